@@ -1,0 +1,84 @@
+//! What the compiler and the runtime agree on: the device image, how a kernel is launched, and how it reports back.
+//!
+//! Images live inside users' programs, so every type and constant here is part of a stored format. Once a
+//! [`VERSION`] is released, a change needs a new one and a reader for the old.
+
+pub mod launch;
+mod manifest;
+pub mod report;
+
+pub use manifest::*;
+
+/// The first bytes of every image.
+pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";
+/// The format that this release writes.
+pub const VERSION: u32 = 1;
+/// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. The manifest follows.
+pub const HEADER_BYTES: usize = 20;
+
+/// Why bytes are not an image that this release can use.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the device code was not built by Rosehip's hipcc")]
+    Foreign,
+    #[error("the device image has format {0}, and this Rosehip reads format {VERSION}: use a newer runtime")]
+    Version(u32),
+    #[error("the device image is cut short")]
+    Truncated,
+    #[error("the device image is damaged: {0}")]
+    Damaged(#[from] postcard::Error),
+}
+
+/// The length of the image that starts with `header`, for callers that hold only its address.
+pub fn length(header: &[u8]) -> Result<usize, Error> {
+    let rest = header.strip_prefix(&MAGIC).ok_or(Error::Foreign)?;
+    let (version, rest) = rest.split_first_chunk().ok_or(Error::Truncated)?;
+    let length = rest.first_chunk().ok_or(Error::Truncated)?;
+    match u32::from_le_bytes(*version) {
+        VERSION => usize::try_from(u64::from_le_bytes(*length)).map_err(|_| Error::Truncated),
+        other => Err(Error::Version(other)),
+    }
+}
+
+impl<'a> Image<'a> {
+    /// Reads an image. Code and initial values stay borrowed, so the cost does not grow with their size.
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, Error> {
+        let body = bytes.get(HEADER_BYTES..length(bytes)?).ok_or(Error::Truncated)?;
+        Ok(postcard::from_bytes(body)?)
+    }
+
+    pub fn encode(&self) -> Result<Vec<u8>, Error> {
+        let body = postcard::to_stdvec(self)?;
+        let length = (HEADER_BYTES + body.len()) as u64;
+        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &body].concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample() -> Image<'static> {
+        let variable = Variable { name: Some("x".into()), offset: 8, size: 4, initial: vec![1, 2].into() };
+        let arena = Arena { size: 12, alignment: 4, variables: vec![variable], relocations: vec![0] };
+        Image { warp_size: 32, arena, kernels: vec![] }
+    }
+
+    #[test]
+    fn an_image_reads_back_whole() {
+        assert_eq!(Image::decode(&sample().encode().unwrap()).unwrap(), sample());
+    }
+
+    #[test]
+    fn every_shorter_prefix_is_refused() {
+        let bytes = sample().encode().unwrap();
+        assert!((0..bytes.len()).all(|end| Image::decode(&bytes[..end]).is_err()));
+    }
+
+    #[test]
+    fn a_later_format_is_named() {
+        let mut bytes = sample().encode().unwrap();
+        bytes[MAGIC.len()] = 9;
+        assert!(matches!(Image::decode(&bytes), Err(Error::Version(9))));
+    }
+}

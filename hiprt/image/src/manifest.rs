@@ -1,0 +1,111 @@
+//! The contents of a device image: one module's variables and kernels.
+
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image<'a> {
+    pub warp_size: u32,
+    #[serde(borrow)]
+    pub arena: Arena<'a>,
+    #[serde(borrow)]
+    pub kernels: Vec<Kernel<'a>>,
+}
+
+/// All of a module's `__device__`, `__constant__` and static variables, which share one allocation on each device.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Arena<'a> {
+    pub size: u64,
+    pub alignment: u64,
+    #[serde(borrow)]
+    pub variables: Vec<Variable<'a>>,
+    /// Offsets of the `u64`s, not always aligned, to which the loader adds the arena's address.
+    pub relocations: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable<'a> {
+    /// The mangled name, if the host can name the variable.
+    #[serde(borrow)]
+    pub name: Option<Cow<'a, str>>,
+    pub offset: u64,
+    pub size: u64,
+    /// The first bytes of the initial value. The rest are zero.
+    #[serde(borrow, with = "serde_bytes")]
+    pub initial: Cow<'a, [u8]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kernel<'a> {
+    /// The mangled name.
+    #[serde(borrow)]
+    pub name: Cow<'a, str>,
+    pub arguments: Vec<Argument>,
+    /// The size of all the arguments, each at its natural alignment.
+    pub argument_bytes: u32,
+    /// The most threads in a block, from `__launch_bounds__`.
+    pub max_threads: u32,
+    /// Static shared memory for each block.
+    pub shared_bytes: u32,
+    /// Memory for each thread's arrays.
+    pub private_bytes: u32,
+    pub needs: Needs,
+    /// The ways to run the kernel. On a CPU device, the first that suits the launch is the fastest.
+    #[serde(borrow)]
+    pub variants: Vec<Variant<'a>>,
+    /// Why there is no [`Form::Native`] variant, as a clause such as "it uses warp operations".
+    pub not_native: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Argument {
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// What a kernel needs beyond SPIR-V 1.0 with 64-bit addresses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Needs {
+    pub double: bool,
+    pub atomics_64: bool,
+    /// It prints, asserts or traps, through [`Header::report`](crate::launch::Header::report).
+    pub report: bool,
+    /// It allocates from [`Header::heap`](crate::launch::Header::heap).
+    pub heap: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variant<'a> {
+    pub form: Form,
+    /// A module whose one entry point is [`ENTRY_POINT`](crate::launch::ENTRY_POINT).
+    #[serde(borrow, with = "serde_bytes")]
+    pub spirv: Cow<'a, [u8]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    /// A work-item for each thread and a work-group for each block.
+    Native {
+        /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
+        dynamic_shared: bool,
+    },
+    /// A few work-items, the workers, each in a work-group of its own, take whole blocks in order.
+    Block(BlockForm),
+}
+
+/// A worker runs a block as gangs of threads, one thread in each vector lane.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BlockForm {
+    /// The threads in a gang.
+    pub lanes: u32,
+    /// The variant is right only where `blockDim.x` is a multiple of `lanes`.
+    pub whole_rows: bool,
+    /// Threads wait for each other, so all of a block's gangs hold their memory at once.
+    pub suspends: bool,
+    /// The kernel polls memory, perhaps for an earlier block: a ticket must be a single block.
+    pub polls: bool,
+    /// A worker's scratch memory up to the start of dynamic shared memory.
+    pub fixed_bytes: u32,
+    /// Scratch memory for each gang.
+    pub gang_bytes: u32,
+}

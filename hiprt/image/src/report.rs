@@ -1,0 +1,50 @@
+//! The buffer through which kernels print, assert and trap. The host reads it when it synchronises.
+//!
+//! It is a [`Header`] and then records. A record is a [`Record`] and then items, and an item is an [`Item`] and then
+//! its bytes, padded to a multiple of 8. `bitcode/report.cl` writes them.
+
+use bytemuck::{Pod, Zeroable};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Header {
+    /// The bytes of records written after this header, never above `capacity`.
+    pub used: u32,
+    /// The room for records, set by the host.
+    pub capacity: u32,
+    /// Zero, [`FAULT_TRAP`] or [`FAULT_ASSERT`]; the highest wins.
+    pub fault: u32,
+    /// How many records did not fit.
+    pub lost: u32,
+}
+
+pub const FAULT_TRAP: u32 = 1;
+pub const FAULT_ASSERT: u32 = 2;
+
+/// One call of `printf`. Its first item is the format, and the others are the arguments.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Record {
+    /// The size of the record, with this header and all its items.
+    pub bytes: u32,
+    /// [`STDOUT`] or [`STDERR`].
+    pub stream: u32,
+}
+
+pub const STDOUT: u32 = 1;
+pub const STDERR: u32 = 2;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Item {
+    pub kind: u32,
+    /// The size before padding.
+    pub bytes: u32,
+}
+
+/// Eight bytes: an integer extended with zeros, a pointer, a `double`, or a null pointer given for `%s`.
+pub const ITEM_WORD: u32 = 0;
+/// Text with no terminator.
+pub const ITEM_STRING: u32 = 1;
+/// Eight bytes, of which the low four are a `float`, so that printing one does not need `double`.
+pub const ITEM_FLOAT: u32 = 2;
