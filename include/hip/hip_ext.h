@@ -1,0 +1,26 @@
+// A launch that records events before and after the kernel.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#ifdef __cplusplus
+namespace __rosehip {
+// The runtime copies bytes, so each argument must first become the type that the kernel declares.
+template <typename... Parameters> struct TimedLaunch {
+  static void run(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream,
+                  hipEvent_t start, hipEvent_t stop, int flags, Parameters... arguments) {
+    void *addresses[] = {const_cast<void *>(static_cast<const void *>(__builtin_addressof(arguments)))..., nullptr};
+    (void)hipExtLaunchKernel(reinterpret_cast<const void *>(kernel), grid, block, addresses, sharedBytes, stream, start,
+                             stop, flags);
+  }
+};
+} // namespace __rosehip
+
+template <typename... Parameters, typename... Arguments>
+inline void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3 &grid, const dim3 &block,
+                                  uint32_t sharedBytes, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
+                                  uint32_t flags, Arguments... arguments) {
+  __rosehip::TimedLaunch<Parameters...>::run(kernel, grid, block, sharedBytes, stream, start, stop, flags,
+                                             arguments...);
+}
+#endif
