@@ -1,0 +1,62 @@
+//! Compiles and links HIP programs.
+
+use anyhow::{Context, Result};
+use rosehip_hipcc::clang::Clang;
+use rosehip_hipcc::installation::Installation;
+use rosehip_hipcc::request::{Manner, Request};
+use rosehip_hipcc::response_file;
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    rosehip_hipcc::finish("hipcc", run())
+}
+
+fn run() -> Result<ExitCode> {
+    let mut arguments = env::args_os();
+    let manner = match arguments.next() {
+        Some(name) if Path::new(&name).ends_with("clang++") => Manner::Clang,
+        _ => Manner::Hipcc { cxx_is_hip: env::var_os("HIP_COMPILE_CXX_AS_HIP").is_none_or(|value| value != "0") },
+    };
+    let mut arguments = response_file::expand(arguments)?;
+    let installation = Installation::find()?;
+    if arguments == ["--short-version"] {
+        writeln!(io::stdout(), "{}", installation.hip_version()?).context("cannot write the version")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let mut request = Request::parse(manner, arguments.clone())?;
+    if manner != Manner::Clang {
+        for (applies, variable) in
+            [(request.has_hip, "HIPCC_COMPILE_FLAGS_APPEND"), (request.links(), "HIPCC_LINK_FLAGS_APPEND")]
+        {
+            if applies {
+                arguments.extend(words_in(variable)?);
+            }
+        }
+        request = Request::parse(manner, arguments)?;
+        if request.shows_version {
+            writeln!(io::stdout(), "HIP version: {}", installation.hip_version()?)
+                .context("cannot write the version")?;
+        }
+    }
+
+    let clang = Clang::from_environment();
+    let arguments = clang.arguments(&installation, &request)?;
+    if env::var_os("HIPCC_VERBOSE").is_some_and(|level| !level.is_empty() && level != "0") {
+        let words = arguments.iter().map(|argument| argument.as_bytes());
+        let line = shlex::bytes::try_join([clang.program().as_bytes()].into_iter().chain(words))?;
+        eprintln!("hipcc-cmd: {}", String::from_utf8_lossy(&line));
+    }
+    clang.run(&arguments)
+}
+
+fn words_in(variable: &str) -> Result<Vec<OsString>> {
+    let value = env::var_os(variable).unwrap_or_default();
+    let words = shlex::bytes::split(value.as_bytes()).with_context(|| format!("{variable} has an unclosed quote"))?;
+    Ok(words.into_iter().map(OsString::from_vec).collect())
+}

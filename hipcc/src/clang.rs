@@ -1,0 +1,105 @@
+//! Builds and runs the clang command for a request.
+
+use crate::installation::{Installation, PLATFORM_MACROS};
+use crate::request::Request;
+use crate::response_file;
+use anyhow::{Context, Result, ensure};
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::io::{ErrorKind, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+/// A list of arguments from strings and paths.
+macro_rules! arguments {
+    ($($argument:expr),* $(,)?) => { vec![$(OsString::from($argument)),*] };
+}
+
+pub struct Clang {
+    program: OsString,
+}
+
+impl Clang {
+    pub fn from_environment() -> Self {
+        Self { program: env::var_os("ROSEHIP_CLANG").filter(|name| !name.is_empty()).unwrap_or("clang++-22".into()) }
+    }
+
+    pub fn program(&self) -> &OsStr {
+        &self.program
+    }
+
+    /// What clang prints for a flag such as `--version`.
+    pub fn ask(&self, flag: &str) -> Result<OsString> {
+        let output = Command::new(&self.program).arg(flag).output().with_context(|| self.cannot_run())?;
+        ensure!(output.status.success(), "`{} {flag}` failed", self.program.display());
+        Ok(OsStr::from_bytes(output.stdout.trim_ascii_end()).to_owned())
+    }
+
+    /// Every argument for clang. Ours come first, so that the user's override them.
+    pub fn arguments(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
+        // Which of our flags a command uses depends on how far it goes, and `-Werror` must not trip over the rest.
+        let mut all = arguments!["--driver-mode=g++", "--start-no-unused-arguments"];
+        all.extend(PLATFORM_MACROS.map(OsString::from));
+        all.extend(arguments!["-isystem", installation.include()]);
+        if request.has_hip || request.links() {
+            installation.require_device_linker()?;
+            all.extend(arguments!["--offload-arch=amdgcnspirv", "-nogpulib", "-B", installation.libexec()]);
+        }
+        if request.has_hip {
+            all.extend(self.language_flags(installation, request)?);
+        }
+        if request.links() {
+            // GCC 12's support library lacks the bfloat16 conversions that clang calls.
+            all.extend(arguments!["--hip-link", "-no-hip-rt", "--rtlib=compiler-rt", "--unwindlib=libgcc"]);
+            all.extend(arguments!["-L", installation.lib()]);
+        }
+        all.push("--end-no-unused-arguments".into());
+        all.extend_from_slice(&request.arguments);
+        if request.links_runtime() {
+            all.extend(runtime_flags(&installation.lib())?);
+        }
+        Ok(all)
+    }
+
+    fn language_flags(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
+        // `-nogpuinc` drops AMD's headers, and with them clang's wrappers that give <new> and <complex> to devices.
+        let wrappers = PathBuf::from(self.ask("-print-resource-dir")?).join("include/cuda_wrappers");
+        let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
+        // The device linker lowers printf itself, so it needs the plain call.
+        flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
+        if request.wavefront_64 {
+            flags.push("-D__ROSEHIP_WARP_SIZE__=64".into());
+        }
+        Ok(flags)
+    }
+
+    /// Becomes clang, so that signals reach it and it removes its own partial output.
+    pub fn run(&self, arguments: &[OsString]) -> Result<ExitCode> {
+        let error = Command::new(&self.program).args(arguments).exec();
+        if error.kind() != ErrorKind::ArgumentListTooLong {
+            return Err(error).context(self.cannot_run());
+        }
+        let mut file = tempfile::NamedTempFile::new().context("cannot make a response file")?;
+        file.write_all(&response_file::join(arguments)).context("cannot write a response file")?;
+        let mut argument = OsString::from("@");
+        argument.push(file.path());
+        let status = Command::new(&self.program).arg(argument).status().with_context(|| self.cannot_run())?;
+        Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+    }
+
+    fn cannot_run(&self) -> String {
+        format!("cannot run {} (install clang 22, or name it in ROSEHIP_CLANG)", self.program.display())
+    }
+}
+
+/// Links the runtime, and records where it lies so that programs need no `LD_LIBRARY_PATH`.
+fn runtime_flags(lib: &Path) -> Result<Vec<OsString>> {
+    ensure!(
+        !lib.as_os_str().as_bytes().contains(&b':'),
+        "programs cannot load libraries from {}, whose path holds a colon: move Rosehip",
+        lib.display()
+    );
+    Ok(arguments!["-lrosehip", "-Xlinker", "-rpath", "-Xlinker", lib])
+}
