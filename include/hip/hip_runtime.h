@@ -1,0 +1,41 @@
+/* All of HIP: the host API and, under hipcc, the device language. */
+#pragma once
+
+/* Programs test for AMD's include guard. */
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_H
+
+#include <hip/amd_detail/host_defines.h>
+
+#ifndef __HIPCC_RTC__
+/* Programs rely on the standard headers that AMD's hip_runtime.h brings in. */
+#include <assert.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __cplusplus
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <thread>
+#include <tuple>
+#else
+#include <math.h>
+#endif
+#endif
+
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_vector_types.h>
+
+#if defined(__clang__) && defined(__HIP__)
+#include <hip/rosehip/launch.h>
+#include <hip/rosehip/indices.h>
+#include <hip/rosehip/synchronization.h>
+#include <hip/rosehip/warp.h>
+#include <hip/rosehip/atomics.h>
+#include <hip/rosehip/memory.h>
+#include <hip/rosehip/integer.h>
+#include <hip/rosehip/conversions.h>
+#endif

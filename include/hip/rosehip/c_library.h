@@ -1,0 +1,26 @@
+// The parts of the C library that device code may call. They come before the standard headers, whose
+// using-declarations then make std::printf, std::memcpy and the like callable too.
+#pragma once
+
+extern "C" {
+__attribute__((device, format(printf, 1, 2))) int printf(const char *, ...);
+__attribute__((device, format(printf, 1, 2))) int __rosehip_eprintf(const char *, ...);
+__attribute__((device, noreturn)) void __rosehip_assert_failed(void);
+
+// What glibc's assert macro calls.
+__attribute__((device, noreturn)) inline void __assert_fail(const char *__assertion, const char *__file,
+                                                            unsigned __line, const char *__function) {
+  __rosehip_eprintf("%s:%u: %s: Device-side assertion `%s' failed.\n", __file, __line, __function, __assertion);
+  __rosehip_assert_failed();
+}
+}
+
+__attribute__((device, noreturn, always_inline)) inline void abort() { __builtin_trap(); }
+
+__attribute__((device, always_inline)) inline void *memcpy(void *__to, const void *__from, __SIZE_TYPE__ __size) {
+  return __builtin_memcpy(__to, __from, __size);
+}
+
+__attribute__((device, always_inline)) inline void *memset(void *__to, int __byte, __SIZE_TYPE__ __size) {
+  return __builtin_memset(__to, __byte, __size);
+}

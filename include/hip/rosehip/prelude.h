@@ -1,0 +1,44 @@
+/* What hipcc puts before the first line of every HIP source, as ROCm's clang does with its runtime wrapper. */
+#pragma once
+#pragma clang system_header
+
+/* One clang command may also compile C and C++ sources. */
+#ifdef __HIP__
+
+#include <hip/hip_common.h>
+
+/* hipcc sets this to 64 for -mwavefrontsize64. */
+#ifndef __AMDGCN_WAVEFRONT_SIZE
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#endif
+#ifndef __AMDGCN_WAVEFRONT_SIZE__
+#define __AMDGCN_WAVEFRONT_SIZE__ __AMDGCN_WAVEFRONT_SIZE
+#endif
+
+/* The ROCm libraries insist on a GPU family. These are the most modest of each warp size: no matrix instructions. */
+#ifdef __HIP_DEVICE_COMPILE__
+#if __AMDGCN_WAVEFRONT_SIZE == 64
+#define __gfx900__ 1
+#else
+#define __gfx1010__ 1
+#endif
+#endif
+
+/* rocPRIM's own switches for leaving out inline assembly. The misspelling is its own. */
+#define ROCPRIM_TARGET_UKNOWN 1
+#ifndef ROCPRIM_THREAD_LOAD_USE_CACHE_MODIFIERS
+#define ROCPRIM_THREAD_LOAD_USE_CACHE_MODIFIERS 0
+#endif
+#ifndef ROCPRIM_THREAD_STORE_USE_CACHE_MODIFIERS
+#define ROCPRIM_THREAD_STORE_USE_CACHE_MODIFIERS 0
+#endif
+
+#include <hip/rosehip/c_library.h>
+
+/* Makes clang's math header declare __fadd_rd and the other operations with a rounding mode. */
+#ifndef OCML_BASIC_ROUNDED_OPERATIONS
+#define OCML_BASIC_ROUNDED_OPERATIONS 1
+#endif
+#include <__clang_hip_runtime_wrapper.h>
+
+#endif
