@@ -43,6 +43,8 @@ impl Clang {
         let mut all = arguments!["--driver-mode=g++", "--start-no-unused-arguments"];
         all.extend(PLATFORM_MACROS.map(OsString::from));
         all.extend(arguments!["-isystem", installation.include()]);
+        // CMake takes the installation that `clang -v` reports, which would otherwise be any ROCm on the machine.
+        all.push(joined("--hip-path=", installation.root()));
         if request.has_hip || request.links() {
             installation.require_device_linker()?;
             all.extend(arguments!["--offload-arch=amdgcnspirv", "-nogpulib", "-B", installation.libexec()]);
@@ -57,6 +59,11 @@ impl Clang {
         }
         all.push("--end-no-unused-arguments".into());
         all.extend_from_slice(&request.arguments);
+        if request.has_hip {
+            // Distributions harden every build with this, and clang refuses it for devices.
+            all.extend(arguments!["--start-no-unused-arguments", "-Xarch_device", "-fcf-protection=none"]);
+            all.push("--end-no-unused-arguments".into());
+        }
         if request.links_runtime() {
             all.extend(runtime_flags(&installation.lib())?);
         }
@@ -69,9 +76,7 @@ impl Clang {
         let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
-        if request.wavefront_64 {
-            flags.push("-D__ROSEHIP_WARP_SIZE__=64".into());
-        }
+        ensure!(!request.wavefront_64, "-mwavefrontsize64 is not supported: a warp has 32 lanes");
         Ok(flags)
     }
 
@@ -83,8 +88,7 @@ impl Clang {
         }
         let mut file = tempfile::NamedTempFile::new().context("cannot make a response file")?;
         file.write_all(&response_file::join(arguments)).context("cannot write a response file")?;
-        let mut argument = OsString::from("@");
-        argument.push(file.path());
+        let argument = joined("@", file.path());
         let status = Command::new(&self.program).arg(argument).status().with_context(|| self.cannot_run())?;
         Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
     }
@@ -102,4 +106,8 @@ fn runtime_flags(lib: &Path) -> Result<Vec<OsString>> {
         lib.display()
     );
     Ok(arguments!["-lrosehip", "-Xlinker", "-rpath", "-Xlinker", lib])
+}
+
+fn joined(flag: &str, path: &Path) -> OsString {
+    [flag.as_ref(), path.as_os_str()].into_iter().collect()
 }

@@ -106,10 +106,22 @@ impl Request {
                 _ => request.add_input(language_of(&argument, chosen_language.as_deref(), manner), argument),
             }
         }
-        if manner != Manner::Clang && request.has_hip && !request.sets_optimisation {
-            request.arguments.insert(0, "-O3".into());
+        if request.has_hip {
+            request.adapt_to_device(manner);
         }
         Ok(request)
+    }
+
+    fn adapt_to_device(&mut self, manner: Manner) {
+        let has = |flag: &str| self.arguments.iter().any(|argument| argument == flag);
+        // Device code has no assembly before it is linked, and LLVM's own SPIR-V back end would abort on it.
+        if has("-S") && !has("-emit-llvm") {
+            let device_only = has("--offload-device-only") || has("--cuda-device-only");
+            self.arguments.push(if device_only { "-emit-llvm" } else { "--offload-host-only" }.into());
+        }
+        if manner != Manner::Clang && !self.sets_optimisation {
+            self.arguments.insert(0, "-O3".into());
+        }
     }
 
     pub fn links(&self) -> bool {

@@ -1,0 +1,59 @@
+//! An installed tree stands on its own, wherever it is put.
+
+use super::{fixture, run_square};
+use anyhow::{Context, Result, ensure};
+use rosehip_tests::workspace::{RUN_SECONDS, Run, Workspace, prefix, repository};
+use std::fs;
+
+/// Builds and runs a program with `hipcc`, and checks that neither step used the checkout's tree.
+fn use_tree(workspace: &Workspace, hipcc: &str, tree: &str) -> Result<()> {
+    let mut build = workspace.tool(workspace.path(hipcc));
+    let steps = build.args(["-v", "-o", "program"]).arg(fixture("parts/square.hip")).succeed()?;
+    for own in [prefix().canonicalize()?, repository().join("include")] {
+        ensure!(!steps.stderr.contains(&format!("{}/", own.display())), "{} was used: {steps}", own.display());
+    }
+    workspace.tool("ldd").arg("program").succeed()?.expect_stdout(&format!("{tree}/lib/librosehip.so"))?;
+
+    let outward_links = workspace.tool("find").args([tree, "-xtype", "l", "-o", "-lname", "/*"]).succeed()?.stdout;
+    ensure!(outward_links.is_empty(), "these links leave the tree: {outward_links}");
+    run_square(workspace, "program")
+}
+
+pub fn moved_tree(workspace: &Workspace) -> Result<()> {
+    let mut make = workspace.tool("make");
+    make.arg("-C").arg(repository()).args(["--assume-old=all", "install"]);
+    make.arg(format!("PREFIX={}", workspace.path("first place").display()));
+    make.succeed()?;
+    // Installing over an earlier copy works too.
+    make.succeed()?;
+
+    let tree = "l'outil, déplacé";
+    fs::rename(workspace.path("first place"), workspace.path(tree))?;
+    use_tree(workspace, &format!("{tree}/bin/hipcc"), tree)?;
+    workspace.on("pocl", RUN_SECONDS, workspace.path(tree).join("bin/hipInfo")).succeed().map(drop)
+}
+
+pub fn packages(workspace: &Workspace) -> Result<()> {
+    let files = workspace.tool(repository().join("scripts/package")).arg("dist").succeed()?.stdout;
+    let (tarball, package) = files.trim().split_once('\n').context("there should be two packages")?;
+    workspace.tool("tar").args(["-xf", tarball]).succeed()?;
+    use_tree(workspace, "rosehip/bin/hipcc", "rosehip")?;
+    workspace.tool("dpkg").args(["-x", package, "system root"]).succeed()?;
+    use_tree(workspace, "system root/usr/bin/hipcc", "system root/opt/rosehip")
+}
+
+pub fn no_usable_device(workspace: &Workspace) -> Result<()> {
+    workspace.hipcc().arg(fixture("parts/square.hip")).args(["-o", "program"]).succeed()?;
+    fs::create_dir(workspace.path("vendors"))?;
+    let no_driver = workspace.tool("./program").env("OCL_ICD_VENDORS", workspace.path("vendors")).fail()?;
+    let old_driver = workspace.on("pocl-3.1", RUN_SECONDS, "./program").fail()?;
+    for outcome in [&no_driver, &old_driver] {
+        outcome.expect_stdout("hipErrorNoDevice")?;
+        ensure!(outcome.stderr.lines().count() == 1, "the explanation should be one line: {outcome}");
+        ensure!(outcome.stderr.to_lowercase().contains("install"), "the explanation gives no remedy: {outcome}");
+    }
+    old_driver.expect_stderr("pthread-")?;
+
+    let info = workspace.on("pocl-3.1", RUN_SECONDS, prefix().join("bin/hipInfo")).fail()?;
+    info.expect_stdout("pthread-")?.expect_stdout("SPIR-V").map(drop)
+}

@@ -1,0 +1,58 @@
+//! Tests of the tools round a program: hipcc's command line, hipconfig, build systems and installation.
+
+mod build_systems;
+mod command_line;
+mod installation;
+
+use anyhow::Result;
+use rosehip_tests::Test;
+use rosehip_tests::workspace::{DEVICES, Outcome, RUN_SECONDS, Run, Workspace, repository};
+use std::path::{Path, PathBuf};
+
+type Check = fn(&Workspace) -> Result<()>;
+
+macro_rules! checks {
+    ($($check:path),* $(,)?) => { [$((stringify!($check), $check as Check)),*] };
+}
+
+pub fn tests(scratch: &Path) -> Vec<Test> {
+    let checks = checks![
+        build_systems::cmake_language,
+        build_systems::cmake_packages,
+        build_systems::cmake_macros,
+        build_systems::pkg_config_and_rocm_names,
+        command_line::separate_steps_with_files_as_saved,
+        command_line::longer_than_the_system_allows,
+        command_line::partial_outputs,
+        command_line::flags_from_the_environment,
+        command_line::failed_writes,
+        command_line::missing_parts,
+        command_line::answers,
+        installation::moved_tree,
+        installation::packages,
+        installation::no_usable_device,
+    ];
+    let test = |(name, check): (&str, Check)| {
+        let folder = scratch.join("driver").join(name.replace("::", "."));
+        Test::new(format!("driver/{name}"), move || {
+            let workspace = Workspace::create(folder)?;
+            check(&workspace)?;
+            workspace.validate_modules().map(drop)
+        })
+    };
+    checks.into_iter().map(test).collect()
+}
+
+fn fixture(name: &str) -> PathBuf {
+    repository().join("tests/driver").join(name)
+}
+
+/// What these tests check does not depend on the device, so one is enough.
+fn run(workspace: &Workspace, program: &str) -> Result<Outcome> {
+    workspace.on(DEVICES[1], RUN_SECONDS, workspace.path(program)).succeed()
+}
+
+/// Runs a build of `parts/square.hip`.
+fn run_square(workspace: &Workspace, program: &str) -> Result<()> {
+    run(workspace, program)?.expect_stdout("square 49").map(drop)
+}

@@ -1,0 +1,26 @@
+//! Runs every test that needs the staged tree.
+
+#[path = "../driver/mod.rs"]
+mod driver;
+
+use anyhow::{Context, Result, ensure};
+use libtest_mimic::{Arguments, Trial};
+use rosehip_tests::workspace::{prefix, repository};
+use rosehip_tests::{expectations, program};
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> Result<ExitCode> {
+    let arguments = Arguments::from_args();
+    ensure!(arguments.list || prefix().join("bin/hipcc").exists(), "Rosehip is not built: run `make test`");
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let mut tests = program::discover(scratch)?;
+    tests.extend(driver::tests(scratch));
+
+    let list = repository().join("tests/expected-failures.txt");
+    let tests = expectations::apply(&fs::read_to_string(&list)?, tests).context(list.display().to_string())?;
+    let trials =
+        tests.into_iter().map(|test| Trial::test(test.name, || Ok((test.run)().map_err(|e| format!("{e:#}"))?)));
+    Ok(libtest_mimic::run(&arguments, trials.collect()).exit_code())
+}
