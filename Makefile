@@ -1,9 +1,29 @@
-BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
+# `make` stages an installed tree in build/. docs/building-and-testing.md describes every target.
 
-.PHONY: device-library
+PREFIX ?= /usr/local
+CARGO_TARGET_DIR ?= target
+export PREFIX DESTDIR CARGO_TARGET_DIR
+
+RELEASE := $(CARGO_TARGET_DIR)/release
+BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
+C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
+
+.PHONY: all toolchain programs device-library static-files demo test lint install package bench check-random clean
+
+all: programs device-library static-files
+
+toolchain:
+	@scripts/setup toolchain
+
+programs: toolchain
+	cargo build --release --locked --workspace
+	@install -C -D -t build/bin "$(RELEASE)/hipcc" "$(RELEASE)/hipconfig" "$(RELEASE)/hipInfo"
+	@install -C -D -t build/lib "$(RELEASE)/librosehip.so"
+	@install -C -D -t build/libexec/rosehip "$(RELEASE)/llvm-spirv-22"
+
 device-library: build/lib/rosehip/device.bc
 
-build/.bitcode/%.bc: bitcode/%.cl $(wildcard bitcode/*.h)
+build/.bitcode/%.bc: bitcode/%.cl $(wildcard bitcode/*.h) | toolchain
 	@mkdir -p $(@D)
 	clang-22 -x cl -cl-std=CL3.0 -target spirv64 -O2 -Wall -Werror -emit-llvm -c $< -o $@
 
@@ -12,3 +32,43 @@ build/lib/rosehip/device.bc: $(BITCODE) bitcode
 	@mkdir -p $(@D)
 	llvm-link-22 $(BITCODE) -o $@.new
 	@mv $@.new $@
+
+static-files:
+	@mkdir -p build/libexec/rosehip/bin
+	@cp -R packaging/tree/. build
+	@ln -sfn ../include build/include
+	@ln -sf ../../../bin/hipcc build/libexec/rosehip/bin/clang++
+	@ln -sf librosehip.so build/lib/libamdhip64.so
+	@ln -sf librosehip.so build/lib/libhiprtc.so
+
+demo: all
+	@scripts/demo
+
+test: all
+	@scripts/setup test
+	cargo test --release --locked --workspace --no-fail-fast
+
+lint: toolchain
+	@scripts/setup linters
+	cargo fmt --all --check
+	git ls-files -z $(C_FILES) | xargs -0 clang-format-22 --dry-run --Werror
+	git grep -lzE '^#!.*(/| )(ba)?sh$$' -- ':!*.md' ':!*.rs' | xargs -0 shellcheck --external-sources --check-sourced
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+install: all
+	@scripts/install "$$PREFIX"
+
+package: all
+	@scripts/package dist
+
+bench: all
+	@scripts/setup pocl intel-cpu rocm-6.4
+	benches/run $(ARGS)
+
+check-random: all
+	@scripts/setup pocl intel-cpu spirv-tools
+	tests/random/run $(ARGS)
+
+clean:
+	rm -rf build dist
+	cargo clean
