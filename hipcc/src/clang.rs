@@ -2,7 +2,7 @@
 
 use crate::installation::{Installation, PLATFORM_MACROS};
 use crate::request::Request;
-use crate::response_file;
+use crate::{precompiled, response_file};
 use anyhow::{Context, Result, ensure};
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -39,31 +39,30 @@ impl Clang {
 
     /// Every argument for clang. Ours come first, so that the user's override them.
     pub fn arguments(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
-        // Which of our flags a command uses depends on how far it goes, and `-Werror` must not trip over the rest.
-        let mut all = arguments!["--driver-mode=g++", "--start-no-unused-arguments"];
-        all.extend(PLATFORM_MACROS.map(OsString::from));
-        all.extend(arguments!["-isystem", installation.include()]);
+        let mut own = arguments!["--driver-mode=g++"];
+        own.extend(PLATFORM_MACROS.map(OsString::from));
         // CMake takes the installation that `clang -v` reports, which would otherwise be any ROCm on the machine.
-        all.push(joined("--hip-path=", installation.root()));
+        own.extend(arguments!["-isystem", installation.include(), joined("--hip-path=", installation.root())]);
         if request.has_hip || request.links() {
             installation.require_device_linker()?;
-            all.extend(arguments!["--offload-arch=amdgcnspirv", "-nogpulib", "-B", installation.libexec()]);
+            own.extend(arguments!["--offload-arch=amdgcnspirv", "-nogpulib", "-B", installation.libexec()]);
         }
         if request.has_hip {
-            all.extend(self.language_flags(installation, request)?);
+            own.extend(self.language_flags(installation, request)?);
+            if env::var_os("ROSEHIP_PRECOMPILE").is_none_or(|value| value != "0") {
+                let flags = precompiled::flags(self, &own, &request.arguments);
+                own.extend(flags.inspect_err(|why| log::info!("no precompiled prelude: {why:#}")).unwrap_or_default());
+            }
         }
         if request.links() {
             // GCC 12's support library lacks the bfloat16 conversions that clang calls.
-            all.extend(arguments!["--hip-link", "-no-hip-rt", "--rtlib=compiler-rt", "--unwindlib=libgcc"]);
-            all.extend(arguments!["-L", installation.lib()]);
+            own.extend(arguments!["--hip-link", "-no-hip-rt", "--rtlib=compiler-rt", "--unwindlib=libgcc"]);
+            own.extend(arguments!["-L", installation.lib()]);
         }
-        all.push("--end-no-unused-arguments".into());
+        // Which of our flags a command uses depends on how far it goes, and `-Werror` must not trip over the rest.
+        let mut all =
+            [arguments!["--start-no-unused-arguments"], own, arguments!["--end-no-unused-arguments"]].concat();
         all.extend_from_slice(&request.arguments);
-        if request.has_hip {
-            // Distributions harden every build with this, and clang refuses it for devices.
-            all.extend(arguments!["--start-no-unused-arguments", "-Xarch_device", "-fcf-protection=none"]);
-            all.push("--end-no-unused-arguments".into());
-        }
         if request.links_runtime() {
             all.extend(runtime_flags(&installation.lib())?);
         }
@@ -71,12 +70,12 @@ impl Clang {
     }
 
     fn language_flags(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
+        ensure!(!request.wavefront_64, "-mwavefrontsize64 is not supported: a warp has 32 lanes");
         // `-nogpuinc` drops AMD's headers, and with them clang's wrappers that give <new> and <complex> to devices.
         let wrappers = PathBuf::from(self.ask("-print-resource-dir")?).join("include/cuda_wrappers");
         let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
-        ensure!(!request.wavefront_64, "-mwavefrontsize64 is not supported: a warp has 32 lanes");
         Ok(flags)
     }
 

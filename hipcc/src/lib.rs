@@ -3,6 +3,7 @@
 
 pub mod clang;
 pub mod installation;
+mod precompiled;
 pub mod request;
 pub mod response_file;
 

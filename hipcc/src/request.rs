@@ -119,6 +119,10 @@ impl Request {
             let device_only = has("--offload-device-only") || has("--cuda-device-only");
             self.arguments.push(if device_only { "-emit-llvm" } else { "--offload-host-only" }.into());
         }
+        // Distributions harden every build with this, and clang refuses it for devices.
+        if self.arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(b"-fcf-protection")) {
+            self.arguments.extend(["-Xarch_device".into(), "-fcf-protection=none".into()]);
+        }
         if manner != Manner::Clang && !self.sets_optimisation {
             self.arguments.insert(0, "-O3".into());
         }

@@ -1,6 +1,6 @@
 // One command takes HIP, C++, CUDA and C sources, ROCm's flags and awkward macros, and warns about none of them.
 // FLAGS: {dir}/parts/fill.cpp {dir}/parts/plain.c {dir}/parts/fill.cu
-// FLAGS: '-DTEXT="a  \"b\" $c é"' -D 'SUM=1 + 2' -DORDER=1 -UORDER -DORDER=2
+// FLAGS: '-DTEXT="a  \"b\" $c é"' -D 'SUM=1 + 2' -DORDER=1 -UORDER -DORDER=2 -DN=1 -DM=1 -DK=1
 // FLAGS: --offload-arch=gfx90a:xnack+ --offload-arch=gfx1100 -munsafe-fp-atomics -mllvm -amdgpu-function-calls=false
 // FLAGS: --rocm-path=/opt/rocm -parallel-jobs=4 --offload-compress -lamdhip64
 // FLAGS: -Wall -Wextra -Werror -fcf-protection -fstack-protector-strong -D_FORTIFY_SOURCE=2 -march=native -pthread

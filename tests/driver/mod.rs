@@ -3,6 +3,7 @@
 mod build_systems;
 mod command_line;
 mod installation;
+mod precompiled;
 
 use anyhow::Result;
 use rosehip_tests::Test;
@@ -31,6 +32,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         installation::moved_tree,
         installation::packages,
         installation::no_usable_device,
+        precompiled::follows_flags_and_files,
     ];
     let test = |(name, check): (&str, Check)| {
         let folder = scratch.join("driver").join(name.replace("::", "."));

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    env_logger::init_from_env("ROSEHIP_LOG");
     rosehip_hipcc::finish("hipcc", run())
 }
 
