@@ -23,7 +23,7 @@ programs: toolchain
 
 device-library: build/lib/rosehip/device.bc
 
-build/.bitcode/%.bc: bitcode/%.cl $(wildcard bitcode/*.h) | toolchain
+build/.bitcode/%.bc: bitcode/%.cl $(wildcard bitcode/*.h bitcode/*/*.h) | toolchain
 	@mkdir -p $(@D)
 	clang-22 -x cl -cl-std=CL3.0 -target spirv64 -O2 -Wall -Werror -emit-llvm -c $< -o $@
 
@@ -36,6 +36,8 @@ build/lib/rosehip/device.bc: $(BITCODE) bitcode
 static-files:
 	@mkdir -p build/libexec/rosehip/bin
 	@cp -R packaging/tree/. build
+	@scripts/cuda-names >build/lib/rosehip/cuda/rosehip_cuda_names.h
+	@ln -sf hipcc build/bin/cucc
 	@ln -sfn ../include build/include
 	@ln -sf ../../../bin/hipcc build/libexec/rosehip/bin/clang++
 	@ln -sf librosehip.so build/lib/libamdhip64.so

@@ -36,6 +36,11 @@ impl Installation {
         self.root.join("include/hip/rosehip/prelude.h")
     }
 
+    /// The headers that give HIP's names their CUDA spellings.
+    pub fn cuda_include(&self) -> PathBuf {
+        self.root.join("lib/rosehip/cuda")
+    }
+
     /// The folder where clang finds the device linker.
     pub fn libexec(&self) -> PathBuf {
         self.root.join("libexec/rosehip")

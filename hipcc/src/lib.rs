@@ -3,6 +3,7 @@
 
 pub mod clang;
 pub mod installation;
+pub mod nvcc;
 mod precompiled;
 pub mod request;
 pub mod response_file;

@@ -59,13 +59,15 @@ const STOP_EARLY: &[&str] = &[
 /// Flags that ask for a link without the runtime library.
 const OMIT_RUNTIME: &[&str] = &["--emit-static-lib", "-no-hip-rt", "-nodefaultlibs", "-nostdlib", "-r"];
 
-/// The two compilers that hipcc stands in for.
+/// The compilers that hipcc stands in for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Manner {
     /// Optimises unless told otherwise, and may take C++ sources as HIP.
     Hipcc { cxx_is_hip: bool },
     /// Has clang's own defaults.
     Clang,
+    /// Optimises unless told otherwise, and leaves C++ sources to the host.
+    Nvcc,
 }
 
 #[derive(Debug, Default)]

@@ -52,3 +52,16 @@ pub fn pkg_config_and_rocm_names(workspace: &Workspace) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn cuda_sources(workspace: &Workspace) -> Result<()> {
+    let cucc = |flags: &str| {
+        let mut cucc = workspace.tool(prefix().join("bin/cucc"));
+        cucc.args(flags.split(' '));
+        cucc
+    };
+    std::fs::write(workspace.path("weight.cu"), "__device__ int weight() { return 2; }\n")?;
+    let flags = "-dc -std=c++14 -arch sm_70 -Xcompiler -Wall,-Werror -Xptxas=-v --use_fast_math -lineinfo weight.cu";
+    cucc(flags).arg(fixture("parts/cuda_program.cu")).succeed()?;
+    cucc("-gencode arch=compute_80,code=sm_80 cuda_program.o weight.o -lcudart -o program").succeed()?;
+    run(workspace, "program")?.expect_stdout("sum 1992").map(drop)
+}

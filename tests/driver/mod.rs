@@ -21,6 +21,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         build_systems::cmake_language,
         build_systems::cmake_packages,
         build_systems::cmake_macros,
+        build_systems::cuda_sources,
         build_systems::pkg_config_and_rocm_names,
         command_line::separate_steps_with_files_as_saved,
         command_line::longer_than_the_system_allows,

@@ -1,10 +1,10 @@
-//! Compiles and links HIP programs.
+//! Compiles and links HIP programs. Called `clang++` it has clang's defaults, and called `cucc` it takes nvcc's flags.
 
 use anyhow::{Context, Result};
 use rosehip_hipcc::clang::Clang;
 use rosehip_hipcc::installation::Installation;
 use rosehip_hipcc::request::{Manner, Request};
-use rosehip_hipcc::response_file;
+use rosehip_hipcc::{nvcc, response_file};
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -21,31 +21,21 @@ fn run() -> Result<ExitCode> {
     let mut arguments = env::args_os();
     let manner = match arguments.next() {
         Some(name) if Path::new(&name).ends_with("clang++") => Manner::Clang,
+        Some(name) if Path::new(&name).ends_with("cucc") || Path::new(&name).ends_with("nvcc") => Manner::Nvcc,
         _ => Manner::Hipcc { cxx_is_hip: env::var_os("HIP_COMPILE_CXX_AS_HIP").is_none_or(|value| value != "0") },
     };
-    let mut arguments = response_file::expand(arguments)?;
+    let arguments = response_file::expand(arguments)?;
     let installation = Installation::find()?;
     if arguments == ["--short-version"] {
         writeln!(io::stdout(), "{}", installation.hip_version()?).context("cannot write the version")?;
         return Ok(ExitCode::SUCCESS);
     }
 
-    let mut request = Request::parse(manner, arguments.clone())?;
-    if manner != Manner::Clang {
-        for (applies, variable) in
-            [(request.has_hip, "HIPCC_COMPILE_FLAGS_APPEND"), (request.links(), "HIPCC_LINK_FLAGS_APPEND")]
-        {
-            if applies {
-                arguments.extend(words_in(variable)?);
-            }
-        }
-        request = Request::parse(manner, arguments)?;
-        if request.shows_version {
-            writeln!(io::stdout(), "HIP version: {}", installation.hip_version()?)
-                .context("cannot write the version")?;
-        }
-    }
-
+    let request = match manner {
+        Manner::Hipcc { .. } => hipcc_request(manner, arguments, &installation)?,
+        Manner::Clang => Request::parse(manner, arguments)?,
+        Manner::Nvcc => nvcc::request(arguments, &installation)?,
+    };
     let clang = Clang::from_environment();
     let arguments = clang.arguments(&installation, &request)?;
     if env::var_os("HIPCC_VERBOSE").is_some_and(|level| !level.is_empty() && level != "0") {
@@ -54,6 +44,20 @@ fn run() -> Result<ExitCode> {
         eprintln!("hipcc-cmd: {}", String::from_utf8_lossy(&line));
     }
     clang.run(&arguments)
+}
+
+fn hipcc_request(manner: Manner, mut arguments: Vec<OsString>, installation: &Installation) -> Result<Request> {
+    let given = Request::parse(manner, arguments.clone())?;
+    if given.shows_version {
+        writeln!(io::stdout(), "HIP version: {}", installation.hip_version()?).context("cannot write the version")?;
+    }
+    if given.has_hip {
+        arguments.extend(words_in("HIPCC_COMPILE_FLAGS_APPEND")?);
+    }
+    if given.links() {
+        arguments.extend(words_in("HIPCC_LINK_FLAGS_APPEND")?);
+    }
+    Request::parse(manner, arguments)
 }
 
 fn words_in(variable: &str) -> Result<Vec<OsString>> {

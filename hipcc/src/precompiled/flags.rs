@@ -18,9 +18,9 @@ const SHAPING: &[&str] = &[
 const NEUTRAL: &[&str] = &[
     "--cuda-device-only", "--cuda-host-only", "--hip-link", "--offload-device-only", "--offload-host-only", "-L*",
     "-MD", "-MMD", "-MP", "-W*", "-c", "-fcolor-diagnostics", "-fdiagnostics-color*", "-fsyntax-only", "-l*",
-    "-pedantic", "-rdynamic", "-shared", "-v", "-w",
+    "-pedantic", "-rdynamic", "-shared", "-v", "-w", "--start-no-unused-arguments", "--end-no-unused-arguments",
 ];
-const NEUTRAL_WITH_A_VALUE: &[&str] = &["-L", "-MF", "-MQ", "-MT", "-Xlinker", "-l", "-o"];
+const NEUTRAL_WITH_A_VALUE: &[&str] = &["-L", "-MF", "-MQ", "-MT", "-Xlinker", "-include", "-l", "-o"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Flags {
@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn anything_unknown_rules_the_header_out() {
-        for rest in ["-E", "-include b.h", "-Wp,-DX", "-funsigned-char", "-x c b.c", "-x none b.cpp", "-Xclang -O1"] {
+        for rest in ["-E", "-imacros b.h", "-Wp,-DX", "-funsigned-char", "-x c b.c", "-x none b.cpp", "-Xclang -O1"] {
             assert_eq!(sort(&format!("-x hip a.hip {rest}")), None, "{rest}");
         }
     }

@@ -1,0 +1,31 @@
+/* CUDA's runtime API, as other names for HIP's. */
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+#include "rosehip_cuda_names.h"
+
+#define CUDART_VERSION 12000
+#define CUDART_CB
+
+/* Names that differ by more than their prefix. */
+#define cudaDeviceProp hipDeviceProp_t
+#define cudaDeviceAttr hipDeviceAttribute_t
+#define cudaError hipError_t
+#define cudaPointerAttributes hipPointerAttribute_t
+#define cudaFuncCache hipFuncCache_t
+#define cudaDevAttrGlobalMemoryBusWidth hipDeviceAttributeMemoryBusWidth
+#define cudaDevAttrGpuOverlap hipDeviceAttributeDeviceOverlap
+#define cudaDevAttrMaxBlocksPerMultiprocessor hipDeviceAttributeMaxBlocksPerMultiProcessor
+#define cudaDevAttrMaxSharedMemoryPerBlockOptin hipDeviceAttributeSharedMemPerBlockOptin
+#define cudaDevAttrMultiProcessorCount hipDeviceAttributeMultiprocessorCount
+#define cudaDevAttrPciDomainId hipDeviceAttributePciDomainID
+#define cudaThreadExit hipDeviceReset
+#define cudaThreadSynchronize hipDeviceSynchronize
+
+/* HIP's functions of these names are deprecated, and lack CUDA's overloads. */
+#undef cudaFreeHost
+#define cudaFreeHost hipHostFree
+#ifdef __cplusplus
+#undef cudaMallocHost
+#define cudaMallocHost hipHostMalloc
+#endif
