@@ -1,0 +1,414 @@
+//! Random statements: control flow, memory traffic, and the points where threads meet.
+
+use super::{COUNTERS, DIGEST, Generator, Layout, Level, Style};
+use crate::scalar::Binary::*;
+use crate::scalar::Comparison::*;
+use crate::scalar::*;
+use crate::syntax::*;
+
+const MAX_DEPTH: u32 = 4;
+
+/// Where a statement stands.
+#[derive(Clone)]
+struct Place {
+    /// Among which threads the path to here is the same.
+    level: Level,
+    depth: u32,
+    /// The ids and levels of the loops round the statement, outermost first.
+    loops: Vec<(u32, Level)>,
+    /// Whether it is defined which lanes arrive together.
+    lanes_meet: bool,
+}
+
+impl Place {
+    fn inside(&self, level: Level) -> Place {
+        Place { level: self.level.max(level), depth: self.depth + 1, ..self.clone() }
+    }
+}
+
+fn thread() -> Expression {
+    Expression::given(Given::Thread)
+}
+
+fn threads() -> Expression {
+    Expression::given(Given::Threads)
+}
+
+fn is_counters(layout: Layout) -> bool {
+    matches!(layout, Layout::Counters(_))
+}
+
+impl Generator {
+    pub(super) fn kernel_body(&mut self) -> Vec<Statement> {
+        let mut body = self.prologue();
+        let place = Place { level: Level::Block, depth: 0, loops: vec![], lanes_meet: true };
+        while self.budget > 0 {
+            body.extend(self.statements(&place));
+        }
+        if let Some(array) = self.array(|space, layout| space == Space::Shared && is_counters(layout)) {
+            body.push(self.barrier());
+            let count = self.load(array, thread().with(Rem, COUNTERS));
+            body.push(self.accumulate(self.assignable - 1, count));
+        }
+        body.push(self.digest());
+        body
+    }
+
+    fn new_id(&mut self) -> u32 {
+        self.next_id += 1;
+        self.next_id
+    }
+
+    fn simple(&mut self, action: Action, operands: impl Into<Vec<Expression>>) -> Statement {
+        Statement { id: self.new_id(), action, operands: operands.into(), bodies: vec![] }
+    }
+
+    fn compound(&mut self, action: Action, operand: Expression, bodies: impl Into<Vec<Vec<Statement>>>) -> Statement {
+        Statement { bodies: bodies.into(), ..self.simple(action, [operand]) }
+    }
+
+    fn barrier(&mut self) -> Statement {
+        self.simple(Action::Barrier, [])
+    }
+
+    fn assign(&mut self, variable: usize, value: Expression) -> Statement {
+        self.simple(Action::Assign(variable), [value.cast(self.kernel.variables[variable])])
+    }
+
+    /// Mixes `value` into a variable, so that what the variable held still shows in the result.
+    fn accumulate(&mut self, variable: usize, value: Expression) -> Statement {
+        let sum = self.variable(variable).wrapping(self.pick(&[Add, Add, Sub, Xor]), value);
+        self.assign(variable, sum)
+    }
+
+    fn store(&mut self, array: usize, index: Expression) -> Statement {
+        let value = self.expression(self.kernel.arrays[array].ty, Level::Thread, 1);
+        self.simple(Action::Store(array), [index, value])
+    }
+
+    /// Gives the variables and shared memory their first values.
+    fn prologue(&mut self) -> Vec<Statement> {
+        let mut body = vec![];
+        for variable in 0..self.assignable {
+            let mut value = self.expression(self.kernel.variables[variable], self.levels[variable], 1);
+            let stand_in = match self.levels[variable] {
+                Level::Block => Expression::given(Given::Argument(3)),
+                Level::Warp => thread().with(Div, 32).binary(Add, Expression::given(Given::Argument(0))),
+                Level::Thread => self.load(0, Expression::given(Given::Id)),
+            };
+            // The optimiser would fold away much of what starts from a variable that is still zero.
+            for unset in variable..self.assignable {
+                value = value.substitute(Operator::Variable(unset), &stand_in);
+            }
+            body.push(self.assign(variable, value));
+        }
+        for (array, Array { space, ty, .. }) in self.kernel.arrays.clone().into_iter().enumerate() {
+            if matches!(space, Space::Input | Space::Output | Space::Private) {
+                continue;
+            }
+            if is_counters(self.layouts[array]) {
+                let counter = self.declare(U32, Level::Thread);
+                let at = self.variable(counter);
+                let clear = self.simple(Action::Store(array), [at.clone(), at.clone().with(Mul, 77).cast(ty)]);
+                let test = at.clone().compare(Less, Expression::constant(U32, COUNTERS));
+                let operands = [thread(), test, at.binary(Add, threads())];
+                let head = self.simple(Action::Loop { counter, tests_first: true }, operands);
+                body.push(Statement { bodies: vec![vec![clear]], ..head });
+            } else {
+                let index = self.own_element(array);
+                let value = self.variable(2).cast(ty);
+                body.push(self.simple(Action::Store(array), [index, value]));
+            }
+        }
+        if self.has_barriers() {
+            body.push(self.barrier());
+        }
+        body
+    }
+
+    fn digest(&mut self) -> Statement {
+        let values = (0..self.levels.len()).map(|variable| self.variable(variable).cast(U64));
+        let digest = values.reduce(|digest, value| digest.with(Mul, 1_000_003).binary(Add, value));
+        self.simple(Action::Store(DIGEST), [Expression::given(Given::Id), digest.unwrap_or(thread().cast(U64))])
+    }
+
+    fn body(&mut self, place: &Place, most: u8) -> Vec<Statement> {
+        (0..self.rng.u8(1..=most)).flat_map(|_| self.statements(place)).collect()
+    }
+
+    fn statements(&mut self, place: &Place) -> Vec<Statement> {
+        self.budget -= 1;
+        let nests = place.depth < MAX_DEPTH && self.budget > 0;
+        let warps = self.has_warps() && place.lanes_meet;
+        let barriers = self.has_barriers() && place.lanes_meet && place.level == Level::Block;
+        loop {
+            let chosen = match self.rng.u8(..40) {
+                0..4 => Some(vec![self.assignment(place)]),
+                4..8 => self.own_store().map(|store| vec![store]),
+                8 => self.guarded_store().map(|store| vec![store]),
+                9 | 10 => self.atomic(place).map(|atomic| vec![atomic]),
+                11..16 if nests => Some(vec![self.branch(place)]),
+                16 if nests => Some(vec![self.switch(place)]),
+                17..21 if nests && place.loops.len() < 3 => Some(vec![self.repeat(place)]),
+                21..26 => self.jump(place).map(|jump| vec![jump]),
+                26..32 if warps => Some(self.warp_operation(place)),
+                32 | 33 if warps && place.level <= Level::Warp => self.lockstep_exchange(),
+                34..38 if barriers => self.exchange(place),
+                38 if barriers => Some(self.block_vote()),
+                39 if barriers => Some(vec![self.barrier()]),
+                _ => None,
+            };
+            if let Some(statements) = chosen {
+                return statements;
+            }
+        }
+    }
+
+    /// A variable that may hold values of the given level.
+    fn target(&mut self, level: Level) -> usize {
+        let variables: Vec<_> = (0..self.assignable).filter(|&variable| self.levels[variable] >= level).collect();
+        self.pick(&variables)
+    }
+
+    fn control_level(&mut self) -> Level {
+        match self.style {
+            Style::Independent => self.pick(&[Level::Block, Level::Thread, Level::Thread]),
+            Style::Barriers => self.pick(&[Level::Block, Level::Thread]),
+            Style::Warps => self.pick(&[Level::Block, Level::Warp, Level::Thread, Level::Thread]),
+            Style::Everything => self.pick(&[Level::Block, Level::Block, Level::Warp, Level::Thread, Level::Thread]),
+        }
+    }
+
+    fn assignment(&mut self, place: &Place) -> Statement {
+        let variable = self.target(place.level);
+        // A uniform value set on a divergent path is no longer uniform where the paths join.
+        let level = if self.chance(25) { Level::Block } else { self.levels[variable] };
+        let value = self.expression(self.kernel.variables[variable], level, 2);
+        if self.chance(65) { self.accumulate(variable, value) } else { self.assign(variable, value) }
+    }
+
+    fn own_store(&mut self) -> Option<Statement> {
+        let array =
+            self.array(|space, layout| !matches!(space, Space::Input | Space::Lockstep) && !is_counters(layout))?;
+        let index = self.own_element(array);
+        Some(self.store(array, index))
+    }
+
+    /// A store that only some threads make: the others hold an index that has wrapped, or lies far out of bounds.
+    fn guarded_store(&mut self) -> Option<Statement> {
+        let array = self.array(|space, layout| space == Space::Output && !is_counters(layout))?;
+        let ty = self.pick(&[U8, I8, U16, I16, U32, U32, I32, U64]);
+        let offset = Expression::given(Given::Argument(self.pick(&[1, 2, 2, 3])));
+        let number = Expression::given(Given::Id).cast(ty);
+        let index = if self.chance(70) { number.wrapping(Add, offset) } else { offset.cast(ty).wrapping(Sub, number) };
+        let length = self.pick(&[11, 100, 4000]);
+        let guard = self.in_bounds(&index, length);
+        let first_lap = Expression::given(Given::Id).compare(Less, Expression::constant(U32, 256));
+        let guard = if ty.bits == 8 { first_lap.select(guard, Expression::constant(BOOL, 0)) } else { guard };
+        // Far above every thread's own element.
+        let store = self.store(array, index.cast(I64).with(Add, 12_400));
+        Some(self.compound(Action::If, guard, [vec![store], vec![]]))
+    }
+
+    fn atomic(&mut self, place: &Place) -> Option<Statement> {
+        let contended = self.chance(75);
+        let array = self.array(|space, layout| {
+            matches!(space, Space::Output | Space::Shared | Space::DynamicShared) && is_counters(layout) == contended
+        })?;
+        let level = self.pick(&[Level::Block, Level::Thread, Level::Thread]);
+        let value = self.expression(self.kernel.arrays[array].ty, level, 1);
+        let (operator, index, old) = match self.layouts[array] {
+            Layout::Counters(None) => {
+                let index = self.counter_index().with(And, -2);
+                return Some(self.simple(Action::Ticket(array), [index]));
+            }
+            Layout::Counters(Some(operator)) => (operator, self.counter_index(), None),
+            _ => {
+                let old = self.target(place.level.max(Level::Thread));
+                (self.pick(&[Add, Sub, Min, Max, And, Or, Xor]), self.own_element(array), Some(old))
+            }
+        };
+        Some(self.simple(Action::Atomic { operator, array, old }, [index, value]))
+    }
+
+    fn branch(&mut self, place: &Place) -> Statement {
+        let level = self.control_level();
+        let mut condition = self.condition(level);
+        if level == Level::Block && self.style == Style::Everything && self.chance(25) {
+            // True for every thread, though no analysis can know that.
+            let in_range = thread().cast(I32).compare(Less, Expression::given(Given::Argument(1)).with(Add, 2000));
+            condition = in_range.select(condition, Expression::constant(BOOL, 0));
+        }
+        let inside = place.inside(level);
+        let taken = self.body(&inside, 3);
+        let otherwise = if self.chance(45) { self.body(&inside, 2) } else { vec![] };
+        self.compound(Action::If, condition, [taken, otherwise])
+    }
+
+    fn switch(&mut self, place: &Place) -> Statement {
+        let level = self.control_level();
+        let range = self.pick(&[4, 5, 8, 16]);
+        let value = self.below_constant(range, level).cast(self.pick(&[U32, I32, U8, U64]));
+        let mut labels: Vec<_> = (0..range).collect();
+        self.rng.shuffle(&mut labels);
+        let count = self.rng.usize(2..5);
+        let default = self.rng.usize(..count + 2);
+        let (mut cases, mut bodies) = (Vec::<Case>::new(), vec![]);
+        for position in 0..count {
+            let taken = if position == default { 0 } else { self.rng.usize(1..=range as usize / 4) };
+            let mut inside = place.inside(level);
+            inside.lanes_meet &= !cases.last().is_some_and(|case| case.falls_through);
+            cases.push(Case { labels: labels.drain(..taken).collect(), falls_through: self.chance(25) });
+            bodies.push(self.body(&inside, 2));
+        }
+        self.compound(Action::Switch(cases), value, bodies)
+    }
+
+    /// The first value, the test and the next value of a loop's counter.
+    fn loop_head(&mut self, counter: &Expression, level: Level) -> [Expression; 3] {
+        let ty = counter.ty;
+        let (zero, at) = (Expression::constant(ty, 0), || counter.clone());
+        let bound = self.pick(&[3, 4, 6]);
+        let trips = if self.chance(15) {
+            Expression::constant(ty, bound)
+        } else {
+            self.below_constant(bound, level).cast(ty).with(Add, self.rng.i128(0..2))
+        };
+        match self.rng.u8(..8) {
+            0 | 1 if level == Level::Thread && ty.bits >= 16 => {
+                let end = threads().with(Mul, 2).cast(I32).binary(Add, Expression::given(Given::Argument(1)));
+                let test = at().cast(I32).compare(Less, end);
+                [thread().cast(ty), test, at().binary(Add, threads())]
+            }
+            2 => [trips, at().compare(Greater, zero), at().with(Sub, 1)],
+            3 => [trips.with(Mul, 5), at().compare(Greater, zero), at().with(Shr, 1)],
+            4 if !ty.must_not_overflow() => {
+                // The counter wraps on its way.
+                let first = Expression::given(Given::Argument(2)).cast(ty).binary(Add, self.below_constant(40, level));
+                [first.clone(), at().compare(Unequal, first.binary(Add, trips.with(Mul, 7))), at().with(Add, 7)]
+            }
+            _ => [zero, at().compare(Less, trips), at().with(Add, 1)],
+        }
+    }
+
+    fn repeat(&mut self, place: &Place) -> Statement {
+        let id = self.new_id();
+        let mut inside = place.inside(self.control_level());
+        inside.loops.push((id, inside.level));
+        if place.loops.is_empty() {
+            self.loop_has_met = false;
+        }
+        // A loop with a uniform test may still be left by some threads only.
+        let test_level = if self.chance(30) { Level::Block } else { inside.level };
+        let ty = self.pick(&[I32, I32, I32, U32, U32, U8, I16, U64, I64]);
+        // The counter is declared after its bounds are chosen, so that they do not depend on it.
+        let at = Expression::new(ty, Operator::Variable(self.levels.len()), []);
+        let operands = self.loop_head(&at, test_level).into();
+        let counter = self.declare(ty, inside.level);
+        let action = Action::Loop { counter, tests_first: self.chance(85) };
+        Statement { id, action, operands, bodies: vec![self.body(&inside, 4)] }
+    }
+
+    fn jump(&mut self, place: &Place) -> Option<Statement> {
+        let mut loops: Vec<_> = place.loops.iter().filter(|(_, level)| *level >= place.level).copied().collect();
+        if self.chance(70) {
+            loops.drain(..loops.len().saturating_sub(1));
+        }
+        let (target, level) = match self.rng.choice(loops) {
+            Some((id, level)) if self.chance(85) => (self.pick(&[Target::Break(id), Target::Continue(id)]), level),
+            _ if self.style != Style::Barriers && self.chance(30) => (Target::Return, self.control_level()),
+            _ => return None,
+        };
+        let mut condition = self.condition(level);
+        if target == Target::Return {
+            // Most threads should go on.
+            condition = condition.select(self.condition(level.max(Level::Warp)), Expression::constant(BOOL, 0));
+        }
+        let leaves_loop = place.loops.last().is_some_and(|&(id, _)| target != Target::Continue(id));
+        let mut inside = place.inside(if target == Target::Return { Level::Thread } else { level });
+        inside.lanes_meet &= !leaves_loop;
+        let mut before = if self.chance(50) { self.body(&inside, 1) } else { vec![] };
+        if target == Target::Return && self.chance(60) {
+            before.push(self.digest());
+        }
+        Some(self.compound(Action::Jump { target, opaque: leaves_loop && self.loop_has_met }, condition, [before]))
+    }
+
+    /// Runs `action` into a variable of its own, and mixes that into one that is assignable.
+    fn keep(
+        &mut self,
+        (ty, level): (Type, Level),
+        action: impl FnOnce(usize) -> Action,
+        operands: Vec<Expression>,
+    ) -> Vec<Statement> {
+        self.loop_has_met = true;
+        let (result, target) = (self.declare(ty, level), self.target(level));
+        vec![self.simple(action(result), operands), self.accumulate(target, self.variable(result))]
+    }
+
+    fn warp_operation(&mut self, place: &Place) -> Vec<Statement> {
+        if self.chance(45) {
+            let vote = self.pick(&[Vote::Tally, Vote::Tally, Vote::Any, Vote::All]);
+            let level = self.pick(&[Level::Block, Level::Thread, Level::Thread, Level::Thread]);
+            let predicate = if self.chance(15) { Expression::constant(BOOL, 1) } else { self.condition(level) };
+            let result = (self.pick(&[U32, U64]), place.level.max(Level::Warp));
+            return self.keep(result, |result| Action::WarpVote(vote, result), vec![predicate]);
+        }
+        let source = self.pick(&[Source::Lane, Source::Lane, Source::Up, Source::Down, Source::Xor]);
+        let width = self.pick(&[32, 32, 32, 32, 16, 8, 4, 2]);
+        let lane = match self.rng.u8(..4) {
+            0 => self.below_constant(32, Level::Block),
+            1 => self.below_constant(32, Level::Thread),
+            _ => Expression::constant(U32, self.pick(&[0, 1, 1, 2, 3, 4, 8, 15, 16, 17, 31])),
+        };
+        let ty = self.pick(&[U32, U32, I32, U64, I64]);
+        let level = if self.chance(10) { Level::Block } else { Level::Thread };
+        let operands = vec![self.expression(ty, level, 1), lane];
+        self.keep((ty, Level::Thread), |result| Action::Shuffle { source, width, result }, operands)
+    }
+
+    fn block_vote(&mut self) -> Vec<Statement> {
+        let vote = self.pick(&[Vote::Tally, Vote::Tally, Vote::Any, Vote::All]);
+        let predicate = self.condition(Level::Thread);
+        // The native form need not see that the result is uniform, so no barrier of its kernels depends on one.
+        let level = if self.style == Style::Barriers { Level::Thread } else { Level::Block };
+        self.keep((I32, level), |result| Action::BlockVote(vote, result), vec![predicate])
+    }
+
+    /// Threads write their own elements, and after a barrier read each other's.
+    fn exchange(&mut self, place: &Place) -> Option<Vec<Statement>> {
+        self.loop_has_met = true;
+        let array = self.array(|space, layout| {
+            matches!(space, Space::Output | Space::Shared | Space::DynamicShared) && !is_counters(layout)
+        })?;
+        let index = self.own_element(array);
+        let mut statements = vec![self.store(array, index), self.barrier()];
+        let level = self.pick(&[Level::Block, Level::Thread, Level::Thread, Level::Thread]);
+        let other = self.below(threads(), level);
+        let index = self.home(array, other);
+        let target = self.target(Level::Thread);
+        let read = self.accumulate(target, self.load(array, index));
+        statements.push(if self.chance(35) && place.depth < MAX_DEPTH {
+            let condition = self.condition(Level::Thread);
+            self.compound(Action::If, condition, [vec![read], vec![]])
+        } else {
+            read
+        });
+        statements.push(self.barrier());
+        Some(statements)
+    }
+
+    /// Lanes read and overwrite each other's elements with no barrier between.
+    fn lockstep_exchange(&mut self) -> Option<Vec<Statement>> {
+        self.loop_has_met = true;
+        let array = self.array(|space, _| space == Space::Lockstep)?;
+        let mut neighbour = || {
+            let lane = thread().with(self.pick(&[Xor, Add]), self.pick(&[1, 2, 15, 16, 17])).with(And, 31);
+            self.load(array, thread().with(And, -32).binary(Add, lane).binary(Min, threads().with(Sub, 1)))
+        };
+        let (first, second) = (neighbour(), neighbour());
+        let target = self.target(Level::Thread);
+        let sum = first.wrapping(Add, self.variable(target));
+        Some(vec![self.simple(Action::Store(array), [thread(), sum]), self.accumulate(target, second)])
+    }
+}

@@ -1,0 +1,212 @@
+//! Builds a batch of kernels into one program, runs it, and compares its results with the evaluator's.
+
+use crate::evaluate::evaluate;
+use crate::print;
+use crate::syntax::*;
+use anyhow::{Context, Result, anyhow};
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use tempfile::TempDir;
+use wait_timeout::ChildExt;
+
+/// `hipErrorNotSupported`, the documented answer to a forced form that a kernel does not have.
+const REFUSED: i32 = 801;
+const ANSWER_BYTES: usize = 4 + OUTPUTS * OUTPUT_BYTES;
+/// For one kernel to be compiled, or to be built by a driver and run. Only a hang should reach it.
+const TIME_FOR_KERNEL: Duration = Duration::from_secs(40);
+
+pub struct Tools {
+    /// The repository, for `scripts/on`, `spirv-val` and `host.h`.
+    pub root: PathBuf,
+    pub hipcc: PathBuf,
+    pub flags: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub device: String,
+    pub form: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Symptom {
+    DoesNotCompile,
+    InvalidModule,
+    LaunchFails,
+    CrashesOrHangs,
+    WrongResult,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub symptom: Symptom,
+    /// The index of the launch, if the kernel got that far.
+    pub launch: Option<usize>,
+    pub detail: String,
+}
+
+pub enum Verdict {
+    Right,
+    Refused,
+    Failed(Failure),
+}
+
+pub struct Program<'a> {
+    tools: &'a Tools,
+    kernels: &'a [Kernel],
+    folder: TempDir,
+}
+
+pub fn source(kernels: &[Kernel]) -> String {
+    let mut text = format!(
+        "enum {{ INPUT_BYTES = {INPUT_BYTES}, INPUT_ORIGIN = {INPUT_ORIGIN}, OUTPUT_BYTES = {OUTPUT_BYTES}, \
+         OUTPUT_ORIGIN = {OUTPUT_ORIGIN} }};\n#include \"host.h\"\n"
+    );
+    let mut table = String::new();
+    for (index, kernel) in kernels.iter().enumerate() {
+        let name = format!("kernel{index}_seed{}", kernel.seed);
+        text += &print::kernel(kernel, &name);
+        table += &format!("(const void *){name}, ");
+    }
+    text + &format!("int main() {{\n  const void *kernels[] = {{{table}}};\n  return serve(kernels);\n}}\n")
+}
+
+/// The lines that make the program run the kernels from `first` on.
+pub fn requests(kernels: &[Kernel], first: usize) -> String {
+    let mut text = String::new();
+    for (index, kernel) in kernels.iter().enumerate().skip(first) {
+        for &Launch { grid: [gx, gy, gz], block: [x, y, z], arguments: [n, small, edge, wide] } in &kernel.launches {
+            let shared = kernel.dynamic_shared_bytes();
+            _ = writeln!(text, "{index} {gx} {gy} {gz} {x} {y} {z} {shared} {n} {small} {edge} {wide}");
+        }
+    }
+    text
+}
+
+/// Runs a command, and returns whether it succeeded and what it wrote to standard error.
+fn finish(command: &mut Command, folder: &Path, limit: Duration) -> Result<(bool, String)> {
+    let log = tempfile::NamedTempFile::new_in(folder)?;
+    let mut child = command.stderr(log.reopen()?).spawn().with_context(|| format!("cannot start {command:?}"))?;
+    let status = child.wait_timeout(limit)?;
+    let mut messages = String::from_utf8_lossy(&fs::read(log.path())?).into_owned();
+    match status {
+        Some(status) if status.success() => return Ok((true, messages)),
+        Some(status) => messages += &status.to_string(),
+        None => {
+            child.kill()?;
+            child.wait()?;
+            messages += "timed out";
+        }
+    }
+    Ok((false, messages))
+}
+
+impl<'a> Program<'a> {
+    /// Compiles the kernels, and validates every module that the compiler makes of them.
+    pub fn build(tools: &'a Tools, kernels: &'a [Kernel]) -> Result<Result<Self, Failure>> {
+        let folder = tempfile::tempdir()?;
+        let (path, modules) = (folder.path(), folder.path().join("modules"));
+        fs::create_dir(&modules)?;
+        fs::write(path.join("kernels.hip"), source(kernels))?;
+        let limit = TIME_FOR_KERNEL * (kernels.len() as u32 + 1);
+
+        let mut hipcc = Command::new(&tools.hipcc);
+        hipcc.args(["-O2", "-w", "kernels.hip", "-o", "kernels", "-I"]).arg(tools.root.join("tests/random"));
+        hipcc.args(&tools.flags).env("ROSEHIP_DUMP_DIR", &modules).current_dir(path);
+        if let (false, detail) = finish(&mut hipcc, path, limit)? {
+            return Ok(Err(Failure { symptom: Symptom::DoesNotCompile, launch: None, detail }));
+        }
+
+        let mut validated = 0;
+        for entry in fs::read_dir(&modules)? {
+            let module = entry?.path();
+            if module.extension().is_some_and(|extension| extension == "spv") {
+                let mut validator = Command::new(tools.root.join(".deps/spirv-tools/bin/spirv-val"));
+                if let (false, detail) = finish(validator.arg(module), path, limit)? {
+                    return Ok(Err(Failure { symptom: Symptom::InvalidModule, launch: None, detail }));
+                }
+                validated += 1;
+            }
+        }
+        anyhow::ensure!(validated > 0, "hipcc left no modules in ROSEHIP_DUMP_DIR");
+        Ok(Ok(Program { tools, kernels, folder }))
+    }
+
+    /// A verdict for each kernel. After a crash, the program starts again with the next one.
+    pub fn run(&self, setting: &Setting) -> Result<Vec<Verdict>> {
+        let mut verdicts = vec![];
+        while verdicts.len() < self.kernels.len() {
+            let first = verdicts.len();
+            let (answers, messages) = self.start(setting, first)?;
+            let mut answers = answers.chunks_exact(ANSWER_BYTES);
+            for kernel in &self.kernels[first..] {
+                let own: Vec<_> = answers.by_ref().take(kernel.launches.len()).collect();
+                verdicts.push(judge(kernel, setting, &own, &messages)?);
+                if own.len() < kernel.launches.len() {
+                    break;
+                }
+            }
+        }
+        Ok(verdicts)
+    }
+
+    fn start(&self, setting: &Setting, first: usize) -> Result<(Vec<u8>, String)> {
+        let work = tempfile::tempdir_in(&self.folder)?;
+        let (input, output) = (work.path().join("requests"), work.path().join("answers"));
+        fs::write(&input, requests(self.kernels, first))?;
+        let mut command = Command::new(self.tools.root.join("scripts/on"));
+        command.arg(&setting.device).arg(self.folder.path().join("kernels"));
+        command.env("ROSEHIP_KERNEL_FORM", &setting.form).stdin(File::open(input)?).stdout(File::create(&output)?);
+        // No kernel is seen twice, so the user's caches would only fill up.
+        command.env("ROSEHIP_CACHE_DIR", work.path()).env("POCL_CACHE_DIR", work.path());
+        let limit = TIME_FOR_KERNEL * (self.kernels.len() - first + 1) as u32;
+        let (_, messages) = finish(&mut command, work.path(), limit)?;
+        Ok((fs::read(output)?, messages))
+    }
+}
+
+fn judge(kernel: &Kernel, setting: &Setting, answers: &[&[u8]], messages: &str) -> Result<Verdict> {
+    let mut refusals = 0;
+    for (index, launch) in kernel.launches.iter().enumerate() {
+        let failed = |symptom, detail| Ok(Verdict::Failed(Failure { symptom, launch: Some(index), detail }));
+        let last_messages = || messages.lines().rev().take(4).collect::<Vec<_>>().join("\n");
+        let Some((status, outputs)) = answers.get(index).and_then(|answer| answer.split_first_chunk()) else {
+            return failed(Symptom::CrashesOrHangs, last_messages());
+        };
+        match i32::from_ne_bytes(*status) {
+            0 => {
+                let expected = evaluate(kernel, launch).map_err(|fault| anyhow!("seed {}: {fault:?}", kernel.seed))?;
+                if let Some(difference) = difference(kernel, outputs, &expected.outputs) {
+                    return failed(Symptom::WrongResult, difference);
+                }
+            }
+            REFUSED if may_refuse(kernel, setting, messages) => refusals += 1,
+            status => return failed(Symptom::LaunchFails, format!("error {status}\n{}", last_messages())),
+        }
+    }
+    Ok(if refusals > 0 { Verdict::Refused } else { Verdict::Right })
+}
+
+/// Only the native form may refuse, only a kernel whose threads meet, and only with a message that names it.
+fn may_refuse(kernel: &Kernel, setting: &Setting, messages: &str) -> bool {
+    let name = format!("_seed{}", kernel.seed);
+    setting.form == "native"
+        && (kernel.uses_warps() || kernel.uses_barriers())
+        && messages.lines().any(|line| line.contains(&name) && line.contains("native"))
+}
+
+fn difference(kernel: &Kernel, got: &[u8], expected: &[u8]) -> Option<String> {
+    let buffers = got.chunks(OUTPUT_BYTES).zip(expected.chunks(OUTPUT_BYTES));
+    let (output, (got, expected)) = buffers.enumerate().find(|(_, (got, expected))| got != expected)?;
+    let (name, size) = (print::array_name(kernel, INPUTS + output), kernel.arrays[INPUTS + output].ty.bytes());
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte));
+    let elements = (-((OUTPUT_ORIGIN / size) as i64)..).zip(got.chunks(size).zip(expected.chunks(size)));
+    let wrong: Vec<_> = elements
+        .filter(|(_, (got, expected))| got != expected)
+        .map(|(index, (got, expected))| format!("{name}[{index}] is {:#x}, not {:#x}", number(got), number(expected)))
+        .collect();
+    Some(format!("{} wrong elements: {}", wrong.len(), wrong[..wrong.len().min(3)].join("; ")))
+}
