@@ -1,0 +1,192 @@
+//! Builds the programs in `programs/`, and runs or times them.
+
+use crate::row::Row;
+use crate::{Clock, Options};
+use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use tempfile::TempDir;
+
+/// The OpenCL headers come with PoCL, and the loader has no unversioned name unless a development package adds one.
+const OPENCL: &[&str] = &["-idirafter", "../.deps/pocl/env/include", "-l:libOpenCL.so.1", "-pthread"];
+const ROCTHRUST: &[&str] = &["-isystem", "../.deps/rocm-6.4/include"];
+const HOST_COMPILER: &str = "clang++-22";
+
+pub struct Suite<'a> {
+    options: &'a Options,
+    root: &'a Path,
+    hipcc: PathBuf,
+    work: TempDir,
+    rows: Vec<Row>,
+}
+
+/// What a process took, and what it printed.
+struct Run {
+    seconds: f64,
+    output: String,
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn children_cpu_seconds() -> Result<f64> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 * 1e-6)
+}
+
+pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
+    let hipcc = options.prefix.clone().unwrap_or_else(|| root.join("build")).join("bin/hipcc");
+    let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
+    let mut suite = Suite { options, root, hipcc, work: tempfile::tempdir()?, rows: vec![] };
+    suite.self_timed("kernels", &["kernels/"], OPENCL)?;
+    suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
+    suite.self_timed("thrust", &["thrust/"], ROCTHRUST)?;
+    suite.warm_start()?;
+    suite.cold_start()?;
+    suite.small_build()?;
+    suite.scaling()?;
+    Ok(suite.rows)
+}
+
+impl Suite<'_> {
+    /// Whether any row whose name starts like one of these may be asked for.
+    fn wants(&self, starts: &[&str]) -> bool {
+        let overlaps =
+            |filter: &String| starts.iter().any(|start| start.starts_with(filter) || filter.starts_with(start));
+        self.options.rows.is_empty() || self.options.rows.iter().any(overlaps)
+    }
+
+    fn add(&mut self, row: Row) {
+        let device = row.device.as_deref().unwrap_or("");
+        let fraction = row.memcpy_fraction.map(|f| format!("  {:.0}% of memcpy", 100.0 * f)).unwrap_or_default();
+        println!("{:<38} {device:<10} {:>9}  {}{fraction}", row.name, row.result(), row.figures());
+        self.rows.push(row);
+    }
+
+    fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.root.join("benches"));
+        command
+    }
+
+    fn time(&self, command: &mut Command) -> Result<Run> {
+        let (start, cpu_start) = (Instant::now(), children_cpu_seconds()?);
+        let finished =
+            command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot start {command:?}"))?;
+        let seconds = match self.options.clock {
+            Clock::Wall => start.elapsed().as_secs_f64(),
+            Clock::Cpu => children_cpu_seconds()? - cpu_start,
+        };
+        ensure!(finished.status.success(), "{command:?} failed: {}", finished.status);
+        Ok(Run { seconds, output: String::from_utf8_lossy(&finished.stdout).into_owned() })
+    }
+
+    /// Builds a file of `programs/` with the compiler that its extension calls for. Returns the result and the time.
+    fn build(&self, source: &str, flags: &[&str]) -> Result<(PathBuf, f64)> {
+        let built = self.work.path().join(source).with_extension("");
+        let mut command =
+            if source.ends_with(".hip") { self.command(&self.hipcc) } else { self.command(HOST_COMPILER) };
+        command.arg("-O2").arg(Path::new("programs").join(source)).arg("-o").arg(&built).args(flags);
+        Ok((built, self.time(&mut command)?.seconds))
+    }
+
+    /// A command that runs on one device, with its caches in `cache`. `scripts/on` itself stays out of the timing.
+    fn on(&self, device: &str, cache: &Path, program: &Path) -> Result<Command> {
+        let mut ask = self.command(self.root.join("scripts/on"));
+        let vendors = self.time(ask.args([device, "printenv", "OCL_ICD_VENDORS"]))?.output;
+        let mut command = self.command(program);
+        command.env("OCL_ICD_VENDORS", vendors.trim_end()).env_remove("OCL_ICD_FILENAMES");
+        command.env("ROSEHIP_CACHE_DIR", cache.join("rosehip")).env("POCL_CACHE_DIR", cache.join("pocl"));
+        Ok(command)
+    }
+
+    /// Runs a program that measures its own rows.
+    fn self_timed(&mut self, name: &str, rows: &[&str], flags: &[&str]) -> Result<()> {
+        if !self.wants(rows) {
+            return Ok(());
+        }
+        let (program, _) = self.build(&format!("{name}.hip"), flags)?;
+        for device in &self.options.devices {
+            let mut command = self.on(device, self.work.path(), &program)?;
+            command.arg(if self.options.clock == Clock::Cpu { "cpu" } else { "wall" }).args(&self.options.rows);
+            let mut child = command.stdout(Stdio::piped()).spawn()?;
+            for line in BufReader::new(child.stdout.take().context("no pipe")?).lines() {
+                self.add(Row { device: Some(device.clone()), ..serde_json::from_str(&line?)? });
+            }
+            let status = child.wait()?;
+            ensure!(status.success(), "the {name} benchmark failed on {device}: {status}");
+        }
+        Ok(())
+    }
+
+    fn warm_start(&mut self) -> Result<()> {
+        if !self.wants(&["start/warm", "memory/small_program"]) {
+            return Ok(());
+        }
+        let ((ours, _), (theirs, _)) = (self.build("small.hip", &[])?, self.build("small_opencl.cpp", OPENCL)?);
+        for device in &self.options.devices {
+            let cache = tempfile::tempdir()?;
+            let mut commands = [self.on(device, cache.path(), &ours)?, self.on(device, cache.path(), &theirs)?];
+            commands[1].arg(cache.path().join("saved"));
+            let (mut seconds, mut bytes) = ([vec![], vec![]], [vec![], vec![]]);
+            // The first rounds fill the caches, and the median passes over them.
+            for _ in 0..15 {
+                for (side, command) in commands.iter_mut().enumerate() {
+                    let run = self.time(command)?;
+                    seconds[side].push(run.seconds);
+                    bytes[side].push(run.output.trim().parse()?);
+                }
+            }
+            for (name, [ours, theirs]) in [("start/warm", seconds), ("memory/small_program", bytes)] {
+                self.add(Row::new(name, Some(device), median(ours), median(theirs)));
+            }
+        }
+        Ok(())
+    }
+
+    fn cold_start(&mut self) -> Result<()> {
+        const NAME: &str = "start/cold_sort";
+        if self.wants(&[NAME]) {
+            let (program, build_seconds) = self.build("first_sort.hip", ROCTHRUST)?;
+            for device in &self.options.devices {
+                let cache = tempfile::tempdir()?;
+                let run = self.time(&mut self.on(device, cache.path(), &program)?)?;
+                self.add(Row::new(NAME, Some(device), run.seconds, build_seconds));
+            }
+        }
+        Ok(())
+    }
+
+    fn small_build(&mut self) -> Result<()> {
+        const NAME: &str = "build/small_program";
+        if self.wants(&[NAME]) {
+            let round = |_| Ok((self.build("small.hip", &[])?.1, self.build("hello.cpp", &[])?.1));
+            let (ours, theirs) = (0..7).map(round).collect::<Result<_>>()?;
+            self.add(Row::new(NAME, None, median(ours), median(theirs)));
+        }
+        Ok(())
+    }
+
+    /// What each kernel adds to an object of 500, against what it adds to one of 50.
+    fn scaling(&mut self) -> Result<()> {
+        const NAMES: [&str; 2] = ["build/scaling_time", "build/scaling_size"];
+        if !self.wants(&NAMES) {
+            return Ok(());
+        }
+        let build = |kernels: u32| -> Result<[f64; 2]> {
+            let (object, seconds) = self.build("many_kernels.hip", &["-c", &format!("-DKERNELS={kernels}")])?;
+            Ok([seconds, object.metadata()?.len() as f64])
+        };
+        let (one, fifty, five_hundred) = (build(1)?, build(50)?, build(500)?);
+        for (i, name) in NAMES.into_iter().enumerate() {
+            self.add(Row::new(name, None, (five_hundred[i] - one[i]) / 499.0, (fifty[i] - one[i]) / 49.0));
+        }
+        Ok(())
+    }
+}
