@@ -31,6 +31,20 @@ template <class T> __device__ T high_product(T a, T b) { return u64(a) * u64(b) 
 __device__ inline u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 __device__ inline i64 high_product(i64 a, i64 b) { return __mul64hi(a, b); }
 
+template <class T> __device__ T root(T a) { return T(sqrtf(float((__make_unsigned(T))a))); }
+template <class T> __device__ T float_ratio(T a, T b) { return __builtin_bit_cast(u32, float(a) / float(T(b | 1))); }
+template <class T> __device__ T double_product(T a, T b) {
+  u64 product = __builtin_bit_cast(u64, double(a) * double(b));
+  return product ^ product >> 32;
+}
+
+template <int COUNT, class T> __device__ void copy(T *to, const T *from) {
+  struct Run {
+    T elements[COUNT];
+  };
+  *reinterpret_cast<Run *>(to) = *reinterpret_cast<const Run *>(from);
+}
+
 template <class T> __device__ void draw_ticket(T *counter) {
   T drawn = atomicAdd(counter, T(1));
   atomicAdd(counter + 1, drawn * drawn);

@@ -194,6 +194,14 @@ impl Block<'_, '_> {
                 });
                 olds.collect::<Option<_>>()?
             }
+            Action::Copy { to, from, count } => {
+                return (0..active.len()).try_for_each(|i| {
+                    (0..count as i128).try_for_each(|offset| {
+                        let value = self.memory.load(from, operands[1][i] + offset, active[i])?;
+                        self.memory.store(to, operands[0][i] + offset, active[i], value)
+                    })
+                });
+            }
             Action::Ticket(array) => {
                 let ty = self.kernel.arrays[array].ty;
                 return active.iter().zip(&operands[0]).try_for_each(|(&thread, &index)| {

@@ -65,6 +65,8 @@ fn given(given: Given) -> String {
 fn binary(operator: Binary, ty: Type, a: &str, b: &str) -> String {
     let name = type_name(ty);
     let symbol = match operator {
+        Binary::FloatRatio => return format!("float_ratio({a}, {b})"),
+        Binary::DoubleProduct => return format!("double_product({a}, {b})"),
         Binary::Min => return format!("least({a}, {b})"),
         Binary::Max => return format!("most({a}, {b})"),
         Binary::MulHigh => return format!("high_product({a}, {b})"),
@@ -162,6 +164,9 @@ impl Printer<'_> {
             Action::Atomic { operator, array, .. } => {
                 atomic(operator, self.kernel.arrays[array].ty, &format!("&{}", element(array)), &operands[1])
             }
+            Action::Copy { to, from, count } => {
+                format!("copy<{count}>(&{}, &{}[{}])", element(to), array_name(self.kernel, from), operands[1])
+            }
             Action::Ticket(array) => format!("draw_ticket(&{})", element(array)),
             Action::Barrier => "__syncthreads()".into(),
             Action::BlockVote(Vote::Tally, _) => format!("__syncthreads_count({})", operands[0]),
@@ -250,6 +255,7 @@ impl Printer<'_> {
             Operator::Given(value) => given(value),
             Operator::Cast => format!("{}({})", type_name(ty), operands[0]),
             Operator::Unary(Unary::Not) => format!("{}(~{})", type_name(ty), operands[0]),
+            Operator::Unary(Unary::Root) => format!("root({})", operands[0]),
             Operator::Unary(Unary::CountOnes) => format!("count_ones({})", operands[0]),
             Operator::Unary(Unary::LeadingZeros) => format!("leading_zeros({})", operands[0]),
             Operator::Unary(Unary::ReverseBits) => format!("reverse_bits({})", operands[0]),

@@ -47,6 +47,8 @@ pub enum Unary {
     CountOnes,
     LeadingZeros,
     ReverseBits,
+    /// The square root, by way of `float`.
+    Root,
 }
 
 impl Unary {
@@ -54,6 +56,7 @@ impl Unary {
         let bits = ty.unsigned().wrap(value) as u64;
         ty.wrap(match self {
             Unary::Not => !value,
+            Unary::Root => (bits as f32).sqrt() as i128,
             Unary::CountOnes => bits.count_ones().into(),
             Unary::LeadingZeros => (bits.leading_zeros() - (64 - ty.bits)).into(),
             Unary::ReverseBits => (bits.reverse_bits() >> (64 - ty.bits)).into(),
@@ -77,6 +80,10 @@ pub enum Binary {
     Max,
     /// The upper half of the double-width product.
     MulHigh,
+    /// The bits of a quotient of `float`s, which HIP rounds correctly. The divisor is made odd.
+    FloatRatio,
+    /// The bits of a product of `double`s, with the upper half mixed into the lower.
+    DoubleProduct,
 }
 
 impl Binary {
@@ -107,6 +114,11 @@ impl Binary {
             Binary::Xor => a ^ b,
             Binary::Shl => a << b,
             Binary::Shr => a >> b,
+            Binary::FloatRatio => (a as f32 / (b | 1) as f32).to_bits().into(),
+            Binary::DoubleProduct => {
+                let bits = (a as f64 * b as f64).to_bits();
+                (bits ^ bits >> 32).into()
+            }
             Binary::Min => a.min(b),
             Binary::Max => a.max(b),
             Binary::MulHigh => a.wrapping_mul(b) >> ty.bits,

@@ -122,6 +122,12 @@ pub enum Action {
         array: usize,
         old: Option<usize>,
     },
+    /// The indices of the destination and the source. Assigns a struct of `count` elements.
+    Copy {
+        to: usize,
+        from: usize,
+        count: usize,
+    },
     /// The index. Draws a number from that element and adds its square to the next, which tests the value that a
     /// contended atomic returns without depending on the threads' order.
     Ticket(usize),
@@ -214,6 +220,7 @@ impl Kernel {
     pub fn uses_array(&self, array: usize) -> bool {
         self.expressions().iter().any(|e| e.operator == Operator::Load(array))
             || self.statements().iter().any(|s| s.written_array() == Some(array))
+            || self.statements().iter().any(|s| matches!(s.action, Action::Copy { from, .. } if from == array))
     }
 
     pub fn uses_warps(&self) -> bool {
@@ -262,7 +269,10 @@ impl Statement {
 
     pub fn written_array(&self) -> Option<usize> {
         match self.action {
-            Action::Store(array) | Action::Atomic { array, .. } | Action::Ticket(array) => Some(array),
+            Action::Store(array)
+            | Action::Copy { to: array, .. }
+            | Action::Atomic { array, .. }
+            | Action::Ticket(array) => Some(array),
             _ => None,
         }
     }

@@ -87,11 +87,11 @@ fn undefined_arithmetic_is_refused() {
 #[test]
 fn generated_kernels_reach_every_kind_of_statement() {
     let mut kinds = HashSet::new();
-    for kernel in (0..60).map(generate) {
+    for kernel in (0..100).map(generate) {
         let reached = evaluate(&kernel, &kernel.launches[0]).unwrap().reached;
         kinds.extend(kernel.statements().iter().filter(|s| reached.contains(&s.id)).map(|s| discriminant(&s.action)));
     }
-    assert_eq!(kinds.len(), 12);
+    assert_eq!(kinds.len(), 13);
 }
 
 #[test]

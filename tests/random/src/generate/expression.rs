@@ -217,7 +217,9 @@ impl Generator {
         };
         let result = match self.rng.u8(..20) {
             0..7 => operand(self).wrapping(self.pick(&[Add, Add, Add, Sub, Mul, Xor, Xor]), operand(self)),
-            7 | 8 => operand(self).binary(self.pick(&[And, Or, Min, Max, MulHigh]), operand(self)),
+            7 | 8 => {
+                operand(self).binary(self.pick(&[And, Or, Min, Max, MulHigh, FloatRatio, DoubleProduct]), operand(self))
+            }
             9 => operand(self).binary(self.pick(&[Shl, Shr]), operand(self).with(And, i128::from(inner.bits) - 1)),
             10 => {
                 // Idle lanes hold zero divisors, which must not trap.
@@ -226,7 +228,8 @@ impl Generator {
                 divisor.compare(Greater, Expression::constant(inner, 0)).select(quotient, operand(self))
             }
             11 => {
-                let unary = self.pick(&[Unary::Not, Unary::CountOnes, Unary::LeadingZeros, Unary::ReverseBits]);
+                let unary =
+                    self.pick(&[Unary::Not, Unary::Root, Unary::CountOnes, Unary::LeadingZeros, Unary::ReverseBits]);
                 Expression::new(inner, Operator::Unary(unary), [operand(self)])
             }
             12 => self.condition(level).select(operand(self), operand(self)),
@@ -237,7 +240,14 @@ impl Generator {
                 };
                 let array = self.array(readable).unwrap_or(0);
                 let index = self.own_element(array);
-                self.load(array, index)
+                match self.twin(array) {
+                    Some(twin) if self.chance(50) => {
+                        // C++ chooses between the addresses, which may lie in different address spaces.
+                        let other = self.own_element(twin);
+                        self.condition(level).select(self.load(array, index), self.load(twin, other))
+                    }
+                    _ => self.load(array, index),
+                }
             }
             _ => self.input(level, depth - 1),
         };

@@ -181,6 +181,9 @@ impl Generator {
 
     fn declare_array(&mut self, space: Space, layout: Layout) {
         let ty = if matches!(layout, Layout::Counters(None)) { self.pick(&[U32, U64]) } else { self.pick(&TYPES) };
+        // Arrays of one type can be copied to each other, and chosen between by address.
+        let copies_type = !matches!(layout, Layout::Counters(_)) && self.chance(50);
+        let ty = self.kernel.arrays.first().filter(|_| copies_type).map_or(ty, |first| first.ty);
         let threads = self.kernel.launches.iter().map(Launch::threads).max().unwrap_or(1);
         let length = match (space, layout) {
             (Space::Input, _) => (INPUT_BYTES - INPUT_ORIGIN) / ty.bytes(),
@@ -192,6 +195,14 @@ impl Generator {
         };
         self.kernel.arrays.push(Array { space, ty, length });
         self.layouts.push(layout);
+    }
+
+    /// Another array of the same type as `array`, whose elements a thread can read.
+    fn twin(&mut self, array: usize) -> Option<usize> {
+        let twin = self.array(|space, layout| space != Space::Lockstep && !matches!(layout, Layout::Counters(_)));
+        [twin?, 0]
+            .into_iter()
+            .find(|&twin| twin != array && self.kernel.arrays[twin].ty == self.kernel.arrays[array].ty)
     }
 
     /// One of the arrays, other than the digest, for which `wanted` holds.

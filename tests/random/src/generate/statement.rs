@@ -142,9 +142,10 @@ impl Generator {
         let warps = self.has_warps() && place.lanes_meet;
         let barriers = self.has_barriers() && place.lanes_meet && place.level == Level::Block;
         loop {
-            let chosen = match self.rng.u8(..40) {
+            let chosen = match self.rng.u8(..44) {
                 0..4 => Some(vec![self.assignment(place)]),
-                4..8 => self.own_store().map(|store| vec![store]),
+                4 => self.copy().map(|copy| vec![copy]),
+                5..8 => self.own_store().map(|store| vec![store]),
                 8 => self.guarded_store().map(|store| vec![store]),
                 9 | 10 => self.atomic(place).map(|atomic| vec![atomic]),
                 11..16 if nests => Some(vec![self.branch(place)]),
@@ -154,8 +155,8 @@ impl Generator {
                 26..32 if warps => Some(self.warp_operation(place)),
                 32 | 33 if warps && place.level <= Level::Warp => self.lockstep_exchange(),
                 34..38 if barriers => self.exchange(place),
-                38 if barriers => Some(self.block_vote()),
-                39 if barriers => Some(vec![self.barrier()]),
+                38..43 if barriers => Some(self.block_vote()),
+                43 if barriers => Some(vec![self.barrier()]),
                 _ => None,
             };
             if let Some(statements) = chosen {
@@ -192,6 +193,19 @@ impl Generator {
             self.array(|space, layout| !matches!(space, Space::Input | Space::Lockstep) && !is_counters(layout))?;
         let index = self.own_element(array);
         Some(self.store(array, index))
+    }
+
+    /// Fills all of a thread's own elements of an array at once.
+    fn copy(&mut self) -> Option<Statement> {
+        let to = self.array(|space, layout| space == Space::Private || matches!(layout, Layout::Strided(_)))?;
+        let (count, index) = match self.layouts[to] {
+            Layout::Strided(stride) => (stride as usize, self.own_element(to)),
+            _ => (self.kernel.arrays[to].length, Expression::constant(I32, 0)),
+        };
+        let from = self.twin(to)?;
+        let source = self.own_element(from);
+        let source = if from < INPUTS { source.with(Mul, self.pick(&[1, count as i128])) } else { source };
+        Some(self.simple(Action::Copy { to, from, count }, [index, source]))
     }
 
     /// A store that only some threads make: the others hold an index that has wrapped, or lies far out of bounds.
