@@ -18,9 +18,9 @@ template <class T> struct texel {
   using channel = T;
   static constexpr int channels = 1;
 };
-template <class T, unsigned N> struct texel<HIP_vector_type<T, N>> {
+template <class T, unsigned Rank> struct texel<HIP_vector_type<T, Rank>> {
   using channel = T;
-  static constexpr int channels = N;
+  static constexpr int channels = Rank;
 };
 
 template <class T> constexpr hipChannelFormatKind channel_kind(const T *) { return hipChannelFormatKindNone; }

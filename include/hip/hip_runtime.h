@@ -38,4 +38,6 @@
 #include <hip/rosehip/memory.h>
 #include <hip/rosehip/integer.h>
 #include <hip/rosehip/conversions.h>
+#include <hip/rosehip/textures.h>
+#include <hip/rosehip/surfaces.h>
 #endif

@@ -95,11 +95,11 @@ __ROSEHIP_DEVICE__ unsigned __mbcnt_lo(unsigned mask, unsigned sum) { return __b
 __ROSEHIP_DEVICE__ unsigned __mbcnt_hi(unsigned mask, unsigned sum) { return __builtin_amdgcn_mbcnt_hi(mask, sum); }
 
 namespace __rosehip {
-template <class Sum, class T, unsigned N>
-__ROSEHIP_DEVICE__ Sum dot(HIP_vector_type<T, N> a, HIP_vector_type<T, N> b, Sum start, bool clamp) {
+template <class Sum, class T, unsigned Rank>
+__ROSEHIP_DEVICE__ Sum dot(HIP_vector_type<T, Rank> a, HIP_vector_type<T, Rank> b, Sum start, bool clamp) {
   constexpr long long highest = Sum(-1) < 0 ? __INT_MAX__ : ~0u, lowest = Sum(~highest);
   long long sum = start;
-  for (unsigned i = 0; i < N; i++)
+  for (unsigned i = 0; i < Rank; i++)
     sum += static_cast<long long>(a.__at(i)) * b.__at(i);
   return clamp && sum > highest ? highest : clamp && sum < lowest ? lowest : sum;
 }

@@ -39,6 +39,21 @@
 #ifndef OCML_BASIC_ROUNDED_OPERATIONS
 #define OCML_BASIC_ROUNDED_OPERATIONS 1
 #endif
+
+/* clang's jn and yn recur upwards even where that loses every digit, and ignore negative orders. They are set aside. */
+#ifndef __HIPCC_RTC__
+#include <cmath>
+#endif
+#define jn __clang_jn
+#define jnf __clang_jnf
+#define yn __clang_yn
+#define ynf __clang_ynf
 #include <__clang_hip_runtime_wrapper.h>
+#undef jn
+#undef jnf
+#undef yn
+#undef ynf
+
+#include <hip/rosehip/math.h>
 
 #endif

@@ -1,0 +1,22 @@
+// HIP's math functions in float. None needs double, which many devices lack.
+
+typedef float real;
+typedef int word;
+typedef uint unsigned_word;
+#define FRACTION_BITS 23
+#define BIAS 127
+#define SUFFIXED(name) name##_f32
+#define C_NAME(name) name##f
+
+// Beyond this magnitude, exp is zero or infinite.
+#define EXP_LIMIT 105
+// Up to here, three floats hold enough of pi to reduce an angle.
+#define ANGLE_LIMIT 0x1p17f
+
+#include "math/float_constants.h"
+#include "math/families.h"
+#include "math/approximate.h"
+
+// The one function in half that clang's headers call.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+half __ocml_pown_f16(half x, int n) { return OCML(pown)(x, n); }

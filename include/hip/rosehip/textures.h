@@ -1,0 +1,131 @@
+// Texture fetches. Each has three forms: for an object, for an object with the result stored through a pointer, and for
+// a texture reference. bitcode/texture.cl does the sampling.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+namespace __rosehip {
+
+using channels = unsigned __attribute__((ext_vector_type(4)));
+
+extern "C" {
+__device__ channels __rosehip_texture_sample(const void *handle, int channels, int floats, int shape, float x, float y,
+                                             float z, int layer, int leveled, float level);
+__device__ channels __rosehip_texture_fetch(const void *handle, int channels, int floats, int x);
+__device__ channels __rosehip_texture_gather(const void *handle, int floats, float x, float y, int channel);
+__device__ float __rosehip_texture_level(const void *handle, float x, float y, float z);
+}
+
+constexpr int cube = 0;
+
+template <class T> struct reader {
+  using Channel = typename texel<T>::channel;
+  static constexpr int count = texel<T>::channels;
+  static constexpr bool floats = __is_same(Channel, float);
+  static_assert(floats || (is_integer<Channel>::value && sizeof(Channel) <= 4),
+                "a texel is read as float or as integers of up to 32 bits");
+
+  static __ROSEHIP_DEVICE__ Channel channel(unsigned bits) {
+    return floats ? static_cast<Channel>(bit_cast<float>(bits)) : static_cast<Channel>(bits);
+  }
+
+  static __ROSEHIP_DEVICE__ T unpack(channels c) {
+    HIP_vector_type<Channel, count> all(four_elements(), channel(c.x), channel(c.y), channel(c.z), channel(c.w));
+    return bit_cast<T>(all);
+  }
+
+  static __ROSEHIP_DEVICE__ T fetch(hipTextureObject_t t, int x) {
+    return unpack(__rosehip_texture_fetch(t, count, floats, x));
+  }
+
+  static __ROSEHIP_DEVICE__ T gather(hipTextureObject_t t, float x, float y, int channel) {
+    return unpack(__rosehip_texture_gather(t, floats, x, y, channel));
+  }
+
+  static __ROSEHIP_DEVICE__ T sample(hipTextureObject_t t, int shape, float x, float y, float z, int layer) {
+    return unpack(__rosehip_texture_sample(t, count, floats, shape, x, y, z, layer, false, 0));
+  }
+
+  static __ROSEHIP_DEVICE__ T sample(hipTextureObject_t t, int shape, float x, float y, float z, int layer,
+                                     float level) {
+    return unpack(__rosehip_texture_sample(t, count, floats, shape, x, y, z, layer, true, level));
+  }
+};
+
+// The mipmap level that suits the longer of two gradients.
+__ROSEHIP_DEVICE__ float level_for(hipTextureObject_t t, float a, float b) {
+  return fmaxf(__rosehip_texture_level(t, a, 0, 0), __rosehip_texture_level(t, b, 0, 0));
+}
+template <unsigned Rank>
+__ROSEHIP_DEVICE__ float level_for(hipTextureObject_t t, HIP_vector_type<float, Rank> a,
+                                   HIP_vector_type<float, Rank> b) {
+  return fmaxf(__rosehip_texture_level(t, a.x, a.y, Rank > 2 ? a.__at(2) : 0),
+               __rosehip_texture_level(t, b.x, b.y, Rank > 2 ? b.__at(2) : 0));
+}
+
+// What a reference to texels of type T yields.
+template <class T, hipTextureReadMode Mode> struct read_as {
+  using type = T;
+};
+template <class T> struct read_as<T, hipReadModeNormalizedFloat> {
+  using type = float;
+};
+template <class T, unsigned Rank> struct read_as<HIP_vector_type<T, Rank>, hipReadModeNormalizedFloat> {
+  using type = HIP_vector_type<float, Rank>;
+};
+template <class T, hipTextureReadMode Mode> using read_t = typename read_as<T, Mode>::type;
+
+} // namespace __rosehip
+
+#define __ROSEHIP_LIST(...) __VA_ARGS__
+
+#define __ROSEHIP_FETCH(name, type, parameters, call)                                                                  \
+  template <class T> __ROSEHIP_DEVICE__ T name(hipTextureObject_t t, __ROSEHIP_LIST parameters) {                      \
+    return __rosehip::reader<T>::call;                                                                                 \
+  }                                                                                                                    \
+  template <class T> __ROSEHIP_DEVICE__ void name(T *result, hipTextureObject_t t, __ROSEHIP_LIST parameters) {        \
+    *result = __rosehip::reader<T>::call;                                                                              \
+  }                                                                                                                    \
+  template <class T, hipTextureReadMode Mode>                                                                          \
+  __ROSEHIP_DEVICE__ __rosehip::read_t<T, Mode> name(const texture<T, hipTextureType##type, Mode> &reference,          \
+                                                     __ROSEHIP_LIST parameters) {                                      \
+    hipTextureObject_t t = reference.textureObject;                                                                    \
+    return __rosehip::reader<__rosehip::read_t<T, Mode>>::call;                                                        \
+  }
+
+// Cubes have no Grad form. HIP declares one, but it returns no texel on AMD hardware.
+#define __ROSEHIP_LEVELED(type, parameters, ...)                                                                       \
+  __ROSEHIP_FETCH(tex##type, type, parameters, sample(t, __VA_ARGS__))                                                 \
+  __ROSEHIP_FETCH(tex##type##Lod, type, (__ROSEHIP_LIST parameters, float level), sample(t, __VA_ARGS__, level))
+#define __ROSEHIP_FLAT(type, Gradient, parameters, ...)                                                                \
+  __ROSEHIP_LEVELED(type, parameters, __VA_ARGS__)                                                                     \
+  __ROSEHIP_FETCH(tex##type##Grad, type, (__ROSEHIP_LIST parameters, Gradient dx, Gradient dy),                        \
+                  sample(t, __VA_ARGS__, __rosehip::level_for(t, dx, dy)))
+
+__ROSEHIP_FETCH(tex1Dfetch, 1D, (int x), fetch(t, x))
+__ROSEHIP_FLAT(1D, float, (float x), 1, x, 0, 0, 0)
+__ROSEHIP_FLAT(2D, float2, (float x, float y), 2, x, y, 0, 0)
+__ROSEHIP_FLAT(3D, float4, (float x, float y, float z), 3, x, y, z, 0)
+__ROSEHIP_FLAT(1DLayered, float, (float x, int layer), 1, x, 0, 0, layer)
+__ROSEHIP_FLAT(2DLayered, float2, (float x, float y, int layer), 2, x, y, 0, layer)
+__ROSEHIP_LEVELED(Cubemap, (float x, float y, float z), __rosehip::cube, x, y, z, 0)
+__ROSEHIP_LEVELED(CubemapLayered, (float x, float y, float z, int layer), __rosehip::cube, x, y, z, layer)
+
+#undef __ROSEHIP_FLAT
+#undef __ROSEHIP_LEVELED
+#undef __ROSEHIP_FETCH
+#undef __ROSEHIP_LIST
+
+template <class T> __ROSEHIP_DEVICE__ T tex2Dgather(hipTextureObject_t t, float x, float y, int channel = 0) {
+  return __rosehip::reader<T>::gather(t, x, y, channel);
+}
+template <class T>
+__ROSEHIP_DEVICE__ void tex2Dgather(T *result, hipTextureObject_t t, float x, float y, int channel = 0) {
+  *result = tex2Dgather<T>(t, x, y, channel);
+}
+template <class T, hipTextureReadMode Mode,
+          class Four = HIP_vector_type<typename __rosehip::texel<__rosehip::read_t<T, Mode>>::channel, 4>>
+__ROSEHIP_DEVICE__ Four tex2Dgather(const texture<T, hipTextureType2D, Mode> &reference, float x, float y,
+                                    int channel = 0) {
+  return tex2Dgather<Four>(reference.textureObject, x, y, channel);
+}
