@@ -8,7 +8,8 @@ RELEASE := $(CARGO_TARGET_DIR)/release
 BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
 
-.PHONY: all toolchain programs device-library static-files demo test lint install package bench check-random clean
+.PHONY: all toolchain programs device-library static-files
+.PHONY: demo test lint install package bench check-random test-libraries clean
 
 all: programs device-library static-files
 
@@ -70,6 +71,9 @@ bench: all
 check-random: all
 	@scripts/setup pocl intel-cpu spirv-tools
 	tests/random/run $(ARGS)
+
+test-libraries: all
+	@scripts/test-libraries $(ARGS)
 
 clean:
 	rm -rf build dist

@@ -41,10 +41,10 @@ debian_mirror() {
   apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
 }
 
-# unpack_from_suite SUITE FOLDER PACKAGE...: unpacks packages of any Debian suite, leaving the system's apt alone.
-unpack_from_suite() (
-  local suite=$1 folder=$2 mirror package
-  shift 2
+# in_suite TYPE SUITE: moves to a scratch folder, and defines `suite_apt`, an apt-get that knows only that suite and
+# leaves the system's alone. TYPE is deb or deb-src. Call it in a subshell.
+in_suite() {
+  local mirror
   [[ -n $(debian_mirror) ]] || as_root apt-get update -qq || true
   mirror=$(debian_mirror)
   [[ -n $mirror ]] || fail "apt knows no Debian mirror"
@@ -53,14 +53,29 @@ unpack_from_suite() (
   cd "$state" || exit
   mkdir -p lists/partial parts
   touch status
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >sources.list
-  local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
+  echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >sources.list
+  suite_apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
     -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
     -o Acquire::Languages=none -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)")
-  apt-get "${options[@]}" update
-  apt-get "${options[@]}" download "$@"
+  "${suite_apt[@]}" update
+}
+
+# unpack_from_suite SUITE FOLDER PACKAGE...
+unpack_from_suite() (
+  in_suite deb "$1"
+  "${suite_apt[@]}" download "${@:3}"
   for package in ./*.deb; do
-    dpkg -x "$package" "$folder"
+    dpkg -x "$package" "$2"
+  done
+)
+
+# unpack_sources SUITE FOLDER PACKAGE...: unpacks each source package's upstream tarball as FOLDER/PACKAGE.
+unpack_sources() (
+  in_suite deb-src "$1"
+  "${suite_apt[@]}" source --tar-only --download-only "${@:3}" >/dev/null
+  for package in "${@:3}"; do
+    mkdir "$2/$package"
+    tar -xf "$package"_*.orig.tar.* -C "$2/$package" --strip-components=1 --no-same-owner
   done
 )
 

@@ -11,20 +11,23 @@ endmacro()
 # `kind` is EXECUTABLE or LIBRARY.
 function(_rosehip_add_target kind target)
   cmake_parse_arguments(given "" "" "HIPCC_OPTIONS;CLANG_OPTIONS;HCC_OPTIONS;NVCC_OPTIONS" ${ARGN})
-  foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
-    get_source_file_property(marked "${source}" HIP_SOURCE_PROPERTY_FORMAT)
-    if(marked OR source MATCHES "\\.(cu|hip)$")
-      set_source_files_properties("${source}" PROPERTIES LANGUAGE HIP)
-    endif()
-  endforeach()
-  cmake_language(CALL add_${kind} ${target} ${given_UNPARSED_ARGUMENTS})
-
   # The variables may be lists or single strings.
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   string(JOIN " " flags ${HIP_HIPCC_FLAGS} ${HIP_CLANG_FLAGS} ${HIP_HIPCC_FLAGS_${type}} ${HIP_CLANG_FLAGS_${type}}
     ${given_HIPCC_OPTIONS} ${given_CLANG_OPTIONS})
   string(REPLACE ">" "$<ANGLE-R>" flags "${flags}")
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:${flags}>")
+
+  foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
+    get_source_file_property(marked "${source}" HIP_SOURCE_PROPERTY_FORMAT)
+    if(marked OR source MATCHES "\\.(cu|hip)$")
+      set_property(SOURCE "${source}" PROPERTY LANGUAGE HIP)
+      # Only a source's own flags come after the -std that CMake adds.
+      set_property(SOURCE "${source}" APPEND_STRING PROPERTY COMPILE_FLAGS
+        " $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:${flags}>")
+    endif()
+  endforeach()
+  cmake_language(CALL add_${kind} ${target} ${given_UNPARSED_ARGUMENTS})
+
   if(flags MATCHES "-fgpu-rdc")
     target_link_options(${target} PUBLIC -fgpu-rdc)
   endif()
