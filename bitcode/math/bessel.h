@@ -68,7 +68,7 @@ real SUFFIXED(__rosehip_jn)(int n, real x) {
 
 real SUFFIXED(__rosehip_yn)(int n, real x) {
   real result = recur_upwards(magnitude_of_order(n), x, OCML(y0)(x), OCML(y1)(x));
-  return n < 0 && n & 1 ? 0 - result : result;
+  return n < 0 && n & 1 ? -result : result;
 }
 
 // I of order 0 or 1 for x >= 0. The power series has only positive terms, summed as pairs since x^2 is raised high.

@@ -25,7 +25,11 @@ INTRINSIC(UNARY, cosh)
 INTRINSIC(UNARY, tanh)
 INTRINSIC(BINARY, atan2)
 INTRINSIC(BINARY, pow)
-real SUFFIXED(__rosehip_llvm_ldexp)(real x, int n) { return OCML(ldexp)(x, n); }
+
+// This intrinsic's name also has the type of its exponent.
+#define JOINED(a, b) a##b
+#define WITH_INT(name) JOINED(name, _i32)
+real WITH_INT(SUFFIXED(__rosehip_llvm_ldexp))(real x, int n) { return OCML(ldexp)(x, n); }
 
 // The rest have no intrinsic, and are called by their names in C.
 #define LIBRARY_CALL(arity, name) arity(C_NAME(name), name)

@@ -6,24 +6,10 @@
 
 #include <hip/amd_detail/host_defines.h>
 
+#include <hip/rosehip/standard_headers.h>
 #ifndef __HIPCC_RTC__
-/* Programs rely on the standard headers that AMD's hip_runtime.h brings in. */
+/* Not with the others, since each inclusion reads NDEBUG anew. */
 #include <assert.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#ifdef __cplusplus
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstdint>
-#include <thread>
-#include <tuple>
-#else
-#include <math.h>
-#endif
 #endif
 
 #include <hip/hip_runtime_api.h>

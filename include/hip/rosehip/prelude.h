@@ -56,4 +56,7 @@
 
 #include <hip/rosehip/math.h>
 
+/* hipcc keeps this file precompiled, so these cost less here than in hip_runtime.h. */
+#include <hip/rosehip/standard_headers.h>
+
 #endif
