@@ -1,0 +1,104 @@
+// Writes printf's records and a kernel's faults into the report buffer, whose layout is in hiprt/image/src/report.rs.
+// The printf pass calls these. A cursor is null when the record did not fit.
+
+#include "primitives.h"
+
+typedef struct {
+  uint used, capacity, fault, lost;
+} Report;
+
+#define FAULT_ASSERT 2
+#define STDERR 2
+#define ITEM_WORD 0
+#define ITEM_STRING 1
+#define NOT_TEXT INT_MIN
+
+// A record's header and an item's are both two 32-bit numbers.
+static global ulong *put_header(global ulong *cursor, uint first, uint second) {
+  *cursor = upsample(second, first);
+  return cursor + 1;
+}
+
+__attribute__((noreturn)) void __rosehip_assert_failed(void) {
+  global Report *report = __rosehip_report_buffer();
+  __atomic_fetch_max(&report->fault, FAULT_ASSERT, __ATOMIC_RELAXED);
+  __rosehip_exit();
+}
+
+// The size of the item for a text of this length, or for its pointer if the length is negative.
+uint __rosehip_print_size(int length) { return 8 + (length < 0 ? 8 : (length + 7) & ~7); }
+
+global ulong *__rosehip_print_begin(uint bytes, uint stream) {
+  global Report *report = __rosehip_report_buffer();
+  uint start = __atomic_load_n(&report->used, __ATOMIC_RELAXED);
+  do {
+    if (bytes > report->capacity - start) {
+      __atomic_fetch_add(&report->lost, 1, __ATOMIC_RELAXED);
+      return 0;
+    }
+  } while (!__atomic_compare_exchange_n(&report->used, &start, start + bytes, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return put_header((global ulong *)(report + 1) + start / 8, bytes, stream);
+}
+
+global ulong *__rosehip_print_word(global ulong *cursor, uint kind, ulong bits) {
+  if (!cursor)
+    return 0;
+  *put_header(cursor, kind, 8) = bits;
+  return cursor + 2;
+}
+
+__attribute__((no_builtin)) global ulong *_cl_print_str(global ulong *cursor, const char *text, int length) {
+  if (!cursor || length < 0)
+    return __rosehip_print_word(cursor, ITEM_WORD, (ulong)text);
+  global char *copy = (global char *)put_header(cursor, ITEM_STRING, length);
+#pragma nounroll
+  for (int at = 0; at < length; at++)
+    copy[at] = text[at];
+  return cursor + __rosehip_print_size(length) / 8;
+}
+
+// The length of a text, up to `limit` unless that is negative. Negative if the pointer is null or not for %s.
+__attribute__((no_builtin)) int __rosehip_text_length(const char *text, int limit) {
+  if (!text || limit == NOT_TEXT)
+    return -1;
+  int length = 0;
+#pragma nounroll
+  while (length != limit && text[length])
+    length++;
+  return length;
+}
+
+// How much of argument `wanted` a format reads as text, for formats that are not constants. `before` is the argument
+// before it, which a precision of * takes.
+int __rosehip_text_limit(const char *format, int wanted, int before) {
+  int index = 0, limit = -1;
+  bool is_inside = false;
+  for (char c; (c = *format++);) {
+    bool is_digit = c >= '0' && c <= '9';
+    bool is_size = c == 'h' || c == 'l' || c == 'L' || c == 'j' || c == 'z' || c == 't';
+    if (!is_inside || c == '%') {
+      is_inside = !is_inside && c == '%';
+      limit = -1;
+    } else if (c == '.') {
+      limit = 0;
+    } else if (c == '*') {
+      index++;
+      limit = limit < 0 ? limit : max(before, -1);
+    } else if (is_digit) {
+      limit = limit < 0 ? limit : limit * 10 + c - '0';
+    } else if (!is_size && c != '-' && c != '+' && c != ' ' && c != '#') {
+      if (index++ == wanted)
+        return c == 's' ? limit : NOT_TEXT;
+      is_inside = false;
+    }
+  }
+  return NOT_TEXT;
+}
+
+// The recursion pass calls this when a thread has no room for another frame.
+__attribute__((noreturn)) void __rosehip_stack_overflow(void) {
+  static const global char text[] = "rosehip: a kernel's recursion is too deep for its stack\n";
+  int length = sizeof text - 1;
+  _cl_print_str(__rosehip_print_begin(8 + __rosehip_print_size(length), STDERR), text, length);
+  __builtin_trap();
+}

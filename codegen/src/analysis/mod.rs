@@ -1,0 +1,8 @@
+//! What the kernel forms need to know about a kernel.
+
+pub mod cfg;
+pub mod divergence;
+pub mod polling;
+pub mod regions;
+pub mod shape;
+pub mod spaces;

@@ -1,0 +1,49 @@
+//! Infers which memory each pointer points into. HIP's pointers are all generic; drivers do best with few that are.
+
+use super::cfg::Cfg;
+use crate::ssa::{Function, Op, Space, Type};
+
+/// Gives each pointer the narrowest type that holds for it, and answers the questions about spaces that this settles.
+///
+/// The operands of a phi, select or comparison may then differ in space, and the emitter casts them.
+pub fn infer(function: &mut Function) {
+    let order = Cfg::new(function).order;
+    let values: Vec<_> = order.iter().flat_map(|&block| function[block].insts.clone()).collect();
+    let mut spaces: Vec<Option<Space>> = vec![None; function.value_count()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &value in values.iter().filter(|&&value| function[value].ty.space().is_some()) {
+            let inst = &function[value];
+            let space = match inst.op {
+                Op::Private(_) | Op::ParameterAddress => Some(Space::Private),
+                Op::Shared(_) | Op::DynamicShared => Some(Space::Shared),
+                // The host has no other kind of address to pass.
+                Op::Parameter(_) => Some(Space::Global),
+                Op::Offset | Op::Select | Op::Phi(_) => {
+                    let pointers = inst.args.iter().filter(|&&arg| function[arg].ty.space().is_some());
+                    // Null is a global address: as a private or shared one, it may be a real variable's.
+                    let known = pointers
+                        .filter_map(|&arg| function.constant(arg).map_or(spaces[arg.index()], |_| Some(Space::Global)));
+                    known.reduce(|a, b| if a == b { a } else { Space::Generic })
+                }
+                _ => Some(Space::Generic),
+            };
+            changed |= std::mem::replace(&mut spaces[value.index()], space) != space;
+        }
+    }
+    for &value in &values {
+        if let Some(space) = spaces[value.index()] {
+            function[value].ty = Type::pointer(space);
+        }
+        let asked = match function[value].op {
+            Op::IsShared => Space::Shared,
+            Op::IsPrivate => Space::Private,
+            _ => continue,
+        };
+        if let Some(space) = spaces[function[value].args[0].index()].filter(|&space| space != Space::Generic) {
+            let answer = function.make(Op::Const((space == asked).into()), Type::BOOL, &[]);
+            function[value].op = Op::Copy;
+            function[value].args[0] = answer;
+        }
+    }
+}

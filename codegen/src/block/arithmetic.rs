@@ -1,0 +1,255 @@
+//! Instructions for a gang: as one scalar where the value is strided, as a mask, or as vectors.
+
+use super::gang::{Gang, Held, machine_type};
+use crate::analysis::shape::{linear_step, piecewise_step};
+use crate::routines::lanewise::WIDTH;
+use crate::ssa::*;
+
+impl Gang<'_> {
+    pub fn run_instruction(&mut self, value: Value) {
+        let inst = &self.source[value];
+        let held = match inst.op {
+            Op::Barrier => return self.suspend(false),
+            // One work-item runs the whole block, so its threads see memory in order.
+            Op::WarpBarrier | Op::Fence(_, Scope::Block) => return,
+            Op::Fence(..) => {
+                self.b.emit(inst.op.clone(), Type::VOID, &[]);
+                return;
+            }
+            Op::Store(access) => return self.store(access, inst.args[0], inst.args[1]),
+            Op::Load(access) => self.load(access, machine_type(inst.ty), inst.args[0]),
+            Op::Atomic(atomic) => match self.atomic(atomic, value) {
+                Some(held) => held,
+                None => return,
+            },
+            Op::Ballot => self.ballot(inst.args[0]),
+            Op::Shuffle => self.shuffle(inst.args[0], inst.args[1]),
+            Op::ThreadIndex(axis) if self.place.row.is_none() => Held::Vectors(self.thread_index(axis)),
+            _ if inst.args.is_empty() => {
+                let base = self.source_value(inst);
+                self.exactly(base)
+            }
+            _ if self.stride(value).is_some() => self.on_bases(value),
+            _ => self.on_masks(value).map_or_else(|| Held::Vectors(self.lane_by_lane(value)), Held::Bits),
+        };
+        self.define(value, held);
+    }
+
+    /// Lane 0's result of an instruction with no operands.
+    fn source_value(&mut self, inst: &Inst) -> Value {
+        let (frame, place) = (&self.plan.frame, self.place);
+        let (memory, offset) = match inst.op {
+            Op::Parameter(offset) => return self.b.parameter(offset as usize, machine_type(inst.ty)),
+            Op::ThreadIndex(axis) => return place.row.expect("the gang lies along a row")[usize::from(axis)],
+            Op::BlockIndex(axis) => return place.block[usize::from(axis)],
+            Op::Lane => return self.b.constant(Type::I32, 0),
+            Op::ParameterAddress => (place.worker_memory, frame.parameter.expect("the frame has a copy").0),
+            Op::Shared(slot) => (place.worker_memory, frame.shared[slot as usize]),
+            Op::DynamicShared => (place.worker_memory, frame.dynamic_shared),
+            Op::Private(slot) => (place.memory, frame.privates[slot as usize]),
+            ref op => unreachable!("{op:?} is not part of a kernel"),
+        };
+        self.b.add(memory, u64::from(offset))
+    }
+
+    /// The threads' indices in a block of any shape.
+    fn thread_index(&mut self, axis: u8) -> Vec<Value> {
+        let sizes = self.place.block_size;
+        let b = &mut *self.b;
+        // For numbers and sizes up to 1,024, this rounded-up reciprocal gives the exact quotient.
+        let reciprocals = [0, 1].map(|axis| {
+            let scale = b.add(sizes[axis], (1 << 20) - 1);
+            b.udiv(scale, sizes[axis])
+        });
+        let index = |b: &mut Builder, mut rest: Value| {
+            for (at, (size, reciprocal)) in (0..).zip(sizes.into_iter().zip(reciprocals)) {
+                let (size, reciprocal) = (b.splat(size, WIDTH), b.splat(reciprocal, WIDTH));
+                let scaled = b.mul(rest, reciprocal);
+                let quotient = b.lshr(scaled, 20);
+                if at == axis {
+                    let whole = b.mul(quotient, size);
+                    return b.sub(rest, whole);
+                }
+                rest = quotient;
+            }
+            rest
+        };
+        self.ramp(self.place.first_thread, 1).into_iter().map(|numbers| index(self.b, numbers)).collect()
+    }
+
+    fn on_bases(&mut self, value: Value) -> Held {
+        let source = self.source;
+        let inst = &source[value];
+        let (bases, guards): (Vec<_>, Vec<_>) = inst.args.iter().map(|&arg| self.strided(arg)).unzip();
+        let base = self.apply(&inst.op, machine_type(inst.ty), &bases);
+        if self.stride(value).is_some_and(|stride| stride.exact) {
+            return self.exactly(base);
+        }
+        let own = self.keeps_stride(value, &bases, base);
+        Held::Strided { base, guard: guards.into_iter().fold(own, |all, guard| self.b.and(all, guard)) }
+    }
+
+    /// Whether an instruction whose operands are strided gives a strided result. Each piecewise operation is
+    /// monotonic between its boundaries, so the first and last lanes tell.
+    fn keeps_stride(&mut self, value: Value, bases: &[Value], first_result: Value) -> Value {
+        let (source, lanes) = (self.source, self.lanes());
+        let inst = &source[value];
+        let strides: Vec<_> = inst.args.iter().filter_map(|&arg| self.stride(arg)).collect();
+        let constant = inst.args.get(1).and_then(|&arg| source.constant(arg));
+        let is_linear = linear_step(&inst.op, &strides, constant, inst.ty).is_some();
+        let step = match piecewise_step(&inst.op, &strides, constant, source[inst.args[0]].ty, lanes) {
+            Some((step, false)) if !is_linear => step,
+            _ => return self.b.boolean(true),
+        };
+        let span = |step: i64| step.wrapping_mul(i64::from(lanes) - 1) as u64;
+        let last = self.b.add(bases[0], span(strides[0].step));
+        if matches!(inst.op, Op::Binary(op) if op.divides()) {
+            // No lane is negative or wraps, the divisor is positive, and all lanes have the same quotient.
+            let signs = self.b.or(bases[0], last);
+            let signs = self.b.or(signs, bases[1]);
+            let zero = self.b.constant(inst.ty, 0);
+            let positive = self.b.compare(Compare::SLe, zero, signs);
+            let Op::Binary(op) = inst.op else { unreachable!() };
+            let remainder = if matches!(op, Binary::UDiv | Binary::URem) { Binary::URem } else { Binary::SRem };
+            let first = self.apply(&Op::Binary(remainder), inst.ty, bases);
+            let last = self.b.add(first, span(strides[0].step));
+            let together = self.b.compare(Compare::ULt, last, bases[1]);
+            return self.b.and(positive, together);
+        }
+        let last_result = self.apply(&inst.op, inst.ty, &[&[last], &bases[1..]].concat());
+        let expected = self.b.add(first_result, span(step));
+        self.b.compare(Compare::Eq, last_result, expected)
+    }
+
+    /// The instruction on vectors, whatever the shapes of its operands.
+    pub fn lane_by_lane(&mut self, value: Value) -> Vec<Value> {
+        let inst = &self.source[value];
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.vectors(arg)).collect();
+        let ty = machine_type(inst.ty).times(WIDTH);
+        self.parts()
+            .map(|part| self.apply(&inst.op, ty, &args.iter().map(|arg| arg[part]).collect::<Vec<_>>()))
+            .collect()
+    }
+
+    /// A boolean instruction in scalar arithmetic on masks, where that is cheaper.
+    fn on_masks(&mut self, value: Value) -> Option<Value> {
+        let inst = &self.source[value];
+        if let Op::Compare(compare) = inst.op {
+            return self.compare_ramp(value, compare);
+        }
+        let on_booleans = inst.ty.is_bool() && matches!(inst.op, Op::Binary(_) | Op::Select);
+        if !on_booleans || !inst.args.iter().any(|&arg| matches!(self.held(arg), Held::Bits(_))) {
+            return None;
+        }
+        let masks: Vec<_> = inst.args.iter().map(|&arg| self.bits(arg)).collect();
+        Some(match inst.op {
+            Op::Binary(op) => self.b.binary(op, masks[0], masks[1]),
+            _ => self.select_bits(masks[0], masks[1], masks[2]),
+        })
+    }
+
+    pub fn select_bits(&mut self, mask: Value, yes: Value, no: Value) -> Value {
+        let differ = self.b.xor(yes, no);
+        let change = self.b.and(differ, mask);
+        self.b.xor(no, change)
+    }
+
+    /// Compares consecutive numbers with one bound, as a guard on the thread index does.
+    fn compare_ramp(&mut self, value: Value, compare: Compare) -> Option<Value> {
+        let &[left, right] = &self.source[value].args[..] else { return None };
+        let swapped = self.is_uniform(left);
+        let (ramp, bound) = if swapped { (right, left) } else { (left, right) };
+        let stride = self.stride(ramp).filter(|stride| stride.step == 1 && self.is_uniform(bound))?;
+        let ((base, guard), bound) = (self.strided(ramp), self.base(bound));
+        let (lanes, ty) = (self.lanes(), self.b.ty(base));
+
+        // The bound is below the ramp where the ramp is not at most the bound.
+        let (order, negated) = match (compare, swapped) {
+            (Compare::Eq | Compare::Ne, _) => (Compare::Eq, compare == Compare::Ne),
+            (_, false) => (compare, false),
+            (Compare::ULt, true) => (Compare::ULe, true),
+            (Compare::ULe, true) => (Compare::ULt, true),
+            (Compare::SLt, true) => (Compare::SLe, true),
+            (Compare::SLe, true) => (Compare::SLt, true),
+            _ => return None,
+        };
+        let mut holds = guard;
+        if order != Compare::Eq && stride.lane_bits(lanes, ty).is_none() {
+            let last = self.b.add(base, u64::from(lanes) - 1);
+            let rises = self.b.compare(order, base, last);
+            holds = self.b.and(guard, rises);
+        }
+        let by_arithmetic = |this: &mut Self| {
+            let mask =
+                if order == Compare::Eq { this.lane_equal(base, bound) } else { this.lanes_below(order, base, bound) };
+            vec![this.b.xor(mask, if negated { this.every_lane() } else { 0 })]
+        };
+        let by_vectors = |this: &mut Self| {
+            let flags = this.lane_by_lane(value);
+            vec![this.pack(&flags)]
+        };
+        self.if_else(holds, by_arithmetic, by_vectors).pop()
+    }
+
+    /// The lanes for which `base + lane` comes before `bound` by `order`. The sum must not wrap.
+    pub fn lanes_below(&mut self, order: Compare, base: Value, bound: Value) -> Value {
+        let top = u64::from(self.lanes()) - 1;
+        let b = &mut *self.b;
+        let (any, room) = (b.compare(order, base, bound), b.sub(bound, base));
+        let last = b.sub(room, u64::from(matches!(order, Compare::ULt | Compare::SLt)));
+        let last = b.least(Compare::ULt, last, top);
+        let (two, last) = (b.constant(Type::I64, 2), b.unsigned(last, Type::I64));
+        let above = b.shl(two, last);
+        let mask = b.sub(above, 1);
+        b.select(any, mask, 0)
+    }
+
+    fn lane_equal(&mut self, base: Value, wanted: Value) -> Value {
+        let lanes = u64::from(self.lanes());
+        let b = &mut *self.b;
+        let lane = b.sub(wanted, base);
+        let (is_here, lane) = (b.compare(Compare::ULt, lane, lanes), b.and(lane, lanes - 1));
+        let (bit, lane) = (b.unsigned(is_here, Type::I64), b.unsigned(lane, Type::I64));
+        b.shl(bit, lane)
+    }
+
+    /// One operation with no effect, on scalars or on vectors.
+    fn apply(&mut self, op: &Op, ty: Type, args: &[Value]) -> Value {
+        match *op {
+            Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => args[0],
+            Op::Offset => self.b.add(args[0], args[1]),
+            Op::Binary(op) if op.divides() => divide(self.b, op, args[0], args[1]),
+            Op::IsShared => {
+                let start = self.b.add(self.place.worker_memory, u64::from(self.plan.frame.shared_start));
+                let bytes = self.b.sub(self.place.first_gang, start);
+                self.is_within(args[0], start, bytes)
+            }
+            Op::IsPrivate => {
+                let bytes = self.b.constant(Type::I64, self.plan.frame.saved_values.into());
+                self.is_within(args[0], self.place.memory, bytes)
+            }
+            _ => self.b.emit(op.clone(), ty, args),
+        }
+    }
+
+    fn is_within(&mut self, address: Value, start: Value, bytes: Value) -> Value {
+        let lanes = self.b.ty(address).lanes;
+        let [start, bytes] = [start, bytes].map(|value| if lanes == 1 { value } else { self.b.splat(value, lanes) });
+        let offset = self.b.sub(address, start);
+        self.b.compare(Compare::ULt, offset, bytes)
+    }
+}
+
+/// A division that never traps. A GPU's does not, and idle lanes hold any values.
+fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
+    let usable = b.is_set(divisor);
+    let divisor = b.select(usable, divisor, 1);
+    if matches!(op, Binary::UDiv | Binary::URem) {
+        return b.binary(op, dividend, divisor);
+    }
+    let usable = b.compare(Compare::Ne, divisor, u64::MAX);
+    let divisor = b.select(usable, divisor, 1);
+    let result = b.binary(op, dividend, divisor);
+    let by_minus_one = if op == Binary::SDiv { b.negate(dividend) } else { result };
+    b.select(usable, result, by_minus_one)
+}

@@ -1,0 +1,70 @@
+//! Gives a kernel HIP's execution model, in each form that suits it, and writes the forms as SPIR-V.
+//!
+//! A kernel arrives as one [`ssa::Function`] for a single thread: scalar, reducible and in loop-closed form. The
+//! `native` form is that function as it stands, where analysis proves that enough. The `block` form is a vectorised
+//! rewriting that is right for every kernel. `docs/architecture.md` explains both.
+
+mod analysis;
+mod block;
+mod native;
+mod routines;
+mod spirv;
+pub mod ssa;
+
+use analysis::regions::Regions;
+use rosehip_image::{Form, Variant};
+use ssa::{Function, Op};
+
+pub struct Kernel {
+    pub function: Function,
+    pub warp_size: u32,
+    /// The size of the entry point's parameter.
+    pub parameter_bytes: u32,
+}
+
+pub struct Compiled {
+    /// The fastest on a CPU is first.
+    pub variants: Vec<Variant<'static>>,
+    /// Why no variant is native.
+    pub not_native: Option<&'static str>,
+    pub needs_double: bool,
+    pub needs_atomics_64: bool,
+}
+
+/// `inspect` is shown each form's function, with a name for it.
+pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> Compiled {
+    kernel.function.remove_dead_code();
+    analysis::spaces::infer(&mut kernel.function);
+    inspect("native", &kernel.function);
+    let function = &kernel.function;
+    let regions = Regions::new(function);
+    let polling = analysis::polling::polling_loops(function, &regions);
+    let not_native = native::obstacle(function, &regions, &polling);
+
+    let variant = |function: &Function, form| Variant {
+        form,
+        spirv: spirv::write(function, form, kernel.parameter_bytes).into(),
+    };
+    let mut variants = Vec::new();
+    let plan = block::Plan::new(&kernel, &regions, &polling);
+    for whole_rows in [true, false] {
+        let (function, form) = plan.lower(whole_rows);
+        inspect(if whole_rows { "rows" } else { "block" }, &function);
+        variants.push(variant(&function, Form::Block(form)));
+    }
+    if not_native.is_none() {
+        let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
+        variants.push(variant(function, Form::Native { dynamic_shared }));
+    }
+    let is_atomic_64 = |inst: &ssa::Inst| {
+        matches!(inst.op, Op::Atomic(_)) && inst.args.get(1).map_or(inst.ty, |&value| function[value].ty).bits() == 64
+    };
+    let is_double =
+        |inst: &ssa::Inst| inst.ty == ssa::Type::F64 || inst.args.iter().any(|&arg| function[arg].ty == ssa::Type::F64);
+    Compiled {
+        variants,
+        not_native,
+        needs_double: function.any(is_double),
+        needs_atomics_64: function.any(is_atomic_64),
+    }
+}

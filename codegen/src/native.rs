@@ -1,0 +1,48 @@
+//! Decides whether a work-item for each thread, on the driver's own barriers, gives HIP's results.
+
+use crate::analysis::divergence::Divergence;
+use crate::analysis::regions::{Kind, OUTERMOST, Regions};
+use crate::analysis::shape::Group;
+use crate::ssa::{Function, Inst, Op, Space};
+
+/// What makes the native form wrong for this kernel, if anything does.
+pub fn obstacle(function: &Function, regions: &Regions, polling: &[bool]) -> Option<&'static str> {
+    let in_lockstep = |inst: &Inst| {
+        matches!(inst.op, Op::Load(access) | Op::Store(access) if access.volatile)
+            && matches!(function[inst.args[0]].ty.space(), Some(Space::Shared | Space::Generic))
+    };
+    if function.any(|inst| inst.op.is_warp_operation()) {
+        Some("it uses warp operations")
+    } else if function.any(in_lockstep) {
+        Some("its lanes may exchange values through volatile shared memory")
+    } else if polling.contains(&true) {
+        Some("it has a loop that may wait for another thread")
+    } else if function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
+        Some("it asks at run time which memory a pointer points into")
+    } else if function.any(|inst| inst.op == Op::Barrier) {
+        let divergence = Divergence::new(function, regions, &Group::Block);
+        let is_partial = has_partial_barrier(function, regions, &divergence, OUTERMOST, true);
+        is_partial.then_some("it has a barrier that some of a block's threads may not reach")
+    } else {
+        None
+    }
+}
+
+/// `whole` says whether all of a block's threads enter the region together.
+fn has_partial_barrier(
+    function: &Function,
+    regions: &Regions,
+    divergence: &Divergence,
+    region: usize,
+    whole: bool,
+) -> bool {
+    let flow = &divergence.regions[region];
+    regions.all[region].nodes.iter().enumerate().any(|(at, node)| {
+        let whole = whole && !flow.splits && flow.whole[at];
+        match node.kind {
+            Kind::Block => !whole && function.has_barrier(node.block),
+            Kind::Loop(inner) => has_partial_barrier(function, regions, divergence, inner, whole),
+            Kind::Leave => false,
+        }
+    })
+}

@@ -1,0 +1,139 @@
+//! A function's frame: its parameters, variables, blocks and phis.
+
+use super::module::{Id, Module, Section};
+use crate::analysis::cfg::Cfg;
+use crate::ssa::{self, BlockId, End, Function, Space, Type, Value};
+use rustc_hash::FxHashMap;
+use spirv::{FunctionControl, Op};
+
+pub struct Writer<'a> {
+    pub module: &'a mut Module,
+    pub function: &'a Function,
+    pub arguments: Vec<Id>,
+    pub privates: Vec<Id>,
+    pub shared: Vec<Id>,
+    code: Section,
+    ids: Vec<Id>,
+    labels: Vec<Id>,
+    /// Phis' operands are known only at the end, once each has been cast in the block that it comes from.
+    phi_operands: Vec<(usize, Value, BlockId)>,
+    on_edges: FxHashMap<(Value, BlockId), Id>,
+}
+
+/// Gives the ids of the parameters.
+pub fn write(
+    module: &mut Module,
+    function: &Function,
+    id: Id,
+    result: Type,
+    parameters: &[Id],
+    control: FunctionControl,
+) -> Vec<Id> {
+    let result = module.ty(result);
+    let signature = module.declare(Op::TypeFunction, None, &[&[result], parameters].concat());
+    let mut writer = Writer {
+        arguments: parameters.iter().map(|_| module.id()).collect(),
+        privates: Vec::new(),
+        shared: function.shared.iter().map(|&slot| module.shared_variable(slot)).collect(),
+        code: Section::default(),
+        ids: vec![0; function.value_count()],
+        labels: function.block_ids().map(|_| module.id()).collect(),
+        phi_operands: Vec::new(),
+        on_edges: FxHashMap::default(),
+        module,
+        function,
+    };
+    writer.push(Op::Function, &[result, id, control.bits(), signature]);
+    for (&ty, argument) in parameters.iter().zip(writer.arguments.clone()) {
+        writer.push(Op::FunctionParameter, &[ty, argument]);
+    }
+    Cfg::new(function).order.into_iter().for_each(|block| writer.block(block));
+    writer.push(Op::FunctionEnd, &[]);
+    for &(word, phi, from) in &writer.phi_operands {
+        writer.code.0[word] = writer.on_edges[&(phi, from)];
+    }
+    writer.module.functions.0.append(&mut writer.code.0);
+    writer.arguments
+}
+
+impl Writer<'_> {
+    pub fn push(&mut self, op: Op, operands: &[u32]) {
+        self.code.push(op, operands);
+    }
+
+    /// An instruction with a result of the given SPIR-V type.
+    pub fn make_typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.module.id();
+        self.push(op, &[&[ty, id], operands].concat());
+        id
+    }
+
+    pub fn make(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
+        let ty = self.module.ty(ty);
+        self.make_typed(op, ty, operands)
+    }
+
+    pub fn id(&mut self, value: Value) -> Id {
+        let inst = &self.function[value];
+        match &inst.op {
+            ssa::Op::Const(bits) => self.module.constant(inst.ty, *bits),
+            ssa::Op::ConstLanes(lanes) => self.module.constant_lanes(inst.ty, lanes),
+            _ => self.ids[value.index()],
+        }
+    }
+
+    /// A value as type `ty`, which differs from its own only if both are pointers.
+    pub fn id_as(&mut self, value: Value, ty: Type) -> Id {
+        let id = self.id(value);
+        match self.function.constant(value) {
+            _ if self.function[value].ty == ty => id,
+            Some(null) => self.module.constant(ty, null),
+            None => self.make(Op::PtrCastToGeneric, ty, &[id]),
+        }
+    }
+
+    fn block(&mut self, block: BlockId) {
+        let function = self.function;
+        self.push(Op::Label, &[self.labels[block.index()]]);
+        if block == BlockId::ENTRY {
+            for &slot in &function.privates {
+                let operands = self.module.variable(Space::Private, slot);
+                self.push(Op::Variable, &operands);
+                self.privates.push(operands[1]);
+            }
+        }
+        for &value in &function[block].insts {
+            self.ids[value.index()] =
+                if function[value].is_phi() { self.phi(value) } else { self.instruction(&function[value]) };
+        }
+        let end = &function[block].end;
+        for phi in end.successors().into_iter().flat_map(|to| function.phis(to)) {
+            let (_, value) = function[phi].incoming().find(|&(from, _)| from == block).expect("a phi has every edge");
+            let id = self.id_as(value, function[phi].ty);
+            self.on_edges.insert((phi, block), id);
+        }
+        let operand = end.operand().map(|value| self.id(value));
+        let mut labels: Vec<_> = end.successors().iter().map(|to| self.labels[to.index()]).collect();
+        let op = match end {
+            End::Return(None) => Op::Return,
+            End::Return(Some(_)) => Op::ReturnValue,
+            End::Jump(_) => Op::Branch,
+            End::Branch(..) => Op::BranchConditional,
+            End::Switch(..) => {
+                let default = labels.pop();
+                labels = default.into_iter().chain((0..).zip(labels).flat_map(|(case, label)| [case, label])).collect();
+                Op::Switch
+            }
+        };
+        self.push(op, &[operand.as_slice(), &labels].concat());
+    }
+
+    fn phi(&mut self, phi: Value) -> Id {
+        let inst = &self.function[phi];
+        let operands: Vec<_> = inst.incoming().flat_map(|(from, _)| [0, self.labels[from.index()]]).collect();
+        let id = self.make(Op::Phi, inst.ty, &operands);
+        let words = (self.code.0.len() - operands.len()..).step_by(2);
+        self.phi_operands.extend(words.zip(inst.incoming()).map(|(word, (from, _))| (word, phi, from)));
+        id
+    }
+}

@@ -1,0 +1,248 @@
+//! The translation of each instruction.
+
+use super::function::Writer;
+use super::module::{Id, MATH, storage};
+use crate::routines::{Routine, atomic};
+use crate::ssa::{self, Access, Atomic, Binary, Cast, Compare, Inst, Order, Scope, Space, Type, Update, Value};
+use spirv::{BuiltIn, Capability, MemoryAccess, MemorySemantics, Op};
+
+/// What an instruction with no result gives.
+const NOTHING: Id = 0;
+
+impl Writer<'_> {
+    pub fn instruction(&mut self, inst: &Inst) -> Id {
+        let ty = inst.ty;
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.id(arg)).collect();
+        match &inst.op {
+            ssa::Op::Argument(at) => self.arguments[*at as usize],
+            ssa::Op::Copy => args[0],
+            ssa::Op::Binary(op) => self.make(binary(*op, ty), ty, &args),
+            ssa::Op::Negate => self.make(Op::FNegate, ty, &args),
+            ssa::Op::Compare(op) => self.make(compare(*op), ty, &args),
+            ssa::Op::Select => {
+                let operands = [args[0], self.id_as(inst.args[1], ty), self.id_as(inst.args[2], ty)];
+                self.make(Op::Select, ty, &operands)
+            }
+            ssa::Op::Cast(cast) => self.cast(*cast, inst.args[0], ty),
+            ssa::Op::Math(function) => self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat()),
+            ssa::Op::Offset => {
+                let base = self.id_as(inst.args[0], ty);
+                self.make(Op::PtrAccessChain, ty, &[base, args[1]])
+            }
+            ssa::Op::Load(access) => self.load(ty, args[0], self.function[inst.args[0]].ty, *access),
+            ssa::Op::Store(access) => {
+                let pointer =
+                    self.typed_pointer(args[0], self.function[inst.args[0]].ty, self.function[inst.args[1]].ty);
+                self.push(Op::Store, &[&[pointer, args[1]], &memory_operands(*access)[..]].concat());
+                NOTHING
+            }
+            ssa::Op::Atomic(atomic) => self.atomic(*atomic, inst, &args),
+            ssa::Op::Fence(order, scope) => {
+                let operands = [self.scope(*scope), self.semantics(*order)];
+                self.push(Op::MemoryBarrier, &operands);
+                NOTHING
+            }
+            ssa::Op::Barrier => {
+                let operands = [self.scope(Scope::Block), self.scope(Scope::Block), self.semantics(Order::Sequential)];
+                self.push(Op::ControlBarrier, &operands);
+                NOTHING
+            }
+            ssa::Op::Parameter(offset) => {
+                let private = Type::pointer(Space::Private);
+                let operands = [
+                    self.make(Op::Bitcast, private, &[self.arguments[0]]),
+                    self.module.constant(Type::I64, (*offset).into()),
+                ];
+                let field = self.make(Op::InBoundsPtrAccessChain, private, &operands);
+                self.load(ty, field, private, Access::aligned(ty.bytes()))
+            }
+            ssa::Op::ParameterAddress => self.make(Op::Bitcast, ty, &[self.arguments[0]]),
+            ssa::Op::DynamicShared => self.make(Op::Bitcast, ty, &[self.arguments[1]]),
+            ssa::Op::Private(slot) => self.make(Op::Bitcast, ty, &[self.privates[*slot as usize]]),
+            ssa::Op::Shared(slot) => self.make(Op::Bitcast, ty, &[self.shared[*slot as usize]]),
+            ssa::Op::ThreadIndex(axis) => self.index(BuiltIn::LocalInvocationId, *axis),
+            ssa::Op::BlockIndex(axis) => self.index(BuiltIn::WorkgroupId, *axis),
+            ssa::Op::Splat => {
+                let zeros = self.module.constant(ty, 0);
+                let first = self.make(Op::CompositeInsert, ty, &[args[0], zeros, 0]);
+                self.make(Op::VectorShuffle, ty, &[vec![first, first], vec![0; ty.lanes.into()]].concat())
+            }
+            ssa::Op::Gather => {
+                let zeros = self.module.constant(ty, 0);
+                (0..)
+                    .zip(args)
+                    .fold(zeros, |vector, (lane, id)| self.make(Op::CompositeInsert, ty, &[id, vector, lane]))
+            }
+            ssa::Op::Extract => match self.function.constant(inst.args[1]) {
+                Some(lane) => self.make(Op::CompositeExtract, ty, &[args[0], lane as u32]),
+                None => self.make(Op::VectorExtractDynamic, ty, &args),
+            },
+            ssa::Op::Permute(picks) => self.make(Op::VectorShuffle, ty, &[&args[..], picks].concat()),
+            ssa::Op::Call(routine) => self.call(*routine, &args),
+            op => unreachable!("no kernel form keeps {op:?}"),
+        }
+    }
+
+    fn call(&mut self, routine: Routine, args: &[Id]) -> Id {
+        let callee = self.module.routine(routine);
+        self.make(Op::FunctionCall, routine.result(), &[&[callee], args].concat())
+    }
+
+    fn index(&mut self, which: BuiltIn, axis: u8) -> Id {
+        let variable = self.module.built_in(which);
+        let all = self.make(Op::Load, Type::I64.times(3), &[variable]);
+        let wide = self.make(Op::CompositeExtract, Type::I64, &[all, axis.into()]);
+        self.make(Op::UConvert, Type::I32, &[wide])
+    }
+
+    fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Id {
+        let (from, mut id) = (self.function[value].ty, self.id(value));
+        if from.is_bool() {
+            let truth = if cast == Cast::SExt { to.ones() } else { 1 };
+            let operands = [id, self.module.constant(to, truth), self.module.constant(to, 0)];
+            return self.make(Op::Select, to, &operands);
+        }
+        if matches!(from.space(), Some(Space::Private | Space::Shared)) {
+            id = self.id_as(value, Type::PTR);
+        }
+        let op = match cast {
+            Cast::Trunc | Cast::ZExt => Op::UConvert,
+            Cast::SExt => Op::SConvert,
+            Cast::FloatToFloat => Op::FConvert,
+            Cast::FloatToUnsigned => Op::ConvertFToU,
+            Cast::FloatToSigned => Op::ConvertFToS,
+            Cast::UnsignedToFloat => Op::ConvertUToF,
+            Cast::SignedToFloat => Op::ConvertSToF,
+            Cast::Bits => Op::Bitcast,
+            Cast::PtrToInt => Op::ConvertPtrToU,
+            Cast::IntToPtr => Op::ConvertUToPtr,
+        };
+        self.make(op, to, &[id])
+    }
+
+    /// An address of type `address_type` as a pointer to `pointee`.
+    fn typed_pointer(&mut self, address: Id, address_type: Type, pointee: Type) -> Id {
+        let (space, id) = (address_type.space(), self.module.ty(pointee));
+        let pointer = self.module.pointer_to(storage(space.unwrap_or(Space::Global)), id);
+        match space {
+            None => self.make_typed(Op::ConvertUToPtr, pointer, &[address]),
+            Some(_) if pointee == Type::I8 => address,
+            Some(_) => self.make_typed(Op::Bitcast, pointer, &[address]),
+        }
+    }
+
+    fn load(&mut self, ty: Type, address: Id, address_type: Type, access: Access) -> Id {
+        let stored = if ty.space().is_some() { Type::I64 } else { ty };
+        let pointer = self.typed_pointer(address, address_type, stored);
+        let value = self.make(Op::Load, stored, &[&[pointer], &memory_operands(access)[..]].concat());
+        if stored == ty { value } else { self.make(Op::ConvertUToPtr, ty, &[value]) }
+    }
+
+    fn scope(&mut self, scope: Scope) -> Id {
+        let scope = match scope {
+            Scope::Block => spirv::Scope::Workgroup,
+            Scope::Device => spirv::Scope::Device,
+            Scope::System => spirv::Scope::CrossDevice,
+        };
+        self.module.constant(Type::I32, scope as u64)
+    }
+
+    fn semantics(&mut self, order: Order) -> Id {
+        let order = match order {
+            Order::Relaxed => return self.module.constant(Type::I32, 0),
+            Order::Acquire => MemorySemantics::ACQUIRE,
+            Order::Release => MemorySemantics::RELEASE,
+            Order::AcquireRelease => MemorySemantics::ACQUIRE_RELEASE,
+            Order::Sequential => MemorySemantics::SEQUENTIALLY_CONSISTENT,
+        };
+        let all = order | MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
+        self.module.constant(Type::I32, all.bits().into())
+    }
+
+    fn atomic(&mut self, atomic: Atomic, inst: &Inst, args: &[Id]) -> Id {
+        let address = self.function[inst.args[0]].ty;
+        let ty = inst.args.get(1).map_or(inst.ty, |&value| self.function[value].ty);
+        if !atomic::is_native(atomic.update, ty) {
+            return self.call(Routine::Atomic { atomic, address, ty }, args);
+        }
+        if ty == Type::I64 {
+            self.module.need(Capability::Int64Atomics);
+        }
+        let mut operands =
+            vec![self.typed_pointer(args[0], address, ty), self.scope(atomic.scope), self.semantics(atomic.order)];
+        if atomic.update == Update::CompareExchange {
+            // An exchange that fails only reads.
+            operands.push(self.semantics(match atomic.order {
+                Order::Release => Order::Relaxed,
+                Order::AcquireRelease => Order::Acquire,
+                order => order,
+            }));
+        }
+        operands.extend(&args[1..]);
+        let op = match atomic.update {
+            Update::Store => {
+                self.push(Op::AtomicStore, &operands);
+                return NOTHING;
+            }
+            Update::Load => Op::AtomicLoad,
+            Update::Exchange => Op::AtomicExchange,
+            Update::CompareExchange => Op::AtomicCompareExchange,
+            Update::Add => Op::AtomicIAdd,
+            Update::Sub => Op::AtomicISub,
+            Update::And => Op::AtomicAnd,
+            Update::Or => Op::AtomicOr,
+            Update::Xor => Op::AtomicXor,
+            Update::SMin => Op::AtomicSMin,
+            Update::SMax => Op::AtomicSMax,
+            Update::UMin => Op::AtomicUMin,
+            Update::UMax => Op::AtomicUMax,
+            update => unreachable!("{update:?} is a routine"),
+        };
+        self.make(op, ty, &operands)
+    }
+}
+
+fn memory_operands(access: Access) -> [u32; 2] {
+    let volatile = if access.volatile { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
+    [(MemoryAccess::ALIGNED | volatile).bits(), access.align]
+}
+
+fn binary(op: Binary, ty: Type) -> Op {
+    match op {
+        Binary::And if ty.is_bool() => Op::LogicalAnd,
+        Binary::Or if ty.is_bool() => Op::LogicalOr,
+        Binary::Xor if ty.is_bool() => Op::LogicalNotEqual,
+        Binary::Add => Op::IAdd,
+        Binary::Sub => Op::ISub,
+        Binary::Mul => Op::IMul,
+        Binary::UDiv => Op::UDiv,
+        Binary::SDiv => Op::SDiv,
+        Binary::URem => Op::UMod,
+        Binary::SRem => Op::SRem,
+        Binary::Shl => Op::ShiftLeftLogical,
+        Binary::LShr => Op::ShiftRightLogical,
+        Binary::AShr => Op::ShiftRightArithmetic,
+        Binary::And => Op::BitwiseAnd,
+        Binary::Or => Op::BitwiseOr,
+        Binary::Xor => Op::BitwiseXor,
+        Binary::FAdd => Op::FAdd,
+        Binary::FSub => Op::FSub,
+        Binary::FMul => Op::FMul,
+        Binary::FDiv => Op::FDiv,
+    }
+}
+
+fn compare(op: Compare) -> Op {
+    match op {
+        Compare::Eq => Op::IEqual,
+        Compare::Ne => Op::INotEqual,
+        Compare::ULt => Op::ULessThan,
+        Compare::ULe => Op::ULessThanEqual,
+        Compare::SLt => Op::SLessThan,
+        Compare::SLe => Op::SLessThanEqual,
+        Compare::FEq => Op::FOrdEqual,
+        Compare::FNe => Op::FOrdNotEqual,
+        Compare::FLt => Op::FOrdLessThan,
+        Compare::FLe => Op::FOrdLessThanEqual,
+    }
+}

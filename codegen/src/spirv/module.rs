@@ -1,0 +1,191 @@
+//! A module's sections, and the types, constants and variables that its functions share.
+
+use crate::routines::Routine;
+use crate::ssa::{Scalar, Slot, Space, Type};
+use rustc_hash::FxHashMap;
+use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, Op, SourceLanguage, StorageClass};
+use std::collections::BTreeSet;
+
+pub type Id = u32;
+
+#[derive(Default)]
+pub struct Section(pub Vec<u32>);
+
+#[derive(Default)]
+pub struct Module {
+    pub entry: Section,
+    pub functions: Section,
+    /// The built-in variables in use.
+    pub interface: Vec<Id>,
+    pub unwritten_routines: Vec<(Routine, Id)>,
+    capabilities: BTreeSet<u32>,
+    decorations: Section,
+    declarations: Section,
+    declared: FxHashMap<(u32, Option<Id>, Vec<u32>), Id>,
+    built_ins: FxHashMap<u32, Id>,
+    routines: FxHashMap<Routine, Id>,
+    ids: u32,
+}
+
+/// OpenCL's extended instruction set.
+pub const MATH: Id = 1;
+
+impl Section {
+    pub fn push(&mut self, op: Op, operands: &[u32]) {
+        let words = u16::try_from(operands.len() + 1).expect("an instruction has under 65,536 words");
+        self.0.push(u32::from(words) << 16 | op as u32);
+        self.0.extend(operands);
+    }
+}
+
+pub fn text(text: &str) -> Vec<u32> {
+    let bytes = [text.as_bytes(), &[0; 4]].concat();
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+pub fn storage(space: Space) -> StorageClass {
+    match space {
+        Space::Private => StorageClass::Function,
+        Space::Shared => StorageClass::Workgroup,
+        Space::Global => StorageClass::CrossWorkgroup,
+        Space::Generic => StorageClass::Generic,
+    }
+}
+
+impl Module {
+    pub fn id(&mut self) -> Id {
+        self.ids += 1;
+        MATH + self.ids
+    }
+
+    pub fn need(&mut self, capability: Capability) {
+        self.capabilities.insert(capability as u32);
+    }
+
+    pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
+        self.decorations.push(Op::Decorate, &[&[id, decoration as u32], operands].concat());
+    }
+
+    /// A type, or a constant of type `ty`, declared once.
+    pub fn declare(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
+        let key = (op as u32, ty, operands.to_vec());
+        if let Some(&id) = self.declared.get(&key) {
+            return id;
+        }
+        let id = self.id();
+        self.declarations.push(op, &[ty.as_slice(), &[id], operands].concat());
+        self.declared.insert(key, id);
+        id
+    }
+
+    pub fn ty(&mut self, ty: Type) -> Id {
+        if ty.lanes > 1 {
+            if ty.lanes > 4 {
+                self.need(Capability::Vector16);
+            }
+            let element = self.ty(ty.element());
+            return self.declare(Op::TypeVector, None, &[element, ty.lanes.into()]);
+        }
+        match ty.scalar {
+            Scalar::I8 => self.need(Capability::Int8),
+            Scalar::I16 => self.need(Capability::Int16),
+            Scalar::I64 => self.need(Capability::Int64),
+            Scalar::F64 => self.need(Capability::Float64),
+            _ => {}
+        }
+        match ty.scalar {
+            Scalar::Void => self.declare(Op::TypeVoid, None, &[]),
+            Scalar::Bool => self.declare(Op::TypeBool, None, &[]),
+            Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => self.declare(Op::TypeInt, None, &[ty.bits(), 0]),
+            Scalar::F32 | Scalar::F64 => self.declare(Op::TypeFloat, None, &[ty.bits()]),
+            Scalar::Ptr(space) => {
+                let byte = self.ty(Type::I8);
+                self.pointer_to(storage(space), byte)
+            }
+        }
+    }
+
+    pub fn pointer_to(&mut self, storage: StorageClass, pointee: Id) -> Id {
+        if storage == StorageClass::Generic {
+            self.need(Capability::GenericPointer);
+        }
+        self.declare(Op::TypePointer, None, &[storage as u32, pointee])
+    }
+
+    pub fn array_type(&mut self, element: Type, length: u32) -> Id {
+        let operands = [self.ty(element), self.constant(Type::I64, length.max(1).into())];
+        self.declare(Op::TypeArray, None, &operands)
+    }
+
+    /// The same bits in every lane. The only constant pointer is null.
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Id {
+        let id = Some(self.ty(ty));
+        match ty.scalar {
+            Scalar::Ptr(_) => self.declare(Op::ConstantNull, id, &[]),
+            _ if ty.lanes > 1 && bits == 0 => self.declare(Op::ConstantNull, id, &[]),
+            _ if ty.lanes > 1 => self.constant_lanes(ty, &vec![bits; ty.lanes.into()]),
+            Scalar::Bool => self.declare(if bits != 0 { Op::ConstantTrue } else { Op::ConstantFalse }, id, &[]),
+            _ => self.declare(Op::Constant, id, &[bits as u32, (bits >> 32) as u32][..ty.bits().div_ceil(32) as usize]),
+        }
+    }
+
+    pub fn constant_lanes(&mut self, ty: Type, lanes: &[u64]) -> Id {
+        let lanes: Vec<_> = lanes.iter().map(|&bits| self.constant(ty.element(), bits)).collect();
+        let ty = self.ty(ty);
+        self.declare(Op::ConstantComposite, Some(ty), &lanes)
+    }
+
+    /// The operands of a new variable's declaration. The second is its id.
+    pub fn variable(&mut self, space: Space, slot: Slot) -> [u32; 3] {
+        let element = Type::integer(slot.align * 8);
+        let array = self.array_type(element, slot.bytes.div_ceil(element.bytes()));
+        let operands = [self.pointer_to(storage(space), array), self.id(), storage(space) as u32];
+        self.decorate(operands[1], Decoration::Alignment, &[slot.align]);
+        operands
+    }
+
+    pub fn shared_variable(&mut self, slot: Slot) -> Id {
+        let operands = self.variable(Space::Shared, slot);
+        self.declarations.push(Op::Variable, &operands);
+        operands[1]
+    }
+
+    /// A built-in variable that holds three sizes.
+    pub fn built_in(&mut self, which: BuiltIn) -> Id {
+        if let Some(&id) = self.built_ins.get(&(which as u32)) {
+            return id;
+        }
+        let vector = self.ty(Type::I64.times(3));
+        let (pointer, id) = (self.pointer_to(StorageClass::Input, vector), self.id());
+        self.declarations.push(Op::Variable, &[pointer, id, StorageClass::Input as u32]);
+        self.decorate(id, Decoration::BuiltIn, &[which as u32]);
+        self.decorate(id, Decoration::Constant, &[]);
+        self.built_ins.insert(which as u32, id);
+        self.interface.push(id);
+        id
+    }
+
+    pub fn routine(&mut self, routine: Routine) -> Id {
+        if let Some(&id) = self.routines.get(&routine) {
+            return id;
+        }
+        let id = self.id();
+        self.routines.insert(routine, id);
+        self.unwritten_routines.push((routine, id));
+        id
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        const VERSION_1_0: u32 = 1 << 16;
+        const OPENCL_C_2_0: u32 = 200_000;
+        self.need(Capability::Addresses);
+        self.need(Capability::Kernel);
+        let mut head = Section(vec![spirv::MAGIC_NUMBER, VERSION_1_0, 0, self.id(), 0]);
+        self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[capability]));
+        head.push(Op::ExtInstImport, &[&[MATH], &text("OpenCL.std")[..]].concat());
+        head.push(Op::MemoryModel, &[AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32]);
+        self.entry.push(Op::Source, &[SourceLanguage::OpenCL_C as u32, OPENCL_C_2_0]);
+        let sections = [head, self.entry, self.decorations, self.declarations, self.functions];
+        sections.iter().flat_map(|section| &section.0).flat_map(|word| word.to_le_bytes()).collect()
+    }
+}

@@ -1,0 +1,235 @@
+//! Appends instructions to a function, folding and sharing them as it goes.
+
+use super::*;
+use rustc_hash::FxHashMap;
+
+pub struct Builder {
+    pub function: Function,
+    block: BlockId,
+    /// Constants, and what [`Self::at_entry`] made.
+    everywhere: FxHashMap<Inst, Value>,
+    in_block: FxHashMap<Inst, Value>,
+}
+
+macro_rules! binary {
+    ($($name:ident $op:ident),*) => {$(
+        pub fn $name(&mut self, left: Value, right: impl Operand) -> Value {
+            self.binary(Binary::$op, left, right)
+        }
+    )*};
+}
+
+/// A second operand: a value, or a number that takes the type of the first.
+pub trait Operand {
+    fn like(self, builder: &mut Builder, first: Value) -> Value;
+}
+
+impl Operand for Value {
+    fn like(self, _: &mut Builder, _: Value) -> Value {
+        self
+    }
+}
+
+impl Operand for u64 {
+    fn like(self, builder: &mut Builder, first: Value) -> Value {
+        builder.constant(builder.ty(first), self)
+    }
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let mut function = Function::default();
+        let block = function.add_block();
+        Self { function, block, everywhere: FxHashMap::default(), in_block: FxHashMap::default() }
+    }
+}
+
+impl Builder {
+    pub fn block(&self) -> BlockId {
+        self.block
+    }
+
+    pub fn add_block(&mut self) -> BlockId {
+        self.function.add_block()
+    }
+
+    pub fn switch_to(&mut self, block: BlockId) {
+        self.block = block;
+        self.in_block.clear();
+    }
+
+    pub fn end(&mut self, end: End) {
+        self.function[self.block].end = end;
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    pub fn known(&self, value: Value) -> Option<u64> {
+        self.function.constant(value)
+    }
+
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let inst = Inst { op, ty, args: args.into() };
+        if let Some(value) = self.fold(&inst).or_else(|| self.in_block.get(&inst).copied()) {
+            return value;
+        }
+        let value = self.function.make(inst.op.clone(), ty, args);
+        self.function[self.block].insts.push(value);
+        if inst.op.is_repeatable() {
+            self.in_block.insert(inst, value);
+        }
+        value
+    }
+
+    /// An operation with no operands, done once when the function starts.
+    pub fn at_entry(&mut self, op: Op, ty: Type) -> Value {
+        let function = &mut self.function;
+        *self.everywhere.entry(Inst { op, ty, args: SmallVec::new() }).or_insert_with_key(|inst| {
+            let value = function.make(inst.op.clone(), ty, &[]);
+            if !matches!(inst.op, Op::Const(_) | Op::ConstLanes(_)) {
+                function[BlockId::ENTRY].insts.push(value);
+            }
+            value
+        })
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.at_entry(Op::Const(bits & ty.ones()), ty)
+    }
+
+    pub fn constant_lanes(&mut self, ty: Type, lanes: impl IntoIterator<Item = u64>) -> Value {
+        let lanes: Box<[u64]> = lanes.into_iter().map(|bits| bits & ty.ones()).collect();
+        if lanes.iter().all(|&bits| bits == lanes[0]) {
+            return self.constant(ty, lanes[0]);
+        }
+        self.at_entry(Op::ConstLanes(lanes), ty)
+    }
+
+    pub fn boolean(&mut self, truth: bool) -> Value {
+        self.constant(Type::BOOL, truth.into())
+    }
+
+    pub fn float(&mut self, ty: Type, number: f64) -> Value {
+        let bits = if ty.scalar == Scalar::F32 { (number as f32).to_bits().into() } else { number.to_bits() };
+        self.constant(ty, bits)
+    }
+
+    /// A field of the launch's parameter.
+    pub fn parameter(&mut self, offset: usize, ty: Type) -> Value {
+        self.at_entry(Op::Parameter(offset as u32), ty)
+    }
+
+    /// The address of a new private variable.
+    pub fn private(&mut self, slot: Slot, ty: Type) -> Value {
+        self.function.privates.push(slot);
+        self.at_entry(Op::Private(self.function.privates.len() as u32 - 1), ty)
+    }
+
+    /// A phi with no edges yet, in a block that holds only phis so far.
+    pub fn phi(&mut self, ty: Type) -> Value {
+        self.emit(Op::Phi(Vec::new()), ty, &[])
+    }
+
+    pub fn add_incoming(&mut self, phi: Value, from: BlockId, value: Value) {
+        let Inst { op: Op::Phi(blocks), args, .. } = &mut self.function[phi] else { unreachable!("not a phi") };
+        blocks.push(from);
+        args.push(value);
+    }
+
+    pub fn binary(&mut self, op: Binary, left: Value, right: impl Operand) -> Value {
+        let right = right.like(self, left);
+        self.emit(Op::Binary(op), self.ty(left), &[left, right])
+    }
+
+    binary!(add Add, sub Sub, mul Mul, udiv UDiv, urem URem, shl Shl, lshr LShr, ashr AShr, and And, or Or, xor Xor);
+
+    pub fn not(&mut self, value: Value) -> Value {
+        self.xor(value, u64::MAX)
+    }
+
+    pub fn negate(&mut self, value: Value) -> Value {
+        let zero = self.constant(self.ty(value), 0);
+        self.sub(zero, value)
+    }
+
+    pub fn compare(&mut self, op: Compare, left: Value, right: impl Operand) -> Value {
+        let right = right.like(self, left);
+        self.emit(Op::Compare(op), Type::BOOL.times(self.ty(left).lanes), &[left, right])
+    }
+
+    pub fn is_set(&mut self, value: Value) -> Value {
+        self.compare(Compare::Ne, value, 0)
+    }
+
+    pub fn select(&mut self, condition: Value, yes: Value, no: impl Operand) -> Value {
+        let no = no.like(self, yes);
+        self.emit(Op::Select, self.ty(yes), &[condition, yes, no])
+    }
+
+    /// The operand that comes first by `order`, a less-than.
+    pub fn least(&mut self, order: Compare, left: Value, right: impl Operand) -> Value {
+        let right = right.like(self, left);
+        let less = self.compare(order, left, right);
+        self.select(less, left, right)
+    }
+
+    pub fn greatest(&mut self, order: Compare, left: Value, right: impl Operand) -> Value {
+        let right = right.like(self, left);
+        let less = self.compare(order, left, right);
+        self.select(less, right, left)
+    }
+
+    /// Casts each lane to the element type of `to`.
+    pub fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Value {
+        self.emit(Op::Cast(cast), to.times(self.ty(value).lanes), &[value])
+    }
+
+    /// Truncates an integer, or widens it by `extension`.
+    pub fn resize(&mut self, extension: Cast, value: Value, to: Type) -> Value {
+        let narrows = to.bits() < self.ty(value).bits();
+        self.cast(if narrows { Cast::Trunc } else { extension }, value, to)
+    }
+
+    pub fn unsigned(&mut self, value: Value, to: Type) -> Value {
+        self.resize(Cast::ZExt, value, to)
+    }
+
+    /// Calls a function that gives the type of its first operand.
+    pub fn math(&mut self, function: Math, args: &[Value]) -> Value {
+        self.emit(Op::Math(function), self.ty(args[0]), args)
+    }
+
+    /// An address, held as a pointer or an integer, plus a number of bytes.
+    pub fn offset(&mut self, address: Value, bytes: impl Operand) -> Value {
+        let ty = self.ty(address);
+        let zero = self.constant(Type::I64, 0);
+        let bytes = bytes.like(self, zero);
+        self.emit(if ty.space().is_some() { Op::Offset } else { Op::Binary(Binary::Add) }, ty, &[address, bytes])
+    }
+
+    pub fn load(&mut self, ty: Type, address: Value, access: Access) -> Value {
+        self.emit(Op::Load(access), ty, &[address])
+    }
+
+    pub fn store(&mut self, address: Value, value: Value, access: Access) {
+        self.emit(Op::Store(access), Type::VOID, &[address, value]);
+    }
+
+    pub fn splat(&mut self, value: Value, lanes: u8) -> Value {
+        self.emit(Op::Splat, self.ty(value).times(lanes), &[value])
+    }
+
+    pub fn extract(&mut self, vector: Value, lane: impl Operand) -> Value {
+        let zero = self.constant(Type::I32, 0);
+        let lane = lane.like(self, zero);
+        self.emit(Op::Extract, self.ty(vector).element(), &[vector, lane])
+    }
+
+    pub fn permute(&mut self, first: Value, second: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
+        let lanes: Box<[u32]> = lanes.into_iter().collect();
+        let ty = self.ty(first).times(lanes.len() as u8);
+        self.emit(Op::Permute(lanes), ty, &[first, second])
+    }
+}

@@ -1,0 +1,126 @@
+//! Constant folding and simple identities. The block form relies on them to turn lane arithmetic into permutes.
+
+use super::*;
+
+fn binary(op: Binary, ty: Type, left: u64, right: u64) -> Option<u64> {
+    Some(match op {
+        Binary::Add => left.wrapping_add(right),
+        Binary::Sub => left.wrapping_sub(right),
+        Binary::Mul => left.wrapping_mul(right),
+        Binary::UDiv => left.checked_div(right)?,
+        Binary::URem => left.checked_rem(right)?,
+        Binary::SDiv => ty.signed(left).checked_div(ty.signed(right))? as u64,
+        Binary::SRem => ty.signed(left).checked_rem(ty.signed(right))? as u64,
+        Binary::Shl => left.wrapping_shl(right as u32),
+        Binary::LShr => left.wrapping_shr(right as u32),
+        Binary::AShr => ty.signed(left).wrapping_shr(right as u32) as u64,
+        Binary::And => left & right,
+        Binary::Or => left | right,
+        Binary::Xor => left ^ right,
+        Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv => return None,
+    })
+}
+
+fn compare(op: Compare, ty: Type, left: u64, right: u64) -> Option<bool> {
+    Some(match op {
+        Compare::Eq => left == right,
+        Compare::Ne => left != right,
+        Compare::ULt => left < right,
+        Compare::ULe => left <= right,
+        Compare::SLt => ty.signed(left) < ty.signed(right),
+        Compare::SLe => ty.signed(left) <= ty.signed(right),
+        Compare::FEq | Compare::FNe | Compare::FLt | Compare::FLe => return None,
+    })
+}
+
+/// One lane of an operation whose first operand has type `ty`.
+fn evaluate(op: &Op, ty: Type, args: &[u64]) -> Option<u64> {
+    match (op, args) {
+        (Op::Binary(op), &[left, right]) => binary(*op, ty, left, right),
+        (Op::Compare(op), &[left, right]) => compare(*op, ty, left, right).map(u64::from),
+        (Op::Select, &[condition, yes, no]) => Some(if condition != 0 { yes } else { no }),
+        (Op::Cast(Cast::Trunc | Cast::ZExt | Cast::Bits), &[bits]) => Some(bits),
+        (Op::Cast(Cast::SExt), &[bits]) => Some(ty.signed(bits) as u64),
+        (Op::Math(Math::popcount), &[bits]) => Some(bits.count_ones().into()),
+        _ => None,
+    }
+}
+
+impl Builder {
+    pub(super) fn fold(&mut self, inst: &Inst) -> Option<Value> {
+        let first = *inst.args.first()?;
+        self.fold_constants(inst, first).or_else(|| self.fold_identity(inst, first))
+    }
+
+    fn fold_constants(&mut self, inst: &Inst, first: Value) -> Option<Value> {
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.function.constant_lanes(arg)).collect::<Option<_>>()?;
+        let lanes = match &inst.op {
+            Op::Splat => vec![args[0][0]],
+            Op::Extract => vec![*args[0].get(args[1][0] as usize)?],
+            Op::Permute(picks) => {
+                let both = args.concat();
+                picks.iter().map(|&pick| both[pick as usize]).collect()
+            }
+            op if args.iter().all(|arg| arg.len() == usize::from(inst.ty.lanes)) => (0..args[0].len())
+                .map(|lane| evaluate(op, self.ty(first), &args.iter().map(|arg| arg[lane]).collect::<Vec<_>>()))
+                .collect::<Option<_>>()?,
+            _ => return None,
+        };
+        Some(self.constant_lanes(inst.ty, lanes))
+    }
+
+    fn fold_identity(&mut self, inst: &Inst, first: Value) -> Option<Value> {
+        let inner = &self.function[first];
+        match (&inst.op, &inst.args[..]) {
+            (Op::Binary(op), &[left, right]) => self.fold_binary(*op, left, right),
+            (Op::Select, &[_, yes, no]) if yes == no => Some(yes),
+            (Op::Select, &[condition, yes, no]) => self.known(condition).map(|bit| if bit != 0 { yes } else { no }),
+            (Op::Cast(_), _) if inner.ty == inst.ty => Some(first),
+            (Op::Cast(Cast::Bits), _) if inner.op == inst.op => {
+                let source = inner.args[0];
+                Some(self.emit(inst.op.clone(), inst.ty, &[source]))
+            }
+            (Op::Cast(Cast::Trunc), _) if matches!(inner.op, Op::Cast(Cast::ZExt | Cast::SExt)) => {
+                Some(inner.args[0]).filter(|&source| self.ty(source) == inst.ty)
+            }
+            (Op::Compare(Compare::Ne), &[_, right]) if inner.op == Op::Cast(Cast::ZExt) => {
+                Some(inner.args[0]).filter(|&source| self.ty(source).is_bool() && self.known(right) == Some(0))
+            }
+            (Op::Offset, &[_, bytes]) => match (self.known(bytes)?, self.constant_offset(first)) {
+                (0, _) => Some(first),
+                (bytes, (base, earlier)) if base != first => Some(self.offset(base, earlier.wrapping_add(bytes))),
+                _ => None,
+            },
+            (Op::Load(access), _) if !access.volatile => {
+                let (base, offset) = self.constant_offset(first);
+                let is_field = offset < 1024 && offset.is_multiple_of(inst.ty.bytes().into());
+                (self.function[base].op == Op::ParameterAddress && is_field)
+                    .then(|| self.parameter(offset as usize, inst.ty))
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_binary(&mut self, op: Binary, left: Value, right: Value) -> Option<Value> {
+        use Binary::*;
+        let commutes = matches!(op, Add | Mul | And | Or | Xor);
+        let (other, constant) = if commutes && self.known(left).is_some() { (right, left) } else { (left, right) };
+        let ones = self.ty(left).ones();
+        match (op, self.known(constant)) {
+            (And | Or, _) if left == right => Some(left),
+            (Add | Sub | Or | Xor | Shl | LShr | AShr, Some(0)) | (Mul | UDiv | SDiv, Some(1)) => Some(other),
+            (Mul | And, Some(0)) => Some(constant),
+            (And, Some(bits)) if bits == ones => Some(other),
+            (Or, Some(bits)) if bits == ones => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// Splits a pointer into a base and a constant number of bytes.
+    fn constant_offset(&self, pointer: Value) -> (Value, u64) {
+        match &self.function[pointer] {
+            Inst { op: Op::Offset, args, .. } => self.known(args[1]).map_or((pointer, 0), |bytes| (args[0], bytes)),
+            _ => (pointer, 0),
+        }
+    }
+}

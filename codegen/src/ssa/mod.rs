@@ -1,0 +1,248 @@
+//! A small SSA form, between LLVM's and SPIR-V.
+//!
+//! Everything in it has a direct translation to SPIR-V, so no pass can make what the emitter cannot write.
+
+mod builder;
+mod display;
+mod fold;
+mod op;
+mod structured;
+mod types;
+
+pub use builder::Builder;
+pub use op::*;
+pub use structured::Structured;
+pub use types::*;
+
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    pub args: SmallVec<[Value; 3]>,
+}
+
+/// Phis come first. Constants are in no block.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub insts: Vec<Value>,
+    pub end: End,
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    Return(Option<Value>),
+    Jump(BlockId),
+    /// To the first block if true. The two differ.
+    Branch(Value, BlockId, BlockId),
+    /// To the block numbered by the value, or else the last. Only the block form makes these.
+    Switch(Value, Vec<BlockId>),
+}
+
+/// A variable in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub bytes: u32,
+    pub align: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    insts: Vec<Inst>,
+    blocks: Vec<Block>,
+    pub privates: Vec<Slot>,
+    pub shared: Vec<Slot>,
+}
+
+impl Value {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl BlockId {
+    pub const ENTRY: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Default for End {
+    fn default() -> Self {
+        Self::Return(None)
+    }
+}
+
+impl End {
+    pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
+        match self {
+            End::Return(_) => SmallVec::new(),
+            End::Jump(to) => SmallVec::from_slice(&[*to]),
+            End::Branch(_, yes, no) => SmallVec::from_buf([*yes, *no]),
+            End::Switch(_, cases) => SmallVec::from_slice(cases),
+        }
+    }
+
+    pub fn operand(&self) -> Option<Value> {
+        match *self {
+            End::Return(value) => value,
+            End::Jump(_) => None,
+            End::Branch(value, ..) | End::Switch(value, _) => Some(value),
+        }
+    }
+
+    pub fn operand_mut(&mut self) -> Option<&mut Value> {
+        match self {
+            End::Return(value) => value.as_mut(),
+            End::Jump(_) => None,
+            End::Branch(value, ..) | End::Switch(value, _) => Some(value),
+        }
+    }
+}
+
+impl Inst {
+    pub fn is_phi(&self) -> bool {
+        matches!(self.op, Op::Phi(_))
+    }
+
+    /// A phi's edges. Other instructions have none.
+    pub fn incoming(&self) -> impl Iterator<Item = (BlockId, Value)> {
+        let blocks = if let Op::Phi(blocks) = &self.op { &blocks[..] } else { &[] };
+        blocks.iter().copied().zip(self.args.iter().copied())
+    }
+}
+
+impl Function {
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// Every instruction that is in a block.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
+    pub fn any(&self, test: impl Fn(&Inst) -> bool) -> bool {
+        self.values().any(|value| test(&self[value]))
+    }
+
+    pub fn has_barrier(&self, block: BlockId) -> bool {
+        self[block].insts.iter().any(|&value| self[value].op == Op::Barrier)
+    }
+
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        self[block].insts.iter().copied().take_while(|&value| self[value].is_phi())
+    }
+
+    /// The bits of a scalar constant, or of one that is the same in every lane.
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        match self[value].op {
+            Op::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The bits in each lane of a constant.
+    pub fn constant_lanes(&self, value: Value) -> Option<Vec<u64>> {
+        match &self[value].op {
+            Op::Const(bits) => Some(vec![*bits; self[value].ty.lanes.into()]),
+            Op::ConstLanes(lanes) => Some(lanes.to_vec()),
+            _ => None,
+        }
+    }
+
+    /// Makes an instruction that is not yet in a block.
+    pub fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.insts.push(Inst { op, ty, args: args.into() });
+        Value(self.insts.len() as u32 - 1)
+    }
+
+    pub fn add_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    /// For each value, the block that holds it.
+    pub fn homes(&self) -> Vec<Option<BlockId>> {
+        let mut homes = vec![None; self.insts.len()];
+        for block in self.block_ids() {
+            self[block].insts.iter().for_each(|value| homes[value.index()] = Some(block));
+        }
+        homes
+    }
+
+    /// For each value, whether anything takes it as an operand.
+    pub fn used(&self) -> Vec<bool> {
+        let mut used = vec![false; self.insts.len()];
+        let operands = self.values().flat_map(|value| self[value].args.iter().copied());
+        operands.chain(self.blocks.iter().filter_map(|block| block.end.operand())).for_each(|v| used[v.index()] = true);
+        used
+    }
+
+    /// Drops instructions that no effect or branch depends on.
+    pub fn remove_dead_code(&mut self) {
+        let mut live = vec![false; self.insts.len()];
+        let mut pending: Vec<_> = self.values().filter(|&value| self[value].op.has_effect()).collect();
+        pending.extend(self.blocks.iter().filter_map(|block| block.end.operand()));
+        while let Some(value) = pending.pop() {
+            if !std::mem::replace(&mut live[value.index()], true) {
+                pending.extend(&self[value].args);
+            }
+        }
+        self.blocks.iter_mut().for_each(|block| block.insts.retain(|value| live[value.index()]));
+    }
+}
+
+/// Places slots one after another from `start`. Gives their offsets and the end of the last.
+pub fn lay_out(start: u32, slots: impl IntoIterator<Item = Slot>) -> (Vec<u32>, u32) {
+    let mut end = start;
+    let place = |slot: Slot| {
+        let offset = end.next_multiple_of(slot.align);
+        end = offset + slot.bytes;
+        offset
+    };
+    (slots.into_iter().map(place).collect(), end)
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value.index()]
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+}

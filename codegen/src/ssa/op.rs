@@ -1,0 +1,213 @@
+//! The operations. Unless it says otherwise, each works lane by lane on vectors.
+
+use super::BlockId;
+use crate::routines::Routine;
+pub use spirv::CLOp as Math;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// These bits in every lane.
+    Const(u64),
+    ConstLanes(Box<[u64]>),
+    /// A routine's argument.
+    Argument(u32),
+    /// The operand that stands beside the block from which control came.
+    Phi(Vec<BlockId>),
+    Copy,
+    Binary(Binary),
+    Negate,
+    Compare(Compare),
+    Select,
+    Cast(Cast),
+    /// A function of OpenCL's extended instruction set.
+    Math(Math),
+    /// A pointer plus a 64-bit number of bytes.
+    Offset,
+    Load(Access),
+    /// Takes the address, then the value.
+    Store(Access),
+    /// Takes the address, the value unless it loads, and last the expected value if it compares. Gives the old value.
+    Atomic(Atomic),
+    Fence(Order, Scope),
+
+    /// A read of the launch's parameter at this offset.
+    Parameter(u32),
+    ParameterAddress,
+    /// The address of one of [`Function::privates`](super::Function::privates).
+    Private(u32),
+    /// The address of one of [`Function::shared`](super::Function::shared).
+    Shared(u32),
+    DynamicShared,
+    IsShared,
+    IsPrivate,
+    ThreadIndex(u8),
+    BlockIndex(u8),
+    Barrier,
+
+    Lane,
+    Ballot,
+    /// Takes a value and a lane. Gives that lane's value, or zero if it is not active.
+    Shuffle,
+    WarpBarrier,
+
+    Splat,
+    /// A vector of its scalar operands.
+    Gather,
+    /// Takes a vector and a lane.
+    Extract,
+    /// Picks lanes of two vectors, numbered on from the first to the second.
+    Permute(Box<[u32]>),
+    Call(Routine),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    /// The count of a shift is below the width.
+    Shl,
+    LShr,
+    AShr,
+    And,
+    Or,
+    Xor,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+}
+
+/// Greater-than is less-than with the operands swapped. Comparisons of floats are false if either is NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Compare {
+    Eq,
+    Ne,
+    ULt,
+    ULe,
+    SLt,
+    SLe,
+    FEq,
+    FNe,
+    FLt,
+    FLe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cast {
+    Trunc,
+    ZExt,
+    SExt,
+    FloatToFloat,
+    FloatToUnsigned,
+    FloatToSigned,
+    UnsignedToFloat,
+    SignedToFloat,
+    Bits,
+    PtrToInt,
+    IntToPtr,
+}
+
+/// How memory is read or written. An address is a pointer, or a 64-bit integer for global memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub align: u32,
+    pub volatile: bool,
+}
+
+impl Access {
+    pub fn aligned(align: u32) -> Self {
+        Self { align, volatile: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Atomic {
+    pub update: Update,
+    pub order: Order,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    Load,
+    Store,
+    Exchange,
+    CompareExchange,
+    Add,
+    Sub,
+    And,
+    Nand,
+    Or,
+    Xor,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    /// Counts up, and wraps to zero after the operand.
+    Increment,
+    /// Counts down, and wraps to the operand below zero.
+    Decrement,
+    FAdd,
+    FSub,
+    FMin,
+    FMax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    Block,
+    Device,
+    System,
+}
+
+impl Binary {
+    pub fn divides(self) -> bool {
+        matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)
+    }
+}
+
+impl Update {
+    /// How many operands follow the address.
+    pub fn operands(self) -> usize {
+        match self {
+            Self::Load => 0,
+            Self::CompareExchange => 2,
+            _ => 1,
+        }
+    }
+}
+
+impl Op {
+    /// Whether it must run even if nothing uses its result.
+    pub fn has_effect(&self) -> bool {
+        match self {
+            Op::Load(access) => access.volatile,
+            Op::Call(routine) => routine.has_effect(),
+            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Barrier | Op::WarpBarrier => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the same operands give the same result anywhere in a block.
+    pub fn is_repeatable(&self) -> bool {
+        !self.has_effect() && !matches!(self, Op::Load(_) | Op::Call(_) | Op::Phi(_))
+    }
+
+    pub fn is_warp_operation(&self) -> bool {
+        matches!(self, Op::Lane | Op::Ballot | Op::Shuffle | Op::WarpBarrier)
+    }
+}

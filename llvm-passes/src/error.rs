@@ -1,0 +1,38 @@
+//! Why a program cannot be lowered, in its author's terms.
+
+use crate::ir::Value;
+use crate::passes::origins;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Something in the program that Rosehip cannot run.
+    #[error("{0}")]
+    Refused(String),
+    #[error("cannot read {}: {reason}", path.display())]
+    Unreadable { path: PathBuf, reason: String },
+    #[error("internal error, a fault in Rosehip: {0}")]
+    Internal(String),
+}
+
+pub fn demangle(name: &str) -> String {
+    let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    symbol.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.into())
+}
+
+impl Error {
+    /// Refuses an instruction. Names the function in which it was written, and the one into which it was inlined.
+    pub(crate) fn at(instruction: Value<'_>, problem: impl std::fmt::Display) -> Self {
+        let line = instruction.source_line().map_or(String::new(), |(file, line)| format!("{file}:{line}: "));
+        let outer = instruction.block().function().name();
+        Self::Refused(match origins::of(instruction).filter(|inner| *inner != outer) {
+            Some(inner) => format!("{line}in {}, called from {}: {problem}", demangle(&inner), demangle(&outer)),
+            None => format!("{line}in {}: {problem}", demangle(&outer)),
+        })
+    }
+
+    /// Refuses a function or a variable.
+    pub(crate) fn of(symbol: Value<'_>, problem: impl std::fmt::Display) -> Self {
+        Self::Refused(format!("in {}: {problem}", demangle(&symbol.name())))
+    }
+}

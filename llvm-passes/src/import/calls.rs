@@ -1,0 +1,119 @@
+//! The calls that are left after inlining: Rosehip's primitives, OpenCL C's functions, and those that are errors.
+
+use super::{Importer, Lowered, Parts};
+use crate::error::demangle;
+use crate::ir::{self, ValueKind};
+use crate::passes::recursion;
+use rosehip_codegen::ssa::{Atomic, Math, Op, Order, Scope, Slot, Type, Update, Value};
+use rosehip_image::{launch::Header, report};
+use std::mem::offset_of;
+
+impl<'c> Importer<'_, 'c> {
+    pub fn call(&mut self, call: ir::Value<'c>) -> Lowered<Parts> {
+        let callee = call.callee().expect("it is a call").without_casts();
+        if callee.kind() == ValueKind::LLVMInlineAsmValueKind {
+            // With no text and no results, it only keeps the optimiser from moving things.
+            let is_empty = callee.assembly().trim_ascii().is_empty() && call.ty().is_void();
+            return if is_empty { Ok(Vec::new()) } else { Err("inline assembly is not supported".into()) };
+        }
+        let name = callee.name();
+        if !callee.is_function() || (call.signature().is_variadic() && !callee.is_declaration()) {
+            Err("functions with variable arguments are not supported".into())
+        } else if !callee.is_declaration() {
+            Err(format!("the call to {} cannot be inlined", demangle(&name)))
+        } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
+            self.intrinsic(call, intrinsic)
+        } else if let Some(parts) = self.primitive(call, name.strip_prefix("__rosehip_").unwrap_or_default())? {
+            Ok(parts)
+        } else if let Some(function) = opencl_function(&name) {
+            let args = call.arguments().into_iter().map(|arg| self.scalar(arg)).collect::<Lowered<Vec<_>>>()?;
+            Ok(vec![self.b.emit(Op::Math(function), self.part_types(call.ty())?[0], &args)])
+        } else {
+            Err(format!("undefined device function {}; one from another file needs -fgpu-rdc", demangle(&name)))
+        }
+    }
+
+    /// The functions of `bitcode/primitives.h`.
+    fn primitive(&mut self, call: ir::Value<'c>, name: &str) -> Lowered<Option<Parts>> {
+        let axis = || {
+            call.operand(0)
+                .integer()
+                .filter(|&axis| axis < 3)
+                .map(|axis| axis as u8)
+                .ok_or("an axis must be a constant")
+        };
+        let args = call.arguments().into_iter().map(|arg| self.scalar(arg)).collect::<Lowered<Vec<_>>>()?;
+        let b = &mut self.b;
+        let result = match name {
+            "thread_index" => b.at_entry(Op::ThreadIndex(axis()?), Type::I32),
+            "block_index" => b.at_entry(Op::BlockIndex(axis()?), Type::I32),
+            "block_size" => b.parameter(offset_of!(Header, block) + 4 * usize::from(axis()?), Type::I32),
+            "grid_size" => b.parameter(offset_of!(Header, grid) + 4 * usize::from(axis()?), Type::I32),
+            "dynamic_shared_bytes" => b.parameter(offset_of!(Header, dynamic_shared_bytes), Type::I32),
+            "lane" => b.at_entry(Op::Lane, Type::I32),
+            "ballot" => {
+                let vote = b.is_set(args[0]);
+                b.emit(Op::Ballot, Type::I64, &[vote])
+            }
+            "shuffle" => b.emit(Op::Shuffle, Type::I32, &args),
+            "is_shared" | "is_private" => {
+                let answer = b.emit(if name == "is_shared" { Op::IsShared } else { Op::IsPrivate }, Type::BOOL, &args);
+                b.unsigned(answer, Type::I32)
+            }
+            "stack" => {
+                let slot = Slot { bytes: recursion::STACK_BYTES as u32, align: recursion::FRAME_ALIGNMENT as u32 };
+                *self.stacks.entry(args[0]).or_insert_with(|| b.private(slot, Type::PTR))
+            }
+            "report_buffer" => self.report_buffer(),
+            "heap" => {
+                self.needs.heap = true;
+                b.parameter(offset_of!(Header, heap), Type::PTR)
+            }
+            "barrier" | "warp_barrier" => {
+                b.emit(if name == "barrier" { Op::Barrier } else { Op::WarpBarrier }, Type::VOID, &[]);
+                return Ok(Some(Vec::new()));
+            }
+            // What follows is `unreachable`, which returns.
+            "exit" => return Ok(Some(Vec::new())),
+            _ => return Ok(None),
+        };
+        Ok(Some(vec![result]))
+    }
+
+    fn report_buffer(&mut self) -> Value {
+        self.needs.report = true;
+        self.b.parameter(offset_of!(Header, report), Type::PTR)
+    }
+
+    pub fn trap(&mut self) {
+        let buffer = self.report_buffer();
+        let b = &mut self.b;
+        let args = [
+            b.offset(buffer, offset_of!(report::Header, fault) as u64),
+            b.constant(Type::I32, report::FAULT_TRAP.into()),
+        ];
+        b.emit(
+            Op::Atomic(Atomic { update: Update::UMax, order: Order::Relaxed, scope: Scope::Device }),
+            Type::I32,
+            &args,
+        );
+    }
+}
+
+/// The instruction of OpenCL's extended set with this name.
+pub fn math_named(name: &str) -> Option<Math> {
+    (0..=Math::u_mad_hi as u32).filter_map(Math::from_u32).find(|function| format!("{function:?}") == name)
+}
+
+/// The OpenCL C function with this mangled name, if it takes only scalars.
+fn opencl_function(mangled: &str) -> Option<Math> {
+    let rest = mangled.strip_prefix("_Z")?;
+    let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    let (name, parameters) = rest.split_at_checked(length.parse().ok()?)?;
+    let prefix = match parameters.chars().next().filter(|_| parameters.chars().all(|c| "cahstijlmfd".contains(c)))? {
+        'f' | 'd' => "f",
+        'c' | 'a' | 's' | 'i' | 'l' => "s_",
+        _ => "u_",
+    };
+    math_named(name).or_else(|| math_named(&format!("{prefix}{name}")))
+}

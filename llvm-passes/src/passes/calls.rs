@@ -1,0 +1,99 @@
+//! Makes every call ready to inline, and tells LLVM what the primitives do.
+//!
+//! Runs after each link of the library, whose functions come in another address space and calling convention, and
+//! which LLVM joins to a declaration of any signature without a word.
+
+use super::Program;
+use crate::Error;
+use crate::error::demangle;
+use crate::ir::{Attribute, Editor, Linkage, Place, Value};
+use rosehip_image::launch::MAX_THREADS;
+
+/// The primitives that depend on which threads call them together.
+pub const CONVERGENT: [&str; 4] =
+    ["__rosehip_barrier", "__rosehip_warp_barrier", "__rosehip_ballot", "__rosehip_shuffle"];
+
+pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
+    let module = &program.module;
+    module.functions().into_iter().for_each(|function| describe(function, program.warp_size));
+    for (call, callee) in module.calls() {
+        call.use_c_convention();
+        // The callee's own attributes say all that is true.
+        for attribute in ["noinline", "convergent", "nobuiltin"] {
+            call.remove_attribute(Place::Function, attribute);
+        }
+        let callee = callee.without_casts();
+        if !callee.is_function() {
+            call.add_attribute(Place::Function, Attribute::Known("convergent", 0));
+            continue;
+        }
+        call.set_callee(callee);
+        let name = callee.name();
+        if !callee.is_declaration() && call.signature() != callee.value_type() {
+            let (expected, found) = (call.signature(), callee.value_type());
+            return Err(Error::at(
+                call,
+                format!("{} is called as `{expected}`, but defined as `{found}`", demangle(&name)),
+            ));
+        }
+        match &name[..] {
+            "__rosehip_warp_size" => {
+                call.replace_with(call.ty().constant(program.warp_size.into()));
+                call.erase();
+            }
+            // Even memory behind a `__restrict__` pointer may change here.
+            "__rosehip_barrier" | "__rosehip_warp_barrier" => Editor::before(call).compiler_fence(),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn describe(function: Value<'_>, warp_size: u32) {
+    let name = function.name();
+    if name.starts_with("llvm.") {
+        return;
+    }
+    let add = |attribute, number| function.add_attribute(Place::Function, Attribute::Known(attribute, number));
+    function.use_c_convention();
+    if !function.is_declaration() {
+        for attribute in ["optnone", "noinline", "optsize", "minsize", "target-cpu", "target-features"] {
+            function.remove_attribute(Place::Function, attribute);
+        }
+        // No C library stands behind these functions, so LLVM must neither assume one nor add calls to it.
+        function.add_attribute(Place::Function, Attribute::Text("no-builtins"));
+        add("convergent", 0);
+        if function.linkage() != Linkage::LLVMExternalLinkage {
+            add("alwaysinline", 0);
+        }
+        return;
+    }
+
+    add("nounwind", 0);
+    if CONVERGENT.contains(&&name[..]) {
+        add("convergent", 0);
+        add("willreturn", 0);
+        if !name.ends_with("barrier") {
+            add("memory", ONLY_HIDDEN_MEMORY);
+        }
+        return;
+    }
+    function.remove_attribute(Place::Function, "convergent");
+    let threads = u64::from(MAX_THREADS);
+    let range = match &name[..] {
+        "__rosehip_thread_index" => Attribute::Range(0, threads),
+        "__rosehip_block_size" => Attribute::Range(1, threads + 1),
+        "__rosehip_lane" => Attribute::Range(0, warp_size.into()),
+        "__rosehip_block_index" | "__rosehip_grid_size" => Attribute::Range(0, u32::MAX.into()),
+        _ => return,
+    };
+    function.add_attribute(Place::Result, range);
+    function.add_attribute(Place::Result, Attribute::Known("noundef", 0));
+    for attribute in ["memory", "speculatable", "willreturn"] {
+        add(attribute, 0);
+    }
+}
+
+/// `memory(inaccessiblemem: readwrite)`. Votes and shuffles touch no memory, but with none at all LLVM would merge two
+/// that different lanes reach.
+const ONLY_HIDDEN_MEMORY: u64 = 0b11 << 2;

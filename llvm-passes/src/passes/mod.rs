@@ -1,0 +1,63 @@
+//! The passes that make each kernel one optimised function, with nothing left in it that is particular to AMD.
+
+mod amdgcn;
+mod calls;
+mod indirect_calls;
+mod kernels;
+mod library;
+mod optimise;
+pub mod origins;
+mod printf;
+pub mod recursion;
+mod retarget;
+mod symbols;
+#[cfg(test)]
+mod tests;
+
+pub use kernels::Entry;
+
+use crate::ir::Module;
+use crate::{Error, Inspect};
+use std::path::Path;
+
+pub struct Program<'c> {
+    pub module: Module<'c>,
+    /// The device library's bitcode.
+    library: &'c Path,
+    pub warp_size: u32,
+    pub entries: Vec<Entry>,
+}
+
+type Pass = fn(&mut Program<'_>) -> Result<(), Error>;
+
+const PASSES: &[(&str, Pass)] = &[
+    ("retarget", retarget::run),
+    ("origins", origins::run),
+    ("symbols", symbols::run),
+    ("kernels", kernels::run),
+    ("amdgcn", amdgcn::run),
+    ("library", library::run),
+    ("calls", calls::run),
+    ("inline", optimise::inline),
+    ("indirect-calls", indirect_calls::run),
+    ("recursion", recursion::run),
+    ("optimise", optimise::run),
+    ("printf", printf::run),
+    ("canonicalise", optimise::canonicalise),
+];
+
+impl<'c> Program<'c> {
+    pub fn new(module: Module<'c>, library: &'c Path) -> Self {
+        Self { module, library, warp_size: 32, entries: Vec::new() }
+    }
+}
+
+pub fn run(program: &mut Program<'_>, inspect: Inspect<'_>) -> Result<(), Error> {
+    for (number, (name, pass)) in PASSES.iter().enumerate() {
+        let started = std::time::Instant::now();
+        pass(program)?;
+        log::debug!("{name}: {:?}", started.elapsed());
+        inspect(&format!("pass-{number:02}-{name}.ll"), &program.module);
+    }
+    program.module.verify()
+}
