@@ -1,6 +1,15 @@
-// The __builtin_amdgcn_ functions that compute on one thread's values. The device linker sends llvm.amdgcn.a.b to
-// __rosehip_amdgcn_a_b. Those about threads and warps are in warp.cl, and the float approximations in
+// The __builtin_amdgcn_ functions that involve one thread only. The device linker sends llvm.amdgcn.a.b to
+// __rosehip_amdgcn_a_b. Those that involve a warp are in warp.cl, and the float approximations in
 // math/approximate.h.
+
+#include "primitives.h"
+
+#define AXIS(name, axis)                                                                                               \
+  uint __rosehip_amdgcn_workitem_id_##name(void) { return __rosehip_thread_index(axis); }                              \
+  uint __rosehip_amdgcn_workgroup_id_##name(void) { return __rosehip_block_index(axis); }
+AXIS(x, 0)
+AXIS(y, 1)
+AXIS(z, 2)
 
 // This only guides AMD's instruction scheduler.
 void __rosehip_amdgcn_sched_group_barrier(int mask, int size, int id) {}

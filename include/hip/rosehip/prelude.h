@@ -33,6 +33,15 @@
 #define ROCPRIM_THREAD_STORE_USE_CACHE_MODIFIERS 0
 #endif
 
+/* Tells the device linker the width of a warp, and lets it refuse objects that disagree. */
+#ifdef __HIP_DEVICE_COMPILE__
+#if __AMDGCN_WAVEFRONT_SIZE == 64
+extern "C" __attribute__((device, weak, used)) void __rosehip_warps_of_64() {}
+#else
+extern "C" __attribute__((device, weak, used)) void __rosehip_warps_of_32() {}
+#endif
+#endif
+
 #include <hip/rosehip/c_library.h>
 
 /* Makes clang's math header declare __fadd_rd and the other operations with a rounding mode. */
