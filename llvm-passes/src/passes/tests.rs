@@ -1,1 +1,122 @@
+//! Each pass on a small module. The programs in `tests/compiler` check the results on devices.
 
+use super::*;
+use inkwell::context::Context;
+
+/// The module's definitions after `pass`.
+fn after(text: &str, pass: impl FnOnce(&mut Program<'_>) -> Result<(), Error>) -> String {
+    let context = Context::create();
+    let mut program = Program::new(Module::parse(&context, text), Path::new(""));
+    pass(&mut program).unwrap();
+    program.module.verify().unwrap();
+    let is_noise =
+        |line: &&str| line.is_empty() || [";", "source_filename"].iter().any(|start| line.starts_with(start));
+    let text = program.module.to_string();
+    let lines = text.lines().filter(|line| !is_noise(line)).map(|line| line.split(';').next().unwrap().trim_end());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn retarget_reads_the_warp_width() {
+    let context = Context::create();
+    let width = |text| {
+        let mut program = Program::new(Module::parse(&context, text), Path::new(""));
+        retarget::run(&mut program).map(|()| program.warp_size).map_err(|error| error.to_string())
+    };
+    assert_eq!(width(""), Ok(32));
+    assert_eq!(width("declare void @__rosehip_warps_of_64()"), Ok(64));
+    let mixed = width("declare void @__rosehip_warps_of_64() declare void @__rosehip_warps_of_32()");
+    assert!(mixed.unwrap_err().contains("-mwavefrontsize64"));
+}
+
+#[test]
+fn symbols_keep_what_the_host_can_name() {
+    let text = "
+        @llvm.used = appending addrspace(1) global [1 x ptr] [ptr @unused]
+        @llvm.compiler.used = appending addrspace(1) global [1 x ptr addrspace(4)]
+            [ptr addrspace(4) addrspacecast (ptr addrspace(1) @host_only to ptr addrspace(4))]
+        @host_only = internal addrspace(1) global i32 9
+        @vtable = linkonce_odr addrspace(1) constant i32 0
+        @ints = external addrspace(3) global [0 x i32]
+        @floats = external addrspace(3) global [0 x float]
+        define void @unused() { ret void }
+        define weak_odr spir_kernel void @kernel() {
+            store i32 1, ptr addrspace(3) @ints
+            store float 2.0, ptr addrspace(3) @floats
+            ret void
+        }";
+    insta::assert_snapshot!(after(text, symbols::run));
+}
+
+#[test]
+fn kernels_read_their_arguments_from_memory() {
+    let text = "
+        define spir_kernel void @kernel(i1 %flag, ptr addrspace(1) %out, ptr addrspace(2) byref([3 x i8]) align 32 %bytes) {
+            %slot = alloca ptr addrspace(4)
+            store ptr addrspace(1) %out, ptr %slot
+            ret void
+        }";
+    insta::assert_snapshot!(after(text, kernels::run));
+}
+
+#[test]
+fn intrinsics_go_to_the_library_if_it_has_them() {
+    let text = "
+        define i1 @f(i1 %vote, ptr %p) {
+            %votes = call i64 @llvm.amdgcn.ballot.i64(i1 %vote)
+            %pc = call i64 @llvm.amdgcn.s.getpc()
+            %shared = call i1 @llvm.amdgcn.is.shared(ptr %p)
+            ret i1 %shared
+        }";
+    let pass = |program: &mut Program<'_>| {
+        amdgcn::redirect(&program.module, |name| !name.contains("getpc"));
+        Ok(())
+    };
+    insta::assert_snapshot!(after(text, pass));
+}
+
+#[test]
+fn calls_are_direct_and_barriers_are_fences() {
+    let text = "
+        declare void @__rosehip_barrier()
+        declare i32 @__rosehip_warp_size()
+        define internal spir_func void @helper() noinline optnone { ret void }
+        define i32 @f() {
+            call spir_func addrspace(4) void addrspacecast (ptr @helper to ptr addrspace(4))()
+            call void @__rosehip_barrier()
+            %size = call i32 @__rosehip_warp_size()
+            ret i32 %size
+        }";
+    insta::assert_snapshot!(after(text, calls::run));
+}
+
+#[test]
+fn an_indirect_call_chooses_among_the_functions_that_fit() {
+    let text = "
+        @table = global [2 x ptr] [ptr @fits, ptr @other_type]
+        declare i32 @fits(i32)
+        declare i32 @other_type(i64)
+        declare i32 @never_taken(i32)
+        define i32 @f(ptr %target) {
+            %result = call i32 %target(i32 1)
+            ret i32 %result
+        }";
+    let pass = |program: &mut Program<'_>| {
+        assert!(indirect_calls::replace(&program.module));
+        Ok(())
+    };
+    insta::assert_snapshot!(after(text, pass));
+}
+
+#[test]
+fn printf_copies_only_text_and_needs_no_double_for_a_float() {
+    let text = r#"
+        @format = constant [9 x i8] c"%s %p %f\00"
+        declare i32 @printf(ptr, ...)
+        define void @f(ptr %text, float %x) {
+            %wide = fpext float %x to double
+            call i32 (ptr, ...) @printf(ptr @format, ptr %text, ptr %text, double %wide)
+            ret void
+        }"#;
+    insta::assert_snapshot!(after(text, |program| printf::replace(&program.module).map(|found| assert!(found))));
+}

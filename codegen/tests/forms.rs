@@ -1,0 +1,105 @@
+//! Which forms a kernel gets, and that the block form is vector code. `tests/random` checks the results on devices.
+
+use rosehip_codegen::ssa::*;
+use rosehip_codegen::{Compiled, Kernel, compile};
+use rosehip_image::{BlockForm, Form};
+
+const WORD: Access = Access { align: 4, volatile: false };
+
+/// Compiles a kernel that `body` writes from the thread's index and a uniform bound. Also gives its fastest form.
+fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Compiled, Function) {
+    let mut b = Builder::default();
+    let (thread, bound) = (b.at_entry(Op::ThreadIndex(0), Type::I32), b.parameter(104, Type::I32));
+    body(&mut b, thread, bound);
+    let mut rows = Function::default();
+    let keep = |name: &str, function: &Function| {
+        if name == "rows" {
+            rows = function.clone();
+        }
+    };
+    (compile(Kernel { function: b.function, warp_size: 32, parameter_bytes: 112 }, keep), rows)
+}
+
+fn element(b: &mut Builder, index: Value) -> Value {
+    let (array, index) = (b.parameter(96, Type::PTR), b.cast(Cast::SExt, index, Type::I64));
+    let bytes = b.mul(index, 4);
+    b.offset(array, bytes)
+}
+
+fn barrier(b: &mut Builder) {
+    b.emit(Op::Barrier, Type::VOID, &[]);
+}
+
+fn first_form(compiled: &Compiled) -> BlockForm {
+    let Form::Block(form) = compiled.variants[0].form else { panic!("the block form comes first") };
+    form
+}
+
+#[test]
+fn a_map_is_whole_vectors_with_no_gather() {
+    let (compiled, rows) = compiled(|b, thread, _| {
+        let address = element(b, thread);
+        let value = b.load(Type::F32, address, WORD);
+        let sum = b.binary(Binary::FAdd, value, value);
+        b.store(address, sum, WORD);
+    });
+    let on_floats: Vec<_> = rows.values().map(|value| &rows[value]).filter(|inst| inst.ty.is_float()).collect();
+    assert_eq!(on_floats.iter().map(|inst| &inst.op).collect::<Vec<_>>(), [&Op::Load(WORD), &Op::Binary(Binary::FAdd)]);
+    assert!(on_floats.iter().all(|inst| inst.ty.lanes == 16));
+    assert_eq!((compiled.not_native, first_form(&compiled).suspends), (None, false));
+}
+
+#[test]
+fn a_shuffle_by_a_constant_is_a_permute() {
+    let (compiled, rows) = compiled(|b, thread, _| {
+        let (address, lane) = (element(b, thread), b.at_entry(Op::Lane, Type::I32));
+        let (value, partner) = (b.load(Type::I32, address, WORD), b.xor(lane, 17));
+        let shuffled = b.emit(Op::Shuffle, Type::I32, &[value, partner]);
+        b.store(address, shuffled, WORD);
+    });
+    assert!(rows.any(|inst| matches!(&inst.op, Op::Permute(picks) if picks[..2] == [17, 16])));
+    assert!(!rows.any(|inst| matches!(inst.op, Op::Extract | Op::Call(_))));
+    assert_eq!((compiled.not_native, first_form(&compiled).lanes), (Some("it uses warp operations"), 32));
+}
+
+#[test]
+fn a_barrier_is_native_only_if_the_whole_block_reaches_it() {
+    let guarded = |by_thread: bool| {
+        let (compiled, _) = compiled(|b, thread, bound| {
+            let taken = b.compare(Compare::ULt, if by_thread { thread } else { bound }, 100);
+            b.if_then(taken, barrier);
+        });
+        compiled.not_native
+    };
+    assert_eq!(guarded(false), None);
+    assert!(guarded(true).unwrap().contains("barrier"));
+}
+
+#[test]
+fn a_barrier_in_a_loop_is_native_only_if_all_go_round_together() {
+    let looped = |by_thread: bool| {
+        let (compiled, _) = compiled(|b, thread, bound| {
+            b.repeat(&[if by_thread { thread } else { bound }], |b, left| {
+                barrier(b);
+                let left = b.lshr(left[0], 1);
+                (vec![left], b.is_set(left))
+            });
+        });
+        compiled.not_native
+    };
+    assert_eq!(looped(false), None);
+    assert!(looped(true).is_some());
+}
+
+#[test]
+fn a_loop_that_watches_memory_lets_other_threads_run() {
+    let (compiled, _) = compiled(|b, _, bound| {
+        let flag = element(b, bound);
+        b.repeat(&[], |b, _| {
+            let seen = b.load(Type::I32, flag, Access { volatile: true, ..WORD });
+            (Vec::new(), b.compare(Compare::Eq, seen, 0))
+        });
+    });
+    assert!(first_form(&compiled).polls && first_form(&compiled).suspends);
+    assert!(compiled.not_native.unwrap().contains("wait for another thread"));
+}
