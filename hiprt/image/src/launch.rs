@@ -46,9 +46,12 @@ pub struct Header {
     pub workers: u32,
     /// Block form: how many blocks a worker takes at a time. A launch has fewer than 2^31 tickets.
     pub blocks_per_ticket: u64,
-    /// Zero.
-    pub reserved: u64,
+    /// [`COOPERATIVE`], or zero.
+    pub flags: u64,
 }
+
+/// All of the launch's blocks run at once, so they may wait for each other.
+pub const COOPERATIVE: u64 = 1;
 
 /// Whether arguments of this size follow the header, or else lie at [`Header::arguments`].
 pub fn arguments_are_inline(argument_bytes: u32) -> bool {

@@ -5,7 +5,8 @@ use crate::error::demangle;
 use crate::ir::{self, ValueKind};
 use crate::passes::recursion;
 use rosehip_codegen::ssa::{Atomic, Math, Op, Order, Scope, Slot, Type, Update, Value};
-use rosehip_image::{launch::Header, report};
+use rosehip_image::launch::{COOPERATIVE, Header};
+use rosehip_image::report;
 use std::mem::offset_of;
 
 impl<'c> Importer<'_, 'c> {
@@ -50,6 +51,10 @@ impl<'c> Importer<'_, 'c> {
             "block_size" => b.parameter(offset_of!(Header, block) + 4 * usize::from(axis()?), Type::I32),
             "grid_size" => b.parameter(offset_of!(Header, grid) + 4 * usize::from(axis()?), Type::I32),
             "dynamic_shared_bytes" => b.parameter(offset_of!(Header, dynamic_shared_bytes), Type::I32),
+            "is_cooperative" => {
+                let flags = b.parameter(offset_of!(Header, flags), Type::I32);
+                b.and(flags, COOPERATIVE)
+            }
             "lane" => b.at_entry(Op::Lane, Type::I32),
             "ballot" => {
                 let vote = b.is_set(args[0]);
