@@ -143,7 +143,8 @@ typedef struct hipDeviceProp_tR0600 {
   int clusterLaunch;
   int unifiedFunctionPointers;
   int reserved[63];
-  int hipReserved[32];
+  int hipReserved[31];
+  int gcnArch; // Reserved in HIP 6, and named so that libraries written for HIP 5 compile.
   char gcnArchName[256];
   size_t maxSharedMemoryPerMultiProcessor;
   int clockInstructionRate;

@@ -5,6 +5,7 @@
 #include <hip/api/errors.h>
 #include <hip/api/graphs.h>
 #include <hip/hip_deprecated.h>
+#include <hip/hip_version.h>
 #include <hip/linker_types.h>
 #include <hip/surface_types.h>
 #include <hip/texture_types.h>

@@ -1,0 +1,160 @@
+//! What the runtime asks of a driver: memory, kernels, queues and fences. Nothing here knows of HIP.
+
+mod rows;
+
+pub use rows::{Copy, Extent, Fill, Pattern, Rows};
+
+use std::any::Any;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the device is out of memory")]
+    OutOfMemory,
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("the driver could not build the kernel: {0}")]
+    Build(String),
+    #[error("{0}")]
+    Driver(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Everything that a backend found on this machine.
+#[derive(Default)]
+pub struct Discovery {
+    pub usable: Vec<Box<dyn Adapter>>,
+    pub unusable: Vec<Unusable>,
+}
+
+/// A device, or a whole backend, that cannot run kernels.
+#[derive(Clone, Debug)]
+pub struct Unusable {
+    pub name: String,
+    /// A clause such as "its driver does not take SPIR-V".
+    pub reason: String,
+}
+
+/// Kinds of device, the most preferred first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceKind {
+    DiscreteGpu,
+    IntegratedGpu,
+    Accelerator,
+    Cpu,
+}
+
+#[derive(Clone, Debug)]
+pub struct Properties {
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Differs whenever one device's [`Kernel::binary`] might not suit another.
+    pub binary_identity: String,
+    pub kind: DeviceKind,
+    pub uuid: Option<[u8; 16]>,
+    /// Domain, bus and device.
+    pub pci: Option<[u32; 3]>,
+    pub compute_units: u32,
+    pub clock_mhz: u32,
+    pub memory_bytes: usize,
+    pub cache_bytes: usize,
+    pub local_bytes: usize,
+    pub double: bool,
+    pub atomics_64: bool,
+    /// It can allocate [`MemoryKind::Host`].
+    pub host_memory: bool,
+    /// It can allocate [`MemoryKind::Shared`].
+    pub shared_memory: bool,
+    /// Its memory is this process's memory, and its kernels can reach any of that.
+    pub in_process: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    /// Only the device may touch it.
+    Device,
+    /// It stays on the host, and the device can reach it.
+    Host,
+    /// It moves to whichever of them uses it.
+    Shared,
+}
+
+/// A device that has been found. Opening it costs more, so that waits until it is used.
+pub trait Adapter: Send + Sync {
+    fn properties(&self) -> &Properties;
+    fn open(&self) -> Result<Box<dyn Device>>;
+}
+
+/// The alignment of every allocation.
+pub const ALIGNMENT: usize = 256;
+
+pub trait Device: Send + Sync {
+    /// Returns the address of new memory, which every kernel may reach through any pointer.
+    fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize>;
+    /// # Safety
+    /// `address` came from [`Device::allocate`], and no work still uses the memory.
+    unsafe fn free(&self, address: usize);
+    /// A `priority` below zero is urgent, and one above is not.
+    fn queue(&self, priority: i32) -> Result<Box<dyn Queue>>;
+    fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn Kernel>>;
+    /// # Safety
+    /// `binary` came from [`Kernel::binary`] on a device of the same [`Properties::binary_identity`].
+    unsafe fn load(&self, binary: &[u8], entry_point: &str) -> Result<Box<dyn Kernel>>;
+}
+
+pub trait Kernel: Any + Send + Sync {
+    fn binary(&self) -> Result<Vec<u8>>;
+    /// The most work-items in a group.
+    fn largest_group(&self) -> usize;
+}
+
+#[derive(Clone, Copy)]
+pub struct Dispatch<'a> {
+    pub kernel: &'a dyn Kernel,
+    /// The first argument, passed by value.
+    pub parameter: &'a [u8],
+    /// The size of the second argument, which is local memory, if there is one.
+    pub local_bytes: Option<usize>,
+    pub groups: [u32; 3],
+    pub group_size: [u32; 3],
+}
+
+#[derive(Clone, Copy)]
+pub enum Op<'a> {
+    /// Either side may be any memory of the host.
+    Copy(&'a Copy),
+    /// The memory is this device's.
+    Fill(&'a Fill),
+    Dispatch(Dispatch<'a>),
+}
+
+/// Runs work in order. Submitted work starts without any further call.
+pub trait Queue: Send + Sync {
+    /// # Safety
+    /// Everything that `op` can reach stays alive until it completes.
+    unsafe fn submit(&self, op: Op<'_>) -> Result<()>;
+    /// Submits a copy and waits for it, which some drivers do faster as one step.
+    ///
+    /// # Safety
+    /// Both sides are valid for the whole extent.
+    unsafe fn copy_and_wait(&self, copy: &Copy) -> Result<()>;
+    /// A fence that completes after all the work submitted so far.
+    fn signal(&self) -> Result<Arc<dyn Fence>>;
+    /// Holds back later work until `fence`, which is from the same device, completes. The host does not block.
+    fn wait_for(&self, fence: &dyn Fence) -> Result<()>;
+    /// Holds back later work until the returned gate is dropped.
+    fn gate(&self) -> Result<Gate>;
+    /// Waits for all the work submitted so far.
+    fn finish(&self) -> Result<()>;
+}
+
+pub type Gate = Box<dyn Send>;
+
+pub trait Fence: Any + Send + Sync {
+    fn is_complete(&self) -> Result<bool>;
+    fn wait(&self) -> Result<()>;
+    /// When the fence completed, in nanoseconds of its device's clock.
+    fn time(&self) -> Result<u64>;
+}

@@ -1,0 +1,109 @@
+//! Finds the devices of every installed driver, and says why some cannot be used.
+
+use crate::During;
+use crate::memory::{Mechanism, Offer};
+use crate::quirks::Quirks;
+use cl3::OpenClRuntime;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
+use opencl3::platform::{Platform, get_platforms};
+use rosehip_backend::{self as backend, DeviceKind, Discovery, Error, Properties, Result, Unusable};
+
+#[derive(Clone)]
+pub struct Adapter {
+    pub loader: &'static OpenClRuntime,
+    pub platform: Platform,
+    pub device: Device,
+    pub mechanism: Mechanism,
+    pub quirks: Quirks,
+    pub properties: Properties,
+}
+
+/// Adds what OpenCL offers to `found`.
+pub fn discover(found: &mut Discovery) {
+    let mut refuse = |name: &str, reason: &str| {
+        found.unusable.push(Unusable { name: name.into(), reason: reason.into() });
+    };
+    let Ok(loader) = cl3::load_library() else {
+        return refuse("OpenCL", "its loader, libOpenCL.so.1, is not installed");
+    };
+    let platforms = get_platforms().unwrap_or_default();
+    if platforms.is_empty() {
+        refuse("OpenCL", "its loader finds no driver");
+    }
+    for platform in platforms {
+        let driver = platform.name().unwrap_or_default();
+        let devices = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default();
+        if devices.is_empty() {
+            refuse(&driver, "the driver finds no device");
+        }
+        for device in devices.into_iter().map(Device::new) {
+            let name = device.name().unwrap_or_default().trim().to_owned();
+            let driver = format!("{driver} {}", device.driver_version().unwrap_or_default());
+            match examine(loader, platform, device, &name, &driver) {
+                Ok(adapter) => found.usable.push(Box::new(adapter)),
+                Err(error) => refuse(&format!("{name} ({driver})"), &error.to_string()),
+            }
+        }
+    }
+}
+
+fn examine(
+    loader: &'static OpenClRuntime,
+    platform: Platform,
+    device: Device,
+    name: &str,
+    driver: &str,
+) -> Result<Adapter> {
+    const QUERY: &str = "clGetDeviceInfo";
+    let refuse = |reason: &str| Err(Error::Unsupported(reason.into()));
+    if !device.available().during(QUERY)? {
+        return refuse("its driver says that it is not available");
+    }
+    if !device.il_version().is_ok_and(|languages| languages.contains("SPIR-V")) {
+        return refuse("its driver does not take SPIR-V");
+    }
+    if device.address_bits().during(QUERY)? != 64 {
+        return refuse("its addresses are not 64 bits wide");
+    }
+    let extensions = device.extensions().during(QUERY)?;
+    let has = |wanted: &str| extensions.split_whitespace().any(|extension| extension == wanted);
+    let kind = match device.dev_type().during(QUERY)? {
+        bits if bits & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
+        bits if bits & CL_DEVICE_TYPE_GPU == 0 => DeviceKind::Accelerator,
+        _ if device.host_unified_memory().unwrap_or(false) => DeviceKind::IntegratedGpu,
+        _ => DeviceKind::DiscreteGpu,
+    };
+    let offer = Offer::of(&device, has("cl_intel_unified_shared_memory"))?;
+    let quirks = Quirks::of(&device, kind, offer.forced);
+    let pci = has("cl_khr_pci_bus_info").then(|| device.pcibusinfokhr_intel().ok()).flatten();
+    let versions = [platform.version().unwrap_or_default(), device.version().unwrap_or_default()];
+    let properties = Properties {
+        name: name.into(),
+        driver: driver.into(),
+        binary_identity: format!("{name}\n{driver}\n{versions:?}\n{extensions}\n{}", quirks.build_options),
+        kind,
+        uuid: has("cl_khr_device_uuid").then(|| device.uuid_khr().ok()).flatten(),
+        pci: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device]),
+        compute_units: device.max_compute_units().during(QUERY)?.max(1),
+        clock_mhz: device.max_clock_frequency().during(QUERY)?,
+        memory_bytes: device.global_mem_size().during(QUERY)? as usize,
+        cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
+        local_bytes: device.local_mem_size().during(QUERY)? as usize,
+        double: has("cl_khr_fp64"),
+        atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+        host_memory: offer.host,
+        shared_memory: offer.shared,
+        in_process: quirks.in_process,
+    };
+    Ok(Adapter { loader, platform, device, mechanism: offer.mechanism, quirks, properties })
+}
+
+impl backend::Adapter for Adapter {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn open(&self) -> Result<Box<dyn backend::Device>> {
+        Ok(Box::new(crate::device::Device::open(self.clone())?))
+    }
+}

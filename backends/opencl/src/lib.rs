@@ -1,0 +1,38 @@
+//! The OpenCL backend. The system's loader is opened at run time, so a program starts without one.
+
+mod adapter;
+mod device;
+mod kernel;
+mod memory;
+mod queue;
+mod quirks;
+
+pub use adapter::discover;
+
+use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, ClError};
+use rosehip_backend::{Error, Result};
+
+/// Names the OpenCL call that gave a result.
+trait During<T> {
+    fn during(self, call: &str) -> Result<T>;
+}
+
+impl<T, E: Into<ClError>> During<T> for std::result::Result<T, E> {
+    fn during(self, call: &str) -> Result<T> {
+        self.map_err(|error| match error.into() {
+            ClError(CL_OUT_OF_HOST_MEMORY | CL_MEM_OBJECT_ALLOCATION_FAILURE) => Error::OutOfMemory,
+            error => Error::Driver(format!("{call} returned {error}")),
+        })
+    }
+}
+
+/// The status of a call through the loader, which is `None` if the loader lacks the function.
+impl During<()> for Option<i32> {
+    fn during(self, call: &str) -> Result<()> {
+        match self {
+            Some(CL_SUCCESS) => Ok(()),
+            Some(status) => Err(status).during(call),
+            None => Err(Error::Unsupported(format!("the OpenCL loader has no {call}"))),
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Memory with real addresses: Intel's unified shared memory (USM) where the driver has it, or else shared virtual
+//! memory (SVM).
+
+use crate::During;
+use crate::adapter::Adapter;
+use cl3::OpenClRuntime;
+use cl3::ext::{
+    CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+};
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, Device};
+use opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS, Kernel};
+use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
+use opencl3::types::{cl_command_queue, cl_context, cl_device_id, cl_event};
+use parking_lot::Mutex;
+use rosehip_backend::{ALIGNMENT, Error, MemoryKind, Pattern, Result};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_void};
+use std::ptr::{null, null_mut};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mechanism {
+    Usm,
+    Svm,
+}
+
+/// The memory that a device can provide.
+pub struct Offer {
+    pub mechanism: Mechanism,
+    /// `ROSEHIP_OPENCL_MEMORY` chose the mechanism.
+    pub forced: bool,
+    pub host: bool,
+    pub shared: bool,
+}
+
+impl Offer {
+    pub fn of(device: &Device, has_usm: bool) -> Result<Self> {
+        let wanted = std::env::var("ROSEHIP_OPENCL_MEMORY").unwrap_or_default();
+        let forced = !wanted.is_empty();
+        let svm = device.svm_mem_capability();
+        let usm = |query| device.get_data(query).is_ok_and(|bits| bits.iter().any(|&byte| byte != 0));
+        match wanted.as_str() {
+            "" | "usm" if has_usm => Ok(Self {
+                mechanism: Mechanism::Usm,
+                forced,
+                host: usm(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
+                shared: usm(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+            }),
+            "" | "svm" if svm != 0 => {
+                let fine = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER != 0;
+                Ok(Self { mechanism: Mechanism::Svm, forced, host: fine, shared: fine })
+            }
+            "" => Err(Error::Unsupported("its driver has neither unified nor shared virtual memory".into())),
+            other => Err(Error::Unsupported(format!("it does not offer ROSEHIP_OPENCL_MEMORY={other} (usm or svm)"))),
+        }
+    }
+}
+
+type Address = *mut c_void;
+type HostAllocator = unsafe extern "C" fn(cl_context, *const u64, usize, u32, *mut i32) -> Address;
+type Allocator = unsafe extern "C" fn(cl_context, cl_device_id, *const u64, usize, u32, *mut i32) -> Address;
+type Freer = unsafe extern "C" fn(cl_context, Address) -> i32;
+type Copier =
+    unsafe extern "C" fn(cl_command_queue, u32, Address, Address, usize, u32, *const cl_event, *mut cl_event) -> i32;
+type Filler = unsafe extern "C" fn(
+    cl_command_queue,
+    Address,
+    *const u32,
+    usize,
+    usize,
+    u32,
+    *const cl_event,
+    *mut cl_event,
+) -> i32;
+
+/// The extension's functions belong to one platform, so the loader cannot dispatch them.
+struct Usm {
+    host: HostAllocator,
+    device: Allocator,
+    shared: Allocator,
+    free: Freer,
+    copy: Copier,
+    fill: Filler,
+}
+
+/// # Safety
+/// `F` is the type of the function called `name`.
+unsafe fn extension<F: Copy>(adapter: &Adapter, name: &CStr) -> Result<F> {
+    let address = adapter.loader.clGetExtensionFunctionAddressForPlatform(adapter.platform.id(), name.as_ptr());
+    let address = address.filter(|address| !address.is_null());
+    let address = address.ok_or_else(|| Error::Unsupported(format!("the driver has no {name:?}")))?;
+    // SAFETY: the caller gives the function's type, which is as large as an address.
+    Ok(unsafe { std::mem::transmute_copy(&address) })
+}
+
+/// Drivers align only to their largest type, so the address that we give out may lie a little into theirs.
+#[derive(Default)]
+struct Live {
+    starts: BTreeMap<usize, usize>,
+    /// Counts the changes to `starts`.
+    version: u64,
+}
+
+pub struct Memory {
+    loader: &'static OpenClRuntime,
+    usm: Option<Usm>,
+    fine_flags: u64,
+    live: Mutex<Live>,
+}
+
+impl Memory {
+    pub fn new(adapter: &Adapter) -> Result<Self> {
+        let usm = match adapter.mechanism {
+            Mechanism::Svm => None,
+            // SAFETY: each field has the type that cl_intel_unified_shared_memory gives its function.
+            Mechanism::Usm => Some(unsafe {
+                Usm {
+                    host: extension(adapter, c"clHostMemAllocINTEL")?,
+                    device: extension(adapter, c"clDeviceMemAllocINTEL")?,
+                    shared: extension(adapter, c"clSharedMemAllocINTEL")?,
+                    free: extension(adapter, c"clMemFreeINTEL")?,
+                    copy: extension(adapter, c"clEnqueueMemcpyINTEL")?,
+                    fill: extension(adapter, c"clEnqueueMemFillINTEL")?,
+                }
+            }),
+        };
+        let atomics = adapter.device.svm_mem_capability() & CL_DEVICE_SVM_ATOMICS != 0;
+        let fine_flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | if atomics { CL_MEM_SVM_ATOMICS } else { 0 };
+        Ok(Self { loader: adapter.loader, usm, fine_flags, live: Mutex::default() })
+    }
+
+    pub fn allocate(&self, context: &Context, kind: MemoryKind, size: usize) -> Result<usize> {
+        let size = size.checked_add(ALIGNMENT).ok_or(Error::OutOfMemory)?;
+        let (device, context, status) = (context.default_device(), context.get(), &mut 0);
+        let start = match (&self.usm, kind) {
+            // SAFETY: the context and its device are alive, and the list of properties may be null.
+            (Some(usm), _) => unsafe {
+                match kind {
+                    MemoryKind::Device => (usm.device)(context, device, null(), size, 0, status),
+                    MemoryKind::Host => (usm.host)(context, null(), size, 0, status),
+                    MemoryKind::Shared => (usm.shared)(context, device, null(), size, 0, status),
+                }
+            },
+            (None, _) => {
+                let grain = if kind == MemoryKind::Device { 0 } else { self.fine_flags };
+                self.loader.clSVMAlloc(context, CL_MEM_READ_WRITE | grain, size, 0).unwrap_or(null_mut())
+            }
+        };
+        if start.is_null() {
+            return Err(Error::OutOfMemory);
+        }
+        let address = (start as usize).next_multiple_of(ALIGNMENT);
+        let mut live = self.live.lock();
+        live.starts.insert(address, start as usize);
+        live.version += 1;
+        Ok(address)
+    }
+
+    /// # Safety
+    /// No work still uses the memory.
+    pub unsafe fn free(&self, context: &Context, address: usize) {
+        let mut live = self.live.lock();
+        let Some(start) = live.starts.remove(&address) else { return };
+        live.version += 1;
+        drop(live);
+        let status = match &self.usm {
+            // SAFETY: `start` came from this context, and the caller has finished with it.
+            Some(usm) => Some(unsafe { (usm.free)(context.get(), start as Address) }),
+            None => self.loader.clSVMFree(context.get(), start as Address).map(|()| 0),
+        };
+        if let Err(error) = status.during("freeing memory") {
+            log::warn!("{error}");
+        }
+    }
+
+    /// # Safety
+    /// Both ranges stay valid until the copy completes.
+    pub unsafe fn copy(
+        &self,
+        queue: cl_command_queue,
+        wait: bool,
+        (dst, src, size): (usize, usize, usize),
+    ) -> Result<()> {
+        let (wait, dst, src) = (u32::from(wait), dst as Address, src as Address);
+        match &self.usm {
+            // SAFETY: the caller vouches for the ranges, and no events are passed.
+            Some(usm) => Some(unsafe { (usm.copy)(queue, wait, dst, src, size, 0, null(), null_mut()) }),
+            None => self.loader.clEnqueueSVMMemcpy(queue, wait, dst, src, size, 0, null(), null_mut()),
+        }
+        .during("enqueuing a copy")
+    }
+
+    /// # Safety
+    /// The range stays valid until the fill completes.
+    pub unsafe fn fill(&self, queue: cl_command_queue, pattern: Pattern, (dst, size): (usize, usize)) -> Result<()> {
+        let (dst, word) = (dst as Address, pattern.value.to_le());
+        let value = &raw const word;
+        match &self.usm {
+            // SAFETY: the caller vouches for the range, and the driver copies the pattern before it returns.
+            Some(usm) => Some(unsafe { (usm.fill)(queue, dst, value, pattern.bytes, size, 0, null(), null_mut()) }),
+            None => {
+                self.loader.clEnqueueSVMMemFill(queue, dst, value.cast(), pattern.bytes, size, 0, null(), null_mut())
+            }
+        }
+        .during("enqueuing a fill")
+    }
+
+    /// Lets `kernel` reach every allocation. `told` is the version of the list that it was last given.
+    pub fn expose(&self, kernel: &Kernel, told: &mut Option<u64>) -> Result<()> {
+        let set = |name, size, value: *const c_void| {
+            self.loader.clSetKernelExecInfo(kernel.get(), name, size, value).during("clSetKernelExecInfo")
+        };
+        if self.usm.is_some() {
+            if told.is_none() {
+                for access in [
+                    CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                    CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+                ] {
+                    set(access, size_of::<u32>(), std::ptr::from_ref(&1u32).cast())?;
+                }
+                *told = Some(0);
+            }
+            return Ok(());
+        }
+        let live = self.live.lock();
+        if *told != Some(live.version) && !live.starts.is_empty() {
+            let starts: Vec<usize> = live.starts.values().copied().collect();
+            set(CL_KERNEL_EXEC_INFO_SVM_PTRS, size_of_val(&starts[..]), starts.as_ptr().cast())?;
+            *told = Some(live.version);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! What particular drivers need or allow beyond what the OpenCL specification says.
+
+use opencl3::device::{
+    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, CL_EXEC_NATIVE_KERNEL, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device,
+};
+use rosehip_backend::DeviceKind;
+
+#[derive(Clone)]
+pub struct Quirks {
+    pub build_options: String,
+    /// The driver runs kernels on this process's own threads, as PoCL and Intel's CPU driver do. Such a kernel
+    /// reaches all memory without being told of it, and telling PoCL costs time for every live allocation at
+    /// every launch.
+    pub in_process: bool,
+    /// The queue can call a host function, which walks the rows of a box faster than a command for each row.
+    pub host_functions: bool,
+}
+
+impl Quirks {
+    /// With `by_the_book`, a CPU driver is treated as any other, which is how the paths for GPUs are tested.
+    pub fn of(device: &Device, kind: DeviceKind, by_the_book: bool) -> Self {
+        // Without a language version, Intel's CPU driver lacks the built-ins for generic pointers.
+        let modern = device.version().is_ok_and(|version| !version.starts_with("OpenCL 2"));
+        let mut build_options = String::from(if modern { "-cl-std=CL3.0" } else { "-cl-std=CL2.0" });
+        if device.single_fp_config().is_ok_and(|config| config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
+            build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        let in_process = !by_the_book
+            && kind == DeviceKind::Cpu
+            && device.svm_mem_capability() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0;
+        let host_functions =
+            in_process && device.execution_capabilities().is_ok_and(|bits| bits & CL_EXEC_NATIVE_KERNEL != 0);
+        Self { build_options, in_process, host_functions }
+    }
+
+    /// Asks for huge pages under a large allocation, which spares kernels most of their page faults and TLB misses.
+    pub fn advise(&self, address: usize, size: usize) {
+        const HUGE_PAGE: usize = 2 << 20;
+        if self.in_process && size >= 2 * HUGE_PAGE {
+            let start = address.next_multiple_of(HUGE_PAGE);
+            let length = (address + size - start) / HUGE_PAGE * HUGE_PAGE;
+            // SAFETY: the range lies within the allocation, and this advice does not change its contents.
+            unsafe { libc::madvise(start as *mut _, length, libc::MADV_HUGEPAGE) };
+        }
+    }
+}

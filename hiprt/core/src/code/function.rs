@@ -1,0 +1,242 @@
+//! A kernel: which of its variants runs a launch, their builds on each device, and its attributes.
+
+use super::{Module, Shape, cache, demangled, registry};
+use crate::device::Device;
+use crate::handles::{self, Table};
+use crate::properties::{self, THREADS_PER_UNIT};
+use crate::runtime::Runtime;
+use crate::{Error, Result, ensure, lazily};
+use rosehip_abi::*;
+use rosehip_backend::{self as backend, DeviceKind};
+use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
+use rosehip_image::{Form, Kernel};
+use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+static FUNCTIONS: Table<Function> = Table::new();
+
+pub(crate) type Code = Arc<Box<dyn backend::Kernel>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum FormChoice {
+    Best,
+    Native,
+    Block,
+}
+
+impl FormChoice {
+    pub fn from_environment() -> Result<Self> {
+        match &*std::env::var_os("ROSEHIP_KERNEL_FORM").unwrap_or_default().to_string_lossy() {
+            "" => Ok(Self::Best),
+            "native" => Ok(Self::Native),
+            "block" => Ok(Self::Block),
+            other => {
+                Err(Error::loud(hipErrorInvalidValue, format!("ROSEHIP_KERNEL_FORM is {other}, not native or block")))
+            }
+        }
+    }
+}
+
+pub struct Function {
+    handle: OnceLock<usize>,
+    pub(super) module: Arc<Module>,
+    name: CString,
+    /// Zero if the function came from a loaded module.
+    host_address: usize,
+    found: OnceLock<Found>,
+    dynamic_shared_limit: AtomicI32,
+    carveout: AtomicI32,
+}
+
+struct Found {
+    index: usize,
+    /// For each device, and within that each variant. Only threads that need the same build wait for it.
+    builds: Box<[OnceLock<Result<Code>>]>,
+}
+
+impl Function {
+    pub(super) fn new(module: Arc<Module>, name: &str, host_address: usize) -> Arc<Self> {
+        let (handle, found) = Default::default();
+        let name = CString::new(name).unwrap_or_default();
+        let (dynamic_shared_limit, carveout) = (AtomicI32::new(-1), AtomicI32::new(0));
+        Arc::new(Self { handle, module, name, host_address, found, dynamic_shared_limit, carveout })
+    }
+
+    /// The kernel that the host knows by `address`, or whose handle that is.
+    pub fn at(address: *const c_void) -> Result<Arc<Self>> {
+        let found = registry::function(address as usize).or_else(|| FUNCTIONS.get(address as usize));
+        found.ok_or(Error::new(hipErrorInvalidDeviceFunction, "that is not a kernel"))
+    }
+
+    pub fn get(handle: hipFunction_t) -> Result<Arc<Self>> {
+        FUNCTIONS.get(handle as usize).ok_or(Error::new(hipErrorInvalidHandle, "that is not a live function"))
+    }
+
+    pub fn handle(self: &Arc<Self>) -> hipFunction_t {
+        *self.handle.get_or_init(|| {
+            let handle = handles::fresh();
+            FUNCTIONS.insert(handle, self.clone());
+            handle
+        }) as hipFunction_t
+    }
+
+    /// What [`Function::at`] takes.
+    pub(crate) fn address(self: &Arc<Self>) -> *mut c_void {
+        if self.host_address == 0 { self.handle().cast() } else { self.host_address as *mut c_void }
+    }
+
+    pub(super) fn forget_all(module: &Module) {
+        FUNCTIONS.remove_where(|function| std::ptr::eq(&*function.module, module));
+    }
+
+    pub fn mangled_name(&self) -> &CStr {
+        &self.name
+    }
+
+    pub(crate) fn name(&self) -> String {
+        demangled(&self.name.to_string_lossy())
+    }
+
+    fn found(&self) -> Result<&Found> {
+        lazily(&self.found, || {
+            let missing = || self.refusal(hipErrorInvalidDeviceFunction, "it is not in the program's device code");
+            let index = self.module.kernel_index(&self.name.to_string_lossy())?.ok_or_else(missing)?;
+            let builds = Runtime::get().devices.len() * self.module.image()?.kernels[index].variants.len();
+            Ok(Found { index, builds: (0..builds).map(|_| OnceLock::new()).collect() })
+        })
+    }
+
+    pub(crate) fn kernel(&self) -> Result<&Kernel<'_>> {
+        Ok(&self.module.image()?.kernels[self.found()?.index])
+    }
+
+    pub(super) fn refusal(&self, code: hipError_t, reason: &str) -> Error {
+        Error::loud(code, format!("cannot run {}: {reason}", self.name()))
+    }
+
+    fn build(&self, device: &Device, kernel: &Kernel<'_>, variant: usize) -> Result<&Code> {
+        let built = self.found()?.builds[device.index * kernel.variants.len() + variant].get_or_init(|| {
+            let properties = device.properties();
+            let lacks = |feature| {
+                self.refusal(hipErrorNotSupported, &format!("it uses {feature}, which {} lacks", properties.name))
+            };
+            if kernel.needs.double && !properties.double {
+                return Err(lacks("double"));
+            } else if kernel.needs.atomics_64 && !properties.atomics_64 {
+                return Err(lacks("64-bit atomics"));
+            }
+            let form = if matches!(kernel.variants[variant].form, Form::Native { .. }) { "native" } else { "block" };
+            let name =
+                if log::log_enabled!(log::Level::Warn) { format!("{} ({form})", self.name()) } else { String::new() };
+            let code = cache::load_or_build(device, &kernel.variants[variant].spirv, &name);
+            code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
+        });
+        built.as_ref().map_err(Error::clone)
+    }
+
+    /// The variant that runs a launch, built for the device.
+    pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
+        let (kernel, properties) = (self.kernel()?, device.properties());
+        // Only the block form's workers are sure to run at the same time.
+        let choice = if cooperative { FormChoice::Block } else { Runtime::get().form.clone()? };
+        let mut obstacle = kernel.not_native.as_deref().unwrap_or("it has no such variant");
+        let native_first = choice == FormChoice::Best && properties.kind != DeviceKind::Cpu;
+        let passes: &[_] = if native_first { &[FormChoice::Native, FormChoice::Block] } else { &[choice] };
+        for &wanted in passes {
+            for (index, variant) in kernel.variants.iter().enumerate() {
+                let form = variant.form;
+                if !matches!(form, Form::Native { .. }) {
+                    if wanted != FormChoice::Native && form.suits(shape.block) {
+                        return Ok((form, self.build(device, kernel, index)?));
+                    }
+                } else if wanted == FormChoice::Block {
+                } else if kernel.shared_bytes as usize + shape.shared_bytes > properties.local_bytes {
+                    obstacle = "it needs more shared memory than the device has";
+                } else {
+                    let code = self.build(device, kernel, index)?;
+                    if shape.threads() <= code.largest_group() as u64 {
+                        return Ok((form, code));
+                    }
+                    obstacle = "its blocks are larger than the device's work-groups";
+                }
+            }
+        }
+        Err(self.refusal(
+            hipErrorNotSupported,
+            &match choice {
+                FormChoice::Native => format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}"),
+                _ => "none of its variants suits the launch".into(),
+            },
+        ))
+    }
+
+    pub fn attributes(&self) -> Result<hipFuncAttributes> {
+        let kernel = self.kernel()?;
+        let version = properties::MAJOR * 10 + properties::MINOR;
+        Ok(hipFuncAttributes {
+            binaryVersion: version,
+            ptxVersion: version,
+            localSizeBytes: kernel.private_bytes as usize,
+            sharedSizeBytes: kernel.shared_bytes as usize,
+            maxThreadsPerBlock: kernel.max_threads.min(MAX_THREADS) as c_int,
+            maxDynamicSharedSizeBytes: match self.dynamic_shared_limit.load(Relaxed) {
+                ..0 => MAX_SHARED_BYTES.saturating_sub(kernel.shared_bytes) as c_int,
+                limit => limit,
+            },
+            preferredShmemCarveout: self.carveout.load(Relaxed),
+            ..Default::default()
+        })
+    }
+
+    pub fn attribute(&self, attribute: hipFunction_attribute) -> Result<c_int> {
+        let all = self.attributes()?;
+        Ok(match attribute {
+            HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => all.maxThreadsPerBlock,
+            HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => all.sharedSizeBytes as c_int,
+            HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES => all.constSizeBytes as c_int,
+            HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES => all.localSizeBytes as c_int,
+            HIP_FUNC_ATTRIBUTE_NUM_REGS => all.numRegs,
+            HIP_FUNC_ATTRIBUTE_PTX_VERSION => all.ptxVersion,
+            HIP_FUNC_ATTRIBUTE_BINARY_VERSION => all.binaryVersion,
+            HIP_FUNC_ATTRIBUTE_CACHE_MODE_CA => all.cacheModeCA,
+            HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => all.maxDynamicSharedSizeBytes,
+            HIP_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => all.preferredShmemCarveout,
+            _ => return Err(Error::invalid("there is no such attribute")),
+        })
+    }
+
+    /// As on AMD's platform, these are remembered and limit nothing.
+    pub fn set_attribute(&self, attribute: hipFuncAttribute, value: c_int) -> Result {
+        let room = MAX_SHARED_BYTES.saturating_sub(self.kernel()?.shared_bytes) as c_int;
+        match attribute {
+            hipFuncAttributeMaxDynamicSharedMemorySize if (0..=room).contains(&value) => &self.dynamic_shared_limit,
+            hipFuncAttributePreferredSharedMemoryCarveout if (-1..=100).contains(&value) => &self.carveout,
+            _ => return Err(Error::invalid("the attribute cannot be set to that")),
+        }
+        .store(value, Relaxed);
+        Ok(())
+    }
+
+    /// How many blocks a compute unit runs at a time. A CPU's runs one.
+    pub fn resident_blocks(&self, device: &Device, threads: c_int, dynamic_shared: usize) -> Result<c_int> {
+        ensure!(threads > 0, "the block has no threads");
+        let kernel = self.kernel()?;
+        let shared = dynamic_shared.saturating_add(kernel.shared_bytes as usize);
+        Ok(if threads as u32 > kernel.max_threads.min(MAX_THREADS) || shared > MAX_SHARED_BYTES as usize {
+            0
+        } else if device.properties().kind == DeviceKind::Cpu || kernel.not_native.is_some() {
+            1
+        } else {
+            (THREADS_PER_UNIT / threads).min((device.properties().local_bytes / shared.max(1)).clamp(1, 32) as c_int)
+        })
+    }
+
+    /// The grid and block sizes that fill the device.
+    pub fn best_shape(&self, device: &Device, dynamic_shared: usize, limit: c_int) -> Result<(c_int, c_int)> {
+        let largest = self.attributes()?.maxThreadsPerBlock;
+        let threads = if limit > 0 { largest.min(limit) } else { largest };
+        let blocks = self.resident_blocks(device, threads, dynamic_shared)?;
+        Ok((blocks * device.properties().compute_units as c_int, threads))
+    }
+}

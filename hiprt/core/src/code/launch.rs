@@ -1,0 +1,186 @@
+//! A launch, checked and made ready for any stream of its device.
+
+use super::Function;
+use super::function::Code;
+use crate::device::Device;
+use crate::{Error, Result, ensure};
+use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
+use rosehip_abi::*;
+use rosehip_backend::DeviceKind;
+use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS};
+use rosehip_image::{Form, Kernel, Needs};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Each worker takes about this many tickets. More even out the load, and fewer keep workers off the shared counter
+/// and on adjacent memory.
+const TICKETS_PER_WORKER: u64 = 32;
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: usize,
+}
+
+impl Shape {
+    pub fn new(grid: dim3, block: dim3, shared_bytes: usize) -> Self {
+        Self { grid: [grid.x, grid.y, grid.z], block: [block.x, block.y, block.z], shared_bytes }
+    }
+
+    pub(super) fn threads(&self) -> u64 {
+        product(self.block)
+    }
+}
+
+fn product(sizes: [u32; 3]) -> u64 {
+    sizes.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()))
+}
+
+#[derive(Clone, Copy)]
+pub enum Arguments<'a> {
+    /// The address of each argument.
+    Pointers(In<*mut c_void>),
+    /// All of them, each at its natural alignment.
+    Packed(&'a [u8]),
+}
+
+impl Arguments<'_> {
+    /// Takes whichever of a launch's two ways was used. `extra` is a list of names and values that gives a buffer.
+    pub fn either(pointers: In<*mut c_void>, extra: In<*mut c_void>) -> Result<Self> {
+        if extra.is_null() {
+            return Ok(Self::Pointers(pointers));
+        }
+        ensure!(pointers.is_null(), "the arguments are given in both ways");
+        let (mut buffer, mut size) = (std::ptr::null_mut(), std::ptr::null_mut());
+        for index in (0..).step_by(2) {
+            let slot = match extra.slice(index + 1)?[index] as usize {
+                LAUNCH_PARAM_BUFFER_POINTER => &mut buffer,
+                LAUNCH_PARAM_BUFFER_SIZE => &mut size,
+                LAUNCH_PARAM_END | 0 => break,
+                _ => return Err(Error::invalid("there is no such launch parameter")),
+            };
+            *slot = extra.slice(index + 2)?[index + 1];
+        }
+        // SAFETY: the caller's list names a buffer and its size.
+        let (buffer, size) = unsafe { (In::new(buffer.cast::<u8>()), In::new(size.cast::<usize>())) };
+        Ok(Self::Packed(if buffer.is_null() { &[] } else { buffer.slice(size.get()?)? }))
+    }
+
+    fn pack(self, kernel: &Kernel<'_>) -> Result<SmallVec<[u8; 128]>> {
+        let mut packed = SmallVec::from_elem(0, kernel.argument_bytes as usize);
+        match self {
+            Self::Pointers(pointers) => {
+                for (argument, &pointer) in kernel.arguments.iter().zip(pointers.slice(kernel.arguments.len())?) {
+                    // SAFETY: the caller's list holds the address of a value for each of the kernel's arguments.
+                    let value = unsafe { In::new(pointer.cast::<u8>()) }.slice(argument.size as usize)?;
+                    packed[argument.offset as usize..][..value.len()].copy_from_slice(value);
+                }
+            }
+            Self::Packed(bytes) => {
+                let needed = kernel.arguments.last().map_or(0, |last| (last.offset + last.size) as usize);
+                ensure!(bytes.len() >= needed, "the buffer is smaller than the kernel's arguments");
+                packed[..needed].copy_from_slice(&bytes[..needed]);
+            }
+        }
+        Ok(packed)
+    }
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub(crate) function: Arc<Function>,
+    pub(crate) device: &'static Device,
+    pub(crate) code: Code,
+    pub(crate) needs: Needs,
+    /// Complete but for the memory that a stream lends.
+    pub(crate) header: Header,
+    pub(crate) local_bytes: Option<usize>,
+    pub(crate) arguments: SmallVec<[u8; 128]>,
+    pub(crate) cooperative: bool,
+}
+
+impl Launch {
+    /// The blocks of a `cooperative` launch all run at the same time.
+    pub fn new(
+        function: Arc<Function>,
+        device: &'static Device,
+        shape: Shape,
+        arguments: Arguments<'_>,
+        cooperative: bool,
+    ) -> Result<Self> {
+        let kernel = function.kernel()?;
+        check(kernel, &shape)?;
+        let (blocks, units) = (product(shape.grid), u64::from(device.properties().compute_units));
+        if cooperative {
+            let is_cpu = device.properties().kind == DeviceKind::Cpu;
+            ensure!(is_cpu, hipErrorNotSupported, "the device cannot promise to run blocks at the same time");
+            ensure!(blocks <= units, hipErrorCooperativeLaunchTooLarge, "there are more blocks than compute units");
+        }
+        let arguments = arguments.pack(kernel)?;
+        let (form, code) = function.choose(device, &shape, cooperative)?;
+        let mut header = Header {
+            arena: function.module.arena(device)? as u64,
+            heap: if kernel.needs.heap { device.kernel_heap()? as u64 } else { 0 },
+            grid: shape.grid,
+            block: shape.block,
+            dynamic_shared_bytes: shape.shared_bytes as u32,
+            flags: if cooperative { COOPERATIVE } else { 0 },
+            ..Header::default()
+        };
+        let mut local_bytes = None;
+        match form {
+            Form::Native { dynamic_shared } => local_bytes = dynamic_shared.then_some(shape.shared_bytes.max(1)),
+            Form::Block(form) => {
+                let workers = blocks.min(units);
+                header.workers = workers as u32;
+                header.worker_bytes = form.worker_bytes(shape.threads() as u32, header.dynamic_shared_bytes);
+                header.blocks_per_ticket =
+                    if form.polls { 1 } else { (blocks / (workers * TICKETS_PER_WORKER)).max(1) };
+                if blocks / header.blocks_per_ticket >= 1 << 31 {
+                    let reason = "a kernel that polls memory can have fewer than 2^31 blocks";
+                    return Err(function.refusal(hipErrorInvalidConfiguration, reason));
+                }
+            }
+        }
+        let (code, needs) = (code.clone(), kernel.needs);
+        Ok(Self { function, device, code, needs, header, local_bytes, arguments, cooperative })
+    }
+
+    /// The same kernel, shape and arguments.
+    pub(crate) fn again(&self, device: &'static Device, cooperative: bool) -> Result<Self> {
+        Self::new(self.function.clone(), device, self.shape(), Arguments::Packed(&self.arguments), cooperative)
+    }
+
+    /// The work-groups, and the work-items in each.
+    pub(crate) fn work_items(&self) -> ([u32; 3], [u32; 3]) {
+        match self.header.workers {
+            0 => (self.header.grid, self.header.block),
+            workers => ([workers, 1, 1], [1; 3]),
+        }
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        Shape {
+            grid: self.header.grid,
+            block: self.header.block,
+            shared_bytes: self.header.dynamic_shared_bytes as usize,
+        }
+    }
+}
+
+fn check(kernel: &Kernel<'_>, shape: &Shape) -> Result {
+    let (blocks, threads) = (product(shape.grid), shape.threads());
+    ensure!(blocks > 0 && threads > 0, hipErrorInvalidConfiguration, "the grid or the block is empty");
+    ensure!(threads <= MAX_THREADS.into(), hipErrorInvalidConfiguration, "a block has at most 1,024 threads");
+    let fits = (0..3).all(|axis| shape.grid[axis].checked_mul(shape.block[axis]).is_some()) && blocks < 1 << 62;
+    ensure!(fits, hipErrorInvalidConfiguration, "the grid has more than 2^32 threads in one dimension");
+    let shared = shape.shared_bytes.saturating_add(kernel.shared_bytes as usize);
+    ensure!(shared <= MAX_SHARED_BYTES as usize, "a block has at most 64 KiB of shared memory");
+    ensure!(
+        threads <= kernel.max_threads.into(),
+        hipErrorLaunchFailure,
+        "the block exceeds the kernel's launch bounds"
+    );
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! Device code: images, the kernels and variables in them, and launches.
+
+mod bundle;
+mod cache;
+mod function;
+mod launch;
+mod module;
+mod registry;
+
+pub(crate) use function::FormChoice;
+pub use function::Function;
+pub use launch::{Arguments, Launch, Shape};
+pub use module::Module;
+pub(crate) use module::{reset_variables, warp_size};
+pub use registry::{register_function, register_managed, register_texture, register_variable, symbol};
+pub(crate) use registry::{texture_named, texture_variables};
+pub use rosehip_image::launch::MAX_ARGUMENT_BYTES;
+
+/// A kernel's or variable's name as its author wrote it.
+fn demangled(name: &str) -> String {
+    let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.into())
+}

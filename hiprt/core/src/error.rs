@@ -1,0 +1,68 @@
+//! A HIP error code with the reason for it.
+
+use rosehip_abi::*;
+use std::borrow::Cow;
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub code: hipError_t,
+    pub reason: Cow<'static, str>,
+    /// The program would have run on an AMD GPU, so its author has no cause to look for this error, and the reason
+    /// is printed unasked.
+    pub loud: bool,
+}
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn new(code: hipError_t, reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { code, reason: reason.into(), loud: false }
+    }
+
+    pub fn loud(code: hipError_t, reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { loud: true, ..Self::new(code, reason) }
+    }
+
+    pub fn invalid(reason: &'static str) -> Self {
+        Self::new(hipErrorInvalidValue, reason)
+    }
+
+    /// The same reason, for a call that HIP gives another code.
+    pub fn with_code(self, code: hipError_t) -> Self {
+        Self { code, ..self }
+    }
+}
+
+/// Returns an error unless a condition holds. The code is `hipErrorInvalidValue` if none is given.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $reason:literal) => {
+        if !$condition {
+            return Err($crate::Error::invalid($reason));
+        }
+    };
+    ($condition:expr, $code:expr, $reason:literal) => {
+        if !$condition {
+            return Err($crate::Error::new($code, $reason));
+        }
+    };
+}
+
+impl From<NullPointer> for Error {
+    fn from(_: NullPointer) -> Self {
+        Self::invalid("a required pointer is null")
+    }
+}
+
+impl From<rosehip_backend::Error> for Error {
+    fn from(error: rosehip_backend::Error) -> Self {
+        use rosehip_backend::Error::*;
+        let code = match error {
+            OutOfMemory => return Self::new(hipErrorOutOfMemory, error.to_string()),
+            Unsupported(_) => hipErrorNotSupported,
+            Build(_) => hipErrorInvalidKernelFile,
+            Driver(_) => hipErrorUnknown,
+        };
+        Self::loud(code, error.to_string())
+    }
+}

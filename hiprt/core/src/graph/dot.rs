@@ -1,0 +1,55 @@
+//! A graph in Graphviz's language.
+
+use super::{Graph, Operation};
+use crate::stream::Command;
+use rosehip_backend::Extent;
+
+impl Graph {
+    /// With `details`, each label also gives the node's parameters.
+    pub fn to_dot(&self, details: bool) -> String {
+        format!("digraph dot {{\n{}}}\n", self.cluster(details))
+    }
+
+    fn cluster(&self, details: bool) -> String {
+        let mut text = format!("subgraph cluster_{0} {{\nlabel=\"graph_{0}\";\n", self.handle);
+        for node in self.nodes() {
+            let operation = node.operation();
+            let (title, parameters) = label(&operation);
+            let label = if details && !parameters.is_empty() { format!("{title}\n{parameters}") } else { title };
+            text += &format!("node_{} [shape=box, label={label:?}];\n", node.handle);
+            if let Command::Child(child) = &operation.command {
+                text += &child.cluster(details);
+            }
+        }
+        for (from, to) in self.edges() {
+            text += &format!("node_{} -> node_{};\n", from as usize, to as usize);
+        }
+        text + "}\n"
+    }
+}
+
+fn label(operation: &Operation) -> (String, String) {
+    let size = |Extent { width, height, depth }| format!("{width} x {height} x {depth} bytes");
+    let (title, parameters) = match &operation.command {
+        Command::Launch(launch) => {
+            let shape = launch.shape();
+            let parameters = format!("<<<{:?}, {:?}, {}>>>", shape.grid, shape.block, shape.shared_bytes);
+            return (format!("KERNEL\n{}", launch.function.name()), parameters);
+        }
+        Command::Empty => ("EMPTY", String::new()),
+        Command::Copy(copy) => {
+            ("MEMCPY", format!("{:#x} to {:#x}, {}", copy.src.rows.address, copy.dst.rows.address, size(copy.extent)))
+        }
+        Command::Fill(fill) => {
+            ("MEMSET", format!("{:#x} at {:#x}, {}", fill.pattern.value, fill.dst.rows.address, size(fill.extent)))
+        }
+        Command::Host(call) => ("HOST", format!("{:p}({:#x})", call.function, call.data)),
+        Command::Record(event) => ("EVENT_RECORD", format!("{:p}", event.handle())),
+        Command::Wait(event) => ("WAIT_EVENT", format!("{:p}", event.handle())),
+        Command::Values(operations) => ("BATCH_MEM_OP", format!("{} operations", operations.len())),
+        Command::Child(graph) => ("GRAPH", format!("graph_{}", graph.handle)),
+        Command::Allocate(memory) => ("MEM_ALLOC", format!("{} bytes at {:#x}", memory.size, memory.address())),
+        Command::Free(memory) => ("MEM_FREE", format!("{:#x}", memory.address())),
+    };
+    (title.into(), parameters)
+}

@@ -1,0 +1,187 @@
+//! A graph made ready to launch.
+//!
+//! A launch submits the nodes to its stream one after another, in an order that respects every edge. That needs no
+//! fences, so it costs what the same commands would cost the driver alone.
+
+use super::{Graph, Node, Operation, Reference};
+use crate::handles::Table;
+use crate::stream::{Command, Stream};
+use crate::{Error, Result, ensure};
+use parking_lot::Mutex;
+use rosehip_abi::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+static EXECUTABLES: Table<Executable> = Table::new();
+
+pub struct Executable {
+    handle: usize,
+    pub flags: c_ulonglong,
+    /// A launch in flight shares the plan, so an update copies it first.
+    plan: Mutex<Arc<Plan>>,
+    /// Launches never overlap, so one on another stream waits for this one's.
+    last_stream: Mutex<Option<Arc<Stream>>>,
+}
+
+#[derive(Clone)]
+struct Plan {
+    steps: Vec<Step>,
+    references: Vec<Reference>,
+}
+
+#[derive(Clone)]
+struct Step {
+    /// The node that it was made from.
+    node: usize,
+    /// The positions of its dependencies, in rising order.
+    after: Vec<usize>,
+    operation: Operation,
+    child: Option<Plan>,
+    enabled: bool,
+}
+
+/// Why an update was refused, and at which node of the new graph.
+pub struct Mismatch(pub hipGraphExecUpdateResult, pub hipGraphNode_t);
+
+impl Plan {
+    fn of(graph: &Graph) -> Result<Self> {
+        let nodes = graph.sorted()?;
+        let positions: FxHashMap<_, _> = nodes.iter().enumerate().map(|(index, node)| (node.handle, index)).collect();
+        let step = |node: &Arc<Node>| {
+            let mut after: Vec<_> =
+                node.dependencies.lock().iter().filter_map(|from| positions.get(from)).copied().collect();
+            after.sort_unstable();
+            let operation = node.operation();
+            Ok(Step { node: node.handle, after, child: Self::inside(&operation)?, operation, enabled: true })
+        };
+        let references = graph.contents.lock().references.clone();
+        Ok(Self { steps: nodes.iter().map(step).collect::<Result<_>>()?, references })
+    }
+
+    fn inside(operation: &Operation) -> Result<Option<Self>> {
+        if let Command::Child(graph) = &operation.command { Self::of(graph).map(Some) } else { Ok(None) }
+    }
+
+    fn find(&mut self, node: usize) -> Option<&mut Step> {
+        self.steps
+            .iter_mut()
+            .find_map(|step| if step.node == node { Some(step) } else { step.child.as_mut()?.find(node) })
+    }
+
+    /// Takes on the identity of the plan that it replaces, if the two have the same shape.
+    fn succeed(&mut self, old: &Self) -> std::result::Result<(), Mismatch> {
+        if self.steps.len() != old.steps.len() {
+            return Err(Mismatch(hipGraphExecUpdateErrorTopologyChanged, std::ptr::null_mut()));
+        }
+        for (new, old) in self.steps.iter_mut().zip(&old.steps) {
+            let mismatch = |reason| Err(Mismatch(reason, new.node as hipGraphNode_t));
+            if new.operation.node_type() != old.operation.node_type() {
+                return mismatch(hipGraphExecUpdateErrorNodeTypeChanged);
+            } else if new.after != old.after {
+                return mismatch(hipGraphExecUpdateErrorTopologyChanged);
+            } else if !old.operation.has_same_places(&new.operation) {
+                return mismatch(match new.operation.command {
+                    Command::Launch(_) => hipGraphExecUpdateErrorUnsupportedFunctionChange,
+                    _ => hipGraphExecUpdateErrorParametersChanged,
+                });
+            }
+            if let (Some(new), Some(old)) = (&mut new.child, &old.child) {
+                new.succeed(old)?;
+            }
+            (new.node, new.enabled) = (old.node, old.enabled);
+        }
+        self.references
+            .extend(old.references.iter().filter(|old| !self.references.contains(old)).cloned().collect::<Vec<_>>());
+        Ok(())
+    }
+
+    fn each(&self, visit: &mut impl FnMut(&Command) -> Result) -> Result {
+        self.steps.iter().filter(|step| step.enabled).try_for_each(|step| match &step.child {
+            Some(child) => child.each(visit),
+            None => visit(&step.operation.command),
+        })
+    }
+}
+
+impl Executable {
+    pub fn create(graph: &Graph, flags: c_ulonglong) -> Result<Arc<Self>> {
+        let known = [
+            hipGraphInstantiateFlagAutoFreeOnLaunch,
+            hipGraphInstantiateFlagUpload,
+            hipGraphInstantiateFlagUseNodePriority,
+        ];
+        ensure!(known.iter().fold(flags, |rest, flag| rest & !u64::from(flag.0)) == 0, "the flags are not valid");
+        let plan = Mutex::new(Arc::new(Plan::of(graph)?));
+        Ok(EXECUTABLES.add(|handle| Self { handle, flags, plan, last_stream: Mutex::default() }))
+    }
+
+    pub fn get(handle: hipGraphExec_t) -> Result<Arc<Self>> {
+        EXECUTABLES.get(handle as usize).ok_or(Error::invalid("that is not a live executable graph"))
+    }
+
+    pub fn handle(&self) -> hipGraphExec_t {
+        self.handle as hipGraphExec_t
+    }
+
+    pub fn destroy(&self) {
+        EXECUTABLES.remove(self.handle);
+    }
+
+    pub fn launch(&self, stream: &Arc<Stream>) -> Result {
+        let plan = self.plan.lock().clone();
+        if stream.capture().is_some() {
+            return plan.each(&mut |command| stream.enqueue(command.clone()));
+        }
+        stream.order()?;
+        let earlier = self.last_stream.lock().replace(stream.clone());
+        if let Some(earlier) = earlier.filter(|earlier| !Arc::ptr_eq(earlier, stream) && earlier.is_unsettled()) {
+            stream.wait_for(earlier.mark()?)?;
+        }
+        let frees_first = self.flags & u64::from(hipGraphInstantiateFlagAutoFreeOnLaunch.0) != 0;
+        let result = plan.each(&mut |command| match command {
+            Command::Allocate(memory) => memory.allocate(frees_first),
+            Command::Free(memory) => memory.free(),
+            command => stream.submit(command),
+        });
+        stream.hold(0, plan).and(result)
+    }
+
+    fn edit<T>(&self, node: hipGraphNode_t, edit: impl FnOnce(&mut Step) -> Result<T>) -> Result<T> {
+        let mut plan = self.plan.lock();
+        edit(
+            Arc::make_mut(&mut plan)
+                .find(node as usize)
+                .ok_or(Error::invalid("the node is not in the executable graph"))?,
+        )
+    }
+
+    pub fn set_operation(&self, node: hipGraphNode_t, new: Operation) -> Result {
+        let old = self.edit(node, |step| Ok(step.clone()))?;
+        let operation = old.operation.replaced_by(new)?;
+        ensure!(old.operation.has_same_places(&operation), "the node's memory must stay on the same devices");
+        let mut child = Plan::inside(&operation)?;
+        if let (Some(new), Some(old)) = (&mut child, &old.child) {
+            ensure!(new.succeed(old).is_ok(), "the child graph has another shape");
+        }
+        self.edit(node, |step| Ok(std::mem::replace(step, Step { operation, child, ..old }))).map(drop)
+    }
+
+    /// Reads whether a node runs, or sets that first.
+    pub fn enabled(&self, node: hipGraphNode_t, set: Option<bool>) -> Result<bool> {
+        self.edit(node, |step| {
+            let optional = matches!(step.operation.command, Command::Launch(_) | Command::Copy(_) | Command::Fill(_));
+            ensure!(optional, "only a kernel, a copy or a fill can be disabled");
+            step.enabled = set.unwrap_or(step.enabled);
+            Ok(step.enabled)
+        })
+    }
+
+    pub fn update(&self, graph: &Graph) -> Result<Option<Mismatch>> {
+        let (mut new, old) = (Plan::of(graph)?, self.plan.lock().clone());
+        let mismatch = new.succeed(&old).err();
+        if mismatch.is_none() {
+            *self.plan.lock() = Arc::new(new);
+        }
+        Ok(mismatch)
+    }
+}

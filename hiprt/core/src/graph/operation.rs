@@ -1,0 +1,345 @@
+//! What a node does: a command, and the description of it that the program can ask to have back.
+
+use super::{Graph, GraphMemory};
+use crate::code::{Arguments, Function, Launch, Shape};
+use crate::device::Device;
+use crate::event::Event;
+use crate::memory::{Copy, Fill, Home, Pool};
+use crate::runtime::Runtime;
+use crate::stream::{Command, HostCall, ValueOp};
+use crate::{Error, Result, ensure};
+use rosehip_abi::*;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Operation {
+    pub command: Command,
+    given: Arc<Given>,
+    window: Window,
+    priority: c_int,
+}
+
+enum Given {
+    Nothing,
+    /// The values of a kernel's arguments, and the list of their addresses.
+    Arguments(#[expect(dead_code, reason = "the list points into it")] Vec<u128>, Vec<*mut c_void>),
+    Copy(hipMemcpy3DParms),
+    DriverCopy(HIP_MEMCPY3D),
+    Allocation(hipMemAllocNodeParams, Vec<hipMemAccessDesc>),
+    Batch(hipBatchMemOpNodeParams, Vec<hipStreamBatchMemOpParams>),
+}
+
+#[derive(Clone, Default)]
+struct Window(hipAccessPolicyWindow);
+
+// SAFETY: the pointers in a description are only handed back to the program, and never followed.
+unsafe impl Send for Given {}
+// SAFETY: as above.
+unsafe impl Sync for Given {}
+// SAFETY: as above.
+unsafe impl Send for Window {}
+// SAFETY: as above.
+unsafe impl Sync for Window {}
+
+const WRONG_TYPE: Error = Error {
+    code: hipErrorInvalidValue,
+    reason: std::borrow::Cow::Borrowed("the node is of another type"),
+    loud: false,
+};
+
+impl From<Command> for Operation {
+    fn from(command: Command) -> Self {
+        let given = match &command {
+            Command::Launch(launch) => {
+                let mut values = vec![0u128; launch.arguments.len().div_ceil(size_of::<u128>())];
+                bytemuck::cast_slice_mut(&mut values)[..launch.arguments.len()].copy_from_slice(&launch.arguments);
+                let start = values.as_mut_ptr().cast::<c_void>();
+                let arguments = launch.function.kernel().into_iter().flat_map(|kernel| &kernel.arguments);
+                let addresses = arguments.map(|argument| start.wrapping_byte_add(argument.offset as usize)).collect();
+                Given::Arguments(values, addresses)
+            }
+            _ => Given::Nothing,
+        };
+        Self::new(command, given)
+    }
+}
+
+impl Operation {
+    fn new(command: Command, given: Given) -> Self {
+        Self { command, given: Arc::new(given), window: Window::default(), priority: 0 }
+    }
+
+    pub fn kernel(device: &'static Device, given: In<hipKernelNodeParams>) -> Result<Self> {
+        let given = given.get()?;
+        ensure!(!given.func.is_null(), hipErrorInvalidDeviceFunction, "the kernel is null");
+        // SAFETY: the lists in a caller's description are as valid as the description is.
+        let arguments = unsafe { Arguments::either(In::new(given.kernelParams), In::new(given.extra)) }?;
+        let shape = Shape::new(given.gridDim, given.blockDim, given.sharedMemBytes as usize);
+        Ok(Command::Launch(Launch::new(Function::at(given.func)?, device, shape, arguments, false)?).into())
+    }
+
+    pub fn copy(given: hipMemcpy3DParms) -> Result<Self> {
+        Ok(Self::new(Command::Copy(Copy::from_runtime(&given)?), Given::Copy(given)))
+    }
+
+    pub fn driver_copy(given: HIP_MEMCPY3D) -> Result<Self> {
+        Ok(Self::new(Command::Copy(Copy::from_driver(&given)?), Given::DriverCopy(given)))
+    }
+
+    pub fn linear_copy(copy: Copy) -> Result<Self> {
+        ensure!(!copy.does_nothing(), "the node would copy nothing");
+        let [dst, src] = [copy.dst, copy.src].map(|place| place.rows.address);
+        ensure!(dst.abs_diff(src) >= copy.extent.width, "the ranges overlap");
+        Ok(Command::Copy(copy).into())
+    }
+
+    pub fn fill(given: hipMemsetParams) -> Result<Self> {
+        Ok(Command::Fill(Fill::from_node(&given)?).into())
+    }
+
+    pub fn host(given: hipHostNodeParams) -> Result<Self> {
+        Ok(Command::Host(HostCall::new(given.fn_, given.userData)?).into())
+    }
+
+    pub fn record(event: hipEvent_t) -> Result<Self> {
+        Ok(Command::Record(Event::get(event).map_err(|error| error.with_code(hipErrorInvalidValue))?).into())
+    }
+
+    pub fn wait(event: hipEvent_t) -> Result<Self> {
+        Ok(Command::Wait(Event::get(event).map_err(|error| error.with_code(hipErrorInvalidValue))?).into())
+    }
+
+    pub fn child(graph: hipGraph_t) -> Result<Self> {
+        Ok(Command::Child(Graph::get(graph)?).into())
+    }
+
+    pub fn batch(given: In<hipBatchMemOpNodeParams>) -> Result<Self> {
+        let given = given.get()?;
+        ensure!(given.flags == 0, "the flags are not valid");
+        // SAFETY: the list in a caller's description is as valid as the description is.
+        let entries = unsafe { In::new(given.paramArray) }.slice(given.count as usize)?;
+        Ok(Self::new(ValueOp::batch(entries)?, Given::Batch(given, entries.into())))
+    }
+
+    pub fn allocation(given: In<hipMemAllocNodeParams>) -> Result<Self> {
+        let given = given.get()?;
+        let device = Pool::device_for(&given.poolProps)?;
+        let most = Runtime::get().devices.len();
+        ensure!(given.bytesize > 0 && given.accessDescCount <= most, "the size or the access list is not valid");
+        // SAFETY: the list in a caller's description is as valid as the description is.
+        let access = unsafe { In::new(given.accessDescs) }.slice(given.accessDescCount)?;
+        for wanted in access {
+            let reaches = Runtime::get().location(wanted.location).is_ok_and(|user| user.reaches(device));
+            ensure!(reaches, "a device cannot have that access");
+        }
+        let memory = GraphMemory::new(device, given.bytesize)?;
+        Ok(Self::new(Command::Allocate(memory), Given::Allocation(given, access.into())))
+    }
+
+    pub fn free(address: *mut c_void) -> Result<Self> {
+        Ok(Command::Free(GraphMemory::get(address as usize)?).into())
+    }
+
+    pub fn of_any_type(device: &'static Device, given: In<hipGraphNodeParams>) -> Result<Self> {
+        let given = given.get()?;
+        let of = &given.__bindgen_anon_1;
+        // SAFETY: the type says which member the caller has filled in, and its lists are as valid as it is.
+        unsafe {
+            match given.type_ {
+                hipGraphNodeTypeEmpty => Ok(Command::Empty.into()),
+                hipGraphNodeTypeKernel => Self::kernel(device, In::new(&of.kernel)),
+                hipGraphNodeTypeMemcpy => Self::copy(of.memcpy.copyParams),
+                hipGraphNodeTypeMemset => Self::fill(of.memset),
+                hipGraphNodeTypeHost => Self::host(of.host),
+                hipGraphNodeTypeGraph => Self::child(of.graph.graph),
+                hipGraphNodeTypeWaitEvent => Self::wait(of.eventWait.event),
+                hipGraphNodeTypeEventRecord => Self::record(of.eventRecord.event),
+                hipGraphNodeTypeMemAlloc => Self::allocation(In::new(&of.alloc)),
+                hipGraphNodeTypeMemFree => Self::free(of.free.dptr),
+                hipGraphNodeTypeExtSemaphoreSignal | hipGraphNodeTypeExtSemaphoreWait => {
+                    Err(Error::new(hipErrorNotSupported, "Rosehip has no external semaphores"))
+                }
+                _ => Err(Error::invalid("there is no such type of node")),
+            }
+        }
+    }
+
+    pub fn node_type(&self) -> hipGraphNodeType {
+        match self.command {
+            Command::Empty => hipGraphNodeTypeEmpty,
+            Command::Launch(_) => hipGraphNodeTypeKernel,
+            Command::Copy(_) => hipGraphNodeTypeMemcpy,
+            Command::Fill(_) => hipGraphNodeTypeMemset,
+            Command::Host(_) => hipGraphNodeTypeHost,
+            Command::Record(_) => hipGraphNodeTypeEventRecord,
+            Command::Wait(_) => hipGraphNodeTypeWaitEvent,
+            Command::Values(_) => hipGraphNodeTypeBatchMemOp,
+            Command::Child(_) => hipGraphNodeTypeGraph,
+            Command::Allocate(_) => hipGraphNodeTypeMemAlloc,
+            Command::Free(_) => hipGraphNodeTypeMemFree,
+        }
+    }
+
+    pub(super) fn manages_memory(&self) -> bool {
+        matches!(self.command, Command::Allocate(_) | Command::Free(_))
+    }
+
+    /// The same, with a copy of any child graph, so that later changes to the program's own do not show.
+    pub(super) fn owning_children(mut self) -> Result<Self> {
+        if let Command::Child(graph) = &mut self.command {
+            *graph = graph.duplicate_as(true)?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn retire(&self) {
+        match &self.command {
+            Command::Child(graph) => graph.retire(),
+            Command::Free(memory) => memory.release_claim(),
+            _ => {}
+        }
+    }
+
+    /// `new` with this operation's attributes, if a node may change from one to the other.
+    pub(super) fn replaced_by(&self, mut new: Self) -> Result<Self> {
+        ensure!(self.node_type() == new.node_type(), "the node is of another type");
+        ensure!(!self.manages_memory(), hipErrorNotSupported, "a memory node cannot be changed");
+        if let (Command::Launch(old), Command::Launch(launch)) = (&self.command, &mut new.command) {
+            *launch = launch.again(old.device, old.cooperative)?;
+        }
+        Ok(Self { window: self.window.clone(), priority: self.priority, ..new })
+    }
+
+    /// Whether an executable graph's node may change from this to `new`, which must keep to the same devices.
+    pub(super) fn has_same_places(&self, new: &Self) -> bool {
+        let device = |home| if let Home::Device(device) = home { Some(device.index) } else { None };
+        let places = |operation: &Self| match &operation.command {
+            Command::Copy(copy) => [device(copy.dst.home), device(copy.src.home)],
+            Command::Fill(fill) => [device(fill.dst.home), None],
+            Command::Launch(launch) => [Some(launch.device.index), None],
+            _ => [None; 2],
+        };
+        places(self) == places(new)
+    }
+
+    /// Its lists last until the node changes.
+    pub fn kernel_parameters(&self) -> Result<hipKernelNodeParams> {
+        let (Command::Launch(launch), Given::Arguments(_, addresses)) = (&self.command, &*self.given) else {
+            return Err(WRONG_TYPE);
+        };
+        let shape = launch.shape();
+        let [grid, block] = [shape.grid, shape.block].map(|[x, y, z]| dim3 { x, y, z });
+        Ok(hipKernelNodeParams {
+            func: launch.function.address(),
+            gridDim: grid,
+            blockDim: block,
+            sharedMemBytes: shape.shared_bytes as c_uint,
+            kernelParams: if addresses.is_empty() { std::ptr::null_mut() } else { addresses.as_ptr().cast_mut() },
+            extra: std::ptr::null_mut(),
+        })
+    }
+
+    pub fn copy_parameters(&self) -> Result<hipMemcpy3DParms> {
+        match (&self.command, &*self.given) {
+            (_, Given::Copy(given)) => Ok(*given),
+            (Command::Copy(copy), _) => Ok(copy.to_runtime()),
+            _ => Err(WRONG_TYPE),
+        }
+    }
+
+    pub fn driver_copy_parameters(&self) -> Result<HIP_MEMCPY3D> {
+        match (&self.command, &*self.given) {
+            (_, Given::DriverCopy(given)) => Ok(*given),
+            (Command::Copy(copy), _) => Ok(copy.to_driver()),
+            _ => Err(WRONG_TYPE),
+        }
+    }
+
+    pub fn fill_parameters(&self) -> Result<hipMemsetParams> {
+        if let Command::Fill(fill) = self.command { Ok(fill.to_node()) } else { Err(WRONG_TYPE) }
+    }
+
+    pub fn host_parameters(&self) -> Result<hipHostNodeParams> {
+        let Command::Host(call) = self.command else { return Err(WRONG_TYPE) };
+        Ok(hipHostNodeParams { fn_: Some(call.function), userData: call.data as *mut c_void })
+    }
+
+    pub fn recorded_event(&self) -> Result<hipEvent_t> {
+        if let Command::Record(event) = &self.command { Ok(event.handle()) } else { Err(WRONG_TYPE) }
+    }
+
+    pub fn awaited_event(&self) -> Result<hipEvent_t> {
+        if let Command::Wait(event) = &self.command { Ok(event.handle()) } else { Err(WRONG_TYPE) }
+    }
+
+    pub fn child_graph(&self) -> Result<hipGraph_t> {
+        if let Command::Child(graph) = &self.command { Ok(graph.handle()) } else { Err(WRONG_TYPE) }
+    }
+
+    pub fn batch_parameters(&self) -> Result<hipBatchMemOpNodeParams> {
+        let Given::Batch(given, entries) = &*self.given else { return Err(WRONG_TYPE) };
+        Ok(hipBatchMemOpNodeParams { paramArray: entries.as_ptr().cast_mut(), ..*given })
+    }
+
+    pub fn allocation_parameters(&self) -> Result<hipMemAllocNodeParams> {
+        let Command::Allocate(memory) = &self.command else { return Err(WRONG_TYPE) };
+        let given = match &*self.given {
+            Given::Allocation(given, access) if access.is_empty() => *given,
+            Given::Allocation(given, access) => hipMemAllocNodeParams { accessDescs: access.as_ptr(), ..*given },
+            _ => {
+                let location = hipMemLocation { type_: hipMemLocationTypeDevice, id: memory.device.ordinal() };
+                let pool = hipMemPoolProps { allocType: hipMemAllocationTypePinned, location, ..Default::default() };
+                hipMemAllocNodeParams { poolProps: pool, bytesize: memory.size, ..Default::default() }
+            }
+        };
+        Ok(hipMemAllocNodeParams { dptr: memory.address() as *mut c_void, ..given })
+    }
+
+    pub fn freed_address(&self) -> Result<*mut c_void> {
+        if let Command::Free(memory) = &self.command { Ok(memory.address() as *mut c_void) } else { Err(WRONG_TYPE) }
+    }
+
+    pub fn attribute(&self, attribute: hipLaunchAttributeID) -> Result<hipLaunchAttributeValue> {
+        let Command::Launch(launch) = &self.command else { return Err(WRONG_TYPE) };
+        let mut value = hipLaunchAttributeValue::default();
+        match attribute {
+            hipLaunchAttributeAccessPolicyWindow => value.accessPolicyWindow = self.window.0,
+            hipLaunchAttributeCooperative => value.cooperative = launch.cooperative.into(),
+            hipLaunchAttributePriority => value.priority = self.priority,
+            _ => return Err(Error::invalid("there is no such attribute")),
+        }
+        Ok(value)
+    }
+
+    pub fn set_attribute(&mut self, attribute: hipLaunchAttributeID, value: In<hipLaunchAttributeValue>) -> Result {
+        let Command::Launch(launch) = &mut self.command else { return Err(WRONG_TYPE) };
+        match attribute {
+            hipLaunchAttributeAccessPolicyWindow => {
+                let window: hipAccessPolicyWindow = value.cast().get()?;
+                let valid = (0.0..=1.0).contains(&window.hitRatio) && window.missProp != hipAccessPropertyPersisting;
+                ensure!(valid && window.num_bytes == 0, "the device has no such access policy window");
+                self.window.0 = window;
+            }
+            hipLaunchAttributeCooperative => {
+                *launch = launch.again(launch.device, value.cast::<c_int>().get()? != 0)?
+            }
+            hipLaunchAttributePriority => {
+                let priority = value.cast().get()?;
+                let range = crate::stream::GREATEST_PRIORITY..=crate::stream::LEAST_PRIORITY;
+                ensure!(range.contains(&priority), "there is no such priority");
+                self.priority = priority;
+            }
+            _ => return Err(Error::invalid("there is no such attribute")),
+        }
+        Ok(())
+    }
+
+    pub fn copy_attributes(&mut self, from: &Self) -> Result {
+        let (Command::Launch(launch), Command::Launch(other)) = (&mut self.command, &from.command) else {
+            return Err(WRONG_TYPE);
+        };
+        *launch = launch.again(launch.device, other.cooperative)?;
+        (self.window, self.priority) = (from.window.clone(), from.priority);
+        Ok(())
+    }
+}

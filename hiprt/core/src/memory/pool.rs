@@ -1,0 +1,279 @@
+//! Allocation in stream order.
+//!
+//! A freed block stays in its pool with the point at which it was freed. The same stream may have it back at once, and
+//! any other once that point is complete. Synchronising releases what exceeds the pool's threshold.
+
+use super::{Allocation, Block, Kind, Owner, unlist};
+use crate::device::Device;
+use crate::graph::GraphMemory;
+use crate::handles::Table;
+use crate::runtime::Runtime;
+use crate::stream::{Command, Mark, Stream};
+use crate::{Error, Result, ensure};
+use parking_lot::Mutex;
+use rosehip_abi::*;
+use rosehip_backend::{ALIGNMENT, MemoryKind};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+static POOLS: Table<Pool> = Table::new();
+
+/// A device's pools.
+#[derive(Default)]
+pub struct Pools {
+    default: OnceLock<Arc<Pool>>,
+    current: Mutex<Option<Arc<Pool>>>,
+    /// Those that may hold free blocks.
+    stocked: Mutex<Vec<Arc<Pool>>>,
+    any_stocked: AtomicBool,
+}
+
+pub struct Pool {
+    handle: usize,
+    device: &'static Device,
+    limit: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// By size and address.
+    free: BTreeMap<(usize, usize), (Block, Option<Mark>)>,
+    used: Gauge,
+    reserved: Gauge,
+    threshold: u64,
+    /// Whether reuse is forbidden after an event, when complete, and by adding a wait.
+    forbidden: [bool; 3],
+    access: BTreeMap<usize, hipMemAccessFlags>,
+}
+
+#[derive(Default)]
+struct Gauge {
+    now: usize,
+    high: usize,
+}
+
+impl Gauge {
+    fn add(&mut self, bytes: usize) {
+        self.now += bytes;
+        self.high = self.high.max(self.now);
+    }
+}
+
+impl Pools {
+    pub fn release_unused(&self) {
+        if !self.any_stocked.load(Relaxed) {
+            return;
+        }
+        let stocked = {
+            let mut stocked = self.stocked.lock();
+            self.any_stocked.store(false, Relaxed);
+            std::mem::take(&mut *stocked)
+        };
+        for pool in stocked {
+            let threshold = pool.state.lock().threshold;
+            pool.trim(threshold as usize);
+            if !pool.state.lock().free.is_empty() {
+                self.note(&pool);
+            }
+        }
+    }
+
+    fn note(&self, pool: &Arc<Pool>) {
+        let mut stocked = self.stocked.lock();
+        if !stocked.iter().any(|known| known.handle == pool.handle) {
+            stocked.push(pool.clone());
+        }
+        self.any_stocked.store(true, Relaxed);
+    }
+
+    pub fn reset(&self) {
+        *self.current.lock() = None;
+        let stocked = std::mem::take(&mut *self.stocked.lock());
+        stocked.iter().for_each(|pool| pool.trim(0));
+    }
+}
+
+impl Pool {
+    fn new(device: &'static Device, limit: usize) -> Arc<Self> {
+        POOLS.add(|handle| Self { handle, device, limit, state: Mutex::default() })
+    }
+
+    pub fn create(properties: &hipMemPoolProps) -> Result<Arc<Self>> {
+        let device = Self::device_for(properties)?;
+        let private = properties.handleTypes == hipMemHandleTypeNone;
+        ensure!(private, hipErrorNotSupported, "a pool cannot be shared outside the process");
+        Ok(Self::new(device, if properties.maxSize == 0 { usize::MAX } else { properties.maxSize }))
+    }
+
+    pub fn device_for(properties: &hipMemPoolProps) -> Result<&'static Device> {
+        ensure!(properties.allocType == hipMemAllocationTypePinned, "there is no such type of allocation");
+        Runtime::get().location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))
+    }
+
+    pub fn get(handle: hipMemPool_t) -> Result<Arc<Self>> {
+        POOLS.get(handle as usize).ok_or(Error::invalid("that is not a live pool"))
+    }
+
+    pub fn handle(&self) -> hipMemPool_t {
+        self.handle as hipMemPool_t
+    }
+
+    pub fn default_of(device: &'static Device) -> &'static Arc<Self> {
+        device.pools.default.get_or_init(|| Self::new(device, usize::MAX))
+    }
+
+    pub fn current_of(device: &'static Device) -> Arc<Self> {
+        device.pools.current.lock().clone().unwrap_or_else(|| Self::default_of(device).clone())
+    }
+
+    pub fn make_current(self: Arc<Self>, device: &Device) -> Result {
+        ensure!(self.device == device, hipErrorInvalidDevice, "the pool belongs to another device");
+        *device.pools.current.lock() = Some(self);
+        Ok(())
+    }
+
+    /// Its live allocations stay valid.
+    pub fn destroy(&self) -> Result {
+        ensure!(Self::default_of(self.device).handle != self.handle, "a default pool cannot be destroyed");
+        POOLS.remove(self.handle);
+        self.device.pools.current.lock().take_if(|current| current.handle == self.handle);
+        self.state.lock().threshold = 0;
+        self.trim(0);
+        Ok(())
+    }
+
+    pub fn allocate(self: &Arc<Self>, size: usize, stream: &Arc<Stream>) -> Result<usize> {
+        if size == 0 {
+            return Ok(0);
+        }
+        if stream.capture().is_some() {
+            let memory = GraphMemory::new(self.device, size)?;
+            return stream.enqueue(Command::Allocate(memory.clone())).map(|()| memory.address());
+        }
+        stream.order()?;
+        let rounded = size.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
+        let block = match self.reuse(rounded, stream) {
+            Some(block) => block,
+            None => self.grow(rounded).or_else(|_| {
+                self.trim(0);
+                self.grow(rounded)
+            })?,
+        };
+        self.state.lock().used.add(block.size);
+        let address = block.address;
+        let owner = Owner::Pool(self.clone(), Mutex::new(Some(block)));
+        Ok(Allocation::new(self.device, Kind::Device, address, size, owner).list())
+    }
+
+    fn reuse(&self, size: usize, stream: &Arc<Stream>) -> Option<Block> {
+        let mut state = self.state.lock();
+        let opportunistic = !state.forbidden[1];
+        let usable = |mark: &Mark| {
+            Arc::ptr_eq(&mark.stream, stream)
+                || mark.is_known_complete()
+                || (opportunistic && mark.is_complete().unwrap_or(false))
+        };
+        let close = (size, 0)..=(size.saturating_add(size / 8), usize::MAX);
+        let found = state.free.extract_if(close, |_, (_, mark)| mark.as_ref().is_none_or(usable)).next();
+        found.map(|(_, (block, _))| block)
+    }
+
+    fn grow(&self, size: usize) -> Result<Block> {
+        let mut state = self.state.lock();
+        ensure!(size <= self.limit - state.reserved.now, hipErrorOutOfMemory, "the pool has reached its size");
+        let block = Block::new(self.device, MemoryKind::Device, size)?;
+        state.reserved.add(size);
+        Ok(block)
+    }
+
+    /// Takes back a block that is in use until `mark`.
+    pub(super) fn take_back(self: &Arc<Self>, block: &Mutex<Option<Block>>, mark: Option<Mark>) {
+        let Some(block) = block.lock().take() else { return };
+        let mut state = self.state.lock();
+        state.used.now -= block.size;
+        state.free.insert((block.size, block.address), (block, mark));
+        drop(state);
+        self.device.pools.note(self);
+    }
+
+    /// Releases idle blocks until at most `keep` bytes are reserved.
+    pub fn trim(&self, keep: usize) {
+        let State { free, reserved, .. } = &mut *self.state.lock();
+        free.retain(|_, (block, mark)| {
+            let release = reserved.now > keep && mark.as_ref().is_none_or(|mark| mark.is_complete().unwrap_or(false));
+            reserved.now -= if release { block.size } else { 0 };
+            !release
+        });
+    }
+
+    pub fn attribute(&self, attribute: hipMemPoolAttr, out: Out<c_void>) -> Result {
+        let state = self.state.lock();
+        out.cast::<u64>().set(match attribute {
+            hipMemPoolAttr(rule @ 1..=3) => return out.cast().set(c_int::from(!state.forbidden[rule as usize - 1])),
+            hipMemPoolAttrReleaseThreshold => state.threshold,
+            hipMemPoolAttrReservedMemCurrent => state.reserved.now as u64,
+            hipMemPoolAttrReservedMemHigh => state.reserved.high as u64,
+            hipMemPoolAttrUsedMemCurrent => state.used.now as u64,
+            hipMemPoolAttrUsedMemHigh => state.used.high as u64,
+            _ => return Err(Error::invalid("there is no such attribute")),
+        })
+    }
+
+    pub fn set_attribute(&self, attribute: hipMemPoolAttr, value: In<c_void>) -> Result {
+        let mut state = self.state.lock();
+        match attribute {
+            hipMemPoolAttr(rule @ 1..=3) => state.forbidden[rule as usize - 1] = value.cast::<c_int>().get()? == 0,
+            hipMemPoolAttrReleaseThreshold => state.threshold = value.cast().get()?,
+            hipMemPoolAttrReservedMemHigh if value.cast::<u64>().get()? == 0 => state.reserved.high = 0,
+            hipMemPoolAttrUsedMemHigh if value.cast::<u64>().get()? == 0 => state.used.high = 0,
+            _ => return Err(Error::invalid("the attribute cannot be set to that")),
+        }
+        Ok(())
+    }
+
+    pub fn access(&self, device: &Device) -> hipMemAccessFlags {
+        let default = if device == self.device { hipMemAccessFlagsProtReadWrite } else { hipMemAccessFlagsProtNone };
+        self.state.lock().access.get(&device.index).copied().unwrap_or(default)
+    }
+
+    pub fn set_access(&self, wanted: &hipMemAccessDesc) -> Result {
+        let device = Runtime::get().location(wanted.location)?;
+        ensure!(matches!(wanted.flags.0, 0 | 1 | 3), "the access flags are not valid");
+        let possible = match wanted.flags {
+            hipMemAccessFlagsProtNone => device != self.device,
+            _ => device.reaches(self.device),
+        };
+        ensure!(possible, hipErrorInvalidDevice, "the device cannot have that access");
+        self.state.lock().access.insert(device.index, wanted.flags);
+        Ok(())
+    }
+}
+
+/// Frees memory after the stream's earlier work.
+pub fn free_async(address: usize, stream: &Arc<Stream>) -> Result {
+    if address == 0 {
+        return Ok(());
+    }
+    if stream.capture().is_some() {
+        return stream.enqueue(Command::Free(GraphMemory::get(address)?));
+    }
+    let allocation = Allocation::starting_at(address)?;
+    stream.order()?;
+    match &allocation.owner {
+        Owner::Other => Err(Error::invalid("that memory is not freed by this call")),
+        Owner::Graph(_) => {
+            let memory = GraphMemory::get(address)?;
+            memory.free()?;
+            stream.hold(0, memory)
+        }
+        Owner::Pool(pool, block) => {
+            let mark = stream.mark()?;
+            unlist(address);
+            pool.take_back(block, Some(mark));
+            Ok(())
+        }
+        Owner::Program(_) => stream.hold(allocation.size, unlist(address)),
+    }
+}

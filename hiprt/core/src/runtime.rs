@@ -1,0 +1,167 @@
+//! The devices that a program sees, each thread's current one, and the end of the process.
+
+use crate::code::FormChoice;
+use crate::device::Device;
+use crate::{Error, Result, ensure};
+use rosehip_abi::*;
+use rosehip_backend::{Adapter, Discovery, Unusable};
+use std::cell::{Cell, RefCell};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// It starts on first use and is never dropped, so static destructors can call it.
+pub struct Runtime {
+    pub devices: Vec<Device>,
+    pub unusable: Vec<Unusable>,
+    pub(crate) form: Result<FormChoice>,
+}
+
+static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+static ENDING: AtomicBool = AtomicBool::new(false);
+static DRIVERS_GONE: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static CURRENT: Cell<usize> = const { Cell::new(0) };
+    /// The devices that were current before each push of a context.
+    static PUSHED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    static EXIT_WATCH: ExitWatch = const { ExitWatch };
+}
+
+impl Runtime {
+    pub fn start(discover: impl FnOnce() -> Discovery) -> &'static Self {
+        RUNTIME.get_or_init(|| {
+            let Discovery { mut usable, mut unusable } = discover();
+            usable.sort_by_key(|adapter| adapter.properties().kind);
+            let visible = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
+                .into_iter()
+                .find_map(|name| Some((name, std::env::var_os(name)?.to_string_lossy().into_owned())));
+            if let Some((name, list)) = visible {
+                usable = keep_visible(usable, name, &list, &mut unusable);
+            }
+            let devices = usable.into_iter().enumerate().map(|(index, adapter)| Device::new(index, adapter)).collect();
+            // SAFETY: the handler takes nothing and does not unwind.
+            unsafe { libc::atexit(on_exit) };
+            watch_for_exit();
+            Self { devices, unusable, form: FormChoice::from_environment() }
+        })
+    }
+
+    /// The runtime, for code that holds an object which only a started runtime can make.
+    pub(crate) fn get() -> &'static Self {
+        RUNTIME.wait()
+    }
+
+    /// One line that says what was found and what to do about it.
+    pub fn why_no_device(&self) -> String {
+        let found: Vec<_> = self.unusable.iter().map(|found| format!("{}: {}", found.name, found.reason)).collect();
+        format!(
+            "no usable device ({}). Rosehip needs an OpenCL driver that takes SPIR-V: install intel-opencl-icd for an \
+             Intel GPU, or for a CPU, PoCL 7 (conda-forge's pocl-cpu) or Intel's runtime (PyPI's intel-opencl-rt)",
+            found.join("; ")
+        )
+    }
+
+    pub fn device(&'static self, index: c_int) -> Result<&'static Device> {
+        let device = usize::try_from(index).ok().and_then(|index| self.devices.get(index));
+        device.ok_or(Error::new(hipErrorInvalidDevice, "there is no device of that number"))
+    }
+
+    pub fn location(&'static self, location: hipMemLocation) -> Result<&'static Device> {
+        ensure!(location.type_ == hipMemLocationTypeDevice, "the location is not a device");
+        self.device(location.id)
+    }
+
+    /// The calling thread's device. There is at least one device.
+    pub fn current(&'static self) -> &'static Device {
+        &self.devices[CURRENT.get()]
+    }
+
+    pub fn set_current(&self, device: &Device) {
+        CURRENT.set(device.index);
+    }
+
+    /// As on AMD's platform, a device has one context, so a context is another name for a device.
+    pub fn context(&'static self, handle: hipCtx_t) -> Result<&'static Device> {
+        let device = self.devices.iter().find(|device| device.context() == handle);
+        device.ok_or(Error::new(hipErrorInvalidContext, "that is not a context"))
+    }
+
+    pub fn push_context(&self, device: &Device) -> Result {
+        let pushed = PUSHED.try_with(|stack| stack.borrow_mut().push(CURRENT.replace(device.index)));
+        ensure!(pushed.is_ok(), hipErrorDeinitialized, "the thread is ending");
+        Ok(())
+    }
+
+    /// Returns the device that was current.
+    pub fn pop_context(&'static self) -> Result<&'static Device> {
+        let earlier = PUSHED.try_with(|stack| stack.borrow_mut().pop()).ok().flatten();
+        let earlier = earlier.ok_or(Error::new(hipErrorInvalidContext, "this thread has pushed no context"))?;
+        Ok(&self.devices[CURRENT.replace(earlier)])
+    }
+
+    /// Waits for every device.
+    pub(crate) fn synchronize(&self) -> Result {
+        self.devices.iter().map(Device::drain).fold(Ok(()), Result::and)
+    }
+}
+
+/// Keeps the listed devices in the list's order. As in CUDA, the list ends at its first bad entry.
+fn keep_visible(
+    adapters: Vec<Box<dyn Adapter>>,
+    variable: &str,
+    list: &str,
+    hidden: &mut Vec<Unusable>,
+) -> Vec<Box<dyn Adapter>> {
+    let mut adapters: Vec<_> = adapters.into_iter().map(Some).collect();
+    let visible = list.split(',').map_while(|entry| adapters.get_mut(entry.trim().parse::<usize>().ok()?)?.take());
+    let visible = visible.collect();
+    hidden.extend(adapters.iter().flatten().map(|adapter| Unusable {
+        name: format!("{} ({})", adapter.properties().name, adapter.properties().driver),
+        reason: format!("it is hidden by {variable}={list}"),
+    }));
+    visible
+}
+
+/// Whether the process has begun to exit.
+pub(crate) fn is_ending() -> bool {
+    ENDING.load(Ordering::Relaxed)
+}
+
+/// Whether the exit has reached the point after which a driver may already have destroyed its own state.
+pub(crate) fn drivers_are_gone() -> bool {
+    DRIVERS_GONE.load(Ordering::Relaxed)
+}
+
+/// Work in flight must end before a driver's static destructors run, and a driver registers some of those late. The
+/// main thread's own destructors run before all of them, so one of those waits.
+pub(crate) fn watch_for_exit() {
+    // SAFETY: both calls only return a number.
+    if unsafe { libc::gettid() == libc::getpid() } {
+        _ = EXIT_WATCH.try_with(|_| ());
+    }
+}
+
+struct ExitWatch;
+
+impl Drop for ExitWatch {
+    fn drop(&mut self) {
+        finish_work();
+    }
+}
+
+extern "C" fn on_exit() {
+    finish_work();
+    DRIVERS_GONE.store(true, Ordering::Relaxed);
+}
+
+fn finish_work() {
+    ENDING.store(true, Ordering::Relaxed);
+    // A callback that ends the process would be waiting for itself, and a forked child has none of the driver's threads.
+    if let Some(runtime) = RUNTIME.get().filter(|_| !crate::stream::in_callback()) {
+        for device in runtime.devices.iter().filter(|device| device.opened_by_this_process()) {
+            if let Err(error) = device.drain() {
+                log::error!("at exit: {}", error.reason);
+            }
+        }
+    }
+}

@@ -1,0 +1,381 @@
+//! Streams: their lifetime, their order with the null stream, and waiting for them.
+//!
+//! A stream numbers what it submits, and remembers the highest number known to be complete. Waiting for an idle stream,
+//! or ordering against one, therefore makes no call to the driver.
+
+mod command;
+mod helper;
+mod printf;
+mod reports;
+mod submit;
+
+pub use command::{Command, HostCall, ValueOp};
+pub(crate) use helper::in_callback;
+
+use crate::device::Device;
+use crate::graph::{self, Capture};
+use crate::handles::{self, Table};
+use crate::memory::Block;
+use crate::runtime::{self, Runtime};
+use crate::{Error, Result, ensure};
+use parking_lot::Mutex;
+use rosehip_abi::*;
+use rosehip_backend::{Fence, Queue};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+pub const LEAST_PRIORITY: c_int = 1;
+pub const GREATEST_PRIORITY: c_int = -1;
+
+static STREAMS: Table<Stream> = Table::new();
+
+thread_local! {
+    static OWN_STREAMS: OwnStreams = const { OwnStreams(RefCell::new(Vec::new())) };
+    static NULL_IS_PER_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Null,
+    User,
+    PerThread,
+    /// It runs the parts of another stream's work that belong to this device.
+    Companion,
+}
+
+pub struct Stream {
+    handle: usize,
+    pub device: &'static Device,
+    pub role: Role,
+    pub flags: c_uint,
+    pub priority: c_int,
+    queue: Box<dyn Queue>,
+    submitted: AtomicU64,
+    completed: AtomicU64,
+    /// The last of this stream's numbers that the null stream has waited for.
+    seen_by_null: AtomicU64,
+    /// The last of the null stream's numbers that this stream has waited for.
+    null_seen: AtomicU64,
+    /// There is something to release or report once the work completes.
+    untidy: AtomicBool,
+    state: Mutex<State>,
+    capturing: AtomicBool,
+    capture: Mutex<Option<Arc<Capture>>>,
+}
+
+#[derive(Default)]
+struct State {
+    scratch: Option<Block>,
+    /// For kernel arguments that are too large to pass by value.
+    arguments: Option<Block>,
+    reports: Option<reports::Reports>,
+    helper: Option<helper::Helper>,
+    companions: Vec<Arc<Stream>>,
+    /// What must live until the work of each number completes.
+    held: VecDeque<(u64, Box<dyn Send>)>,
+    checkpoints: VecDeque<(u64, Arc<dyn Fence>)>,
+    /// The work submitted since the last checkpoint, in commands.
+    backlog: usize,
+}
+
+/// A point in a stream's work.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    pub stream: Arc<Stream>,
+    number: u64,
+    fence: Arc<dyn Fence>,
+}
+
+impl Mark {
+    /// Whether the host has already seen the work complete.
+    pub fn is_known_complete(&self) -> bool {
+        self.stream.completed.load(Acquire) >= self.number
+    }
+
+    pub fn is_complete(&self) -> Result<bool> {
+        Ok(self.is_known_complete() || self.fence.is_complete()?)
+    }
+
+    /// Like [`Mark::is_complete`], and delivers what the completed work has to report.
+    pub fn poll(&self) -> Result<bool> {
+        let complete = self.is_complete()?;
+        if complete {
+            self.stream.settle(self.number)?;
+        }
+        Ok(complete)
+    }
+
+    pub fn wait(&self) -> Result {
+        if !self.is_known_complete() {
+            self.fence.wait()?;
+        }
+        self.stream.settle(self.number)
+    }
+
+    pub fn time(&self) -> Result<u64> {
+        // Later work may have shown the mark to be complete before the driver has finished with the fence itself.
+        self.fence.wait()?;
+        Ok(self.fence.time()?)
+    }
+}
+
+struct OwnStreams(RefCell<Vec<Arc<Stream>>>);
+
+impl Drop for OwnStreams {
+    fn drop(&mut self) {
+        for stream in self.0.take().iter().filter(|stream| stream.device.opened_by_this_process()) {
+            if let Err(error) = stream.destroy() {
+                log::error!("at the end of a thread: {}", error.reason);
+            }
+        }
+    }
+}
+
+/// Runs `call` with the null stream meaning the calling thread's own stream.
+pub fn with_per_thread_default<T>(call: impl FnOnce() -> T) -> T {
+    let earlier = NULL_IS_PER_THREAD.replace(true);
+    let result = call();
+    NULL_IS_PER_THREAD.set(earlier);
+    result
+}
+
+impl Stream {
+    pub(crate) fn new(device: &'static Device, role: Role, flags: c_uint, priority: c_int) -> Result<Arc<Self>> {
+        let stream = Arc::new(Self {
+            handle: handles::fresh(),
+            device,
+            role,
+            flags,
+            priority,
+            queue: device.driver()?.queue(priority)?,
+            submitted: AtomicU64::new(0),
+            completed: AtomicU64::new(0),
+            seen_by_null: AtomicU64::new(0),
+            null_seen: AtomicU64::new(0),
+            untidy: AtomicBool::new(false),
+            state: Mutex::default(),
+            capturing: AtomicBool::new(false),
+            capture: Mutex::default(),
+        });
+        runtime::watch_for_exit();
+        device.streams.write().push(stream.clone());
+        device.blocking_streams.fetch_add(stream.is_blocking().into(), Relaxed);
+        Ok(stream)
+    }
+
+    pub fn create(device: &'static Device, flags: c_uint, priority: c_int) -> Result<Arc<Self>> {
+        ensure!(flags & !hipStreamNonBlocking == 0, "the stream's flags are not valid");
+        let stream = Self::new(device, Role::User, flags, priority.clamp(GREATEST_PRIORITY, LEAST_PRIORITY))?;
+        Ok(STREAMS.insert(stream.handle, stream))
+    }
+
+    pub fn get(runtime: &'static Runtime, handle: hipStream_t) -> Result<Arc<Self>> {
+        match handle as usize {
+            0 => Self::default_on(runtime.current()),
+            casts::STREAM_LEGACY => runtime.current().null_stream().cloned(),
+            casts::STREAM_PER_THREAD => Self::per_thread(runtime.current()),
+            handle => STREAMS.get(handle).ok_or(Error::new(hipErrorContextIsDestroyed, "that is not a live stream")),
+        }
+    }
+
+    /// The stream of a call that names none.
+    pub fn default_on(device: &'static Device) -> Result<Arc<Self>> {
+        if NULL_IS_PER_THREAD.get() { Self::per_thread(device) } else { device.null_stream().cloned() }
+    }
+
+    fn per_thread(device: &'static Device) -> Result<Arc<Self>> {
+        let own = OWN_STREAMS.try_with(|own| {
+            let mut own = own.0.borrow_mut();
+            if let Some(stream) = own.iter().find(|stream| stream.device == device) {
+                return Ok(stream.clone());
+            }
+            let stream = Self::new(device, Role::PerThread, hipStreamDefault, 0)?;
+            own.push(stream.clone());
+            Ok(stream)
+        });
+        // Static destructors run after the thread's own streams have gone.
+        own.unwrap_or_else(|_| device.null_stream().cloned())
+    }
+
+    pub fn handle(&self) -> hipStream_t {
+        self.handle as hipStream_t
+    }
+
+    /// Waits for the stream's work, and retires it.
+    pub fn destroy(&self) -> Result {
+        STREAMS.remove(self.handle);
+        if let Some(capture) = self.capture() {
+            capture.leave(self);
+        }
+        let result = self.drain();
+        let listed = self.device.streams.write().extract_if(.., |stream| stream.handle == self.handle).count();
+        self.device.blocking_streams.fetch_sub(if self.is_blocking() { listed } else { 0 }, Relaxed);
+        // Events may keep the stream itself alive for long after this.
+        let state = std::mem::take(&mut *self.state.lock());
+        state.companions.iter().map(|companion| companion.destroy()).fold(result, Result::and)
+    }
+
+    fn is_blocking(&self) -> bool {
+        self.role != Role::Null && self.flags & hipStreamNonBlocking == 0
+    }
+
+    fn is_ahead_of(&self, number: u64) -> bool {
+        self.submitted.load(Acquire) > number.max(self.completed.load(Acquire))
+    }
+
+    pub(crate) fn is_unsettled(&self) -> bool {
+        self.is_ahead_of(0) || self.untidy.load(Acquire)
+    }
+
+    pub fn capture(&self) -> Option<Arc<Capture>> {
+        if self.capturing.load(Acquire) { self.capture.lock().clone() } else { None }
+    }
+
+    pub(crate) fn set_capture(&self, capture: Option<Arc<Capture>>) {
+        let mut slot = self.capture.lock();
+        self.capturing.store(capture.is_some(), Release);
+        *slot = capture;
+    }
+
+    /// The streams that the null stream is ordered with, if this is it, and of those, the `wanted` ones.
+    fn followed(&self, wanted: impl Fn(&Stream) -> bool) -> impl Iterator<Item = Arc<Stream>> {
+        let any = self.role == Role::Null && self.device.blocking_streams.load(Relaxed) > 0;
+        any.then(|| self.device.streams_where(|stream| stream.is_blocking() && wanted(stream))).into_iter().flatten()
+    }
+
+    /// The captures that work on this stream would have to wait for.
+    pub fn implied_captures(&self) -> impl Iterator<Item = Arc<Capture>> {
+        self.followed(|stream| stream.capturing.load(Relaxed)).filter_map(|stream| stream.capture())
+    }
+
+    fn refuse_implied_captures(&self) -> Result {
+        if graph::any_capture() {
+            let spoiled = self.implied_captures().map(|capture| capture.invalidate()).count();
+            ensure!(spoiled == 0, hipErrorStreamCaptureImplicit, "the null stream would wait for a capturing stream");
+        }
+        Ok(())
+    }
+
+    /// Refuses a call that waits for the stream, which no graph could replay.
+    fn refuse_capture(&self) -> Result {
+        if let Some(capture) = self.capture() {
+            capture.invalidate();
+            return Err(Error::new(hipErrorStreamCaptureUnsupported, "a capturing stream cannot be waited for"));
+        }
+        self.refuse_implied_captures()
+    }
+
+    /// Makes the null stream wait for the blocking streams, or one of those wait for the null stream.
+    pub(crate) fn order(self: &Arc<Self>) -> Result {
+        if self.role == Role::Null {
+            self.refuse_implied_captures()?;
+            for stream in self.followed(|stream| stream.is_ahead_of(stream.seen_by_null.load(Acquire))) {
+                self.follow(&stream, &stream.seen_by_null)?;
+            }
+        } else if let Some(null) = self.device.existing_null_stream()
+            && self.is_blocking()
+            && null.is_ahead_of(self.null_seen.load(Acquire))
+        {
+            self.follow(null, &self.null_seen)?;
+        }
+        Ok(())
+    }
+
+    fn follow(&self, other: &Arc<Stream>, seen: &AtomicU64) -> Result {
+        let mark = other.mark()?;
+        self.step(|_, _| Ok(self.queue.wait_for(&*mark.fence)?))?;
+        seen.fetch_max(mark.number, Release);
+        Ok(())
+    }
+
+    /// The point after all the work submitted so far.
+    pub(crate) fn mark(self: &Arc<Self>) -> Result<Mark> {
+        let number = self.submitted.load(Acquire);
+        Ok(Mark { stream: self.clone(), number, fence: self.queue.signal()? })
+    }
+
+    /// Waits for this stream's own work.
+    pub(crate) fn drain(&self) -> Result {
+        let number = self.submitted.load(Acquire);
+        if self.completed.load(Acquire) < number {
+            self.queue.finish()?;
+        }
+        self.settle(number)
+    }
+
+    pub fn synchronize(&self) -> Result {
+        self.refuse_capture()?;
+        let result = self.followed(Stream::is_unsettled).map(|stream| stream.drain()).fold(self.drain(), Result::and);
+        self.device.pools.release_unused();
+        result
+    }
+
+    pub fn query(self: &Arc<Self>) -> Result {
+        self.refuse_capture()?;
+        for stream in self.followed(Stream::is_unsettled).chain([self.clone()]) {
+            ensure!(stream.poll()?, hipErrorNotReady, "the stream's work is not complete");
+        }
+        Ok(())
+    }
+
+    /// A fence completes a little after it is submitted, even on an idle queue, so every poll of the same work must
+    /// look at the same fence.
+    fn poll(&self) -> Result<bool> {
+        let number = self.submitted.load(Acquire);
+        if self.completed.load(Acquire) < number {
+            let mut state = self.state.lock();
+            let fence = match state.checkpoints.back() {
+                Some((last, fence)) if *last >= number => fence.clone(),
+                _ => self.checkpoint(&mut state)?,
+            };
+            drop(state);
+            if !fence.is_complete()? {
+                return Ok(false);
+            }
+        }
+        self.settle(number).map(|()| true)
+    }
+
+    fn checkpoint(&self, state: &mut State) -> Result<Arc<dyn Fence>> {
+        let fence = self.queue.signal()?;
+        state.checkpoints.push_back((self.submitted.load(Acquire), fence.clone()));
+        self.untidy.store(true, Release);
+        Ok(fence)
+    }
+
+    /// Notes that the work up to `number` is complete, and drops what it held.
+    fn release(&self, number: u64) {
+        let completed = self.completed.fetch_max(number, Release).max(number);
+        if self.untidy.load(Acquire) {
+            let mut state = self.state.lock();
+            let passed = state.checkpoints.partition_point(|(number, _)| *number <= completed);
+            state.checkpoints.drain(..passed);
+            let passed = state.held.partition_point(|(number, _)| *number <= completed);
+            let released: Vec<_> = state.held.drain(..passed).collect();
+            drop(state);
+            drop(released);
+        }
+    }
+
+    /// Like [`Stream::release`], and delivers what the work printed and any fault.
+    fn settle(&self, number: u64) -> Result {
+        self.release(number);
+        if !self.untidy.load(Acquire) {
+            return Ok(());
+        }
+        let mut state = self.state.lock();
+        let completed = self.completed.load(Acquire);
+        let report = state.reports.as_mut().map_or(Ok(None), |reports| reports.collect(completed));
+        let failure = state.helper.as_ref().and_then(helper::Helper::take_failure);
+        let companions = state.companions.clone();
+        self.untidy.store(self.is_ahead_of(0), Release);
+        drop(state);
+        let own = report?.map_or(Ok(()), |report| report.deliver()).and(failure.map_or(Ok(()), Err));
+        // Everything on a companion is followed by a wait here, so it is complete when this stream is.
+        let idle = companions.iter().filter(|_| !self.is_ahead_of(0));
+        idle.map(|companion| companion.drain()).fold(own, Result::and)
+    }
+}

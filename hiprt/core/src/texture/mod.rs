@@ -1,0 +1,177 @@
+//! Texture and surface objects. A handle is the address of a descriptor in device memory, which the device library
+//! samples from. `bitcode/texture.h` gives the same layout.
+
+mod driver;
+mod reference;
+
+pub use driver::{resource_from_driver, resource_to_driver, sampler_from_driver, sampler_to_driver};
+pub use driver::{view_from_driver, view_to_driver};
+pub use reference::Reference;
+
+use crate::device::Device;
+use crate::handles::Table;
+use crate::memory::{self, Allocation, Array, Format, Mipmap, Place, Region};
+use crate::properties::{MAX_LINEAR_TEXTURE, MAX_TEXTURE_2D};
+use crate::{Error, Result, ensure};
+use rosehip_abi::*;
+use rosehip_backend::{Extent, Rows};
+use std::sync::Arc;
+
+static TEXTURES: Table<Texture> = Table::new();
+
+pub struct Texture {
+    device: &'static Device,
+    descriptor: Region,
+    pub resource: hipResourceDesc,
+    pub sampler: hipTextureDesc,
+    pub view: hipResourceViewDesc,
+    _arrays: Vec<Arc<Array>>,
+}
+
+// SAFETY: the pointers in the resource's description are only handed back to the program, and never followed.
+unsafe impl Send for Texture {}
+// SAFETY: as above.
+unsafe impl Sync for Texture {}
+
+/// The memory that a texture reads. Its extents are in elements.
+struct Image {
+    format: Format,
+    levels: Vec<(Rows, Extent)>,
+    arrays: Vec<Arc<Array>>,
+}
+
+impl Image {
+    fn of(resource: &hipResourceDesc) -> Result<Self> {
+        let invalid = |error: Error| error.with_code(hipErrorInvalidValue);
+        // SAFETY: the union holds only integers and addresses.
+        let (array, mipmap, linear, pitched) =
+            unsafe { (resource.res.array, resource.res.mipmap, resource.res.linear, resource.res.pitch2D) };
+        match resource.resType {
+            hipResourceTypeArray => Ok(Self::of_arrays(vec![Array::get(array.array).map_err(invalid)?])),
+            hipResourceTypeMipmappedArray => {
+                Ok(Self::of_arrays(Mipmap::get(mipmap.mipmap).map_err(invalid)?.levels.clone()))
+            }
+            hipResourceTypeLinear => {
+                let format = Format::from_channels(&linear.desc)?;
+                let width = linear.sizeInBytes / format.bytes();
+                ensure!(width <= MAX_LINEAR_TEXTURE, "the texture is too large");
+                Self::of_memory(format, linear.devPtr as usize, linear.sizeInBytes, width, 1)
+            }
+            hipResourceTypePitch2D => {
+                ensure!(pitched.width.max(pitched.height) <= MAX_TEXTURE_2D, "the texture is too large");
+                let format = Format::from_channels(&pitched.desc)?;
+                Self::of_memory(format, pitched.devPtr as usize, pitched.pitchInBytes, pitched.width, pitched.height)
+            }
+            _ => Err(Error::invalid("there is no such type of resource")),
+        }
+    }
+
+    fn of_arrays(arrays: Vec<Arc<Array>>) -> Self {
+        let level = |array: &Arc<Array>| (array.rows, Extent { width: array.extent.width, ..array.bytes() });
+        Self { format: arrays[0].format, levels: arrays.iter().map(level).collect(), arrays }
+    }
+
+    fn of_memory(format: Format, address: usize, pitch: usize, width: usize, height: usize) -> Result<Self> {
+        let (rows, extent) = (Rows { address, pitch, slice_pitch: 0 }, Extent { width, height, depth: 1 });
+        let bytes = Extent { width: width * format.bytes(), ..extent };
+        ensure!(!extent.is_empty() && bytes.width <= pitch, "the texture is empty, or its rows exceed its pitch");
+        let aligned = (address | if height > 1 { pitch } else { 0 }).is_multiple_of(format.channel_bytes);
+        ensure!(aligned, "the texture's memory is not aligned");
+        ensure!(
+            Place::new(rows, bytes)?.home != memory::Home::Pageable,
+            "the device cannot reach the texture's memory"
+        );
+        Allocation::get(address)?.device_address(address)?;
+        Ok(Self { format, levels: vec![(rows, extent)], arrays: Vec::new() })
+    }
+
+    fn narrow(&mut self, view: &hipResourceViewDesc) -> Result {
+        let array = self.arrays.first().ok_or(Error::invalid("only an array can have a view"))?;
+        if view.format != hipResViewFormatNone {
+            let format = driver::view_format(view.format)?;
+            ensure!(format.bytes() == self.format.bytes(), "the view's elements differ in size from the array's");
+            self.format = format;
+        }
+        let levels = self.levels.get(view.firstMipmapLevel as usize..=view.lastMipmapLevel as usize);
+        self.levels =
+            levels.filter(|levels| !levels.is_empty()).ok_or(Error::invalid("the array lacks those levels"))?.into();
+        if array.flags & hipArrayLayered != 0 && view.lastLayer > 0 {
+            let faces = if array.flags & hipArrayCubemap != 0 { 6 } else { 1 };
+            let (first, end) = (view.firstLayer as usize * faces, (view.lastLayer as usize + 1) * faces);
+            ensure!(first < end && end <= array.extent.depth, "the array lacks those layers");
+            for (rows, extent) in &mut self.levels {
+                rows.address += first * rows.slice_pitch;
+                extent.depth = end - first;
+            }
+        }
+        Ok(())
+    }
+
+    fn descriptor(&self, sampler: &hipTextureDesc) -> Vec<u32> {
+        let Format { kind, channel_bytes, channels } = self.format;
+        let normalizes = sampler.readMode == hipReadModeNormalizedFloat && kind != hipChannelFormatKindFloat;
+        let mut words = vec![channels as u32, channel_bytes as u32, kind.0, normalizes.into()];
+        words.extend([(sampler.normalizedCoords != 0).into(), (sampler.sRGB != 0).into(), sampler.filterMode.0]);
+        words.extend(sampler.addressMode.map(|mode| mode.0));
+        words.extend(sampler.borderColor.map(f32::to_bits));
+        words.push(sampler.mipmapFilterMode.0);
+        words.extend(
+            [sampler.mipmapLevelBias, sampler.minMipmapLevelClamp, sampler.maxMipmapLevelClamp].map(f32::to_bits),
+        );
+        words.extend([self.levels.len() as u32, 0]);
+        for (rows, extent) in &self.levels {
+            words.extend(
+                [rows.address, rows.pitch, rows.slice_pitch].iter().flat_map(|&n| [n as u32, (n >> 32) as u32]),
+            );
+            words.extend([extent.width, extent.height, extent.depth, 0].map(|length| length as u32));
+        }
+        words
+    }
+}
+
+impl Texture {
+    /// Returns the handle.
+    pub fn create(
+        device: &'static Device,
+        resource: hipResourceDesc,
+        sampler: hipTextureDesc,
+        view: Option<hipResourceViewDesc>,
+    ) -> Result<usize> {
+        let modes_exist = sampler.addressMode.iter().all(|mode| mode.0 <= hipAddressModeBorder.0)
+            && sampler.filterMode.0.max(sampler.mipmapFilterMode.0) <= hipFilterModeLinear.0
+            && sampler.readMode.0 <= hipReadModeNormalizedFloat.0;
+        ensure!(modes_exist, "the texture has a mode that does not exist");
+        let mut image = Image::of(&resource)?;
+        view.iter().try_for_each(|view| image.narrow(view))?;
+        let words = image.descriptor(&sampler);
+        let descriptor = Region::new(device, size_of_val(&words[..]))?;
+        let (handle, view) = (descriptor.address(), view.unwrap_or_default());
+        device.write(handle, bytemuck::cast_slice(&words))?;
+        TEXTURES.insert(handle, Arc::new(Self { device, descriptor, resource, sampler, view, _arrays: image.arrays }));
+        Ok(handle)
+    }
+
+    pub fn create_surface(device: &'static Device, resource: hipResourceDesc) -> Result<usize> {
+        ensure!(resource.resType == hipResourceTypeArray, "a surface is made from an array");
+        Self::create(device, resource, hipTextureDesc::default(), None)
+    }
+
+    pub fn get(handle: usize) -> Result<Arc<Self>> {
+        TEXTURES.get(handle).ok_or(Error::invalid("that is not a live texture or surface"))
+    }
+
+    /// Destroys the object after the work that may use it. Null is no object, and no error.
+    pub fn destroy(handle: usize) -> Result {
+        if handle == 0 {
+            return Ok(());
+        }
+        let texture = Self::get(handle)?;
+        TEXTURES.remove(texture.descriptor.address());
+        texture.device.drain()
+    }
+}
+
+pub(crate) fn destroy_all(device: &Device) {
+    TEXTURES.remove_where(|texture| texture.device == device);
+    reference::forget_all(device);
+}

@@ -1,0 +1,72 @@
+//! What every call does: start the runtime, contain panics, log a failure and record the thread's last error.
+
+use rosehip_abi::*;
+use rosehip_backend::Discovery;
+use rosehip_core::runtime::Runtime;
+use rosehip_core::{Error, Result};
+use std::cell::Cell;
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
+
+thread_local! {
+    pub static LAST_ERROR: Cell<hipError_t> = const { Cell::new(hipSuccess) };
+    pub static LAST_RESULT: Cell<hipError_t> = const { Cell::new(hipSuccess) };
+}
+
+pub fn start_logging() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        let filter = std::env::var("ROSEHIP_LOG").ok().filter(|filter| !filter.is_empty());
+        _ = env_logger::Builder::new()
+            .parse_filters(filter.as_deref().unwrap_or("error"))
+            .format(|out, record| writeln!(out, "rosehip: {}", record.args()))
+            .try_init();
+    });
+}
+
+pub fn start() -> &'static Runtime {
+    Runtime::start(|| {
+        start_logging();
+        let mut found = Discovery::default();
+        rosehip_opencl::discover(&mut found);
+        found
+    })
+}
+
+pub fn entry(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipError_t {
+    without_device(name, || {
+        let runtime = start();
+        if runtime.devices.is_empty() {
+            static EXPLAINED: Once = Once::new();
+            EXPLAINED.call_once(|| log::error!("{}", runtime.why_no_device()));
+            return Err(Error::new(hipErrorNoDevice, "there is no usable device"));
+        }
+        call(runtime)
+    })
+}
+
+pub fn without_device(name: &str, call: impl FnOnce() -> Result) -> hipError_t {
+    let result = catch_unwind(AssertUnwindSafe(call));
+    let code = match result.unwrap_or_else(|_| Err(Error::loud(hipErrorUnknown, "Rosehip itself has a fault"))) {
+        Ok(()) => hipSuccess,
+        // It is an answer, and not a failure.
+        Err(error) if error.code == hipErrorNotReady => error.code,
+        Err(error) => fail(name, &error),
+    };
+    LAST_RESULT.set(code);
+    code
+}
+
+#[cold]
+fn fail(name: &str, error: &Error) -> hipError_t {
+    start_logging();
+    let level = if error.loud { log::Level::Error } else { log::Level::Warn };
+    log::log!(level, "{name}: {} ({})", error.reason, crate::errors::name(error.code).to_string_lossy());
+    LAST_ERROR.set(error.code);
+    error.code
+}
+
+pub fn unsupported(name: &str, reason: &'static str) -> hipError_t {
+    without_device(name, || Err(Error::loud(hipErrorNotSupported, reason)))
+}

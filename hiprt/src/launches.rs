@@ -1,0 +1,366 @@
+//! Launches.
+
+use crate::entry::{entry, unsupported, without_device};
+use rosehip_abi::*;
+use rosehip_core::code::{Arguments, Function, Launch, Shape};
+use rosehip_core::event::Event;
+use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::{Command, Stream};
+use rosehip_core::{Error, Result, ensure};
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+/// What stands between `<<<` and `>>>`.
+struct Configuration {
+    grid: dim3,
+    block: dim3,
+    shared_bytes: usize,
+    stream: hipStream_t,
+    /// From `hipSetupArgument`.
+    arguments: Vec<u8>,
+}
+
+thread_local! {
+    /// A stack, because an argument of one launch may make another. It has no destructor, so that static destructors
+    /// can still launch, and allocates only for launches nested deeper than it has room for.
+    static CONFIGURATIONS: ManuallyDrop<RefCell<smallvec::SmallVec<[Configuration; 4]>>> =
+        const { ManuallyDrop::new(RefCell::new(smallvec::SmallVec::new_const())) };
+}
+
+const UNCONFIGURED: &str = "no launch has been configured";
+
+fn push(grid: dim3, block: dim3, shared_bytes: usize, stream: hipStream_t) -> hipError_t {
+    let configuration = Configuration { grid, block, shared_bytes, stream, arguments: Vec::new() };
+    CONFIGURATIONS.with(|stack| stack.borrow_mut().push(configuration));
+    hipSuccess
+}
+
+fn pop() -> Result<Configuration> {
+    CONFIGURATIONS.with(|stack| stack.borrow_mut().pop()).ok_or(Error::new(hipErrorMissingConfiguration, UNCONFIGURED))
+}
+
+fn launch(
+    stream: &Arc<Stream>,
+    function: Arc<Function>,
+    shape: Shape,
+    arguments: Arguments<'_>,
+    cooperative: bool,
+) -> Result {
+    stream.enqueue(Command::Launch(Launch::new(function, stream.device, shape, arguments, cooperative)?))
+}
+
+/// The driver API has one code for every fault in a launch's shape.
+fn as_driver(error: Error) -> Error {
+    if error.code == hipErrorInvalidConfiguration { error.with_code(hipErrorInvalidValue) } else { error }
+}
+
+fn between_events(stream: &Arc<Stream>, events: [hipEvent_t; 2], launch: Launch) -> Result {
+    let [start, stop] = events.map(|event| (!event.is_null()).then(|| Event::get(event)).transpose());
+    let (start, stop) =
+        start.and_then(|start| Ok((start, stop?))).map_err(|error| error.with_code(hipErrorInvalidValue))?;
+    start.map_or(Ok(()), |event| stream.record(event))?;
+    stream.enqueue(Command::Launch(launch))?;
+    stop.map_or(Ok(()), |event| stream.record(event))
+}
+
+/// A launch whose grid is given in threads.
+fn launch_threads(
+    runtime: &'static Runtime,
+    (function, stream): (hipFunction_t, hipStream_t),
+    threads: Shape,
+    arguments: Arguments<'_>,
+    events: [hipEvent_t; 2],
+) -> Result {
+    let (function, stream) = (Function::get(function)?, Stream::get(runtime, stream)?);
+    ensure!(!threads.block.contains(&0), "the block is empty");
+    // As on AMD's platform, a block shrinks to a grid that is smaller than it.
+    let block: [u32; 3] = std::array::from_fn(|axis| threads.block[axis].min(threads.grid[axis].max(1)));
+    if (0..3).any(|axis| !threads.grid[axis].is_multiple_of(block[axis])) {
+        return Err(Error::loud(hipErrorNotSupported, "a grid must be a whole number of blocks"));
+    }
+    let shape = Shape { grid: std::array::from_fn(|axis| threads.grid[axis] / block[axis]), block, ..threads };
+    between_events(&stream, events, Launch::new(function, stream.device, shape, arguments, false).map_err(as_driver)?)
+}
+
+/// Begins a launch with `<<<>>>`. The compiler calls it.
+/// In C++, `shared_bytes = 0`, `stream = 0`.
+#[unsafe(no_mangle)]
+pub extern "C" fn __hipPushCallConfiguration(
+    grid: dim3,
+    block: dim3,
+    shared_bytes: usize,
+    stream: hipStream_t,
+) -> hipError_t {
+    push(grid, block, shared_bytes, stream)
+}
+
+/// Takes back the configuration for `hipLaunchKernel`. The compiler calls it.
+#[unsafe(no_mangle)]
+pub extern "C" fn __hipPopCallConfiguration(
+    grid: Out<dim3>,
+    block: Out<dim3>,
+    shared_bytes: Out<usize>,
+    stream: Out<hipStream_t>,
+) -> hipError_t {
+    without_device("__hipPopCallConfiguration", || {
+        let pushed = pop()?;
+        grid.set(pushed.grid)
+            .and(block.set(pushed.block))
+            .and(shared_bytes.set(pushed.shared_bytes))
+            .and(stream.set(pushed.stream))
+    })
+}
+
+/// Launches a kernel, building it first if the cache does not hold it.
+/// In C++, `shared_bytes = 0`, `stream = 0`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipLaunchKernel(
+    kernel: *const c_void,
+    grid: dim3,
+    block: dim3,
+    arguments: Out<*mut c_void>,
+    shared_bytes: usize,
+    stream: hipStream_t,
+) -> hipError_t {
+    entry("hipLaunchKernel", |runtime| {
+        let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
+        launch(&Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, false)
+    })
+}
+
+/// Launches blocks that all run at once. It needs a CPU device, and at most a block for each compute unit.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipLaunchCooperativeKernel(
+    kernel: *const c_void,
+    grid: dim3,
+    block: dim3,
+    arguments: Out<*mut c_void>,
+    shared_bytes: c_uint,
+    stream: hipStream_t,
+) -> hipError_t {
+    entry("hipLaunchCooperativeKernel", |runtime| {
+        let (shape, arguments) =
+            (Shape::new(grid, block, shared_bytes as usize), Arguments::Pointers(arguments.input()));
+        launch(&Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
+    })
+}
+
+/// Launches a kernel between two events, either of which may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipExtLaunchKernel(
+    kernel: *const c_void,
+    grid: dim3,
+    block: dim3,
+    arguments: Out<*mut c_void>,
+    shared_bytes: usize,
+    stream: hipStream_t,
+    start: hipEvent_t,
+    stop: hipEvent_t,
+    _flags: c_int,
+) -> hipError_t {
+    entry("hipExtLaunchKernel", |runtime| {
+        let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
+        let stream = Stream::get(runtime, stream)?;
+        between_events(
+            &stream,
+            [start, stop],
+            Launch::new(Function::at(kernel)?, stream.device, shape, arguments, false)?,
+        )
+    })
+}
+
+/// Launches a kernel on each of several devices. Unless flags say otherwise, it waits before and after.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipExtLaunchMultiKernelMultiDevice(
+    launches: Out<hipLaunchParams>,
+    count: c_int,
+    flags: c_uint,
+) -> hipError_t {
+    entry("hipExtLaunchMultiKernelMultiDevice", |runtime| {
+        let waits = hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
+        ensure!(
+            (1..=runtime.devices.len() as c_int).contains(&count) && flags & !waits == 0,
+            "the count or the flags are not valid"
+        );
+        let mut ready: Vec<(Arc<Stream>, Launch)> = Vec::new();
+        for given in launches.input().slice(count as usize)? {
+            let stream = Stream::get(runtime, given.stream)?;
+            let distinct = ready.iter().all(|(earlier, _)| earlier.device != stream.device);
+            ensure!(distinct, hipErrorInvalidDevice, "two launches are on one device");
+            let shape = Shape::new(given.gridDim, given.blockDim, given.sharedMem);
+            // SAFETY: the list in a caller's description is as valid as the description is.
+            let arguments = Arguments::Pointers(unsafe { In::new(given.args) });
+            ready.push((
+                stream.clone(),
+                Launch::new(Function::at(given.func)?, stream.device, shape, arguments, false)?,
+            ));
+        }
+        let wait_unless =
+            |flag: c_uint| ready.iter().filter(|_| flags & flag == 0).try_for_each(|(stream, _)| stream.synchronize());
+        wait_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
+        ready.iter().try_for_each(|(stream, launch)| stream.enqueue(Command::Launch(launch.clone())))?;
+        wait_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
+    })
+}
+
+/// Launches a module's kernel, with its arguments by address or in one buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipModuleLaunchKernel(
+    function: hipFunction_t,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    shared_bytes: c_uint,
+    stream: hipStream_t,
+    arguments: Out<*mut c_void>,
+    extra: Out<*mut c_void>,
+) -> hipError_t {
+    entry("hipModuleLaunchKernel", |runtime| {
+        let shape = Shape {
+            grid: [grid_x, grid_y, grid_z],
+            block: [block_x, block_y, block_z],
+            shared_bytes: shared_bytes as usize,
+        };
+        let arguments = Arguments::either(arguments.input(), extra.input())?;
+        launch(&Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, false).map_err(as_driver)
+    })
+}
+
+/// `hipLaunchCooperativeKernel`, for a module's kernel.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipModuleLaunchCooperativeKernel(
+    function: hipFunction_t,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    shared_bytes: c_uint,
+    stream: hipStream_t,
+    arguments: Out<*mut c_void>,
+) -> hipError_t {
+    entry("hipModuleLaunchCooperativeKernel", |runtime| {
+        let shape = Shape {
+            grid: [grid_x, grid_y, grid_z],
+            block: [block_x, block_y, block_z],
+            shared_bytes: shared_bytes as usize,
+        };
+        let arguments = Arguments::Pointers(arguments.input());
+        launch(&Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, true).map_err(as_driver)
+    })
+}
+
+/// Launches a module's kernel between two events. The grid is in threads, and must be whole blocks.
+/// In C++, `start = NULL`, `stop = NULL`, `flags = 0`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipExtModuleLaunchKernel(
+    function: hipFunction_t,
+    threads_x: u32,
+    threads_y: u32,
+    threads_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    shared_bytes: usize,
+    stream: hipStream_t,
+    arguments: Out<*mut c_void>,
+    extra: Out<*mut c_void>,
+    start: hipEvent_t,
+    stop: hipEvent_t,
+    _flags: u32,
+) -> hipError_t {
+    entry("hipExtModuleLaunchKernel", |runtime| {
+        let threads =
+            Shape { grid: [threads_x, threads_y, threads_z], block: [block_x, block_y, block_z], shared_bytes };
+        let arguments = Arguments::either(arguments.input(), extra.input())?;
+        launch_threads(runtime, (function, stream), threads, arguments, [start, stop])
+    })
+}
+
+/// An older name for `hipExtModuleLaunchKernel`.
+/// In C++, `start = NULL`, `stop = NULL`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipHccModuleLaunchKernel(
+    function: hipFunction_t,
+    threads_x: u32,
+    threads_y: u32,
+    threads_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    shared_bytes: usize,
+    stream: hipStream_t,
+    arguments: Out<*mut c_void>,
+    extra: Out<*mut c_void>,
+    start: hipEvent_t,
+    stop: hipEvent_t,
+) -> hipError_t {
+    entry("hipHccModuleLaunchKernel", |runtime| {
+        let threads =
+            Shape { grid: [threads_x, threads_y, threads_z], block: [block_x, block_y, block_z], shared_bytes };
+        let arguments = Arguments::either(arguments.input(), extra.input())?;
+        launch_threads(runtime, (function, stream), threads, arguments, [start, stop])
+    })
+}
+
+/// Begins a launch that `hipLaunchByPtr` ends.
+/// In C++, `shared_bytes = 0`, `stream = 0`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipConfigureCall(grid: dim3, block: dim3, shared_bytes: usize, stream: hipStream_t) -> hipError_t {
+    push(grid, block, shared_bytes, stream)
+}
+
+/// Adds an argument to the launch that `hipConfigureCall` began.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipSetupArgument(value: In<c_void>, size: usize, offset: usize) -> hipError_t {
+    entry("hipSetupArgument", |_| {
+        let value = value.cast::<u8>().slice(size)?;
+        ensure!(
+            offset.saturating_add(size) <= rosehip_core::code::MAX_ARGUMENT_BYTES as usize,
+            "the arguments are too large"
+        );
+        CONFIGURATIONS.with(|stack| {
+            let mut stack = stack.borrow_mut();
+            let arguments =
+                &mut stack.last_mut().ok_or(Error::new(hipErrorMissingConfiguration, UNCONFIGURED))?.arguments;
+            arguments.resize(arguments.len().max(offset + size), 0);
+            arguments[offset..][..size].copy_from_slice(value);
+            Ok(())
+        })
+    })
+}
+
+/// Launches a kernel as `hipConfigureCall` and `hipSetupArgument` described.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipLaunchByPtr(kernel: *const c_void) -> hipError_t {
+    entry("hipLaunchByPtr", |runtime| {
+        let Configuration { grid, block, shared_bytes, stream, arguments } = pop()?;
+        let shape = Shape::new(grid, block, shared_bytes);
+        launch(&Stream::get(runtime, stream)?, Function::at(kernel)?, shape, Arguments::Packed(&arguments), false)
+    })
+}
+
+/// Not supported: a grid cannot span devices.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipLaunchCooperativeKernelMultiDevice(
+    _launch_params_list: Out<hipLaunchParams>,
+    _num_devices: c_int,
+    _flags: c_uint,
+) -> hipError_t {
+    unsupported("hipLaunchCooperativeKernelMultiDevice", "a grid cannot span devices")
+}
+
+/// Not supported: a grid cannot span devices.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipModuleLaunchCooperativeKernelMultiDevice(
+    _launch_params_list: Out<hipFunctionLaunchParams>,
+    _num_devices: c_uint,
+    _flags: c_uint,
+) -> hipError_t {
+    unsupported("hipModuleLaunchCooperativeKernelMultiDevice", "a grid cannot span devices")
+}
