@@ -205,8 +205,11 @@ pub fn piecewise_step(op: &Op, args: &[Stride], constant: Option<u64>, ty: Type,
             _ if mask != 0 && mask | (mask - 1) == ty.ones() && within(1 << mask.trailing_zeros()) => Some((0, false)),
             _ => None,
         },
-        (Binary::And, None) => (lane_bits? & !low_bits(args[1].zeros) == 0).then_some((0, true)),
-        (Binary::Or | Binary::Xor, _) => (lane_bits? & !low_bits(args[1].zeros) == 0).then_some((step, true)),
+        (Binary::And | Binary::Or | Binary::Xor, _) => {
+            let leaves_lanes = lane_bits? & !low_bits(args[1].zeros) == 0;
+            let may_leave_lanes = constant.is_none() && *op != Binary::And && step.count_ones() == 1;
+            (leaves_lanes || may_leave_lanes).then_some((if *op == Binary::And { 0 } else { step }, leaves_lanes))
+        }
         (Binary::UDiv | Binary::SDiv, _) if step > 0 && constant.is_none_or(within) => Some((0, false)),
         (Binary::URem | Binary::SRem, _) if step > 0 && constant.is_none_or(within) => Some((step, false)),
         _ => None,

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics for a gang: as whole vectors where lanes are neighbours, and otherwise lane by lane.
 
 use super::gang::{Gang, Held, machine_type};
-use crate::routines::lanewise::{Action, Index, Lanewise, WIDTH};
+use crate::routines::lanewise::{self, Action, Index, Lanewise, WIDTH};
 use crate::routines::{Routine, atomic};
 use crate::ssa::*;
 
@@ -164,11 +164,21 @@ impl Gang<'_> {
         let scale = self.b.constant(Type::I64, at.scale);
         let mut results = Vec::new();
         for part in self.parts() {
-            let vectors: Vec<_> = [&at.indices].into_iter().chain(operands).map(|vectors| vectors[part]).collect();
+            let mut vectors: Vec<_> = [&at.indices].into_iter().chain(operands).map(|vectors| vectors[part]).collect();
             let mask = self.part_of(self.mask, part);
             let expands = is_likely && self.expands_accesses;
-            let full =
-                if expands { self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into())) } else { self.b.boolean(false) };
+            let full = self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into()));
+            let varies = self.b.function.constant_lanes(vectors[0]).is_none();
+            if expands && varies && matches!(action, Action::Load(access) if !access.volatile) {
+                let any = if self.parts().len() == 1 { self.b.boolean(true) } else { self.b.is_set(mask) };
+                results.extend(self.b.if_then_or(any, |b| {
+                    vectors[0] = b.if_else(full, |_| vec![vectors[0]], |b| vec![only_active(b, mask, vectors[0])])[0];
+                    let loaded = routine.all_lanes(b, at.base, scale, &vectors).expect("a load has a result");
+                    vec![(loaded, b.constant(routine.result(), 0))]
+                }));
+                continue;
+            }
+            let full = if expands { full } else { self.b.boolean(false) };
             let call = |b: &mut Builder| {
                 let args = [&[mask, at.base, scale], &vectors[..]].concat();
                 let result = b.emit(Op::Call(Routine::Lanewise(routine)), routine.result(), &args);
@@ -216,6 +226,14 @@ impl Gang<'_> {
             _ => Indexed { base: zero, scale: 1, index: Index::Wide, indices: self.vectors(value) },
         }
     }
+}
+
+/// Indices in which the idle lanes copy the first active one, so that all are safe to read.
+fn only_active(b: &mut Builder, mask: Value, indices: Value) -> Value {
+    let first = b.math(Math::ctz, &[mask]);
+    let safe = b.extract(indices, first);
+    let (active, safe) = (lanewise::flags(b, mask), b.splat(safe, WIDTH));
+    b.select(active, indices, safe)
 }
 
 /// How the operands of several updates combine into one, and the operand that changes nothing.

@@ -5,7 +5,6 @@ use crate::ssa::*;
 
 /// The lanes of one vector: the most that SPIR-V allows.
 pub const WIDTH: u8 = 16;
-const ALL: u64 = (1 << WIDTH) - 1;
 
 /// One access for each lane, at `base + index * scale`, from the lowest lane to the highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,27 +81,12 @@ impl Lanewise {
         (self.result() != Type::VOID).then(|| b.emit(Op::Gather, self.result(), &results))
     }
 
+    /// The routine's body. It is a loop, since some drivers inline every call and take long over long code.
     pub(super) fn active_lanes(self, b: &mut Builder, args: &[Value]) -> Option<Value> {
         let &[mask, base, scale, ref vectors @ ..] = args else { unreachable!("too few arguments") };
         let any = b.is_set(mask);
         let results = b.if_then_or(any, |b| {
-            let result = match self.action {
-                Action::Load(_) => {
-                    // Idle lanes read where the first active one does.
-                    let first = b.math(Math::ctz, &[mask]);
-                    let safe = b.extract(vectors[0], first);
-                    let (active, safe) = (flags(b, mask), b.splat(safe, WIDTH));
-                    let indices = b.select(active, vectors[0], safe);
-                    self.all_lanes(b, base, scale, &[indices])
-                }
-                Action::Atomic(_) => self.each_set_lane(b, mask, base, scale, vectors),
-                Action::Store(_) | Action::Unshared(_) => {
-                    let all = b.compare(Compare::Eq, mask, ALL);
-                    let straight = |b: &mut Builder| Vec::from_iter(self.all_lanes(b, base, scale, vectors));
-                    b.if_else(all, straight, |b| Vec::from_iter(self.each_set_lane(b, mask, base, scale, vectors)))
-                        .pop()
-                }
-            };
+            let result = self.each_set_lane(b, mask, base, scale, vectors);
             result.into_iter().map(|result| (result, b.constant(self.result(), 0))).collect()
         });
         results.first().copied()
