@@ -2,7 +2,7 @@
 #pragma once
 #include <hip/hip_runtime.h>
 #include <cstdio>
-#include <cstdlib>
+#include <type_traits>
 
 using i8 = signed char;
 using u8 = unsigned char;
@@ -24,14 +24,14 @@ extern __shared__ u64 dynamic_shared[];
 template <class T> constexpr int bits = 8 * sizeof(T);
 template <class T> __device__ T least(T a, T b) { return b < a ? b : a; }
 template <class T> __device__ T most(T a, T b) { return b > a ? b : a; }
-template <class T> __device__ T count_ones(T a) { return __builtin_popcountg((__make_unsigned(T))a); }
-template <class T> __device__ T leading_zeros(T a) { return __builtin_clzg((__make_unsigned(T))a, bits<T>); }
+template <class T> __device__ T count_ones(T a) { return __builtin_popcountg(std::make_unsigned_t<T>(a)); }
+template <class T> __device__ T leading_zeros(T a) { return __builtin_clzg(std::make_unsigned_t<T>(a), bits<T>); }
 template <class T> __device__ T reverse_bits(T a) { return __builtin_bitreverse64(a) >> (64 - bits<T>); }
 template <class T> __device__ T high_product(T a, T b) { return u64(a) * u64(b) >> bits<T>; }
 __device__ inline u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 __device__ inline i64 high_product(i64 a, i64 b) { return __mul64hi(a, b); }
 
-template <class T> __device__ T root(T a) { return T(sqrtf(float((__make_unsigned(T))a))); }
+template <class T> __device__ T root(T a) { return T(sqrtf(float(std::make_unsigned_t<T>(a)))); }
 template <class T> __device__ T float_ratio(T a, T b) { return __builtin_bit_cast(u32, float(a) / float(T(b | 1))); }
 template <class T> __device__ T double_product(T a, T b) {
   u64 product = __builtin_bit_cast(u64, double(a) * double(b));

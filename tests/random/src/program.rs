@@ -172,9 +172,10 @@ fn judge(kernel: &Kernel, setting: &Setting, answers: &[&[u8]], messages: &str) 
     let mut refusals = 0;
     for (index, launch) in kernel.launches.iter().enumerate() {
         let failed = |symptom, detail| Ok(Verdict::Failed(Failure { symptom, launch: Some(index), detail }));
-        let last_messages = || messages.lines().rev().take(4).collect::<Vec<_>>().join("\n");
         let Some((status, outputs)) = answers.get(index).and_then(|answer| answer.split_first_chunk()) else {
-            return failed(Symptom::CrashesOrHangs, last_messages());
+            let unrelated = |line: &&str| line.contains("asks for the native form");
+            let lines: Vec<_> = messages.lines().filter(|line| !unrelated(line)).collect();
+            return failed(Symptom::CrashesOrHangs, lines.join("\n"));
         };
         match i32::from_ne_bytes(*status) {
             0 => {
@@ -184,18 +185,22 @@ fn judge(kernel: &Kernel, setting: &Setting, answers: &[&[u8]], messages: &str) 
                 }
             }
             REFUSED if may_refuse(kernel, setting, messages) => refusals += 1,
-            status => return failed(Symptom::LaunchFails, format!("error {status}\n{}", last_messages())),
+            status => return failed(Symptom::LaunchFails, format!("{status}: {}", message_about(kernel, messages))),
         }
     }
     Ok(if refusals > 0 { Verdict::Refused } else { Verdict::Right })
 }
 
-/// Only the native form may refuse, only a kernel whose threads meet, and only with a message that names it.
+/// Only the native form may refuse, only a kernel whose threads may meet, and only with a message that names it.
 fn may_refuse(kernel: &Kernel, setting: &Setting, messages: &str) -> bool {
-    let name = format!("_seed{}", kernel.seed);
     setting.form == "native"
-        && (kernel.uses_warps() || kernel.uses_barriers())
-        && messages.lines().any(|line| line.contains(&name) && line.contains("native"))
+        && (kernel.uses_warps() || kernel.uses_barriers() || kernel.may_poll())
+        && message_about(kernel, messages).contains("asks for the native form")
+}
+
+fn message_about<'a>(kernel: &Kernel, messages: &'a str) -> &'a str {
+    let name = format!("_seed{}(", kernel.seed);
+    messages.lines().find(|line| line.contains(&name)).unwrap_or_default()
 }
 
 fn difference(kernel: &Kernel, got: &[u8], expected: &[u8]) -> Option<String> {

@@ -233,6 +233,12 @@ impl Kernel {
         self.statements().iter().any(|s| matches!(s.action, Action::Barrier | Action::BlockVote(..)))
     }
 
+    /// Whether a loop reads the result of an atomic, as one that waits for another thread would.
+    pub fn may_poll(&self) -> bool {
+        let loops = self.statements().into_iter().filter(|s| matches!(s.action, Action::Loop { .. }));
+        loops.flat_map(Statement::tree).any(|s| matches!(s.action, Action::Atomic { old: Some(_), .. }))
+    }
+
     /// Puts the statements that `rewrite` returns in the place of each statement, inner ones first.
     pub fn rewrite(&mut self, mut rewrite: impl FnMut(Statement) -> Vec<Statement>) {
         fn visit(body: &mut Vec<Statement>, rewrite: &mut impl FnMut(Statement) -> Vec<Statement>) {
