@@ -70,12 +70,15 @@ impl Clang {
     }
 
     fn language_flags(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
-        ensure!(!request.wavefront_64, "-mwavefrontsize64 is not supported: a warp has 32 lanes");
         // `-nogpuinc` drops AMD's headers, and with them clang's wrappers that give <new> and <complex> to devices.
         let wrappers = PathBuf::from(self.ask("-print-resource-dir")?).join("include/cuda_wrappers");
         let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
+        if request.wavefront_64 {
+            // The prelude records the width in the bitcode, where the device linker reads it.
+            flags.push("-D__AMDGCN_WAVEFRONT_SIZE=64".into());
+        }
         Ok(flags)
     }
 

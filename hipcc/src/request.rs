@@ -193,14 +193,15 @@ fn language_named(name: &str) -> Option<String> {
 /// The language for an input, or `None` to let clang choose.
 fn language_of<'a>(input: &OsStr, chosen: Option<&'a str>, manner: Manner) -> Option<&'a str> {
     let cxx_is_hip = manner == Manner::Hipcc { cxx_is_hip: true };
-    match Path::new(input).extension().and_then(OsStr::to_str) {
+    let extension = Path::new(input).extension().and_then(OsStr::to_str).unwrap_or_default();
+    match extension.to_ascii_lowercase().as_str() {
         // Makefiles put `-x hip` among flags that they also link with.
-        Some("o" | "a" | "so") => None,
+        "o" | "a" | "so" => None,
         _ if chosen.is_some() => chosen,
-        Some("hip" | "cu" | "cuh") => Some("hip"),
-        Some("cpp" | "cxx" | "cc" | "c++" | "C" | "CPP") if cxx_is_hip => Some("hip"),
-        // clang++ would take it as C++.
-        Some("c") => Some("c"),
+        "hip" | "cu" | "cuh" => Some("hip"),
+        // clang++ would take it as C++, which is what a capital `.C` means.
+        "c" if extension == "c" => Some("c"),
+        "cpp" | "cxx" | "cc" | "c++" | "c" if cxx_is_hip => Some("hip"),
         _ => None,
     }
 }
@@ -224,6 +225,7 @@ mod tests {
         assert_eq!(rewritten(HIPCC, "a.cpp b.cu c.c d.o -lm"), "-O3 -x hip a.cpp b.cu -x c c.c -x none d.o -lm");
         assert_eq!(rewritten(HIPCC, "-O1 -xc++ a.hip -x none b.cc"), "-O1 -x c++ a.hip -x hip b.cc");
         assert_eq!(rewritten(Manner::Clang, "a.cpp -x cu b.c c.a"), "a.cpp -x hip b.c -x none c.a");
+        assert_eq!(rewritten(HIPCC, "-O1 A.HIP b.C"), "-O1 -x hip A.HIP b.C");
         assert_eq!(rewritten(Manner::Hipcc { cxx_is_hip: false }, "a.cpp"), "a.cpp");
     }
 

@@ -16,8 +16,10 @@ pub fn separate_steps_with_files_as_saved(workspace: &Workspace) -> Result<()> {
     workspace.hipcc().arg("@flags").succeed()?;
 
     let dependencies = fs::read_to_string(workspace.path("a b.d"))?;
-    ensure!(dependencies.starts_with(r"a\ b.o: mes\ données/a\ b.cpp"), "wrong rule: {dependencies}");
-    ensure!(dependencies.contains("hip/hip_runtime.h"), "a header is missing: {dependencies}");
+    ensure!(dependencies.starts_with(r"a\ b.o: "), "wrong target: {dependencies:.200}");
+    for file in [r" mes\ données/a\ b.cpp", "/hip/hip_runtime.h", "/hip/rosehip/prelude.h", "/stdlib.h"] {
+        ensure!(dependencies.contains(file), "the dependencies lack {file}");
+    }
     ensure!(workspace.validate_modules()? > 0, "the device linker left no module to validate");
 
     let latin_1 = OsStr::from_bytes(b"caf\xe9");
