@@ -93,6 +93,25 @@ pub(crate) fn name(error: hipError_t) -> &'static CStr {
     find(error).map_or(c"hipErrorUnknown", |(name, _)| name)
 }
 
+pub(crate) fn rtc_name(result: hiprtcResult) -> &'static CStr {
+    match result {
+        HIPRTC_SUCCESS => c"HIPRTC_SUCCESS",
+        HIPRTC_ERROR_OUT_OF_MEMORY => c"HIPRTC_ERROR_OUT_OF_MEMORY",
+        HIPRTC_ERROR_PROGRAM_CREATION_FAILURE => c"HIPRTC_ERROR_PROGRAM_CREATION_FAILURE",
+        HIPRTC_ERROR_INVALID_INPUT => c"HIPRTC_ERROR_INVALID_INPUT",
+        HIPRTC_ERROR_INVALID_PROGRAM => c"HIPRTC_ERROR_INVALID_PROGRAM",
+        HIPRTC_ERROR_INVALID_OPTION => c"HIPRTC_ERROR_INVALID_OPTION",
+        HIPRTC_ERROR_COMPILATION => c"HIPRTC_ERROR_COMPILATION",
+        HIPRTC_ERROR_BUILTIN_OPERATION_FAILURE => c"HIPRTC_ERROR_BUILTIN_OPERATION_FAILURE",
+        HIPRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION => c"HIPRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION",
+        HIPRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION => c"HIPRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION",
+        HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID => c"HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID",
+        HIPRTC_ERROR_INTERNAL_ERROR => c"HIPRTC_ERROR_INTERNAL_ERROR",
+        HIPRTC_ERROR_LINKING => c"HIPRTC_ERROR_LINKING",
+        _ => c"Invalid HIPRTC error code",
+    }
+}
+
 /// Returns the calling thread's last error, which stays until this call clears it.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGetLastError() -> hipError_t {

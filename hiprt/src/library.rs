@@ -1,6 +1,8 @@
 //! This library as a file, and its own symbols.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString, OsStr, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 fn path() -> Option<&'static CStr> {
     // SAFETY: the struct is plain pointers, which `dladdr` fills with a name that lasts while the library is loaded.
@@ -9,6 +11,11 @@ fn path() -> Option<&'static CStr> {
         let known = libc::dladdr(path as *const c_void, &mut found) != 0 && !found.dli_fname.is_null();
         known.then(|| CStr::from_ptr(found.dli_fname))
     }
+}
+
+/// The installed tree that holds this library.
+pub fn prefix() -> Option<PathBuf> {
+    Some(std::fs::canonicalize(OsStr::from_bytes(path()?.to_bytes())).ok()?.ancestors().nth(2)?.to_owned())
 }
 
 /// The address of one of HIP's calls, or null.

@@ -14,13 +14,16 @@ template <typename... Parameters> struct TimedLaunch {
                              stop, flags);
   }
 };
+
+template <typename... Parameters> TimedLaunch<Parameters...> timedLaunchOf(void (*)(Parameters...));
 } // namespace __rosehip
 
-template <typename... Parameters, typename... Arguments>
-inline void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3 &grid, const dim3 &block,
-                                  uint32_t sharedBytes, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
-                                  uint32_t flags, Arguments... arguments) {
-  __rosehip::TimedLaunch<Parameters...>::run(kernel, grid, block, sharedBytes, stream, start, stop, flags,
-                                             arguments...);
+// The default for `Kernel` lets the arguments choose among a template's instances.
+template <typename... Arguments, typename Kernel = void (*)(Arguments...)>
+inline void hipExtLaunchKernelGGL(Kernel kernel, const dim3 &grid, const dim3 &block, uint32_t sharedBytes,
+                                  hipStream_t stream, hipEvent_t start, hipEvent_t stop, uint32_t flags,
+                                  Arguments... arguments) {
+  using Launch = decltype(__rosehip::timedLaunchOf(kernel));
+  Launch::run(kernel, grid, block, sharedBytes, stream, start, stop, flags, arguments...);
 }
 #endif

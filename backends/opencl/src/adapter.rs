@@ -85,7 +85,7 @@ fn examine(
         uuid: has("cl_khr_device_uuid").then(|| device.uuid_khr().ok()).flatten(),
         pci: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device]),
         compute_units: device.max_compute_units().during(QUERY)?.max(1),
-        clock_mhz: device.max_clock_frequency().during(QUERY)?,
+        clock_mhz: quirks.clock_mhz(device.max_clock_frequency().during(QUERY)?),
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
         cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
         local_bytes: device.local_mem_size().during(QUERY)? as usize,

@@ -21,7 +21,7 @@ impl<T, E: Into<ClError>> During<T> for std::result::Result<T, E> {
     fn during(self, call: &str) -> Result<T> {
         self.map_err(|error| match error.into() {
             ClError(CL_OUT_OF_HOST_MEMORY | CL_MEM_OBJECT_ALLOCATION_FAILURE) => Error::OutOfMemory,
-            error => Error::Driver(format!("{call} returned {error}")),
+            error => Error::Driver(format!("{call} returned {error} ({})", error.0)),
         })
     }
 }

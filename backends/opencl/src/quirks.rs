@@ -33,6 +33,16 @@ impl Quirks {
         Self { build_options, in_process, host_functions }
     }
 
+    /// Intel's CPU driver reads the clock from the processor's name, and reports zero if that gives none. Programs divide by it.
+    pub fn clock_mhz(&self, reported: u32) -> u32 {
+        let from_system = || {
+            let processors = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+            let (_, value) = processors.lines().find(|line| line.starts_with("cpu MHz"))?.split_once(':')?;
+            value.trim().parse::<f32>().ok().map(|mhz| mhz as u32)
+        };
+        if reported > 0 { reported } else { self.in_process.then(from_system).flatten().unwrap_or(1000) }
+    }
+
     /// Asks for huge pages under a large allocation, which spares kernels most of their page faults and TLB misses.
     pub fn advise(&self, address: usize, size: usize) {
         const HUGE_PAGE: usize = 2 << 20;

@@ -20,6 +20,7 @@ pub struct Device {
     pub(crate) streams: RwLock<Vec<Arc<Stream>>>,
     /// How many of `streams` are ordered with the null stream.
     pub(crate) blocking_streams: AtomicUsize,
+    pub(crate) last_cooperative: Mutex<Option<Arc<dyn backend::Fence>>>,
     context: usize,
     adapter: Box<dyn Adapter>,
     driver: OnceLock<(u32, Result<Box<dyn backend::Device>>)>,
@@ -71,6 +72,7 @@ impl Device {
             graph_memory: Mutex::default(),
             streams: RwLock::default(),
             blocking_streams: AtomicUsize::new(0),
+            last_cooperative: Mutex::default(),
             context: handles::fresh(),
             adapter,
             driver: OnceLock::new(),

@@ -23,6 +23,7 @@ pub mod graph;
 mod handles;
 pub mod memory;
 pub mod properties;
+pub mod rtc;
 pub mod runtime;
 pub mod stream;
 pub mod texture;

@@ -1,30 +1,66 @@
+// Generated from hiprt/src by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.
+// clang-format off
+
 #pragma once
+
 #ifdef __cplusplus
 extern "C" {
-#endif
-const char *hiprtcGetErrorString(hiprtcResult result);
+#endif // __cplusplus
+
+// Gives the release of HIP that Rosehip provides.
 hiprtcResult hiprtcVersion(int *major, int *minor);
-hiprtcResult hiprtcAddNameExpression(hiprtcProgram prog, const char *name_expression);
-hiprtcResult hiprtcCompileProgram(hiprtcProgram prog, int numOptions, const char **options);
-hiprtcResult hiprtcCreateProgram(hiprtcProgram *prog, const char *src, const char *name, int numHeaders,
-                                 const char **headers, const char **includeNames);
-hiprtcResult hiprtcDestroyProgram(hiprtcProgram *prog);
-hiprtcResult hiprtcGetLoweredName(hiprtcProgram prog, const char *name_expression, const char **lowered_name);
-hiprtcResult hiprtcGetProgramLog(hiprtcProgram prog, char *log);
-hiprtcResult hiprtcGetProgramLogSize(hiprtcProgram prog, size_t *logSizeRet);
-hiprtcResult hiprtcGetCode(hiprtcProgram prog, char *code);
-hiprtcResult hiprtcGetCodeSize(hiprtcProgram prog, size_t *codeSizeRet);
-hiprtcResult hiprtcGetBitcode(hiprtcProgram prog, char *bitcode);
-hiprtcResult hiprtcGetBitcodeSize(hiprtcProgram prog, size_t *bitcode_size);
-hiprtcResult hiprtcLinkCreate(unsigned int num_options, hiprtcJIT_option *option_ptr, void **option_vals_pptr,
-                              hiprtcLinkState *hip_link_state_ptr);
-hiprtcResult hiprtcLinkAddFile(hiprtcLinkState hip_link_state, hiprtcJITInputType input_type, const char *file_path,
-                               unsigned int num_options, hiprtcJIT_option *options_ptr, void **option_values);
-hiprtcResult hiprtcLinkAddData(hiprtcLinkState hip_link_state, hiprtcJITInputType input_type, void *image,
-                               size_t image_size, const char *name, unsigned int num_options,
-                               hiprtcJIT_option *options_ptr, void **option_values);
-hiprtcResult hiprtcLinkComplete(hiprtcLinkState hip_link_state, void **bin_out, size_t *size_out);
-hiprtcResult hiprtcLinkDestroy(hiprtcLinkState hip_link_state);
+
+// Returns a result's name.
+const char *hiprtcGetErrorString(hiprtcResult result);
+
+// Makes a program from its source and the headers that it may include.
+hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *text, const char *name, int count, const char **headers, const char **header_names);
+
+// Destroys a program, with its code and names.
+hiprtcResult hiprtcDestroyProgram(hiprtcProgram *program);
+
+// Asks for a kernel or variable to be instantiated, and for its mangled name.
+hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char *expression);
+
+// Compiles a program with hipcc's options, unless the cache holds the result.
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char **options);
+
+// Gives the mangled name for an expression that was added.
+hiprtcResult hiprtcGetLoweredName(hiprtcProgram program, const char *expression, const char **name);
+
+// Gives the size of the compiler's messages with their terminator, or zero if there are none.
+hiprtcResult hiprtcGetProgramLogSize(hiprtcProgram program, size_t *size);
+
+// Gives the compiler's messages.
+hiprtcResult hiprtcGetProgramLog(hiprtcProgram program, char *log);
+
+// Gives the size of the code for `hipModuleLoadData`.
+hiprtcResult hiprtcGetCodeSize(hiprtcProgram program, size_t *size);
+
+// Gives the code for `hipModuleLoadData`.
+hiprtcResult hiprtcGetCode(hiprtcProgram program, char *code);
+
+// Gives the size of the bitcode from a compilation with `-fgpu-rdc`.
+hiprtcResult hiprtcGetBitcodeSize(hiprtcProgram program, size_t *size);
+
+// Gives the bitcode from a compilation with `-fgpu-rdc`.
+hiprtcResult hiprtcGetBitcode(hiprtcProgram program, char *bitcode);
+
+// Makes a linker. The options are ignored.
+hiprtcResult hiprtcLinkCreate(unsigned int count, hipJitOption *options, void **values, hiprtcLinkState *linker);
+
+// Adds bitcode, plain or bundled.
+hiprtcResult hiprtcLinkAddData(hiprtcLinkState linker, hipJitInputType input_type, void *data, size_t size, const char *name, unsigned int count, hipJitOption *options, void **values);
+
+// Adds a file of bitcode, plain or bundled.
+hiprtcResult hiprtcLinkAddFile(hiprtcLinkState linker, hipJitInputType input_type, const char *path, unsigned int count, hipJitOption *options, void **values);
+
+// Links, and gives code for `hipModuleLoadData` that lasts as long as the linker.
+hiprtcResult hiprtcLinkComplete(hiprtcLinkState linker, void **code, size_t *size);
+
+// Destroys a linker, and the code that it made.
+hiprtcResult hiprtcLinkDestroy(hiprtcLinkState linker);
+
 #ifdef __cplusplus
-}
-#endif
+}  // extern "C"
+#endif  // __cplusplus

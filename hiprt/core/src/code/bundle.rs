@@ -6,33 +6,41 @@ use rosehip_image::{HEADER_BYTES, MAGIC};
 
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
-/// `read(offset, length)` gives bytes of the input, whose whole length the caller may not know. Only what an
-/// earlier read has promised is asked for.
-pub fn find_image<'a>(read: impl Fn(usize, usize) -> Option<&'a [u8]>) -> Result<&'a [u8]> {
-    let starts_with = |offset: usize, magic: &[u8]| {
-        magic.iter().enumerate().all(|(index, byte)| read(offset.saturating_add(index), 1) == Some(&[*byte]))
-    };
+/// Gives `(offset, length)` bytes of an input whose whole length the caller may not know. Only what an earlier read
+/// has promised is asked for.
+pub trait Read<'a>: Fn(usize, usize) -> Option<&'a [u8]> {}
+impl<'a, F: Fn(usize, usize) -> Option<&'a [u8]>> Read<'a> for F {}
+
+pub fn reader(bytes: &[u8]) -> impl Read<'_> {
+    |offset: usize, length: usize| bytes.get(offset..)?.get(..length)
+}
+
+fn starts_with<'a>(read: &impl Read<'a>, offset: usize, magic: &[u8]) -> bool {
+    magic.iter().enumerate().all(|(index, byte)| read(offset.saturating_add(index), 1) == Some(&[*byte]))
+}
+
+/// The offset and size of the first entry that starts with `magic`, if the input is a bundle.
+pub fn find_entry<'a>(read: &impl Read<'a>, magic: &[u8]) -> Option<(usize, usize)> {
     let number = |offset| Some(u64::from_le_bytes(read(offset, 8)?.try_into().ok()?) as usize);
-    let in_bundle = || {
-        let mut entry = BUNDLE_MAGIC.len() + 8;
-        for _ in 0..number(BUNDLE_MAGIC.len())? {
-            let (offset, size, name_length) = (number(entry)?, number(entry + 8)?, number(entry + 16)?);
-            if size >= HEADER_BYTES && starts_with(offset, &MAGIC) {
-                return Some(offset);
-            }
-            entry = entry.checked_add(name_length)?.checked_add(24)?;
+    let mut entry = BUNDLE_MAGIC.len() + 8;
+    for _ in 0..starts_with(read, 0, BUNDLE_MAGIC).then(|| number(BUNDLE_MAGIC.len()))?? {
+        let (offset, size, name_length) = (number(entry)?, number(entry + 8)?, number(entry + 16)?);
+        if size >= magic.len() && starts_with(read, offset, magic) {
+            return Some((offset, size));
         }
-        None
+        entry = entry.checked_add(name_length)?.checked_add(24)?;
+    }
+    None
+}
+
+pub fn find_image<'a>(read: impl Read<'a>) -> Result<&'a [u8]> {
+    if starts_with(&read, 0, b"CCOB") {
+        return Err(Error::loud(hipErrorInvalidImage, "the device code is compressed: drop --offload-compress"));
+    }
+    let start = match starts_with(&read, 0, &MAGIC) {
+        true => 0,
+        false => find_entry(&read, &MAGIC).ok_or(rosehip_image::Error::Foreign)?.0,
     };
-    let start = match () {
-        () if starts_with(0, &MAGIC) => Some(0),
-        () if starts_with(0, BUNDLE_MAGIC) => in_bundle(),
-        () if starts_with(0, b"CCOB") => {
-            return Err(Error::loud(hipErrorInvalidImage, "the device code is compressed: drop --offload-compress"));
-        }
-        () => None,
-    };
-    let start = start.ok_or(rosehip_image::Error::Foreign)?;
     let length = rosehip_image::length(read(start, HEADER_BYTES).ok_or(rosehip_image::Error::Truncated)?)?;
     Ok(read(start, length).ok_or(rosehip_image::Error::Truncated)?)
 }
@@ -49,7 +57,7 @@ mod tests {
     use rosehip_image::Image;
 
     fn find(bytes: &[u8]) -> Result<&[u8]> {
-        find_image(|offset, length| bytes.get(offset..)?.get(..length))
+        find_image(reader(bytes))
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// An empty `ROSEHIP_CACHE_DIR` turns the cache off.
-fn folder() -> Option<PathBuf> {
+pub fn folder() -> Option<PathBuf> {
     match std::env::var_os("ROSEHIP_CACHE_DIR") {
         Some(folder) => (!folder.is_empty()).then(|| folder.into()),
         None => Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("rosehip")),
@@ -42,14 +42,14 @@ pub fn load_or_build(device: &Device, spirv: &[u8], name: &str) -> Result<Box<dy
     Ok(kernel)
 }
 
-fn read(path: &Path) -> Option<Vec<u8>> {
+pub fn read(path: &Path) -> Option<Vec<u8>> {
     let mut entry = std::fs::read(path).ok()?;
     let (checksum, binary) = entry.split_first_chunk::<{ blake3::OUT_LEN }>()?;
     (blake3::hash(binary) == *checksum).then(|| entry.split_off(blake3::OUT_LEN))
 }
 
 /// Another process sees the whole entry or none of it. Getting a binary can be slow, so that waits for a file.
-fn write(path: &Path, binary: impl FnOnce() -> std::io::Result<Vec<u8>>) -> std::io::Result<()> {
+pub fn write(path: &Path, binary: impl FnOnce() -> std::io::Result<Vec<u8>>) -> std::io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -1,7 +1,7 @@
 //! Device code: images, the kernels and variables in them, and launches.
 
-mod bundle;
-mod cache;
+pub(crate) mod bundle;
+pub(crate) mod cache;
 mod function;
 mod launch;
 mod module;

@@ -45,7 +45,7 @@ struct Decoded {
 /// # Safety
 /// `address` is that of a whole bundle or image, or of something that starts as neither does.
 unsafe fn image_at<'a>(address: usize) -> Result<&'a [u8]> {
-    bundle::find_image(|offset, length| {
+    bundle::find_image(|offset: usize, length: usize| {
         // SAFETY: only bytes that the bundle's own headers promise are asked for.
         Some(unsafe { std::slice::from_raw_parts(address.checked_add(offset)? as *const u8, length) })
     })
@@ -73,7 +73,7 @@ impl Module {
         ensure!(!path.as_os_str().is_empty(), "the path is empty");
         let bytes = std::fs::read(path);
         let bytes = bytes.map_err(|error| Error::new(hipErrorFileNotFound, format!("{}: {error}", path.display())))?;
-        Self::load(bundle::find_image(|offset, length| bytes.get(offset..)?.get(..length))?)
+        Self::load(bundle::find_image(bundle::reader(&bytes))?)
     }
 
     fn load(image: &[u8]) -> Result<Arc<Self>> {

@@ -123,6 +123,7 @@ impl Stream {
         match command {
             Command::Empty => Ok(()),
             Command::Launch(launch) if launch.device != self.device => self.elsewhere(launch.device, command),
+            Command::Launch(launch) if launch.cooperative => self.submit_cooperative(launch),
             Command::Launch(launch) => self.step(|state, number| self.dispatch(state, number, launch)),
             Command::Copy(copy) => self.submit_copy(copy),
             Command::Fill(fill) => self.submit_fill(*fill),
@@ -270,6 +271,17 @@ impl Stream {
                 Ok(())
             }),
         }
+    }
+
+    /// Two at once could each hold some of the compute units, and wait for ever for the rest.
+    fn submit_cooperative(self: &Arc<Self>, launch: &Launch) -> Result {
+        self.step(|state, number| {
+            let mut last = self.device.last_cooperative.lock();
+            last.take().map_or(Ok(()), |fence| self.queue.wait_for(&*fence))?;
+            let result = self.dispatch(state, number, launch);
+            *last = Some(self.queue.signal()?);
+            result
+        })
     }
 
     fn submit_value(self: &Arc<Self>, operation: ValueOp) -> Result {

@@ -1,0 +1,140 @@
+//! Runs hipcc on a program's source, in a folder of its own.
+
+use super::{Compiled, Failure, Outcome, Source, Tools, run};
+use rosehip_abi::*;
+use std::ffi::{CString, OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+
+const NAME_PREFIX: &str = "__rosehip_name_";
+
+/// Returns the result, and the files outside the program that it read.
+pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Compiled, Vec<PathBuf>)> {
+    let folder = tempfile::Builder::new().prefix("rosehip-rtc").tempdir()?;
+    let [code, read, includes] = ["code", "read", "include"].map(|name| folder.path().join(name));
+    let mut flags = write_headers(source, &includes)?;
+    flags.extend(translate(options));
+    let is_bitcode = options.contains(&&b"-fgpu-rdc"[..]);
+    let hipcc = |name: &str, epilogue: String| -> Outcome<Command> {
+        let path = folder.path().join(name);
+        fs::write(&path, [&prologue(source)[..], without_mark(&source.text), epilogue.as_bytes()].concat())?;
+        let mut command = Command::new(tools.hipcc());
+        command.args(["--genco", "-std=c++17", "-iquote", "."]).args(&flags).arg(path);
+        Ok(command)
+    };
+    // Naming an instance from the host's side makes clang emit it. Its mangled name comes from a second build, in which
+    // a device variable holds its address.
+    let uses = expressions(source, |index, name| format!("void __rosehip_use_{index}() {{ (void)&{name}; }}"));
+    let mut build = hipcc("program.hip", uses)?;
+    build.args(is_bitcode.then_some("-c")).arg("-o").arg(&code);
+    build.env("CC_PRINT_HEADERS", "1").env("CC_PRINT_HEADERS_FILE", &read);
+    let pointers = expressions(source, |index, name| {
+        format!(
+            "extern \"C\" {{ __device__ const volatile void *{NAME_PREFIX}{index} = (const volatile void *)&{name}; }}"
+        )
+    });
+    let mut listing = hipcc("names.hip", pointers)?;
+    listing.args(["-S", "-w", "-o", "-"]);
+    let (built, listed) = std::thread::scope(|scope| {
+        let listed = (!source.expressions.is_empty()).then(|| scope.spawn(|| run(&mut listing)));
+        (run(&mut build), listed.and_then(|thread| thread.join().ok()).transpose())
+    });
+    let (built, listed) = (built?, listed?);
+    if let Some(failed) = [Some(&built), listed.as_ref()].into_iter().flatten().find(|ran| !ran.succeeded) {
+        return Err(Failure(HIPRTC_ERROR_COMPILATION, String::from_utf8_lossy(&failed.log).into()));
+    }
+    let ir = listed.map(|listed| String::from_utf8_lossy(&listed.output).into_owned()).unwrap_or_default();
+    let name = |(index, expression)| {
+        let unnamed =
+            || Failure(HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID, format!("{expression} names no kernel or variable"));
+        mangled_name(&ir, index).ok_or_else(unnamed)
+    };
+    let names = source.expressions.iter().enumerate().map(name).collect::<Outcome<_>>()?;
+    let read = fs::read(&read).unwrap_or_default();
+    let read = read.split(|&byte| byte == b'\n').map(|line| PathBuf::from(OsStr::from_bytes(line)));
+    let read = read.filter(|path| !path.as_os_str().is_empty() && !path.starts_with(folder.path())).collect();
+    Ok((Compiled { code: fs::read(code)?, is_bitcode, names, log: built.log }, read))
+}
+
+fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+}
+
+/// A program needs no include, and its messages carry the name that it was given.
+fn prologue(source: &Source) -> Vec<u8> {
+    let name: String = source.name.iter().map(|byte| format!("\\{byte:03o}")).collect();
+    format!("#include <hip/hip_runtime.h>\n#line 1 \"{name}\"\n").into()
+}
+
+fn expressions(source: &Source, line: impl Fn(usize, &str) -> String) -> String {
+    let line = |(index, expression): (usize, &String)| line(index, expression.trim().trim_start_matches('&')) + "\n";
+    format!(
+        "\n\n#line 1 \"<name expressions>\"\n{}",
+        source.expressions.iter().enumerate().map(line).collect::<String>()
+    )
+}
+
+/// Returns the flags that let clang find the headers.
+fn write_headers(source: &Source, folder: &Path) -> Outcome<Vec<OsString>> {
+    let mut flags = vec!["-D__HIPCC_RTC__".into(), "-I".into(), folder.into()];
+    fs::create_dir(folder)?;
+    for (index, (name, text)) in source.headers.iter().enumerate() {
+        let name = Path::new(OsStr::from_bytes(name));
+        let path = if name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            folder.join(name)
+        } else {
+            // Its name leads out of the folder, so clang is told to read another file in its place.
+            let path = folder.with_file_name(format!("header-{index}"));
+            let mapping = [folder.join(name).as_os_str(), path.as_os_str()].join(OsStr::new(";"));
+            flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), mapping]);
+            path
+        };
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
+    Ok(flags)
+}
+
+/// hipRTC takes clang's options, and a few spellings of NVRTC's.
+fn translate(options: &[&[u8]]) -> Vec<OsString> {
+    let renamed: [(&[u8], &[u8]); 5] = [
+        (b"--gpu-architecture=", b"--offload-arch="),
+        (b"--include-path=", b"-I"),
+        (b"--define-macro=", b"-D"),
+        (b"--undefine-macro=", b"-U"),
+        (b"-I ", b"-I"),
+    ];
+    let translate = |option: &&[u8]| {
+        let renamed = renamed.iter().find_map(|(from, to)| Some([to, option.strip_prefix(*from)?].concat()));
+        OsStr::from_bytes(renamed.as_deref().unwrap_or(option)).to_owned()
+    };
+    options.iter().filter(|option| !option.is_empty()).map(translate).collect()
+}
+
+/// The global whose address initialises one of the name variables.
+fn mangled_name(ir: &str, index: usize) -> Option<CString> {
+    let start = format!("@{NAME_PREFIX}{index} =");
+    let (_, global) = ir.lines().find_map(|line| line.strip_prefix(&start))?.split_once('@')?;
+    let name = match global.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next()?,
+        None => global.split([' ', ',', ')']).next()?,
+    };
+    CString::new(name).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_read_from_plain_and_cast_initialisers() {
+        let ir = "@__rosehip_name_10 = global ptr addrspacecast (ptr addrspace(1) @_ZN1n1vE to ptr), align 8\n\
+                  @__rosehip_name_1 = global ptr @_Z1kIiEvPT_, align 8\n@__rosehip_name_2 = global ptr null\n";
+        assert_eq!(
+            [1, 10, 2].map(|index| mangled_name(ir, index)),
+            [Some(c"_Z1kIiEvPT_".into()), Some(c"_ZN1n1vE".into()), None]
+        );
+    }
+}
