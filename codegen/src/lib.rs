@@ -38,18 +38,16 @@ pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> 
     inspect("native", &kernel.function);
     let function = &kernel.function;
     let regions = Regions::new(function);
-    let polling = analysis::polling::polling_loops(function, &regions);
-    let not_native = native::obstacle(function, &regions, &polling);
+    let loops = analysis::loops::Loops::new(function, &regions);
+    let not_native = native::obstacle(function, &regions, &loops);
 
     let variant = |function: &Function, form| Variant {
         form,
         spirv: spirv::write(function, form, kernel.parameter_bytes).into(),
     };
     let mut variants = Vec::new();
-    let plan = block::Plan::new(&kernel, &regions, &polling);
-    for whole_rows in [true, false] {
-        let (function, form) = plan.lower(whole_rows);
-        inspect(if whole_rows { "rows" } else { "block" }, &function);
+    for (function, form) in block::variants(&kernel, &regions, &loops) {
+        inspect(&format!("{}-{}", if form.whole_rows { "rows" } else { "any" }, form.lanes), &function);
         variants.push(variant(&function, Form::Block(form)));
     }
     if not_native.is_none() {

@@ -1,12 +1,13 @@
 //! Decides whether a work-item for each thread, on the driver's own barriers, gives HIP's results.
 
 use crate::analysis::divergence::Divergence;
+use crate::analysis::loops::Loops;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::ssa::{Function, Inst, Op, Space};
 
 /// What makes the native form wrong for this kernel, if anything does.
-pub fn obstacle(function: &Function, regions: &Regions, polling: &[bool]) -> Option<&'static str> {
+pub fn obstacle(function: &Function, regions: &Regions, loops: &Loops) -> Option<&'static str> {
     let in_lockstep = |inst: &Inst| {
         matches!(inst.op, Op::Load(access) | Op::Store(access) if access.volatile)
             && matches!(function[inst.args[0]].ty.space(), Some(Space::Shared | Space::Generic))
@@ -15,7 +16,7 @@ pub fn obstacle(function: &Function, regions: &Regions, polling: &[bool]) -> Opt
         Some("it uses warp operations")
     } else if function.any(in_lockstep) {
         Some("its lanes may exchange values through volatile shared memory")
-    } else if polling.contains(&true) {
+    } else if loops.polls.contains(&true) {
         Some("it has a loop that may wait for another thread")
     } else if function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
         Some("it asks at run time which memory a pointer points into")

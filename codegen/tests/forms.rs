@@ -13,7 +13,7 @@ fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Compiled, Functio
     body(&mut b, thread, bound);
     let mut rows = Function::default();
     let keep = |name: &str, function: &Function| {
-        if name == "rows" {
+        if name.starts_with("rows") {
             rows = function.clone();
         }
     };

@@ -2,7 +2,7 @@
 
 pub mod cfg;
 pub mod divergence;
-pub mod polling;
+pub mod loops;
 pub mod regions;
 pub mod shape;
 pub mod spaces;

@@ -99,6 +99,7 @@ impl Group<'_> {
         let uniform_if = |holds: bool| if holds { Shape::UNIFORM } else { Shape::Varying };
         match &inst.op {
             Op::Phi(_) => args.into_iter().fold(Shape::Unknown, Shape::join).if_exact(),
+            _ if matches!(self, Group::Gang { lanes: 1, .. }) => Shape::UNIFORM,
             _ if args.contains(&Shape::Unknown) => Shape::Unknown,
             Op::Select if args[0].is_uniform() => args[1].join(args[2]).if_exact(),
             Op::Ballot => uniform_if(is_gang),

@@ -81,8 +81,12 @@ impl Gang<'_> {
         let source = self.source;
         let inst = &source[value];
         let (bases, guards): (Vec<_>, Vec<_>) = inst.args.iter().map(|&arg| self.strided(arg)).unzip();
-        let base = self.apply(&inst.op, machine_type(inst.ty), &bases);
-        if self.stride(value).is_some_and(|stride| stride.exact) {
+        let is_exact = self.stride(value).is_some_and(|stride| stride.exact);
+        let base = match self.known_low_bits(value).filter(|_| is_exact) {
+            Some(low) => self.b.and(low, bases[1]),
+            None => self.apply(&inst.op, machine_type(inst.ty), &bases),
+        };
+        if is_exact {
             return self.exactly(base);
         }
         let own = self.keeps_stride(value, &bases, base);
@@ -121,10 +125,35 @@ impl Gang<'_> {
         self.b.compare(Compare::Eq, last_result, expected)
     }
 
+    /// Where `value` keeps only some low bits of a stride, and alignment fixes those, a constant that will do as the
+    /// stride's base. This makes `(threadIdx.x + 1) % 32` a constant in each lane.
+    fn known_low_bits(&mut self, value: Value) -> Option<Value> {
+        let inst = &self.source[value];
+        let mask = self.source.constant(*inst.args.get(1)?).filter(|_| inst.op == Op::Binary(Binary::And))?;
+        let low = self.residue(inst.args[0], 64 - mask.leading_zeros())?;
+        Some(self.b.constant(inst.ty, low))
+    }
+
+    /// A number with the same lowest `bits` as the base of a stride.
+    pub fn residue(&self, value: Value, bits: u32) -> Option<u64> {
+        let (inst, stride) = (&self.source[value], self.stride(value).filter(|stride| stride.exact)?);
+        match inst.op {
+            Op::Const(number) => Some(number),
+            _ if stride.zeros >= bits => Some(0),
+            Op::Binary(Binary::Add) => {
+                Some(self.residue(inst.args[0], bits)?.wrapping_add(self.source.constant(inst.args[1])?))
+            }
+            _ => None,
+        }
+    }
+
     /// The instruction on vectors, whatever the shapes of its operands.
     pub fn lane_by_lane(&mut self, value: Value) -> Vec<Value> {
         let inst = &self.source[value];
-        let args: Vec<_> = inst.args.iter().map(|&arg| self.vectors(arg)).collect();
+        let mut args: Vec<_> = inst.args.iter().map(|&arg| self.vectors(arg)).collect();
+        if let (Some(low), Some(stride)) = (self.known_low_bits(value), self.stride(inst.args[0])) {
+            args[0] = self.ramp(low, stride.step);
+        }
         let ty = machine_type(inst.ty).times(WIDTH);
         self.parts()
             .map(|part| self.apply(&inst.op, ty, &args.iter().map(|arg| arg[part]).collect::<Vec<_>>()))

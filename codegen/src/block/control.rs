@@ -87,7 +87,7 @@ impl Gang<'_> {
             let next = carried.iter().map(|(key, _)| this.pending[key]).collect();
             let (mask, reached) = this.arrivals(header);
             let again = if splits { this.b.is_set(mask) } else { reached };
-            if this.plan.polling[index] {
+            if this.plan.yields[index] {
                 this.if_then(again, |this| this.suspend(true));
             }
             (next, again)

@@ -28,7 +28,8 @@ pub struct Place {
 pub struct Suspension {
     pub from: BlockId,
     pub resume: BlockId,
-    pub polls: bool,
+    /// Otherwise it waits at a barrier.
+    pub yields: bool,
 }
 
 /// A value of the source, for all lanes.
@@ -88,8 +89,8 @@ pub fn machine_type(ty: Type) -> Type {
 
 impl<'a> Gang<'a> {
     /// Writes the kernel for one gang into the current block.
-    pub fn run(b: &'a mut Builder, plan: &'a Plan<'a>, divergence: &'a Divergence, place: Place) -> Vec<Suspension> {
-        let source = &plan.source;
+    pub fn run(b: &'a mut Builder, plan: &'a Plan<'a>, place: Place) -> Vec<Suspension> {
+        let (source, divergence) = (&plan.source, &plan.divergence);
         let is_scattered = |&value: &Value| {
             let inst = &source[value];
             matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
@@ -215,9 +216,9 @@ impl<'a> Gang<'a> {
     }
 
     /// Lets the other gangs run.
-    pub fn suspend(&mut self, polls: bool) {
+    pub fn suspend(&mut self, yields: bool) {
         let resume = self.b.add_block();
-        self.suspensions.push(Suspension { from: self.b.block(), resume, polls });
+        self.suspensions.push(Suspension { from: self.b.block(), resume, yields });
         self.b.switch_to(resume);
         self.forget_conversions();
     }

@@ -119,9 +119,10 @@ impl Gang<'_> {
         let action = if self.is_scratch(address) { Action::Unshared(atomic.update) } else { Action::Atomic(atomic) };
         if self.is_uniform(address) {
             let address = self.base(address);
-            if atomic.update == Update::Load {
-                let loaded = action.perform(self.b, ty, address, &[]);
-                return Some(self.exactly(loaded));
+            if self.is_uniform(value) {
+                let operands: Vec<_> = operands.iter().map(|&operand| self.base(operand)).collect();
+                let old = action.perform(self.b, ty, address, &operands);
+                return Some(self.exactly(old));
             }
             if let Some((update, neutral)) = combination(atomic.update, ty).filter(|_| !self.plan.used[value.index()]) {
                 let total = self.reduce(update, neutral, operands[0]);
@@ -164,17 +165,18 @@ impl Gang<'_> {
         let scale = self.b.constant(Type::I64, at.scale);
         let mut results = Vec::new();
         for part in self.parts() {
-            let mut vectors: Vec<_> = [&at.indices].into_iter().chain(operands).map(|vectors| vectors[part]).collect();
+            let vectors: Vec<_> = [&at.indices].into_iter().chain(operands).map(|vectors| vectors[part]).collect();
             let mask = self.part_of(self.mask, part);
             let expands = is_likely && self.expands_accesses;
             let full = self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into()));
             let varies = self.b.function.constant_lanes(vectors[0]).is_none();
-            if expands && varies && matches!(action, Action::Load(access) if !access.volatile) {
+            let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
+            if expands && varies && may_repeat {
                 let any = if self.parts().len() == 1 { self.b.boolean(true) } else { self.b.is_set(mask) };
                 results.extend(self.b.if_then_or(any, |b| {
-                    vectors[0] = b.if_else(full, |_| vec![vectors[0]], |b| vec![only_active(b, mask, vectors[0])])[0];
-                    let loaded = routine.all_lanes(b, at.base, scale, &vectors).expect("a load has a result");
-                    vec![(loaded, b.constant(routine.result(), 0))]
+                    let vectors = b.if_else(full, |_| vectors.clone(), |b| only_active(b, mask, &vectors));
+                    let loaded = routine.all_lanes(b, at.base, scale, &vectors);
+                    loaded.into_iter().map(|loaded| (loaded, b.constant(routine.result(), 0))).collect()
                 }));
                 continue;
             }
@@ -228,12 +230,16 @@ impl Gang<'_> {
     }
 }
 
-/// Indices in which the idle lanes copy the first active one, so that all are safe to read.
-fn only_active(b: &mut Builder, mask: Value, indices: Value) -> Value {
-    let first = b.math(Math::ctz, &[mask]);
-    let safe = b.extract(indices, first);
-    let (active, safe) = (lanewise::flags(b, mask), b.splat(safe, WIDTH));
-    b.select(active, indices, safe)
+/// Makes the idle lanes copy the last active one. All can then do their access, with no branch and the same result.
+fn only_active(b: &mut Builder, mask: Value, vectors: &[Value]) -> Vec<Value> {
+    let (active, above) = (lanewise::flags(b, mask), b.math(Math::clz, &[mask]));
+    let last = b.xor(above, 31);
+    let fill = |&vector: &Value| {
+        let copied = b.extract(vector, last);
+        let copied = b.splat(copied, WIDTH);
+        b.select(active, vector, copied)
+    };
+    vectors.iter().map(fill).collect()
 }
 
 /// How the operands of several updates combine into one, and the operand that changes nothing.

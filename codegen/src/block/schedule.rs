@@ -3,7 +3,6 @@
 use super::frame::LINE;
 use super::gang::{Gang, Place};
 use super::{Plan, spill};
-use crate::analysis::divergence::Divergence;
 use crate::ssa::*;
 use rosehip_image::BlockForm;
 use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT, SCRATCH_COUNTER_BYTES};
@@ -12,11 +11,10 @@ use std::mem::offset_of;
 /// A gang's state is the number of the place at which it resumes, or this once it has returned.
 const RETURNED: u64 = 0x3fff_ffff;
 /// Added to the state of a gang that stopped to let others run, and not at a barrier.
-const POLLING: u64 = 0x4000_0000;
+const YIELDED: u64 = 0x4000_0000;
 
 struct Worker<'a> {
     plan: &'a Plan<'a>,
-    divergence: &'a Divergence,
     form: BlockForm,
     /// The address of this worker's scratch memory.
     memory: Value,
@@ -28,7 +26,7 @@ struct Worker<'a> {
 }
 
 /// The whole entry point. Sets the size of a gang's memory in `form`.
-pub fn worker(plan: &Plan<'_>, divergence: &Divergence, form: &mut BlockForm) -> Function {
+pub fn worker(plan: &Plan<'_>, form: &mut BlockForm) -> Function {
     let mut builder = Builder::default();
     let b = &mut builder;
     let scratch = b.parameter(offset_of!(Header, scratch), Type::I64);
@@ -51,7 +49,7 @@ pub fn worker(plan: &Plan<'_>, divergence: &Divergence, form: &mut BlockForm) ->
     }
     let gang_bytes = b.emit(Op::Copy, Type::I64, &[size]);
 
-    let mut worker = Worker { plan, divergence, form: *form, memory, first_gang, gang_bytes, gang_memory: None };
+    let mut worker = Worker { plan, form: *form, memory, first_gang, gang_bytes, gang_memory: None };
     each_ticketed_block(b, scratch, |b, block| worker.run_block(b, block));
     let mut function = builder.function;
     function.remove_dead_code();
@@ -129,19 +127,19 @@ impl Worker<'_> {
     fn run_block(&mut self, b: &mut Builder, block: [Value; 3]) {
         if !self.form.suspends {
             self.each_gang(b, block, &[], |this, b, place, _| {
-                Gang::run(b, this.plan, this.divergence, place);
+                Gang::run(b, this.plan, place);
                 Vec::new()
             });
             return;
         }
-        // A round gives each gang a turn. While any gang polls, those at a barrier stay there.
+        // A round gives each gang a turn. While any gang has only yielded, those at a barrier stay there.
         let (yes, no) = (b.boolean(true), b.boolean(false));
         b.repeat(&[yes, no], |b, round| {
-            let (is_first, holding) = (round[0], if self.form.polls { round[1] } else { no });
+            let (is_first, holding) = (round[0], if self.plan.yields.contains(&true) { round[1] } else { no });
             let outcome = self.each_gang(b, block, &[no, no], |this, b, place, so_far| {
                 let state = this.take_turn(b, place, is_first, holding);
-                let (runs, polls) = (b.compare(Compare::Ne, state, RETURNED), is_polling(b, state));
-                vec![b.or(so_far[0], runs), b.or(so_far[1], polls)]
+                let (runs, yielded) = (b.compare(Compare::Ne, state, RETURNED), has_yielded(b, state));
+                vec![b.or(so_far[0], runs), b.or(so_far[1], yielded)]
             });
             (vec![no, outcome[1]], outcome[0])
         });
@@ -184,16 +182,16 @@ impl Worker<'_> {
     fn take_turn(&self, b: &mut Builder, place: Place, is_first: Value, holding: Value) -> Value {
         let (saved, start) = (b.load(Type::I32, place.memory, Access::aligned(4)), b.constant(Type::I32, 0));
         let state = b.select(is_first, start, saved);
-        let (polls, released) = (is_polling(b, state), b.not(holding));
-        let (may_run, resume) = (b.or(polls, released), b.and(state, !POLLING));
+        let (yielded, released) = (has_yielded(b, state), b.not(holding));
+        let (may_run, resume) = (b.or(yielded, released), b.and(state, !YIELDED));
         let target = b.select(may_run, resume, RETURNED);
 
         let (dispatch, entry, after) = (b.block(), b.add_block(), b.add_block());
         b.switch_to(entry);
-        let suspensions = Gang::run(b, self.plan, self.divergence, place);
+        let suspensions = Gang::run(b, self.plan, place);
         let mut stops = vec![(dispatch, state), (b.block(), b.constant(Type::I32, RETURNED))];
         for (number, suspension) in (1..).zip(&suspensions) {
-            stops.push((suspension.from, b.constant(Type::I32, number + if suspension.polls { POLLING } else { 0 })));
+            stops.push((suspension.from, b.constant(Type::I32, number + if suspension.yields { YIELDED } else { 0 })));
         }
         b.switch_to(after);
         let state = b.phi(Type::I32);
@@ -208,7 +206,7 @@ impl Worker<'_> {
     }
 }
 
-fn is_polling(b: &mut Builder, state: Value) -> Value {
-    let bit = b.and(state, POLLING);
+fn has_yielded(b: &mut Builder, state: Value) -> Value {
+    let bit = b.and(state, YIELDED);
     b.is_set(bit)
 }

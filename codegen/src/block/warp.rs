@@ -23,7 +23,14 @@ impl Gang<'_> {
             let value = self.lane_of(&values, lane);
             return self.exactly(value);
         }
-        let sources: Vec<_> = self.vectors(source).into_iter().map(|lanes| self.b.and(lanes, top)).collect();
+        let sources = match (self.residue(source, self.lanes().ilog2()), self.stride(source)) {
+            (Some(low), Some(stride)) => {
+                let low = self.b.constant(Type::I32, low);
+                self.ramp(low, stride.step)
+            }
+            _ => self.vectors(source),
+        };
+        let sources: Vec<_> = sources.into_iter().map(|lanes| self.b.and(lanes, top)).collect();
         let known: Option<Vec<_>> = sources.iter().map(|&lanes| self.b.function.constant_lanes(lanes)).collect();
         Held::Vectors(match known {
             Some(known) => known.iter().map(|picks| permute(self.b, &values, picks)).collect(),

@@ -1,0 +1,90 @@
+//! Chooses how many lanes a kernel's gangs have. Only a kernel that can observe its warps has no choice.
+
+use super::Plan;
+use crate::Kernel;
+use crate::analysis::loops::Loops;
+use crate::analysis::regions::{Kind, OUTERMOST, Regions};
+use crate::routines::lanewise::WIDTH;
+use crate::ssa::{Binary, Cast, Inst, Op, Space, Value};
+
+/// The rounds that a loop is assumed to make.
+const ROUNDS: f64 = 8.0;
+/// The share of a gang's lanes that is assumed to be at work in a loop which they leave at different times.
+const BUSY_LANES: f64 = 0.5;
+/// A longer kernel has work enough for each gang to hide the cost of scheduling it, and is slow to build when wide.
+const WIDE_INSTRUCTIONS: usize = 400;
+
+/// The lanes of each variant, and whether it needs whole rows.
+pub fn choose(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(u32, bool)> {
+    let sees_warps = |inst: &Inst| match inst.op {
+        Op::Load(access) | Op::Store(access) => access.volatile,
+        ref op => op.is_warp_operation(),
+    };
+    if kernel.function.any(sees_warps) {
+        return vec![(kernel.warp_size, true), (kernel.warp_size, false)];
+    }
+    let narrow = u32::from(WIDTH);
+    let cost = Cost::of_region(&Plan::new(kernel, regions, loops, narrow, true), OUTERMOST);
+    if cost.alone < cost.in_gang {
+        return vec![(1, true)];
+    }
+    let wide = (kernel.function.values().count() <= WIDE_INSTRUCTIONS).then_some((2 * narrow, true));
+    wide.into_iter().chain([(narrow, true), (narrow, false)]).collect()
+}
+
+/// Rough machine instructions for each thread.
+#[derive(Default)]
+struct Cost {
+    alone: f64,
+    in_gang: f64,
+}
+
+impl Cost {
+    fn of_region(plan: &Plan<'_>, region: usize) -> Self {
+        let mut total = Self::default();
+        let mut add = |cost: Self, times: f64| {
+            total.alone += cost.alone * times;
+            total.in_gang += cost.in_gang * times;
+        };
+        for node in &plan.regions.all[region].nodes {
+            match node.kind {
+                Kind::Block => plan.source[node.block].insts.iter().for_each(|&value| add(Self::of(plan, value), 1.0)),
+                Kind::Loop(inner) => add(Self::of_region(plan, inner), ROUNDS),
+                Kind::Leave => {}
+            }
+        }
+        total.in_gang /= if plan.divergence.regions[region].splits { BUSY_LANES } else { 1.0 };
+        total
+    }
+
+    fn of(plan: &Plan<'_>, value: Value) -> Self {
+        let inst = &plan.source[value];
+        let stride = |value| plan.divergence.shape(&plan.source, value).stride();
+        let is_constant = |at: usize| plan.source.constant(inst.args[at]).is_some();
+        let alone = match inst.op {
+            // These end up in an address or a register.
+            Op::Phi(_) | Op::Offset | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc | Cast::Bits) => 0.0,
+            Op::Binary(Binary::Mul) if is_constant(1) => 0.0,
+            _ if inst.args.is_empty() && inst.op != Op::Barrier => 0.0,
+            Op::Barrier => 30.0,
+            Op::Binary(op) if op.divides() && !is_constant(1) => 8.0,
+            Op::Binary(Binary::FDiv) => 8.0,
+            Op::Atomic(_) if plan.source[inst.args[0]].ty.space() != Some(Space::Shared) => 20.0,
+            // Arithmetic on floats waits longer for its operands.
+            _ if inst.ty.is_float() && !matches!(inst.op, Op::Load(_)) => 2.0,
+            _ => 1.0,
+        };
+        let lanes = f64::from(plan.lanes);
+        let in_gang = match inst.op {
+            Op::Load(_) | Op::Store(_) | Op::Atomic(_) => match stride(inst.args[0]) {
+                Some(stride) if stride.step.unsigned_abs() <= 8 && !matches!(inst.op, Op::Atomic(_)) => 2.0 / lanes,
+                Some(_) => alone + 0.5,
+                None => alone + 1.5,
+            },
+            _ if stride(value).is_some() => alone / lanes,
+            Op::Binary(op) if op.divides() && !is_constant(1) => alone + 1.5,
+            _ => alone * f64::from(inst.ty.bytes().max(4)) / 2.0 / lanes,
+        };
+        Self { alone, in_gang }
+    }
+}
