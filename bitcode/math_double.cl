@@ -10,6 +10,8 @@ typedef ulong unsigned_word;
 
 // Beyond this magnitude, exp is zero or infinite.
 #define EXP_LIMIT 746
+// From here on, erf rounds to 1.
+#define ERF_LIMIT 6
 // Up to here, three doubles hold enough of pi to reduce an angle.
 #define ANGLE_LIMIT 0x1p40
 

@@ -10,6 +10,8 @@ typedef uint unsigned_word;
 
 // Beyond this magnitude, exp is zero or infinite.
 #define EXP_LIMIT 105
+// From here on, erf rounds to 1.
+#define ERF_LIMIT 4
 // Up to here, three floats hold enough of pi to reduce an angle.
 #define ANGLE_LIMIT 0x1p17f
 

@@ -13,7 +13,6 @@
 // Hardware keeps eight bits of a position between texels.
 #define WEIGHT_STEPS 256.0f
 
-float __ocml_pow_f32(float x, float y);
 float __ocml_log2_f32(float x);
 
 typedef struct {
@@ -31,7 +30,14 @@ HELPER int clamp_index(int i, int count) { return i < 0 ? 0 : i < count ? i : co
 HELPER float clamp_float(float x, float low, float high) { return x > high ? high : x > low ? x : low; }
 HELPER float blend(float a, float b, float weight) { return weight == 0 ? a : a + weight * (b - a); }
 
-HELPER float from_srgb(float x) { return x <= 0.04045f ? x / 12.92f : __ocml_pow_f32((x + 0.055f) / 1.055f, 2.4f); }
+// The power 2.4 is u^2 (1 + t)^0.8 with t = sqrt(u) - 1. A polynomial in t keeps pow out of every fetch.
+HELPER float from_srgb(float x) {
+  const float terms[] = {0.149770446f,   0.305947f,     0.288075518f,   0.128787263f, 0.0483764923f,
+                         -0.0120948091f, 0.0324016509f, -0.0799888613f, 0.80000005f};
+  float u = 1 + (x - 1) * (1 / 1.055f), t = __builtin_sqrtf(u) - 1, sum = 0;
+  EACH(i, 9) sum = sum * t + terms[i];
+  return x <= 0.04045f ? x * (1 / 12.92f) : u * u * (1 + t * sum);
+}
 
 HELPER uint read_channel(Sampler s, global const uchar *texel, uint channel) {
   uint bytes = s.texture->channel_bytes, kind = s.texture->kind;
@@ -60,11 +66,7 @@ HELPER uint4 read_texel(Sampler s, global const Level *level, const int index[3]
     texel[c] = !outside ? inside : s.floats ? as_uint(border) : (uint)(long)border;
   }
   if (s.floats && s.texture->srgb && s.texture->reads_normalized && s.texture->channel_bytes == 1 && !outside) {
-#pragma nounroll
-    for (int c = 0; c < 3; c++) {
-      uint linear = as_uint(from_srgb(as_float(c == 0 ? texel.x : c == 1 ? texel.y : texel.z)));
-      EACH(other, 3) texel[other] = other == c ? linear : texel[other];
-    }
+    EACH(c, 3) if (c < s.channels) texel[c] = as_uint(from_srgb(as_float(texel[c])));
   }
   return texel;
 }

@@ -11,12 +11,18 @@ float OCML(native_exp)(float x) { return OCML(exp)(x); }
 float OCML(native_log)(float x) { return OCML(log)(x); }
 float OCML(native_sqrt)(float x) { return SQRT(x); }
 
-// The error grows with the angle, as the hardware's does, but the result stays between -1 and 1.
-HELPER float approximate_sine(float x, int more_quarters) {
-  float turns = x * R(M_1_PI / 2), rest = turns - __builtin_elementwise_roundeven(turns);
-  Nearest n = nearest_integer(rest, 4);
-  return sine((Angle){single(FMA(n.value, -0.25f, rest) * (2 * PI.high)), n.integer}, more_quarters);
+// For at most a quarter turn either way. Rounding must not carry the result past 1, or sqrt(1 - s * s) is NaN.
+HELPER float sine_of_turns(float turns) { return clamp_magnitude(turns * POLYNOMIAL(turns * turns, TURN_TERMS), 1); }
+
+// Within half a turn either way. The error grows with the angle, as the hardware's does.
+HELPER float in_turns(float x) {
+  float turns = x * R(M_1_PI / 2);
+  return turns - __builtin_elementwise_roundeven(turns);
 }
 
-float OCML(native_sin)(float x) { return approximate_sine(x, 0); }
-float OCML(native_cos)(float x) { return approximate_sine(x, 1); }
+float OCML(native_sin)(float x) {
+  float turns = in_turns(x);
+  return sine_of_turns(pick(ABS(turns) > 0.25f, COPYSIGN(0.5f, turns) - turns, turns));
+}
+
+float OCML(native_cos)(float x) { return sine_of_turns(0.25f - ABS(in_turns(x))); }

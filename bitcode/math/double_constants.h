@@ -61,6 +61,15 @@
       -0x1.c02db06ca928fp-11, 0x1.f9a2bee1b1f05p-14, -0x1.f4ca8c11f4161p-17, 0x1.b982295083cfcp-20,                    \
       -0x1.5c14fc0842667p-23, 0x1.d777c51831224p-27, -0x1.acbabf57ef501p-31
 
+// log(erfcx(x)) in x - 3.5, for 1 <= x <= 6.
+#define ERF_TAIL_TERMS                                                                                                 \
+  -0x1.dcc8b29512d7ep+0, -0x1.107c691607bcdp-2, 0x1.105be5d25e6a2p-5, -0x1.5677ff29cf105p-8, 0x1.ca1053db0bd0dp-11,    \
+      -0x1.34e7e40796e56p-13, 0x1.9922ad45f6fcbp-16, -0x1.0506155acd9d2p-18, 0x1.3a66387ab1eb7p-21,                    \
+      -0x1.5a92e8369439dp-24, 0x1.47817cf434afcp-27, -0x1.aa026d5d8e494p-31, -0x1.b45df07c082c2p-36,                   \
+      0x1.0da8be569c593p-35, -0x1.42f5d76e6ab1ap-37, 0x1.2116d90d7ca89p-39, -0x1.bbf39cccbb9eep-42,                    \
+      0x1.2eebeb7b73057p-44, -0x1.3de2063575f22p-47, 0x1.2edd5c1980c52p-51, -0x1.47bf5f537eeefp-55,                    \
+      0x1.7590fcfd36825p-56, 0x1.4038d9ccb662ap-57, -0x1.77007991f4f53p-58, 0x1.69e38bb2edb1bp-61
+
 // (1 + 2x) erfcx(x) - 5/4 in (x - 3) / (x + 3), for x >= 0.
 #define ERFCX_TERMS                                                                                                    \
   0x1.8a45afc930e5bp-9, -0x1.15c084bb9e8f2p-3, -0x1.85a15c58aa4f5p-5, 0x1.098366a5b464p-3, -0x1.e88b803a4a881p-4,      \

@@ -21,11 +21,11 @@ HELPER real tail(Pair x, real factor) {
 real OCML(erfc)(real x) { return tail(single(x), 1); }
 real OCML(ncdf)(real x) { return tail(multiply_by(SQRT_HALF, -x), R(0.5)); }
 
-// Beside 1, the tail needs no extra precision.
+// Beside 1, the tail needs neither extra precision nor a division.
 real OCML(erf)(real x) {
-  real a = at_most(ABS(x), 6), inverse = 1 / ((a + 3) * FMA(2, a, 1));
-  real scaled = (R(1.25) + POLYNOMIAL((a - 3) * FMA(2, a, 1) * inverse, ERFCX_TERMS)) * (a + 3) * inverse;
-  return a < 1 ? FMA(x, POLYNOMIAL(x * x, ERF_TERMS), x) : COPYSIGN(FMA(-scaled, OCML(exp)(-a * a), 1), x);
+  real a = at_most(ABS(x), ERF_LIMIT);
+  real upper = bounded_exp(FMA(-a, a, POLYNOMIAL(a - R(1 + ERF_LIMIT) / 2, ERF_TAIL_TERMS)));
+  return pick(a < 1, FMA(x, POLYNOMIAL(x * x, ERF_TERMS), x), COPYSIGN(1 - upper, x));
 }
 
 real OCML(erfcx)(real x) {

@@ -11,6 +11,12 @@ real OCML(exp)(real x) {
   return scale(exp_of_reduced(FMA(n.value, -LN_2.low, FMA(n.value, -LN_2.high, x))), n.integer);
 }
 
+// For an x whose result is a normal number.
+HELPER real bounded_exp(real x) {
+  Nearest n = nearest_integer(x, LOG2_E.high);
+  return exp_of_reduced(FMA(n.value, -LN_2.low, FMA(n.value, -LN_2.high, x))) * two_to(n.integer);
+}
+
 real OCML(exp2)(real x) {
   x = clamp_magnitude(x, EXP_LIMIT * LOG2_E.high);
   Nearest n = nearest_integer(x, 1);
@@ -60,5 +66,5 @@ HELPER Pair less_one(Exponential e) {
 
 real OCML(expm1)(real x) {
   Exponential e = exponential(single(at_least(at_most(x, EXP_LIMIT), -FRACTION_BITS)));
-  return x == 0 ? x : scale(rounded(less_one(e)), e.exponent);
+  return pick(x == 0, x, scale(rounded(less_one(e)), e.exponent));
 }

@@ -43,6 +43,11 @@
 #define ERF_TERMS                                                                                                      \
   0x1.06eba8p-3f, -0x1.81273ep-2f, 0x1.ce2d18p-4f, -0x1.b7fb38p-6f, 0x1.541636p-8f, -0x1.a46b4p-11f, 0x1.4a9dacp-14f
 
+// log(erfcx(x)) in x - 2.5, for 1 <= x <= 4.
+#define ERF_TAIL_TERMS                                                                                                 \
+  -0x1.8e8b72p+0f, -0x1.69252p-2f, 0x1.cb9f9p-5f, -0x1.63cfd8p-7f, 0x1.1bcabap-9f, -0x1.b88db2p-12f, 0x1.449da2p-14f,  \
+      -0x1.be96cap-17f, 0x1.b14578p-20f
+
 // (1 + 2x) erfcx(x) - 5/4 in (x - 3) / (x + 3), for x >= 0.
 #define ERFCX_TERMS                                                                                                    \
   0x1.8a45ap-9f, -0x1.15c08p-3f, -0x1.85a112p-5f, 0x1.0982dap-3f, -0x1.e88d3p-4f, 0x1.17d31ep-4f, -0x1.8557aap-6f,     \
@@ -101,3 +106,6 @@
 
 // I1(x) sqrt(x) exp(-x) in 24/x - 1, for x >= 12.
 #define I1_FAR_TERMS 0x1.920c28p-2f, -0x1.a3c986p-8f, -0x1.7eb5bap-14f, -0x1.03544ap-18f, -0x1.2b8e9p-22f
+
+// sin(2 pi t) / t in t^2, for |t| <= 1/4.
+#define TURN_TERMS 0x1.921fb6p+2f, -0x1.4abbc4p+5f, 0x1.4668fp+6f, -0x1.32533cp+6f, 0x1.3e15f6p+5f

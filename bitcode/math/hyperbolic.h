@@ -10,7 +10,7 @@ HELPER real half_sum_of_exponentials(real x, real sign) {
 }
 
 real OCML(cosh)(real x) { return half_sum_of_exponentials(x, 1); }
-real OCML(sinh)(real x) { return ABS(x) < TINY ? x : COPYSIGN(half_sum_of_exponentials(x, -1), x); }
+real OCML(sinh)(real x) { return pick(ABS(x) < TINY, x, COPYSIGN(half_sum_of_exponentials(x, -1), x)); }
 
 // With exp(2|x|) = 2^n (1 + u), this is (u + 1 - 2^-n) / (u + 1 + 2^-n). Beyond the limit it rounds to 1.
 real OCML(tanh)(real x) {

@@ -57,5 +57,5 @@ HELPER Pair log_of_pair(Pair x) {
 real OCML(log10)(real x) { return or_special_log(x, rounded(multiply(precise_log(x), LOG10_E))); }
 
 real OCML(log1p)(real x) {
-  return ABS(x) < EPSILON / 4 ? x : or_special_log(1 + x, rounded(log_of_pair(exact_sum(1, x))));
+  return pick(ABS(x) < EPSILON / 4, x, or_special_log(1 + x, rounded(log_of_pair(exact_sum(1, x)))));
 }

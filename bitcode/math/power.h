@@ -3,19 +3,25 @@
 
 HELPER bool is_whole(real x) { return __builtin_elementwise_trunc(x) == x; }
 
+// |x|^y where x is zero, infinite or NaN.
+HELPER real extreme_power(real x, real y) { return pick(x != x || y != y, x + y, (x == 0) == (y < 0) ? INF : 0); }
+
 // |x|^y, from log|x| times y.
 HELPER real magnitude_power(real x, real y, Pair exponent) {
-  return is_ordinary(x) ? exp_of_pair(exponent) : x != x || y != y ? x + y : (x == 0) == (y < 0) ? INF : 0;
+  return pick(is_ordinary(x), exp_of_pair(exponent), extreme_power(x, y));
 }
 
 real OCML(pow)(real x, real y) {
   // Nearly always a constant when true, and then all the rest goes.
   if (y == 2)
     return x * x;
-  real result = magnitude_power(x, y, multiply_by(precise_log(ABS(x)), y));
+  real result = exp_of_pair(multiply_by(precise_log(ABS(x)), y));
+  if (__builtin_expect(x > 0 && x < INF && is_finite(y), 1))
+    return result;
   bool whole = is_whole(y), odd = whole && !is_whole(y / 2);
-  result = odd ? COPYSIGN(result, x) : x < 0 && x > -INF && !whole ? NOT_A_NUMBER : result;
-  return y == 0 || x == 1 || (x == -1 && ABS(y) == INF) ? 1 : result;
+  result = pick(is_ordinary(x), result, extreme_power(x, y));
+  result = pick(odd, COPYSIGN(result, x), pick(x < 0 && x > -INF && !whole, NOT_A_NUMBER, result));
+  return pick(y == 0 || x == 1 || (x == -1 && ABS(y) == INF), 1, result);
 }
 
 real OCML(pown)(real x, int n) {

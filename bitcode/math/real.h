@@ -26,7 +26,7 @@ HELPER word bits_of(real x) { return __builtin_astype(x, word); }
 HELPER real from_bits(word bits) { return __builtin_astype(bits, real); }
 
 // `n` must be the exponent of a normal number.
-HELPER real two_to(word n) { return from_bits((n + BIAS) << FRACTION_BITS); }
+HELPER real two_to(word n) { return from_bits(((unsigned_word)n + BIAS) << FRACTION_BITS); }
 
 #define EPSILON two_to(-FRACTION_BITS)
 #define SMALLEST_NORMAL two_to(1 - BIAS)
@@ -35,6 +35,9 @@ HELPER real two_to(word n) { return from_bits((n + BIAS) << FRACTION_BITS); }
 
 HELPER bool is_finite(real x) { return ABS(x) < INF; }
 HELPER bool is_ordinary(real x) { return is_finite(x) && x != 0; }
+
+// Unlike ?:, this works out both values and leaves no branch, which a warp would have to run with masks.
+HELPER real pick(bool first, real a, real b) { return first ? a : b; }
 
 // These keep a NaN.
 HELPER real at_most(real x, real limit) { return x > limit ? limit : x; }

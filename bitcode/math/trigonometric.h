@@ -35,7 +35,7 @@ HELPER Pair cosine_of_rest(Pair r) {
 // The sine of the angle plus `more` quarter turns.
 HELPER real sine(Angle angle, word more) {
   unsigned_word quarters = (unsigned_word)angle.quarters + more;
-  real magnitude = quarters & 1 ? rounded(cosine_of_rest(angle.rest)) : rounded(sine_of_rest(angle.rest));
+  real magnitude = pick(quarters & 1, rounded(cosine_of_rest(angle.rest)), rounded(sine_of_rest(angle.rest)));
   return from_bits(bits_of(magnitude) ^ (quarters & 2) << (8 * sizeof(real) - 2));
 }
 
@@ -43,7 +43,7 @@ HELPER real sine(Angle angle, word more) {
 HELPER bool is_huge_angle(real x) { return __builtin_expect(ABS(x) > ANGLE_LIMIT, 0); }
 
 real OCML(sin)(real x) {
-  real result = x == 0 ? x : sine(from_radians(x), 0);
+  real result = pick(x == 0, x, sine(from_radians(x), 0));
   return is_huge_angle(x) ? sin(x) : result;
 }
 
@@ -61,7 +61,7 @@ real OCML(tan)(real x) {
   Angle angle = from_radians(x);
   Pair s = normalize_pair(sine_of_rest(angle.rest)), c = normalize_pair(cosine_of_rest(angle.rest));
   bool odd = angle.quarters & 1;
-  real result = x == 0 ? x : rounded(divide(choose(odd, negate(c), s), choose(odd, s, c)));
+  real result = pick(x == 0, x, rounded(divide(choose(odd, negate(c), s), choose(odd, s, c))));
   return is_huge_angle(x) ? tan(x) : result;
 }
 

@@ -18,6 +18,8 @@ __ROSEHIP_DEVICE__ unsigned rank_of_block() { return blockIdx.x + gridDim.x * (b
 // arrive starts the next round, which releases the others.
 __ROSEHIP_DEVICE__ void sync_grid() {
   static unsigned arrived, round;
+  if (!__rosehip_is_cooperative() && blocks_in_grid() > 1)
+    __assert_fail("the kernel was started by hipLaunchCooperativeKernel", __FILE__, __LINE__, "grid_group::sync");
   __threadfence();
   __syncthreads();
   if (rank_in_block() == 0) {
@@ -64,7 +66,7 @@ public:
                                 : __popcll(__members & __lanemask_lt());
   }
 
-  __ROSEHIP_DEVICE__ bool is_valid() const { return true; }
+  __ROSEHIP_DEVICE__ bool is_valid() const { return __which != __grid || __rosehip_is_cooperative(); }
 
   __ROSEHIP_DEVICE__ void sync() const {
     if (__which == __grid)

@@ -3,6 +3,13 @@
 
 #include <hip/hip_vector_types.h>
 
+// AMD's headers declare these short names, and programs have come to use them.
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+typedef unsigned long long ullong;
+
 __ROSEHIP_DEVICE__ unsigned __popc(unsigned x) { return __builtin_popcount(x); }
 __ROSEHIP_DEVICE__ unsigned __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 __ROSEHIP_DEVICE__ int __clz(int x) { return __builtin_clzg(static_cast<unsigned>(x), 32); }

@@ -9,6 +9,7 @@ __device__ __attribute__((const)) unsigned __rosehip_block_index(unsigned axis);
 __device__ __attribute__((const)) unsigned __rosehip_block_size(unsigned axis);
 __device__ __attribute__((const)) unsigned __rosehip_grid_size(unsigned axis);
 __device__ __attribute__((const)) unsigned __rosehip_lane(void);
+__device__ __attribute__((const)) int __rosehip_is_cooperative(void);
 
 __device__ __attribute__((convergent)) void __rosehip_barrier(void);
 __device__ __attribute__((convergent)) void __rosehip_warp_barrier(void);
