@@ -4,7 +4,7 @@
 // that the reading costs. So it never goes back, and a loop that waits for it to pass a value ends in roughly the right
 // time; but it does not measure other work.
 
-#define CYCLES_PER_READING 64
+#define CYCLES_PER_READING 16
 
 static global ulong cycles;
 

@@ -7,10 +7,8 @@
 #include <hip/amd_detail/host_defines.h>
 
 #include <hip/rosehip/standard_headers.h>
-#ifndef __HIPCC_RTC__
 /* Not with the others, since each inclusion reads NDEBUG anew. */
 #include <assert.h>
-#endif
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>

@@ -18,3 +18,8 @@
 #include <math.h>
 #endif
 #endif
+
+/* hipRTC leaves out the rest, but clang's wrapper of this header is what gives device code new and delete. */
+#ifdef __cplusplus
+#include <new>
+#endif

@@ -1,4 +1,4 @@
-// The little of <type_traits> that these headers need: hipRTC compiles them with no standard library.
+// The little of <type_traits> that these headers need: hipRTC compiles them without that header.
 #pragma once
 
 #include <hip/amd_detail/host_defines.h>
