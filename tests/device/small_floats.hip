@@ -165,6 +165,11 @@ __global__ void pairs_and_classes() {
   EXPECT(h2exp2(v) == __floats2half2_rn(2.828125f, 0.25f) && hsqrt(v.x * v.x) == v.x && __hisnan(hlog(v.y)));
   EXPECT(amd_mixed_dot(v, v, 1, false) == 7.25f && __hisinf(HIPRT_MAX_NORMAL_FP16 * v.x));
 
+  // The product rounds before the sum, though the two could be fused.
+  __half near_one = __float2half(hidden(1 + 0x1p-10f));
+  EXPECT(float(near_one * near_one - __half(1 + 0x1p-9f)) == 0);
+  EXPECT(float(__hadd(__hmul(near_one, near_one), __half(-1 - 0x1p-9f))) == 0);
+
   __half big = hidden(2048.0f);
   big += 1, big++;
   EXPECT(int(big) == 2048);

@@ -94,16 +94,17 @@ template <class Bits, class T, class Update> __ROSEHIP_DEVICE__ T update_atomica
     return before;                                                                                                     \
   }
 
+// clang-format off
 #define __ROSEHIP_OPERATORS(T, arithmetic, comparison, negated, one)                                                   \
-  arithmetic(T, +) arithmetic(T, -) arithmetic(T, *) arithmetic(T, /) comparison(T, ==) comparison(T, <)               \
-      comparison(T, <=) comparison(T, >) comparison(T, >=) __ROSEHIP_ASSIGNING(T, +, +=) __ROSEHIP_ASSIGNING(T, -, -=) \
-          __ROSEHIP_ASSIGNING(T, *, *=) __ROSEHIP_ASSIGNING(T, /, /=) __ROSEHIP_STEPPING(T, ++, +=, one)               \
-              __ROSEHIP_STEPPING(T, --, -=, one) friend __ROSEHIP_HOST_DEVICE__ bool                                   \
-              operator!=(const T &a, const T &b) {                                                                     \
-    return !(a == b);                                                                                                  \
-  }                                                                                                                    \
+  arithmetic(T, +) arithmetic(T, -) arithmetic(T, *) arithmetic(T, /)                                                  \
+  comparison(T, ==) comparison(T, <) comparison(T, <=) comparison(T, >) comparison(T, >=)                              \
+  __ROSEHIP_ASSIGNING(T, +, +=) __ROSEHIP_ASSIGNING(T, -, -=)                                                          \
+  __ROSEHIP_ASSIGNING(T, *, *=) __ROSEHIP_ASSIGNING(T, /, /=)                                                          \
+  __ROSEHIP_STEPPING(T, ++, +=, one) __ROSEHIP_STEPPING(T, --, -=, one)                                                \
+  friend __ROSEHIP_HOST_DEVICE__ bool operator!=(const T &a, const T &b) { return !(a == b); }                         \
   friend __ROSEHIP_HOST_DEVICE__ T operator+(const T &a) { return a; }                                                 \
   friend __ROSEHIP_HOST_DEVICE__ T operator-(const T &a) { return negated; }
+// clang-format on
 
 #define __ROSEHIP_SCALAR_ARITHMETIC(T, op)                                                                             \
   friend __ROSEHIP_HOST_DEVICE__ T operator op(const T &a, const T &b) { return T(a.__float() op b.__float()); }
