@@ -1,12 +1,14 @@
 //! Where things lie in a worker's scratch memory.
 //!
-//! A worker's part holds a margin, room for one shuffle, a copy of the parameter, static and then dynamic shared
+//! A worker's part holds a margin, room for one lane-by-lane access and one shuffle, a copy of the parameter, static and then dynamic shared
 //! memory, and the gangs. A gang's part holds its state, its private variables, and the values that it saves.
 
+use crate::routines::lanewise::{ARRAY_BYTES, ARRAYS};
 use crate::ssa::{Binary, Function, Op, Slot, Type, Value, lay_out};
 use rosehip_image::launch::{SCRATCH_ALIGNMENT, SCRATCH_MARGIN};
 
 pub struct Frame {
+    pub lane_arrays: u32,
     pub exchange: u32,
     /// The offset and size of the parameter's copy, if the kernel takes its address.
     pub parameter: Option<(u32, u32)>,
@@ -27,7 +29,8 @@ pub const LINE: u32 = 64;
 
 impl Frame {
     pub fn new(function: &mut Function, lanes: u32, parameter_bytes: u32) -> Self {
-        let exchange = SCRATCH_MARGIN as u32;
+        let lane_arrays = SCRATCH_MARGIN as u32;
+        let exchange = lane_arrays + ARRAYS * ARRAY_BYTES;
         let after_exchange = exchange + lanes * 4;
         let parameter =
             function.any(|inst| inst.op == Op::ParameterAddress).then_some((after_exchange, parameter_bytes));
@@ -41,7 +44,17 @@ impl Frame {
             |slot: &Slot| to_lines(&Slot { bytes: slot.bytes.next_multiple_of(slot.align) * lanes, ..*slot });
         let (privates, saved_values) = lay_out(STATE_BYTES, function.privates.iter().map(for_gang));
         let dynamic_shared = shared_end.next_multiple_of(SCRATCH_ALIGNMENT as u32);
-        Self { exchange, parameter, shared, shared_start, dynamic_shared, privates, private_steps, saved_values }
+        Self {
+            lane_arrays,
+            exchange,
+            parameter,
+            shared,
+            shared_start,
+            dynamic_shared,
+            privates,
+            private_steps,
+            saved_values,
+        }
     }
 }
 

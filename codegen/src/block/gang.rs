@@ -255,26 +255,20 @@ impl<'a> Gang<'a> {
             .collect()
     }
 
-    /// Vectors of booleans as a mask. SPIR-V has no instruction for it: each lane becomes a byte with its own bit,
-    /// and a multiplication adds eight bytes at once.
+    /// Vectors of booleans as a mask. SPIR-V has no instruction for it, so each lane gives its own bit to a reduction.
     pub fn pack(&mut self, flags: &[Value]) -> Value {
         let b = &mut *self.b;
-        let own_bits = b.constant_lanes(Type::I8.times(WIDTH), (0..WIDTH).map(|lane| 1 << (lane % 8)));
         let mut mask = b.constant(Type::I64, 0);
-        for (first, &flags) in (0..).step_by(WIDTH.into()).zip(flags) {
-            if let Some(lanes) = b.function.constant_lanes(flags) {
-                mask = b.or(mask, (first..).zip(lanes).map(|(lane, bit)| bit << lane).sum::<u64>());
-                continue;
-            }
-            let bytes = b.select(flags, own_bits, 0);
-            let words = b.emit(Op::Cast(Cast::Bits), Type::I64.times(2), &[bytes]);
-            for half in 0..2 {
-                let word = b.extract(words, half);
-                let sum = b.mul(word, 0x0101_0101_0101_0101);
-                let eight = b.lshr(sum, 56);
-                let eight = b.shl(eight, first + 8 * half);
-                mask = b.or(mask, eight);
-            }
+        for (first, pair) in (0u64..).step_by(32).zip(flags.chunks(2)) {
+            let own_bits = |(start, &flags): (u8, &Value)| {
+                let bits = b.constant_lanes(Type::I32.times(WIDTH), (start..start + WIDTH).map(|lane| 1 << lane));
+                b.select(flags, bits, 0)
+            };
+            let bits: Vec<_> = (0..).step_by(WIDTH.into()).zip(pair).map(own_bits).collect();
+            let word = lanewise::reduce(b, Update::Or, &bits);
+            let word = b.unsigned(word, Type::I64);
+            let word = b.shl(word, first);
+            mask = b.or(mask, word);
         }
         mask
     }

@@ -1,8 +1,8 @@
 //! Loads, stores and atomics for a gang: as whole vectors where lanes are neighbours, and otherwise lane by lane.
 
 use super::gang::{Gang, Held, machine_type};
+use crate::routines::Routine;
 use crate::routines::lanewise::{self, Action, Index, Lanewise, WIDTH};
-use crate::routines::{Routine, atomic};
 use crate::ssa::*;
 
 /// The lanes' addresses, as `base + index * scale`. Indices of 32 bits take half the registers of addresses.
@@ -142,14 +142,7 @@ impl Gang<'_> {
         let b = &mut *self.b;
         let active: Vec<_> =
             flags.into_iter().zip(vectors).map(|(flags, vector)| b.select(flags, vector, neutral)).collect();
-        let mut total =
-            active[1..].iter().fold(active[0], |total, &vector| atomic::updated(b, update, total, &[vector]));
-        for half in [8, 4, 2] {
-            let [low, high] = [0, half].map(|start| b.permute(total, total, start..start + half));
-            total = atomic::updated(b, update, low, &[high]);
-        }
-        let [low, high] = [0, 1].map(|lane: u64| b.extract(total, lane));
-        atomic::updated(b, update, low, &[high])
+        lanewise::reduce(b, update, &active)
     }
 
     /// An access by each active lane. `is_likely` says that this is not just the fallback of a faster way.
@@ -161,38 +154,58 @@ impl Gang<'_> {
         operands: &[Vec<Value>],
         is_likely: bool,
     ) -> Vec<Value> {
-        let routine = Lanewise { action, ty, index: at.index };
-        let scale = self.b.constant(Type::I64, at.scale);
-        let mut results = Vec::new();
-        for part in self.parts() {
-            let vectors: Vec<_> = [&at.indices].into_iter().chain(operands).map(|vectors| vectors[part]).collect();
-            let mask = self.part_of(self.mask, part);
-            let expands = is_likely && self.expands_accesses;
-            let full = self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into()));
-            let varies = self.b.function.constant_lanes(vectors[0]).is_none();
-            let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
-            if expands && varies && may_repeat {
-                let any = if self.parts().len() == 1 { self.b.boolean(true) } else { self.b.is_set(mask) };
-                results.extend(self.b.if_then_or(any, |b| {
-                    let vectors = b.if_else(full, |_| vectors.clone(), |b| only_active(b, mask, &vectors));
-                    let loaded = routine.all_lanes(b, at.base, scale, &vectors);
-                    loaded.into_iter().map(|loaded| (loaded, b.constant(routine.result(), 0))).collect()
-                }));
-                continue;
-            }
-            let full = if expands { full } else { self.b.boolean(false) };
-            let call = |b: &mut Builder| {
-                let args = [&[mask, at.base, scale], &vectors[..]].concat();
-                let result = b.emit(Op::Call(Routine::Lanewise(routine)), routine.result(), &args);
-                Vec::from_iter((routine.result() != Type::VOID).then_some(result))
+        let (routine, scale) = (Lanewise { action, ty, index: at.index }, self.b.constant(Type::I64, at.scale));
+        let all: Vec<&[Value]> = [&at.indices].into_iter().chain(operands).map(Vec::as_slice).collect();
+        let part = |part: usize| all.iter().map(|vectors| vectors[part]).collect::<Vec<_>>();
+        if !(is_likely && self.expands_accesses) {
+            return self.in_a_loop(routine, at.base, scale, &all);
+        }
+        let varies = self.b.function.constant_lanes(at.indices[0]).is_none();
+        let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
+        if !(varies && may_repeat) {
+            let full = self.is_full();
+            let straight = |this: &mut Self| {
+                this.parts().filter_map(|number| routine.all_lanes(this.b, at.base, scale, &part(number))).collect()
             };
-            results.extend(self.b.if_else(
-                full,
-                |b| Vec::from_iter(routine.all_lanes(b, at.base, scale, &vectors)),
-                call,
-            ));
+            return self.if_else(full, straight, |this| this.in_a_loop(routine, at.base, scale, &all));
+        }
+        let mut results = Vec::new();
+        for number in self.parts() {
+            let (mask, vectors) = (self.part_of(self.mask, number), part(number));
+            let full = self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into()));
+            let any = if self.parts().len() == 1 { self.b.boolean(true) } else { self.b.is_set(mask) };
+            results.extend(self.b.if_then_or(any, |b| {
+                let vectors = b.if_else(full, |_| vectors.clone(), |b| only_active(b, mask, &vectors));
+                let loaded = routine.all_lanes(b, at.base, scale, &vectors);
+                loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
+            }));
         }
         results
+    }
+
+    /// Calls the routine on `all`: the vectors of indices, and those of each operand.
+    fn in_a_loop(&mut self, routine: Lanewise, base: Value, scale: Value, all: &[&[Value]]) -> Vec<Value> {
+        let arrays = self.b.add(self.place.worker_memory, u64::from(self.plan.frame.lane_arrays));
+        for (offset, vectors) in (0..).step_by(lanewise::ARRAY_BYTES as usize).zip(all) {
+            let array = self.b.add(arrays, offset as u64);
+            self.store_array(array, vectors);
+        }
+        self.b.emit(Op::Call(Routine::Lanewise(routine)), Type::VOID, &[self.mask, base, scale, arrays]);
+        let results = self.b.add(arrays, u64::from(lanewise::ARRAY_BYTES));
+        let access = Access::aligned(routine.ty.bytes());
+        self.parts()
+            .filter(|_| routine.has_result())
+            .map(|part| load_spaced(self.b, access, routine.ty, results, 1, part))
+            .collect()
+    }
+
+    /// Stores every lane, the idle ones too, to scratch memory.
+    pub fn store_array(&mut self, array: Value, vectors: &[Value]) {
+        for (part, &vector) in vectors.iter().enumerate() {
+            let ty = self.b.ty(vector).element();
+            let address = vector_start(self.b, ty, array, 1, part);
+            self.b.store(address, vector, Access::aligned(ty.bytes()));
+        }
     }
 
     /// Takes the uniform terms and constant factors off a 64-bit value.

@@ -41,10 +41,7 @@ impl Gang<'_> {
     fn shuffle_through_memory(&mut self, values: &[Value], indices: Vec<Value>) -> Vec<Value> {
         let (base, access) =
             (self.b.add(self.place.worker_memory, u64::from(self.plan.frame.exchange)), Access::aligned(4));
-        for (offset, &vector) in (0u64..).step_by(4 * usize::from(WIDTH)).zip(values) {
-            let address = self.b.add(base, offset);
-            self.b.store(address, vector, access);
-        }
+        self.store_array(base, values);
         // Every lane's index is in range, so the idle ones may read too.
         let every = self.b.constant(Type::I64, self.every_lane());
         let mask = std::mem::replace(&mut self.mask, every);

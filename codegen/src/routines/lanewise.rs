@@ -5,6 +5,9 @@ use crate::ssa::*;
 
 /// The lanes of one vector: the most that SPIR-V allows.
 pub const WIDTH: u8 = 16;
+/// The routine takes up to this many arrays, each with room for the widest value in the most lanes.
+pub const ARRAYS: u32 = 3;
+pub const ARRAY_BYTES: u32 = 8 * 64;
 
 /// One access for each lane, at `base + index * scale`, from the lowest lane to the highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,18 +62,11 @@ impl Action {
 }
 
 impl Lanewise {
-    /// The mask, the base, the scale, the indices, and then the action's operands.
-    pub(super) fn parameters(self) -> Vec<Type> {
-        let index = if self.index == Index::Wide { Type::I64 } else { Type::I32 };
-        let operands = vec![self.ty.times(WIDTH); self.action.update().operands()];
-        [vec![Type::I32, Type::I64, Type::I64, index.times(WIDTH)], operands].concat()
+    pub fn has_result(self) -> bool {
+        self.action.update() != Update::Store
     }
 
-    pub fn result(self) -> Type {
-        atomic::result(self.action.update(), self.ty.times(WIDTH))
-    }
-
-    /// Straight-line code for when every lane is active. `vectors` are the indices and then the operands.
+    /// Straight-line code for a vector whose lanes are all active. `vectors` are the indices and then the operands.
     pub fn all_lanes(self, b: &mut Builder, base: Value, scale: Value, vectors: &[Value]) -> Option<Value> {
         let results: Vec<_> = (0..WIDTH.into())
             .map(|lane: u64| {
@@ -78,62 +74,40 @@ impl Lanewise {
                 self.one_lane(b, base, scale, &scalars)
             })
             .collect();
-        (self.result() != Type::VOID).then(|| b.emit(Op::Gather, self.result(), &results))
+        self.has_result().then(|| b.emit(Op::Gather, self.ty.times(WIDTH), &results))
     }
 
-    /// The routine's body. It is a loop, since some drivers inline every call and take long over long code.
-    pub(super) fn active_lanes(self, b: &mut Builder, args: &[Value]) -> Option<Value> {
-        let &[mask, base, scale, ref vectors @ ..] = args else { unreachable!("too few arguments") };
-        let any = b.is_set(mask);
-        let results = b.if_then_or(any, |b| {
-            let result = self.each_set_lane(b, mask, base, scale, vectors);
-            result.into_iter().map(|result| (result, b.constant(self.result(), 0))).collect()
-        });
-        results.first().copied()
-    }
-
-    /// A loop over the lanes of a mask that is not empty. Vectors go through memory, which a loop can index cheaply.
-    fn each_set_lane(
-        self,
-        b: &mut Builder,
-        mask: Value,
-        base: Value,
-        scale: Value,
-        vectors: &[Value],
-    ) -> Option<Value> {
-        let array = |b: &mut Builder, vector: Value| {
-            let ty = b.ty(vector);
-            let array = b.private(Slot { bytes: ty.bytes(), align: 8 }, Type::pointer(Space::Private));
-            b.store(array, vector, Access::aligned(8));
-            (array, ty.element())
-        };
-        let arrays: Vec<_> = vectors.iter().map(|&vector| array(b, vector)).collect();
-        let results = (self.result() != Type::VOID).then(|| {
-            let zeros = b.constant(self.result(), 0);
-            array(b, zeros)
-        });
+    /// The routine: a loop over the lanes of a mask that is not empty. It takes the mask, the base, the scale, and the
+    /// address of the arrays of indices and of each operand. Results go to the second array.
+    ///
+    /// It is short and has no variables, since some drivers inline every call and take long over long code.
+    pub(super) fn active_lanes(self, b: &mut Builder, args: &[Value]) {
+        let &[mask, base, scale, arrays] = args else { unreachable!("it has four parameters") };
+        let index = if self.index == Index::Wide { Type::I64 } else { Type::I32 };
+        let types = [index, self.ty, self.ty];
         b.repeat(&[mask], |b, left| {
             let lane = b.math(Math::ctz, left);
-            let lane = b.unsigned(lane, Type::I64);
-            let element = |b: &mut Builder, (array, ty): (Value, Type)| {
-                let offset = b.mul(lane, u64::from(ty.bytes()));
-                (b.offset(array, offset), Access::aligned(ty.bytes()))
+            let element = |b: &mut Builder, array: usize| {
+                let (start, offset) = (
+                    b.add(arrays, array as u64 * u64::from(ARRAY_BYTES)),
+                    b.mul(lane, u64::from(types[array].bytes())),
+                );
+                (b.add(start, offset), Access::aligned(types[array].bytes()))
             };
-            let read = |&array| {
+            let read = |array| {
                 let (address, access) = element(b, array);
-                b.load(array.1, address, access)
+                b.load(types[array], address, access)
             };
-            let scalars: Vec<_> = arrays.iter().map(read).collect();
+            let scalars: Vec<_> = (0..=self.action.update().operands()).map(read).collect();
             let result = self.one_lane(b, base, scale, &scalars);
-            if let Some(results) = results {
-                let (address, access) = element(b, results);
+            if self.has_result() {
+                let (address, access) = element(b, 1);
                 b.store(address, result, access);
             }
             let below = b.sub(left[0], 1);
             let left = b.and(left[0], below);
             (vec![left], b.is_set(left))
         });
-        results.map(|(array, _)| b.load(self.result(), array, Access::aligned(8)))
     }
 
     fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
@@ -150,4 +124,15 @@ pub fn flags(b: &mut Builder, mask: Value) -> Value {
     let mask = b.splat(mask, WIDTH);
     let own = b.and(mask, bits);
     b.compare(Compare::Eq, own, bits)
+}
+
+/// Combines all the lanes of some vectors.
+pub fn reduce(b: &mut Builder, update: Update, vectors: &[Value]) -> Value {
+    let mut total = vectors[1..].iter().fold(vectors[0], |total, &vector| atomic::updated(b, update, total, &[vector]));
+    for half in [8, 4, 2] {
+        let [low, high] = [0, half].map(|start| b.permute(total, total, start..start + half));
+        total = atomic::updated(b, update, low, &[high]);
+    }
+    let [low, high] = [0, 1].map(|lane: u64| b.extract(total, lane));
+    atomic::updated(b, update, low, &[high])
 }

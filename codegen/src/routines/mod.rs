@@ -4,21 +4,17 @@ pub mod atomic;
 pub mod lanewise;
 
 use crate::ssa::{Atomic, Builder, End, Function, Op, Type};
-use lanewise::{Action, Lanewise};
+use lanewise::Lanewise;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
-    /// An access for each active lane of a vector.
+    /// An access for each active lane of a gang.
     Lanewise(Lanewise),
     /// An atomic operation on a value of type `ty`, made from compare-and-exchange.
     Atomic { atomic: Atomic, address: Type, ty: Type },
 }
 
 impl Routine {
-    pub fn has_effect(self) -> bool {
-        !matches!(self, Self::Lanewise(Lanewise { action: Action::Load(access), .. }) if !access.volatile)
-    }
-
     /// Whether copying it into each caller would cost more in build time than it saves.
     pub fn is_large(self) -> bool {
         matches!(self, Self::Lanewise(_))
@@ -26,14 +22,14 @@ impl Routine {
 
     pub fn parameters(self) -> Vec<Type> {
         match self {
-            Self::Lanewise(lanewise) => lanewise.parameters(),
+            Self::Lanewise(_) => vec![Type::I64; 4],
             Self::Atomic { atomic, address, ty } => [vec![address], vec![ty; atomic.update.operands()]].concat(),
         }
     }
 
     pub fn result(self) -> Type {
         match self {
-            Self::Lanewise(lanewise) => lanewise.result(),
+            Self::Lanewise(_) => Type::VOID,
             Self::Atomic { atomic, ty, .. } => atomic::result(atomic.update, ty),
         }
     }
@@ -42,7 +38,10 @@ impl Routine {
         let mut b = Builder::default();
         let args: Vec<_> = (0..).zip(self.parameters()).map(|(at, ty)| b.at_entry(Op::Argument(at), ty)).collect();
         let result = match self {
-            Self::Lanewise(lanewise) => lanewise.active_lanes(&mut b, &args),
+            Self::Lanewise(lanewise) => {
+                lanewise.active_lanes(&mut b, &args);
+                None
+            }
             Self::Atomic { atomic, ty, .. } => Some(atomic::by_exchange(&mut b, atomic, ty, args[0], &args[1..])),
         };
         b.end(End::Return(result.filter(|_| self.result() != Type::VOID)));

@@ -196,15 +196,14 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self {
             Op::Load(access) => access.volatile,
-            Op::Call(routine) => routine.has_effect(),
-            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Barrier | Op::WarpBarrier => true,
+            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Barrier | Op::WarpBarrier | Op::Call(_) => true,
             _ => false,
         }
     }
 
     /// Whether the same operands give the same result anywhere in a block.
     pub fn is_repeatable(&self) -> bool {
-        !self.has_effect() && !matches!(self, Op::Load(_) | Op::Call(_) | Op::Phi(_))
+        !self.has_effect() && !matches!(self, Op::Load(_) | Op::Phi(_))
     }
 
     pub fn is_warp_operation(&self) -> bool {

@@ -22,6 +22,7 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
         for attribute in ["noinline", "convergent", "nobuiltin"] {
             call.remove_attribute(Place::Function, attribute);
         }
+        allow_undefined(call, call.arguments().len());
         let callee = callee.without_casts();
         if !callee.is_function() {
             call.add_attribute(Place::Function, Attribute::Known("convergent", 0));
@@ -49,6 +50,14 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     Ok(())
 }
 
+/// Idle threads often hand uninitialised values to a scan or a shuffle. Told that none can, LLVM would conclude that
+/// no thread is idle.
+fn allow_undefined(function_or_call: Value<'_>, parameters: usize) {
+    for place in (0..parameters).map(Place::Parameter).chain([Place::Result]) {
+        function_or_call.remove_attribute(place, "noundef");
+    }
+}
+
 fn describe(function: Value<'_>, warp_size: u32) {
     let name = function.name();
     if name.starts_with("llvm.") {
@@ -56,6 +65,7 @@ fn describe(function: Value<'_>, warp_size: u32) {
     }
     let add = |attribute, number| function.add_attribute(Place::Function, Attribute::Known(attribute, number));
     function.use_c_convention();
+    allow_undefined(function, function.parameters().len());
     if !function.is_declaration() {
         for attribute in ["optnone", "noinline", "optsize", "minsize", "target-cpu", "target-features"] {
             function.remove_attribute(Place::Function, attribute);
