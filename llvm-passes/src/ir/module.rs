@@ -19,8 +19,15 @@ pub struct Module<'c> {
 const TRIPLE: &str = "spirv64-unknown-unknown";
 
 /// Settings that LLVM takes only as process-wide options.
-const OPTIONS: [&std::ffi::CStr; 4] =
-    [c"rosehip", c"-indvars-widen-indvars=false", c"-expand-div-rem-bits=64", c"-expand-fp-convert-bits=64"];
+const OPTIONS: [&std::ffi::CStr; 5] = [
+    c"rosehip",
+    // A wider counter would double its vectors.
+    c"-indvars-widen-indvars=false",
+    // Vectorising multiplies the size of code, so a long unrolled loop is slow to build and overflows a CPU's caches.
+    c"-pragma-unroll-threshold=400",
+    c"-expand-div-rem-bits=64",
+    c"-expand-fp-convert-bits=64",
+];
 
 fn unreadable(path: &Path, reason: impl ToString) -> Error {
     Error::Unreadable { path: path.into(), reason: reason.to_string() }
