@@ -169,13 +169,15 @@ impl Generator {
     fn input(&mut self, level: Level, depth: u32) -> Expression {
         let array = self.rng.usize(..INPUTS);
         let number = self.thread_number();
-        let index = match self.rng.u8(..if level == Level::Thread { 8 } else { 1 }) {
+        let index = match self.rng.u8(..if level == Level::Thread { 10 } else { 1 }) {
             0 => {
                 let index = self.expression(U32, level, depth).with(And, 0xfff);
                 return self.load(array, index);
             }
             1..4 => self.tame_index(number),
             4 => self.tame_index(number).cast(I32).binary(Add, self.leaf(Level::Block).cast(U8)),
+            // The newest variable often counts the innermost loop.
+            5 | 6 => self.variable(self.levels.len() - 1),
             _ => self.wild_index(number),
         };
         let is_tame = index.ty.bits < 32 || !index.tree().iter().any(|part| may_be_large(part));
@@ -292,6 +294,7 @@ impl Generator {
 
 fn may_be_large(part: &Expression) -> bool {
     match part.operator {
+        Operator::Variable(_) => true,
         Operator::Given(given) => given == EDGE || given == WIDE,
         Operator::Constant(value) => !(0..0x1000).contains(&value),
         Operator::Binary(operator) => operator == Shl || !part.ty.signed && matches!(operator, Sub | Mul | Add),

@@ -288,11 +288,17 @@ impl Generator {
         } else {
             self.below_constant(bound, level).cast(ty).with(Add, self.rng.i128(0..2))
         };
-        match self.rng.u8(..8) {
+        match self.rng.u8(..9) {
             0 | 1 if level == Level::Thread && ty.bits >= 16 => {
                 let end = threads().with(Mul, 2).cast(I32).binary(Add, Expression::given(Given::Argument(1)));
                 let test = at().cast(I32).compare(Less, end);
                 [thread().cast(ty), test, at().binary(Add, threads())]
+            }
+            5 | 6 if level == Level::Thread && ty.bits >= 32 => {
+                // A grid-stride loop.
+                let stride = Expression::given(Given::GridSize(0)).binary(Mul, threads());
+                let end = stride.clone().with(Mul, 2).binary(Add, Expression::given(Given::Argument(0)));
+                [Expression::given(Given::Id).cast(ty), at().compare(Less, end), at().binary(Add, stride)]
             }
             2 => [trips, at().compare(Greater, zero), at().with(Sub, 1)],
             3 => [trips.with(Mul, 5), at().compare(Greater, zero), at().with(Shr, 1)],
@@ -370,7 +376,11 @@ impl Generator {
         }
         let source = self.pick(&[Source::Lane, Source::Lane, Source::Up, Source::Down, Source::Xor]);
         let width = self.pick(&[32, 32, 32, 32, 16, 8, 4, 2]);
-        let lane = match self.rng.u8(..4) {
+        let lane = match self.rng.u8(..5) {
+            2 => {
+                let own = Expression::given(self.pick(&[Given::Lane, Given::Thread, Given::ThreadIndex(0), Given::Id]));
+                own.with(self.pick(&[Add, Sub, Xor, Mul]), self.rng.i128(1..40)).with(And, self.pick(&[31, 31, 15, 28]))
+            }
             0 => self.below_constant(32, Level::Block),
             1 => self.below_constant(32, Level::Thread),
             _ => Expression::constant(U32, self.pick(&[0, 1, 1, 2, 3, 4, 8, 15, 16, 17, 31])),
