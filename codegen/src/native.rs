@@ -1,21 +1,16 @@
 //! Decides whether a work-item for each thread, on the driver's own barriers, gives HIP's results.
 
 use crate::analysis::divergence::Divergence;
+use crate::analysis::lockstep;
 use crate::analysis::loops::Loops;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
 use crate::analysis::shape::Group;
-use crate::ssa::{Function, Inst, Op, Space};
+use crate::ssa::{Function, Op};
 
 /// What makes the native form wrong for this kernel, if anything does.
 pub fn obstacle(function: &Function, regions: &Regions, loops: &Loops) -> Option<&'static str> {
-    let in_lockstep = |inst: &Inst| {
-        matches!(inst.op, Op::Load(access) | Op::Store(access) if access.volatile)
-            && matches!(function[inst.args[0]].ty.space(), Some(Space::Shared | Space::Generic))
-    };
-    if function.any(|inst| inst.op.is_warp_operation()) {
-        Some("it uses warp operations")
-    } else if function.any(in_lockstep) {
-        Some("its lanes may exchange values through volatile shared memory")
+    if let Some(reason) = lockstep::reason(function) {
+        Some(reason)
     } else if loops.polls.contains(&true) {
         Some("it has a loop that may wait for another thread")
     } else if function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {

@@ -8,8 +8,10 @@ use std::mem::offset_of;
 
 /// Each has an entry for every region.
 pub struct Loops {
-    /// The loop branches on memory that it reads as volatile or atomic, so it may wait for another thread.
+    /// The loop branches on memory that it reads as volatile, atomic or after a fence, so it may wait for another thread.
     pub polls: Vec<bool>,
+    /// The loop polls by trying to exchange a value, as it would to take a lock.
+    pub locks: Vec<bool>,
     /// The loop steps through global memory by a multiple of the grid's width.
     pub strides_grid: Vec<bool>,
 }
@@ -19,7 +21,7 @@ impl Loops {
         let each = |test: fn(&Function, &Region) -> bool| {
             regions.all.iter().enumerate().map(|(index, region)| index != OUTERMOST && test(function, region)).collect()
         };
-        Self { polls: each(polls), strides_grid: each(strides_grid) }
+        Self { polls: each(polls), locks: each(locks), strides_grid: each(strides_grid) }
     }
 }
 
@@ -50,18 +52,25 @@ fn strides_grid(function: &Function, region: &Region) -> bool {
     !stops_anyway && function.phis(region.blocks[0]).any(steps) && insts.any(is_global)
 }
 
+fn locks(function: &Function, region: &Region) -> bool {
+    let exchanges = |&value: &Value| matches!(function[value].op, Op::Atomic(atomic) if matches!(atomic.update, Update::Exchange | Update::CompareExchange));
+    region.blocks.iter().flat_map(|&block| &function[block].insts).any(exchanges) && polls(function, region)
+}
+
 fn polls(function: &Function, region: &Region) -> bool {
     let values: Vec<_> = region.blocks.iter().flat_map(|&block| function[block].insts.iter().copied()).collect();
     let carried = dependents(function, &values, function.phis(region.blocks[0]).collect());
-    let watched = values.iter().copied().filter(|&value| watches(function, &function[value], &carried)).collect();
+    let is_fenced = values.iter().any(|&value| matches!(function[value].op, Op::Fence(..)));
+    let watches = |&value: &Value| watches(function, &function[value], &carried, is_fenced);
+    let watched = values.iter().copied().filter(watches).collect();
     let seen = dependents(function, &values, watched);
     let decides = |&block: &BlockId| function[block].end.operand().is_some_and(|condition| seen.contains(&condition));
     region.blocks.iter().any(decides)
 }
 
-fn watches(function: &Function, inst: &Inst, carried: &FxHashSet<Value>) -> bool {
+fn watches(function: &Function, inst: &Inst, carried: &FxHashSet<Value>, is_fenced: bool) -> bool {
     match inst.op {
-        Op::Load(access) => access.volatile,
+        Op::Load(access) => access.volatile || is_fenced,
         // A retry that expects what it last saw needs no other thread to move, unlike one that waits for a lock.
         Op::Atomic(atomic) if atomic.update == Update::CompareExchange => {
             !(carried.contains(&inst.args[1]) && carried.contains(&inst.args[2]) && function[inst.args[2]].is_phi())

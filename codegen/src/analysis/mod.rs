@@ -2,6 +2,7 @@
 
 pub mod cfg;
 pub mod divergence;
+pub mod lockstep;
 pub mod loops;
 pub mod regions;
 pub mod shape;

@@ -1,7 +1,7 @@
 //! How a value differs among the threads of a group that run together.
 
 use crate::ssa::{Atomic, Binary, Cast, Function, Op, Type, Update, Value, low_bits};
-use rosehip_image::launch::Header;
+use rosehip_image::launch::{Header, MAX_THREADS};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -150,8 +150,26 @@ impl Group<'_> {
             Some(step) => (step, true),
             None => piecewise_step(&inst.op, args, constant, function[inst.args[0]].ty, lanes)?,
         };
+        let proven = proven || (matches!(inst.op, Op::Cast(_)) && upper_bound(function, inst.args[0], 8).is_some());
         Some(Stride { step: inst.ty.signed(step as u64), zeros, exact: exact && proven })
     }
+}
+
+/// The most that a value can be in any lane, if a look `depth` instructions back shows that it is never negative.
+fn upper_bound(function: &Function, value: Value, depth: u32) -> Option<u64> {
+    let inst = &function[value];
+    let of = |at: usize| upper_bound(function, inst.args[at], depth.checked_sub(1)?);
+    let bound = match inst.op {
+        Op::Const(number) => number,
+        Op::ThreadIndex(_) | Op::Lane => (MAX_THREADS - 1).into(),
+        Op::Binary(Binary::Add) => of(0)?.checked_add(of(1)?)?,
+        Op::Binary(Binary::Mul) => of(0)?.checked_mul(of(1)?)?,
+        Op::Binary(Binary::Shl) => of(0)?.checked_mul(1 << function.constant(inst.args[1])?)?,
+        Op::Binary(Binary::And) => of(1).or_else(|| of(0))?,
+        Op::Binary(Binary::LShr) | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc) => of(0)?,
+        _ => return None,
+    };
+    (bound <= inst.ty.ones() / 2).then_some(bound)
 }
 
 fn known_zeros(op: &Op, args: &[Stride], constant: Option<u64>) -> u32 {

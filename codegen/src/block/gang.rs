@@ -197,7 +197,13 @@ impl<'a> Gang<'a> {
                 let every = self.b.constant(Type::I64, self.every_lane());
                 self.b.select(base, every, 0)
             }
-            Held::Vectors(flags) => self.convert(value, Way::Bits, |this| vec![this.pack(&flags)])[0],
+            Held::Vectors(flags) => match (&self.source[value].op, &self.source[value].args[..]) {
+                (&Op::Binary(op), &[left, right]) if self.is_uniform(left) || self.is_uniform(right) => {
+                    let (left, right) = (self.bits(left), self.bits(right));
+                    self.b.binary(op, left, right)
+                }
+                _ => self.convert(value, Way::Bits, |this| vec![this.pack(&flags)])[0],
+            },
         }
     }
 

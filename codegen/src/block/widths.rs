@@ -2,10 +2,11 @@
 
 use super::Plan;
 use crate::Kernel;
+use crate::analysis::lockstep;
 use crate::analysis::loops::Loops;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
 use crate::routines::lanewise::WIDTH;
-use crate::ssa::{Binary, Cast, Inst, Op, Space, Value};
+use crate::ssa::{Binary, Cast, Inst, Op, Value};
 
 /// The rounds that a loop is assumed to make.
 const ROUNDS: f64 = 8.0;
@@ -16,20 +17,32 @@ const WIDE_INSTRUCTIONS: usize = 400;
 
 /// The lanes of each variant, and whether it needs whole rows.
 pub fn choose(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(u32, bool)> {
+    // In lockstep, the lane that wins a lock could not release it until the others of its gang had won it too.
+    if loops.locks.contains(&true) && lockstep::reason(&kernel.function).is_none() {
+        return vec![(1, true)];
+    }
     let sees_warps = |inst: &Inst| match inst.op {
         Op::Load(access) | Op::Store(access) => access.volatile,
+        Op::Fence(..) => true,
         ref op => op.is_warp_operation(),
     };
     if kernel.function.any(sees_warps) {
         return vec![(kernel.warp_size, true), (kernel.warp_size, false)];
     }
     let narrow = u32::from(WIDTH);
-    let cost = Cost::of_region(&Plan::new(kernel, regions, loops, narrow, true), OUTERMOST);
-    if cost.alone < cost.in_gang {
-        return vec![(1, true)];
+    // Old code leans on lockstep in shared memory without saying so. That is undefined, but works on AMD's GPUs.
+    if kernel.function.uses_shared_memory() {
+        return vec![(2 * narrow, true), (narrow, true), (narrow, false)];
     }
-    let wide = (kernel.function.values().count() <= WIDE_INSTRUCTIONS).then_some((2 * narrow, true));
-    wide.into_iter().chain([(narrow, true), (narrow, false)]).collect()
+    let pays = |whole_rows| {
+        let cost = Cost::of_region(&Plan::new(kernel, regions, loops, narrow, whole_rows), OUTERMOST);
+        cost.in_gang <= cost.alone
+    };
+    let is_short = kernel.function.values().count() <= WIDE_INSTRUCTIONS;
+    let for_rows = if pays(true) { &[2 * narrow, narrow][usize::from(!is_short)..] } else { &[] };
+    // One lane is a whole number of rows in any block.
+    let for_any = if pays(false) { (narrow, false) } else { (1, true) };
+    for_rows.iter().map(|&lanes| (lanes, true)).chain([for_any]).collect()
 }
 
 /// Rough machine instructions for each thread.
@@ -69,7 +82,7 @@ impl Cost {
             Op::Barrier => 30.0,
             Op::Binary(op) if op.divides() && !is_constant(1) => 8.0,
             Op::Binary(Binary::FDiv) => 8.0,
-            Op::Atomic(_) if plan.source[inst.args[0]].ty.space() != Some(Space::Shared) => 20.0,
+            Op::Atomic(_) => 20.0,
             // Arithmetic on floats waits longer for its operands.
             _ if inst.ty.is_float() && !matches!(inst.op, Op::Load(_)) => 2.0,
             _ => 1.0,

@@ -143,6 +143,10 @@ impl Function {
         self.values().any(|value| test(&self[value]))
     }
 
+    pub fn uses_shared_memory(&self) -> bool {
+        self.any(|inst| matches!(inst.op, Op::Shared(_) | Op::DynamicShared))
+    }
+
     pub fn has_barrier(&self, block: BlockId) -> bool {
         self[block].insts.iter().any(|&value| self[value].op == Op::Barrier)
     }
