@@ -23,7 +23,10 @@ pub extern "C" fn hipEventCreateWithFlags(event: Out<hipEvent_t>, flags: c_uint)
 /// Destroys an event. Work that waits for it is not affected.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipEventDestroy(event: hipEvent_t) -> hipError_t {
-    entry("hipEventDestroy", |_| Event::get(event).map(|event| event.destroy()))
+    entry("hipEventDestroy", |_| {
+        let code = if event.is_null() { hipErrorInvalidHandle } else { hipErrorContextIsDestroyed };
+        Event::get(event).map(|event| event.destroy()).map_err(|error| error.with_code(code))
+    })
 }
 
 /// Makes an event stand for a stream's work so far.

@@ -47,7 +47,9 @@ pub extern "C" fn hipGraphInstantiateWithParams(
 ) -> hipError_t {
     entry("hipGraphInstantiateWithParams", |_| {
         let (executable, given) = (executable.required()?, parameters.input().get()?);
-        let made = Executable::create(&*Graph::get(graph)?, given.flags);
+        // Nothing needs uploading, but the flag is valid only here, and with a stream.
+        let upload = if given.uploadStream.is_null() { 0 } else { u64::from(hipGraphInstantiateFlagUpload.0) };
+        let made = Executable::create(&*Graph::get(graph)?, given.flags & !upload);
         let result_out = if made.is_ok() { hipGraphInstantiateSuccess } else { hipGraphInstantiateError };
         parameters.set_if_wanted(hipGraphInstantiateParams { result_out, errNode_out: std::ptr::null_mut(), ..given });
         executable.set(made?.handle())

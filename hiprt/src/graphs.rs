@@ -7,6 +7,7 @@ use rosehip_core::stream::HostCall;
 use rosehip_core::{Error, Result, ensure};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
 
 /// Fills the room that `count` gives, with null after the last node. With no array, it gives only the count.
 fn list(array: Out<hipGraphNode_t>, count: Out<usize>, nodes: Vec<hipGraphNode_t>) -> Result {
@@ -16,6 +17,12 @@ fn list(array: Out<hipGraphNode_t>, count: Out<usize>, nodes: Vec<hipGraphNode_t
     let room = count.input().get()?;
     array.set_all(nodes.iter().copied().chain(std::iter::repeat(std::ptr::null_mut())).take(room))?;
     count.set(room.min(nodes.len()))
+}
+
+/// As on AMD's platform, counting an object that has been destroyed does nothing.
+fn count_if_live(object: hipUserObject_t, count: c_uint, change: impl FnOnce(Arc<UserObject>) -> Result) -> Result {
+    ensure!(!object.is_null() && count > 0, "the object is null, or the count is zero");
+    UserObject::get(object).map_or(Ok(()), change)
 }
 
 /// Makes an empty graph.
@@ -202,14 +209,14 @@ pub extern "C" fn hipUserObjectCreate(
 /// In C++, `count = 1`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipUserObjectRetain(object: hipUserObject_t, count: c_uint) -> hipError_t {
-    entry("hipUserObjectRetain", |_| UserObject::get(object)?.retain(count))
+    entry("hipUserObjectRetain", |_| count_if_live(object, count, |object| object.retain(count)))
 }
 
 /// Takes from an object's count.
 /// In C++, `count = 1`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipUserObjectRelease(object: hipUserObject_t, count: c_uint) -> hipError_t {
-    entry("hipUserObjectRelease", |_| UserObject::get(object)?.release(count))
+    entry("hipUserObjectRelease", |_| count_if_live(object, count, |object| object.release(count)))
 }
 
 /// Keeps an object for as long as a graph, its clones, and their launches last.
@@ -223,7 +230,8 @@ pub extern "C" fn hipGraphRetainUserObject(
 ) -> hipError_t {
     entry("hipGraphRetainUserObject", |_| {
         ensure!(flags <= hipGraphUserObjectMove.0, "the flags are not valid");
-        Graph::get(graph)?.retain(UserObject::get(object)?, count, flags == hipGraphUserObjectMove.0)
+        let graph = Graph::get(graph)?;
+        count_if_live(object, count, |object| graph.retain(object, count, flags == hipGraphUserObjectMove.0))
     })
 }
 
@@ -231,5 +239,8 @@ pub extern "C" fn hipGraphRetainUserObject(
 /// In C++, `count = 1`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGraphReleaseUserObject(graph: hipGraph_t, object: hipUserObject_t, count: c_uint) -> hipError_t {
-    entry("hipGraphReleaseUserObject", |_| Graph::get(graph)?.release(&*UserObject::get(object)?, count))
+    entry("hipGraphReleaseUserObject", |_| {
+        let graph = Graph::get(graph)?;
+        count_if_live(object, count, |object| graph.release(&object, count))
+    })
 }

@@ -5,7 +5,7 @@ use rosehip_abi::*;
 use rosehip_core::code::{Arguments, Function, Launch, Shape};
 use rosehip_core::event::Event;
 use rosehip_core::runtime::Runtime;
-use rosehip_core::stream::{Command, Stream};
+use rosehip_core::stream::Stream;
 use rosehip_core::{Error, Result, ensure};
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
@@ -47,7 +47,7 @@ fn launch(
     arguments: Arguments<'_>,
     cooperative: bool,
 ) -> Result {
-    stream.enqueue(Command::Launch(Launch::new(function, stream.device, shape, arguments, cooperative)?))
+    stream.launch(Launch::new(function, stream.device, shape, arguments, cooperative).as_ref().map_err(Error::clone)?)
 }
 
 /// The driver API has one code for every fault in a launch's shape.
@@ -60,7 +60,7 @@ fn between_events(stream: &Arc<Stream>, events: [hipEvent_t; 2], launch: Launch)
     let (start, stop) =
         start.and_then(|start| Ok((start, stop?))).map_err(|error| error.with_code(hipErrorInvalidValue))?;
     start.map_or(Ok(()), |event| stream.record(event))?;
-    stream.enqueue(Command::Launch(launch))?;
+    stream.launch(&launch)?;
     stop.map_or(Ok(()), |event| stream.record(event))
 }
 
@@ -199,7 +199,7 @@ pub extern "C" fn hipExtLaunchMultiKernelMultiDevice(
         let wait_unless =
             |flag: c_uint| ready.iter().filter(|_| flags & flag == 0).try_for_each(|(stream, _)| stream.synchronize());
         wait_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
-        ready.iter().try_for_each(|(stream, launch)| stream.enqueue(Command::Launch(launch.clone())))?;
+        ready.iter().try_for_each(|(stream, launch)| stream.launch(launch))?;
         wait_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
     })
 }

@@ -87,7 +87,8 @@ pub extern "C" fn hipStreamSynchronize(stream: hipStream_t) -> hipError_t {
 #[unsafe(no_mangle)]
 pub extern "C" fn hipStreamWaitEvent(stream: hipStream_t, event: hipEvent_t, flags: c_uint) -> hipError_t {
     entry("hipStreamWaitEvent", |runtime| {
-        let (event, stream) = (Event::get(event)?, Stream::get(runtime, stream)?);
+        let stream = Stream::get(runtime, stream).map_err(|error| error.with_code(hipErrorInvalidHandle))?;
+        let event = Event::get(event)?;
         let external = flags == hipEventWaitExternal && stream.capture().is_some();
         ensure!(flags == hipEventWaitDefault || external, "the flags are not valid");
         if external { stream.enqueue(Command::Wait(event)) } else { stream.wait_event(event) }

@@ -62,12 +62,17 @@ fn declarations(chapters: &[&str]) -> String {
     let text = regex(r"\b_([a-z]\w*): ").replace_all(&text, "$1: ").into_owned();
     let file = tempfile::Builder::new().suffix(".rs").tempfile().unwrap();
     fs::write(&file, text).unwrap();
-    let mut config = cbindgen::Config::default();
-    config.language = cbindgen::Language::C;
-    config.header = Some(format!("// {NOTICE}\n// clang-format off"));
-    config.documentation_style = cbindgen::DocumentationStyle::C99;
+    let mut config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        header: Some(format!("// {NOTICE}\n// clang-format off")),
+        documentation_style: cbindgen::DocumentationStyle::C99,
+        cpp_compat: true,
+        pragma_once: true,
+        no_includes: true,
+        usize_is_size_t: true,
+        ..Default::default()
+    };
     config.export.item_types = vec![cbindgen::ItemType::Functions];
-    (config.cpp_compat, config.pragma_once, config.no_includes, config.usize_is_size_t) = (true, true, true, true);
     config.function.args = cbindgen::Layout::Horizontal;
     let mut header = Vec::new();
     cbindgen::Builder::new().with_config(config).with_src(&file).generate().unwrap().write(&mut header);

@@ -117,6 +117,9 @@ void captureSpansStreams() {
   HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   FAILS(hipMalloc(&temporary, 4), hipErrorStreamCaptureUnsupported);
   FAILS(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureInvalidated);
+  HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+  FAILS(hipDeviceSynchronize(), hipErrorStreamCaptureUnsupported);
+  FAILS(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureInvalidated);
   WANT(!graph && take(value) == 0);
 }
 
@@ -132,6 +135,9 @@ void eventsAndMemoryOutliveALaunch() {
   hipEvent_t done = newEvent();
   HIP(hipGraphAddEventRecordNode(&record, graph, &fill, 1, done));
   hipGraphExec_t executable = instantiate(graph);
+  hipGraphExec_t second;
+  FAILS(hipGraphInstantiateWithFlags(&second, graph, 0), hipErrorNotSupported);
+  FAILS(hipGraphRemoveDependencies(graph, &allocate, &fill, 1), hipErrorNotSupported);
   Gate gate(stream);
   HIP(hipGraphLaunch(executable, stream));
   FAILS(hipGraphLaunch(executable, stream), hipErrorInvalidValue);
@@ -159,6 +165,8 @@ void userObjectsLastAsLongAsLaunches() {
   WANT(destroyed == 0);
   gate.open();
   WANT(take(value) == 1 && destroyed == 1);
+  HIP(hipUserObjectRelease(object));
+  WANT(destroyed == 1);
 }
 
 int main() {

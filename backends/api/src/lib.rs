@@ -106,6 +106,8 @@ pub trait Device: Send + Sync {
 
 pub trait Kernel: Any + Send + Sync {
     fn binary(&self) -> Result<Vec<u8>>;
+    /// Whether getting the binary costs less than loading it later saves.
+    fn is_worth_saving(&self) -> bool;
     /// The most work-items in a group.
     fn largest_group(&self) -> usize;
 }

@@ -44,7 +44,9 @@ impl backend::Device for Device {
 
     fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {
         let program = Program::create_from_il(&self.0.context, spirv).during("clCreateProgramWithIL")?;
-        Ok(Box::new(Kernel::build(&self.0.adapter, program, entry_point)?))
+        let mut kernel = Kernel::build(&self.0.adapter, program, entry_point)?;
+        kernel.is_worth_saving = spirv.len() <= self.0.adapter.quirks.largest_saved_module;
+        Ok(Box::new(kernel))
     }
 
     unsafe fn load(&self, binary: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {

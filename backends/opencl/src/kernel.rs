@@ -13,12 +13,15 @@ use std::ptr::{null, null_mut};
 struct Arguments {
     kernel: opencl3::kernel::Kernel,
     exposed: Option<u64>,
+    /// What the first argument was last set to. Setting it again would make the driver allocate.
+    parameter: Vec<u8>,
 }
 
 pub struct Kernel {
     arguments: Mutex<Arguments>,
     program: Program,
     largest_group: usize,
+    pub is_worth_saving: bool,
 }
 
 impl Kernel {
@@ -30,7 +33,12 @@ impl Kernel {
         }
         let kernel = opencl3::kernel::Kernel::create(&program, entry_point).during("clCreateKernel")?;
         let largest_group = kernel.get_work_group_size(device).during("clGetKernelWorkGroupInfo")?;
-        Ok(Self { arguments: Mutex::new(Arguments { kernel, exposed: None }), program, largest_group })
+        Ok(Self {
+            arguments: Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() }),
+            program,
+            largest_group,
+            is_worth_saving: true,
+        })
     }
 
     /// # Safety
@@ -39,12 +47,16 @@ impl Kernel {
         let local = dispatch.group_size.map(|size| size as usize);
         let global: [usize; 3] = std::array::from_fn(|axis| local[axis] * dispatch.groups[axis] as usize);
         let loader = device.adapter.loader;
-        let Arguments { kernel, exposed } = &mut *self.arguments.lock();
+        let Arguments { kernel, exposed, parameter } = &mut *self.arguments.lock();
         if !device.adapter.quirks.in_process {
             device.memory.expose(kernel, exposed)?;
         }
-        let (kernel, parameter) = (kernel.get(), dispatch.parameter);
-        loader.clSetKernelArg(kernel, 0, parameter.len(), parameter.as_ptr().cast()).during("clSetKernelArg")?;
+        let (kernel, wanted) = (kernel.get(), dispatch.parameter);
+        if parameter != wanted {
+            parameter.clear();
+            loader.clSetKernelArg(kernel, 0, wanted.len(), wanted.as_ptr().cast()).during("clSetKernelArg")?;
+            parameter.extend_from_slice(wanted);
+        }
         if let Some(bytes) = dispatch.local_bytes {
             loader.clSetKernelArg(kernel, 1, bytes, null()).during("clSetKernelArg")?;
         }
@@ -58,6 +70,10 @@ impl backend::Kernel for Kernel {
     fn binary(&self) -> Result<Vec<u8>> {
         let binary = self.program.get_binaries().during("clGetProgramInfo")?.pop();
         binary.filter(|bytes| !bytes.is_empty()).ok_or_else(|| Error::Unsupported("the driver gives no binary".into()))
+    }
+
+    fn is_worth_saving(&self) -> bool {
+        self.is_worth_saving
     }
 
     fn largest_group(&self) -> usize {

@@ -28,6 +28,7 @@ impl<T, E: Into<ClError>> During<T> for std::result::Result<T, E> {
 
 /// The status of a call through the loader, which is `None` if the loader lacks the function.
 impl During<()> for Option<i32> {
+    #[inline(always)]
     fn during(self, call: &str) -> Result<()> {
         match self {
             Some(CL_SUCCESS) => Ok(()),

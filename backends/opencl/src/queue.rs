@@ -46,7 +46,7 @@ impl Queue {
         let mut properties = vec![u64::from(CL_QUEUE_PROPERTIES), CL_QUEUE_PROFILING_ENABLE];
         if priority != 0 && device.adapter.device.extensions().is_ok_and(|all| all.contains("cl_khr_priority_hints")) {
             let hint = if priority < 0 { CL_QUEUE_PRIORITY_HIGH_KHR } else { CL_QUEUE_PRIORITY_LOW_KHR };
-            properties.extend([u64::from(CL_QUEUE_PRIORITY_KHR), u64::from(hint)]);
+            properties.extend([CL_QUEUE_PRIORITY_KHR, u64::from(hint)]);
         }
         properties.push(0);
         let (context, id) = (device.context.get(), device.adapter.device.id());

@@ -14,6 +14,9 @@ pub struct Quirks {
     pub in_process: bool,
     /// The queue can call a host function, which walks the rows of a box faster than a command for each row.
     pub host_functions: bool,
+    /// PoCL compiles a kernel a second time to give its binary, which for a rocThrust kernel takes over half a second.
+    /// Its own cache then spares all but about 40 ms of each later build, so large modules are left to that.
+    pub largest_saved_module: usize,
 }
 
 impl Quirks {
@@ -30,7 +33,10 @@ impl Quirks {
             && device.svm_mem_capability() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0;
         let host_functions =
             in_process && device.execution_capabilities().is_ok_and(|bits| bits & CL_EXEC_NATIVE_KERNEL != 0);
-        Self { build_options, in_process, host_functions }
+        let has_own_cache = device.version().is_ok_and(|version| version.contains("PoCL"))
+            && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
+        let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
+        Self { build_options, in_process, host_functions, largest_saved_module }
     }
 
     /// Intel's CPU driver reads the clock from the processor's name, and reports zero if that gives none. Programs divide by it.

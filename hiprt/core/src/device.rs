@@ -136,7 +136,12 @@ impl Device {
     }
 
     pub fn synchronize(&self) -> Result {
-        crate::graph::refuse_during_capture()?;
+        if crate::graph::any_capture() {
+            self.streams_where(|stream| stream.capture().is_some())
+                .iter()
+                .try_for_each(|stream| stream.refuse_capture())?;
+            crate::graph::refuse_during_capture()?;
+        }
         let result = self.drain();
         self.pools.release_unused();
         result

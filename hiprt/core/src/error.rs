@@ -15,6 +15,7 @@ pub struct Error {
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 impl Error {
+    #[inline]
     pub fn new(code: hipError_t, reason: impl Into<Cow<'static, str>>) -> Self {
         Self { code, reason: reason.into(), loud: false }
     }
@@ -23,6 +24,7 @@ impl Error {
         Self { loud: true, ..Self::new(code, reason) }
     }
 
+    #[inline]
     pub fn invalid(reason: &'static str) -> Self {
         Self::new(hipErrorInvalidValue, reason)
     }

@@ -33,9 +33,15 @@ pub use error::{Error, Result};
 use std::sync::OnceLock;
 
 /// Fills `cell` without holding a lock while `make` runs. If two threads race, one's result is dropped.
+#[inline(always)]
 fn lazily<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    #[cold]
+    #[inline(never)]
+    fn fill<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        make().map(|value| cell.get_or_init(|| value))
+    }
     match cell.get() {
         Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
+        None => fill(cell, make),
     }
 }

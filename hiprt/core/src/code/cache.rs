@@ -33,7 +33,7 @@ pub fn load_or_build(device: &Device, spirv: &[u8], name: &str) -> Result<Box<dy
         }
     }
     let kernel = driver.build(spirv, ENTRY_POINT)?;
-    if let Some(path) = path
+    if let Some(path) = path.filter(|_| kernel.is_worth_saving())
         && let Err(error) = write(&path, || kernel.binary().map_err(std::io::Error::other))
     {
         log::warn!("cannot write {}: {error}", path.display());

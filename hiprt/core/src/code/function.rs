@@ -50,7 +50,10 @@ pub struct Function {
 }
 
 struct Found {
-    index: usize,
+    /// It lies in the module, and is lent out only for as long as the function holds that.
+    kernel: &'static Kernel<'static>,
+    /// The address of the module's variables on each device.
+    arenas: Box<[OnceLock<usize>]>,
     /// For each device, and within that each variant. Only threads that need the same build wait for it.
     builds: Box<[OnceLock<Result<Code>>]>,
 }
@@ -64,6 +67,7 @@ impl Function {
     }
 
     /// The kernel that the host knows by `address`, or whose handle that is.
+    #[inline]
     pub fn at(address: *const c_void) -> Result<Arc<Self>> {
         let found = registry::function(address as usize).or_else(|| FUNCTIONS.get(address as usize));
         found.ok_or(Error::new(hipErrorInvalidDeviceFunction, "that is not a kernel"))
@@ -98,23 +102,36 @@ impl Function {
         demangled(&self.name.to_string_lossy())
     }
 
+    #[inline(always)]
     fn found(&self) -> Result<&Found> {
         lazily(&self.found, || {
             let missing = || self.refusal(hipErrorInvalidDeviceFunction, "it is not in the program's device code");
             let index = self.module.kernel_index(&self.name.to_string_lossy())?.ok_or_else(missing)?;
-            let builds = Runtime::get().devices.len() * self.module.image()?.kernels[index].variants.len();
-            Ok(Found { index, builds: (0..builds).map(|_| OnceLock::new()).collect() })
+            // SAFETY: a decoded image never moves or changes, and `self.module` keeps it for as long as this is kept.
+            let kernel =
+                unsafe { &*std::ptr::from_ref(&self.module.image()?.kernels[index]).cast::<Kernel<'static>>() };
+            let devices = Runtime::get().devices.len();
+            let builds = (0..devices * kernel.variants.len()).map(|_| OnceLock::new()).collect();
+            Ok(Found { kernel, arenas: (0..devices).map(|_| OnceLock::new()).collect(), builds })
         })
     }
 
+    #[inline(always)]
     pub(crate) fn kernel(&self) -> Result<&Kernel<'_>> {
-        Ok(&self.module.image()?.kernels[self.found()?.index])
+        Ok(self.found()?.kernel)
     }
 
+    #[inline(always)]
+    pub(super) fn arena(&self, device: &'static Device) -> Result<usize> {
+        lazily(&self.found()?.arenas[device.index], || self.module.arena(device)).copied()
+    }
+
+    #[cold]
     pub(super) fn refusal(&self, code: hipError_t, reason: &str) -> Error {
         Error::loud(code, format!("cannot run {}: {reason}", self.name()))
     }
 
+    #[inline(always)]
     fn build(&self, device: &Device, kernel: &Kernel<'_>, variant: usize) -> Result<&Code> {
         let built = self.found()?.builds[device.index * kernel.variants.len() + variant].get_or_init(|| {
             let properties = device.properties();

@@ -120,7 +120,7 @@ impl Launch {
         let arguments = arguments.pack(kernel)?;
         let (form, code) = function.choose(device, &shape, cooperative)?;
         let mut header = Header {
-            arena: function.module.arena(device)? as u64,
+            arena: function.arena(device)? as u64,
             heap: if kernel.needs.heap { device.kernel_heap()? as u64 } else { 0 },
             grid: shape.grid,
             block: shape.block,

@@ -45,7 +45,7 @@ fn label(operation: &Operation) -> (String, String) {
         }
         Command::Host(call) => ("HOST", format!("{:p}({:#x})", call.function, call.data)),
         Command::Record(event) => ("EVENT_RECORD", format!("{:p}", event.handle())),
-        Command::Wait(event) => ("WAIT_EVENT", format!("{:p}", event.handle())),
+        Command::Wait(event) => ("EVENT_WAIT", format!("{:p}", event.handle())),
         Command::Values(operations) => ("BATCH_MEM_OP", format!("{} operations", operations.len())),
         Command::Child(graph) => ("GRAPH", format!("graph_{}", graph.handle)),
         Command::Allocate(memory) => ("MEM_ALLOC", format!("{} bytes at {:#x}", memory.size, memory.address())),

@@ -105,14 +105,14 @@ impl Plan {
 
 impl Executable {
     pub fn create(graph: &Graph, flags: c_ulonglong) -> Result<Arc<Self>> {
-        let known = [
-            hipGraphInstantiateFlagAutoFreeOnLaunch,
-            hipGraphInstantiateFlagUpload,
-            hipGraphInstantiateFlagUseNodePriority,
-        ];
+        let known = [hipGraphInstantiateFlagAutoFreeOnLaunch, hipGraphInstantiateFlagUseNodePriority];
         ensure!(known.iter().fold(flags, |rest, flag| rest & !u64::from(flag.0)) == 0, "the flags are not valid");
         let plan = Mutex::new(Arc::new(Plan::of(graph)?));
-        Ok(EXECUTABLES.add(|handle| Self { handle, flags, plan, last_stream: Mutex::default() }))
+        let shares_memory = graph.manages_memory() && graph.contents.lock().instance.strong_count() > 0;
+        ensure!(!shares_memory, hipErrorNotSupported, "a graph that allocates or frees has one instance at a time");
+        let executable = EXECUTABLES.add(|handle| Self { handle, flags, plan, last_stream: Mutex::default() });
+        graph.contents.lock().instance = Arc::downgrade(&executable);
+        Ok(executable)
     }
 
     pub fn get(handle: hipGraphExec_t) -> Result<Arc<Self>> {
@@ -147,6 +147,7 @@ impl Executable {
     }
 
     fn edit<T>(&self, node: hipGraphNode_t, edit: impl FnOnce(&mut Step) -> Result<T>) -> Result<T> {
+        Node::get(node)?;
         let mut plan = self.plan.lock();
         edit(
             Arc::make_mut(&mut plan)
@@ -159,6 +160,7 @@ impl Executable {
         let old = self.edit(node, |step| Ok(step.clone()))?;
         let operation = old.operation.replaced_by(new)?;
         ensure!(old.operation.has_same_places(&operation), "the node's memory must stay on the same devices");
+        ensure!(old.operation.has_same_form(&operation), "the node's direction or shape cannot change");
         let mut child = Plan::inside(&operation)?;
         if let (Some(new), Some(old)) = (&mut child, &old.child) {
             ensure!(new.succeed(old).is_ok(), "the child graph has another shape");

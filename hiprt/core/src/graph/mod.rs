@@ -41,6 +41,8 @@ struct Contents {
     /// By handle, which is the order in which they were added.
     nodes: BTreeMap<usize, Arc<Node>>,
     references: Vec<Reference>,
+    /// The latest executable graph that was made from it.
+    instance: Weak<Executable>,
 }
 
 pub struct Node {
@@ -122,9 +124,14 @@ impl Graph {
     }
 
     pub fn disconnect(&self, from: hipGraphNode_t, to: hipGraphNode_t) -> Result {
+        ensure!(!self.manages_memory(), hipErrorNotSupported, "a graph that allocates or frees keeps its edges");
         let removed = self.member(to)?.dependencies.lock().extract_if(.., |node| *node == from as usize).count();
         ensure!(removed > 0, "there is no such edge");
         Ok(())
+    }
+
+    fn manages_memory(&self) -> bool {
+        self.nodes().iter().any(|node| node.operation.lock().manages_memory())
     }
 
     pub fn duplicate(&self) -> Result<Arc<Self>> {
@@ -133,10 +140,9 @@ impl Graph {
 
     fn duplicate_as(&self, is_child: bool) -> Result<Arc<Self>> {
         let nodes = self.nodes();
-        let manages_memory = nodes.iter().any(|node| node.operation.lock().manages_memory());
-        ensure!(!manages_memory, hipErrorNotSupported, "a graph that allocates or frees cannot be copied");
+        ensure!(!self.manages_memory(), hipErrorNotSupported, "a graph that allocates or frees cannot be copied");
         let references = self.contents.lock().references.clone();
-        let contents = Mutex::new(Contents { nodes: BTreeMap::new(), references });
+        let contents = Mutex::new(Contents { references, ..Contents::default() });
         let copy = GRAPHS.add(|handle| Self { handle, is_child, contents });
         let mut twins = FxHashMap::default();
         for node in &nodes {

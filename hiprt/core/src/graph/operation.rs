@@ -25,7 +25,7 @@ enum Given {
     Arguments(#[expect(dead_code, reason = "the list points into it")] Vec<u128>, Vec<*mut c_void>),
     Copy(hipMemcpy3DParms),
     DriverCopy(HIP_MEMCPY3D),
-    Allocation(hipMemAllocNodeParams, Vec<hipMemAccessDesc>),
+    Allocation(hipMemAllocNodeParams),
     Batch(hipBatchMemOpNodeParams, Vec<hipStreamBatchMemOpParams>),
 }
 
@@ -133,7 +133,7 @@ impl Operation {
             ensure!(reaches, "a device cannot have that access");
         }
         let memory = GraphMemory::new(device, given.bytesize)?;
-        Ok(Self::new(Command::Allocate(memory), Given::Allocation(given, access.into())))
+        Ok(Self::new(Command::Allocate(memory), Given::Allocation(given)))
     }
 
     pub fn free(address: *mut c_void) -> Result<Self> {
@@ -222,6 +222,18 @@ impl Operation {
         places(self) == places(new)
     }
 
+    /// Whether `new` keeps what HIP forbids changing in one node of an executable graph: a copy's direction, and the
+    /// shape of a fill of several rows.
+    pub(super) fn has_same_form(&self, new: &Self) -> bool {
+        match (&self.command, &new.command) {
+            (Command::Copy(old), Command::Copy(new)) => old.kind == new.kind,
+            (Command::Fill(old), Command::Fill(new)) => {
+                old.extent == new.extent || old.extent.height.max(new.extent.height) == 1
+            }
+            _ => true,
+        }
+    }
+
     /// Its lists last until the node changes.
     pub fn kernel_parameters(&self) -> Result<hipKernelNodeParams> {
         let (Command::Launch(launch), Given::Arguments(_, addresses)) = (&self.command, &*self.given) else {
@@ -284,8 +296,7 @@ impl Operation {
     pub fn allocation_parameters(&self) -> Result<hipMemAllocNodeParams> {
         let Command::Allocate(memory) = &self.command else { return Err(WRONG_TYPE) };
         let given = match &*self.given {
-            Given::Allocation(given, access) if access.is_empty() => *given,
-            Given::Allocation(given, access) => hipMemAllocNodeParams { accessDescs: access.as_ptr(), ..*given },
+            Given::Allocation(given) => *given,
             _ => {
                 let location = hipMemLocation { type_: hipMemLocationTypeDevice, id: memory.device.ordinal() };
                 let pool = hipMemPoolProps { allocType: hipMemAllocationTypePinned, location, ..Default::default() };

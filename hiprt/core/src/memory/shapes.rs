@@ -189,7 +189,7 @@ impl Copy {
             srcPtr: self.pitched(self.src),
             dstPtr: self.pitched(self.dst),
             extent: hipExtent { width, height, depth },
-            kind: self.kind(),
+            kind: self.kind,
             ..Default::default()
         }
     }

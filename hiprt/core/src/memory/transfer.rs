@@ -26,6 +26,8 @@ pub struct Copy {
     pub dst: Place,
     pub src: Place,
     pub extent: Extent,
+    /// The direction that the program gave.
+    pub kind: hipMemcpyKind,
 }
 
 #[derive(Clone, Copy)]
@@ -72,10 +74,6 @@ impl Place {
     pub(crate) fn staging(address: usize, extent: Extent) -> Self {
         Self { rows: Rows::dense(address, extent), home: Home::Host(None) }
     }
-
-    fn is_on_device(self) -> bool {
-        matches!(self.home, Home::Device(_))
-    }
 }
 
 /// Whether a kind of copy says that its destination and its source are on a device, unless it leaves that open.
@@ -93,7 +91,7 @@ pub(super) fn sides(kind: hipMemcpyKind) -> Result<Option<[bool; 2]>> {
 impl Copy {
     /// The pointers decide the direction, as on AMD's platform. `kind` only shows up one that is stale or wild.
     pub fn new(dst: Rows, src: Rows, extent: Extent, kind: hipMemcpyKind) -> Result<Self> {
-        let copy = Self { dst: Place::new(dst, extent)?, src: Place::new(src, extent)?, extent };
+        let copy = Self { dst: Place::new(dst, extent)?, src: Place::new(src, extent)?, extent, kind };
         let names_device = sides(kind)?.is_some_and(|sides| sides.contains(&true));
         let all_pageable = copy.dst.home == Home::Pageable && copy.src.home == Home::Pageable;
         ensure!(extent.is_empty() || !(names_device && all_pageable), "neither pointer is to device memory");
@@ -135,15 +133,6 @@ impl Copy {
 
     pub(crate) fn raw(&self) -> backend::Copy {
         backend::Copy { dst: self.dst.rows, src: self.src.rows, extent: self.extent }
-    }
-
-    pub(crate) fn kind(&self) -> hipMemcpyKind {
-        match (self.src.is_on_device(), self.dst.is_on_device()) {
-            (false, false) => hipMemcpyHostToHost,
-            (false, true) => hipMemcpyHostToDevice,
-            (true, false) => hipMemcpyDeviceToHost,
-            (true, true) => hipMemcpyDeviceToDevice,
-        }
     }
 }
 

@@ -95,7 +95,12 @@ impl ValueOp {
 
     pub(crate) fn copy_from(&self, value: &u64) -> Copy {
         let extent = Extent::linear(self.bytes);
-        Copy { dst: self.place, src: Place::staging(std::ptr::from_ref(value) as usize, extent), extent }
+        Copy {
+            dst: self.place,
+            src: Place::staging(std::ptr::from_ref(value) as usize, extent),
+            extent,
+            kind: hipMemcpyDefault,
+        }
     }
 
     pub(crate) fn is_met(&self) -> Result<bool> {

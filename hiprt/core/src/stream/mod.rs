@@ -260,7 +260,7 @@ impl Stream {
     }
 
     /// Refuses a call that waits for the stream, which no graph could replay.
-    fn refuse_capture(&self) -> Result {
+    pub(crate) fn refuse_capture(&self) -> Result {
         if let Some(capture) = self.capture() {
             capture.invalidate();
             return Err(Error::new(hipErrorStreamCaptureUnsupported, "a capturing stream cannot be waited for"));
@@ -270,13 +270,13 @@ impl Stream {
 
     /// Makes the null stream wait for the blocking streams, or one of those wait for the null stream.
     pub(crate) fn order(self: &Arc<Self>) -> Result {
-        if self.role == Role::Null {
+        if self.role == Role::Null && self.device.blocking_streams.load(Relaxed) > 0 {
             self.refuse_implied_captures()?;
             for stream in self.followed(|stream| stream.is_ahead_of(stream.seen_by_null.load(Acquire))) {
                 self.follow(&stream, &stream.seen_by_null)?;
             }
-        } else if let Some(null) = self.device.existing_null_stream()
-            && self.is_blocking()
+        } else if self.is_blocking()
+            && let Some(null) = self.device.existing_null_stream()
             && null.is_ahead_of(self.null_seen.load(Acquire))
         {
             self.follow(null, &self.null_seen)?;
@@ -307,14 +307,14 @@ impl Stream {
     }
 
     pub fn synchronize(&self) -> Result {
-        self.refuse_capture()?;
+        self.refuse_capture().and_then(|()| graph::refuse_during_capture())?;
         let result = self.followed(Stream::is_unsettled).map(|stream| stream.drain()).fold(self.drain(), Result::and);
         self.device.pools.release_unused();
         result
     }
 
     pub fn query(self: &Arc<Self>) -> Result {
-        self.refuse_capture()?;
+        self.refuse_capture().and_then(|()| graph::refuse_during_capture())?;
         for stream in self.followed(Stream::is_unsettled).chain([self.clone()]) {
             ensure!(stream.poll()?, hipErrorNotReady, "the stream's work is not complete");
         }

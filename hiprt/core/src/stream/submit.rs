@@ -36,6 +36,15 @@ impl Stream {
         self.submit(&command)
     }
 
+    /// [`Stream::enqueue`] for the commonest command, without the cost of moving it.
+    pub fn launch(self: &Arc<Self>, launch: &Launch) -> Result {
+        if self.capturing.load(Acquire) || launch.cooperative || launch.device != self.device {
+            return self.enqueue(Command::Launch(launch.clone()));
+        }
+        self.order()?;
+        self.step(|state, number| self.dispatch(state, number, launch))
+    }
+
     pub fn record(self: &Arc<Self>, event: Arc<Event>) -> Result {
         ensure!(event.device == self.device, hipErrorInvalidHandle, "the event belongs to another device");
         match self.capture() {
