@@ -1,17 +1,8 @@
-//! Loads, stores and atomics for a gang: as whole vectors where lanes are neighbours, and otherwise lane by lane.
+//! Loads, stores and atomics for a gang: as whole vectors where lanes are neighbours, and otherwise by `scattered`.
 
 use super::gang::{Gang, Held, machine_type};
-use crate::routines::Routine;
-use crate::routines::lanewise::{self, Action, Index, Lanewise, WIDTH};
+use crate::routines::lanewise::{self, Action, WIDTH};
 use crate::ssa::*;
-
-/// The lanes' addresses, as `base + index * scale`. Indices of 32 bits take half the registers of addresses.
-pub struct Indexed {
-    pub base: Value,
-    pub scale: u64,
-    pub index: Index,
-    pub indices: Vec<Value>,
-}
 
 /// Lanes this many elements apart are still read as whole vectors, and picked out.
 const WIDEST_STEP: i64 = 4;
@@ -40,10 +31,7 @@ impl Gang<'_> {
             let value = self.b.load(ty, address, access);
             return self.exactly(value);
         }
-        let gather = |this: &mut Self, is_likely| {
-            let indexed = this.indexed(address);
-            this.lanewise(Action::Load(access), ty, &indexed, &[], is_likely)
-        };
+        let gather = |this: &mut Self, is_likely| this.scattered(Action::Load(access), ty, address, &[], is_likely);
         let is_near =
             |step: &i64| (-1..=1).contains(step) || ((2..=WIDEST_STEP).contains(step) && self.expands_accesses);
         let Some(step) = self.element_step(address, ty).filter(is_near) else {
@@ -66,10 +54,9 @@ impl Gang<'_> {
             return self.b.store(address, value, access);
         }
         let (ty, values) = (machine_type(self.source[value].ty), self.vectors(value));
-        let scatter = |this: &mut Self, is_likely| {
-            let indexed = this.indexed(address);
-            this.lanewise(Action::Store(access), ty, &indexed, std::slice::from_ref(&values), is_likely)
-        };
+        let operands = std::slice::from_ref(&values);
+        let scatter =
+            |this: &mut Self, is_likely| this.scattered(Action::Store(access), ty, address, operands, is_likely);
         let Some(step) = self.element_step(address, ty).filter(|step| step.abs() == 1) else {
             scatter(self, true);
             return;
@@ -131,8 +118,7 @@ impl Gang<'_> {
             }
         }
         let operands: Vec<_> = operands.iter().map(|&operand| self.vectors(operand)).collect();
-        let indexed = self.indexed(address);
-        let results = self.lanewise(action, ty, &indexed, &operands, matches!(action, Action::Unshared(_)));
+        let results = self.scattered(action, ty, address, &operands, matches!(action, Action::Unshared(_)));
         (!results.is_empty()).then_some(Held::Vectors(results))
     }
 
@@ -144,115 +130,6 @@ impl Gang<'_> {
             flags.into_iter().zip(vectors).map(|(flags, vector)| b.select(flags, vector, neutral)).collect();
         lanewise::reduce(b, update, &active)
     }
-
-    /// An access by each active lane. `is_likely` says that this is not just the fallback of a faster way.
-    pub fn lanewise(
-        &mut self,
-        action: Action,
-        ty: Type,
-        at: &Indexed,
-        operands: &[Vec<Value>],
-        is_likely: bool,
-    ) -> Vec<Value> {
-        let (routine, scale) = (Lanewise { action, ty, index: at.index }, self.b.constant(Type::I64, at.scale));
-        let all: Vec<&[Value]> = [&at.indices].into_iter().chain(operands).map(Vec::as_slice).collect();
-        let part = |part: usize| all.iter().map(|vectors| vectors[part]).collect::<Vec<_>>();
-        if !(is_likely && self.expands_accesses) {
-            return self.in_a_loop(routine, at.base, scale, &all);
-        }
-        let varies = self.b.function.constant_lanes(at.indices[0]).is_none();
-        let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
-        if !(varies && may_repeat) {
-            let full = self.is_full();
-            let straight = |this: &mut Self| {
-                this.parts().filter_map(|number| routine.all_lanes(this.b, at.base, scale, &part(number))).collect()
-            };
-            return self.if_else(full, straight, |this| this.in_a_loop(routine, at.base, scale, &all));
-        }
-        let mut results = Vec::new();
-        for number in self.parts() {
-            let (mask, vectors) = (self.part_of(self.mask, number), part(number));
-            let full = self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into()));
-            let any = if self.parts().len() == 1 { self.b.boolean(true) } else { self.b.is_set(mask) };
-            results.extend(self.b.if_then_or(any, |b| {
-                let vectors = b.if_else(full, |_| vectors.clone(), |b| only_active(b, mask, &vectors));
-                let loaded = routine.all_lanes(b, at.base, scale, &vectors);
-                loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
-            }));
-        }
-        results
-    }
-
-    /// Calls the routine on `all`: the vectors of indices, and those of each operand.
-    fn in_a_loop(&mut self, routine: Lanewise, base: Value, scale: Value, all: &[&[Value]]) -> Vec<Value> {
-        let arrays = self.b.add(self.place.worker_memory, u64::from(self.plan.frame.lane_arrays));
-        for (offset, vectors) in (0..).step_by(lanewise::ARRAY_BYTES as usize).zip(all) {
-            let array = self.b.add(arrays, offset as u64);
-            self.store_array(array, vectors);
-        }
-        self.b.emit(Op::Call(Routine::Lanewise(routine)), Type::VOID, &[self.mask, base, scale, arrays]);
-        let results = self.b.add(arrays, u64::from(lanewise::ARRAY_BYTES));
-        let access = Access::aligned(routine.ty.bytes());
-        self.parts()
-            .filter(|_| routine.has_result())
-            .map(|part| load_spaced(self.b, access, routine.ty, results, 1, part))
-            .collect()
-    }
-
-    /// Stores every lane, the idle ones too, to scratch memory.
-    pub fn store_array(&mut self, array: Value, vectors: &[Value]) {
-        for (part, &vector) in vectors.iter().enumerate() {
-            let ty = self.b.ty(vector).element();
-            let address = vector_start(self.b, ty, array, 1, part);
-            self.b.store(address, vector, Access::aligned(ty.bytes()));
-        }
-    }
-
-    /// Takes the uniform terms and constant factors off a 64-bit value.
-    fn indexed(&mut self, value: Value) -> Indexed {
-        let source = self.source;
-        let inst = &source[value];
-        if let Some(stride) = self.stride(value).filter(|stride| stride.exact) {
-            let (base, zero) = (self.base(value), self.b.constant(Type::I32, 0));
-            return Indexed { base, scale: stride.step as u64, index: Index::Unsigned32, indices: self.ramp(zero, 1) };
-        }
-        let factor = match (&inst.op, inst.args.get(1).and_then(|&arg| source.constant(arg))) {
-            (Op::Binary(Binary::Mul), factor) => factor,
-            (Op::Binary(Binary::Shl), count) => count.map(|count| 1 << count),
-            _ => None,
-        };
-        let zero = self.b.constant(Type::I64, 0);
-        match (&inst.op, &inst.args[..], factor) {
-            (_, &[inner, _], Some(factor)) => {
-                let inner = self.indexed(inner);
-                Indexed { base: self.b.mul(inner.base, factor), scale: inner.scale.wrapping_mul(factor), ..inner }
-            }
-            (Op::Offset | Op::Binary(Binary::Add), &[a, b], _) if self.is_uniform(a) || self.is_uniform(b) => {
-                let (term, inner) = if self.is_uniform(a) { (a, b) } else { (b, a) };
-                let (term, inner) = (self.base(term), self.indexed(inner));
-                Indexed { base: self.b.add(inner.base, term), ..inner }
-            }
-            (Op::Cast(Cast::PtrToInt | Cast::IntToPtr), &[inner], _) => self.indexed(inner),
-            (&Op::Cast(cast @ (Cast::ZExt | Cast::SExt)), &[narrow], _) => {
-                let indices = self.vectors(narrow).into_iter().map(|part| self.b.cast(cast, part, Type::I32)).collect();
-                let index = if cast == Cast::SExt { Index::Signed32 } else { Index::Unsigned32 };
-                Indexed { base: zero, scale: 1, index, indices }
-            }
-            _ => Indexed { base: zero, scale: 1, index: Index::Wide, indices: self.vectors(value) },
-        }
-    }
-}
-
-/// Makes the idle lanes copy the last active one. All can then do their access, with no branch and the same result.
-fn only_active(b: &mut Builder, mask: Value, vectors: &[Value]) -> Vec<Value> {
-    let (active, above) = (lanewise::flags(b, mask), b.math(Math::clz, &[mask]));
-    let last = b.xor(above, 31);
-    let fill = |&vector: &Value| {
-        let copied = b.extract(vector, last);
-        let copied = b.splat(copied, WIDTH);
-        b.select(active, vector, copied)
-    };
-    vectors.iter().map(fill).collect()
 }
 
 /// How the operands of several updates combine into one, and the operand that changes nothing.
@@ -274,13 +151,13 @@ fn element_access(access: Access, ty: Type) -> Access {
 }
 
 /// The lowest address of one vector's lanes, which lie `step` elements apart.
-fn vector_start(b: &mut Builder, ty: Type, base: Value, step: i64, part: usize) -> Value {
+pub fn vector_start(b: &mut Builder, ty: Type, base: Value, step: i64, part: usize) -> Value {
     let lane = part as i64 * i64::from(WIDTH) + if step < 0 { i64::from(WIDTH) - 1 } else { 0 };
     b.add(base, (lane * step * i64::from(ty.bytes())) as u64)
 }
 
 /// Loads one vector's lanes, reading nothing beyond the first and the last of them.
-fn load_spaced(b: &mut Builder, access: Access, ty: Type, base: Value, step: i64, part: usize) -> Value {
+pub fn load_spaced(b: &mut Builder, access: Access, ty: Type, base: Value, step: i64, part: usize) -> Value {
     let (start, access) = (vector_start(b, ty, base, step, part), element_access(access, ty));
     if step == 0 {
         let value = b.load(ty, start, access);

@@ -9,6 +9,7 @@ mod control;
 mod frame;
 mod gang;
 mod memory;
+mod scattered;
 mod schedule;
 mod spill;
 mod warp;

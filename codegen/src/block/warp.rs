@@ -1,7 +1,7 @@
 //! Votes and shuffles. A kernel that has them runs in gangs that are exactly its warps.
 
 use super::gang::{Gang, Held};
-use super::memory::Indexed;
+use super::scattered::Indexed;
 use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 
@@ -43,12 +43,8 @@ impl Gang<'_> {
             (self.b.add(self.place.worker_memory, u64::from(self.plan.frame.exchange)), Access::aligned(4));
         self.store_array(base, values);
         // Every lane's index is in range, so the idle ones may read too.
-        let every = self.b.constant(Type::I64, self.every_lane());
-        let mask = std::mem::replace(&mut self.mask, every);
         let indexed = Indexed { base, scale: 4, index: Index::Unsigned32, indices };
-        let shuffled = self.lanewise(Action::Load(access), Type::I32, &indexed, &[], true);
-        self.mask = mask;
-        shuffled
+        self.with_every_lane(|this| this.lanewise(Action::Load(access), Type::I32, &indexed, &[], true))
     }
 }
 

@@ -21,7 +21,7 @@ pub fn inline(program: &mut Program<'_>) -> Result<(), Error> {
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     let scalars = "gvn,sccp,correlated-propagation,bdce,instcombine<no-verify-fixpoint>,memcpyopt,dse,adce";
     program.module.run(&format!(
-        "function(lower-constant-intrinsics,early-cse<memssa>,{LOOPS},{TIDY},{scalars},{LOOPS},loop-unroll<O2>,{TIDY},\
+        "function(lower-constant-intrinsics,early-cse<memssa>,{LOOPS},{TIDY},{scalars},{LOOPS},{TIDY},\
          early-cse<memssa>,loop-mssa(licm<allowspeculation>),infer-alignment,adce,simplifycfg),globaldce"
     ))
 }
