@@ -21,6 +21,14 @@ void sort_pairs(Host &keys, Host &values) {
     std::tie(keys[i], values[i]) = pairs[i];
 }
 
+// Leaves the pairs sorted.
+void check_sort(Host &keys, Host &values) {
+  Device device_keys(keys), device_values(values);
+  thrust::stable_sort_by_key(device_keys.begin(), device_keys.end(), device_values.begin());
+  sort_pairs(keys, values);
+  WANT(holds(device_keys, keys) && holds(device_values, values));
+}
+
 void check_segments(const Host &keys, const Host &values) {
   Host heads, firsts, sums, inclusive, exclusive;
   for (size_t i = 0; i < keys.size(); i++) {
@@ -65,13 +73,16 @@ int main() {
     check_segments(random_ints(n, 0, 2), random_ints(n, -100, 100));
 
     Host keys = random_ints(n, -20, 20), values = random_ints(n, -100, 100);
-    Device device_keys(keys), device_values(values);
-    thrust::stable_sort_by_key(device_keys.begin(), device_keys.end(), device_values.begin());
-    sort_pairs(keys, values);
-    WANT(holds(device_keys, keys) && holds(device_values, values));
+    check_sort(keys, values);
 
     // Segments that span blocks.
     check_segments(keys, values);
     check_merge(keys, values);
   }
+
+  // Above a million keys the radix sort changes algorithm, and keys of all 32 bits need each of its passes.
+  Host keys(1200000), values(keys.size());
+  std::generate(keys.begin(), keys.end(), std::mt19937());
+  std::iota(values.begin(), values.end(), 0);
+  check_sort(keys, values);
 }
