@@ -59,3 +59,20 @@ pub fn draw(Results { rows, devices, .. }: &Results) -> String {
     }
     svg + "</svg>\n"
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::row::Row;
+
+    #[test]
+    fn bars_run_either_way_from_parity() {
+        let kernel = |name, baseline| Row::new(name, Some("pocl"), 1.0, baseline);
+        let rows = vec![kernel("kernels/fast", 8.0), kernel("kernels/slow", 0.5)];
+        let svg = draw(&Results { rows, devices: vec!["pocl".into()], ..Results::default() });
+        // The axis spans four octaves, one of them below parity.
+        let octave = (RIGHT - LEFT) / 4.0;
+        assert!(svg.contains(&rectangle(LEFT + octave, TOP, 3.0 * octave, BAR - 1.0, COLOURS[0])));
+        assert!(svg.contains(&rectangle(LEFT, TOP + BAR + 8.0, octave, BAR - 1.0, COLOURS[0])));
+    }
+}
