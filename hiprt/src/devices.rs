@@ -122,7 +122,13 @@ pub extern "C" fn hipDeviceGetAttribute(
     attribute: hipDeviceAttribute_t,
     device: c_int,
 ) -> hipError_t {
-    entry("hipDeviceGetAttribute", |runtime| value.required()?.set(runtime.device(device)?.attribute(attribute)?))
+    entry("hipDeviceGetAttribute", |runtime| {
+        // These two are pointers, to registers that only AMD's GPUs have.
+        if [hipDeviceAttributeHdpMemFlushCntl, hipDeviceAttributeHdpRegFlushCntl].contains(&attribute) {
+            return runtime.device(device).and_then(|_| value.cast().set(0usize));
+        }
+        value.required()?.set(runtime.device(device)?.attribute(attribute)?)
+    })
 }
 
 /// Gives 10.1, the version of the AMD family that Rosehip stands in for.

@@ -84,6 +84,7 @@ pub extern "C" fn hipMalloc3D(pointer: Out<hipPitchedPtr>, extent: hipExtent) ->
 pub extern "C" fn hipMallocManaged(pointer: Out<*mut c_void>, size: usize, flags: c_uint) -> hipError_t {
     entry("hipMallocManaged", |runtime| {
         ensure!(flags == hipMemAttachGlobal || flags == hipMemAttachHost, "the flags are not valid");
+        ensure!(size > 0, "the size is zero");
         allocate(runtime, pointer, Kind::Managed, size, flags)
     })
 }

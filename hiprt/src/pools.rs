@@ -4,13 +4,20 @@ use crate::entry::entry;
 use rosehip_abi::*;
 use rosehip_core::ensure;
 use rosehip_core::memory::{self, Pool};
+use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
+use std::sync::Arc;
+
+/// These calls have their own code for a stale stream.
+fn stream_of(runtime: &'static Runtime, handle: hipStream_t) -> rosehip_core::Result<Arc<Stream>> {
+    Stream::get(runtime, handle).map_err(|error| error.with_code(hipErrorInvalidHandle))
+}
 
 /// Allocates from the current pool of a stream's device.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMallocAsync(pointer: Out<*mut c_void>, size: usize, stream: hipStream_t) -> hipError_t {
     entry("hipMallocAsync", |runtime| {
-        let stream = Stream::get(runtime, stream)?;
+        let stream = stream_of(runtime, stream)?;
         pointer.required()?.set(Pool::current_of(stream.device).allocate(size, &stream)? as _)
     })
 }
@@ -24,14 +31,14 @@ pub extern "C" fn hipMallocFromPoolAsync(
     stream: hipStream_t,
 ) -> hipError_t {
     entry("hipMallocFromPoolAsync", |runtime| {
-        pointer.required()?.set(Pool::get(pool)?.allocate(size, &Stream::get(runtime, stream)?)? as _)
+        pointer.required()?.set(Pool::get(pool)?.allocate(size, &stream_of(runtime, stream)?)? as _)
     })
 }
 
 /// Frees memory after a stream's earlier work, without waiting.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipFreeAsync(pointer: *mut c_void, stream: hipStream_t) -> hipError_t {
-    entry("hipFreeAsync", |runtime| memory::free_async(pointer as usize, &Stream::get(runtime, stream)?))
+    entry("hipFreeAsync", |runtime| memory::free_async(pointer as usize, &stream_of(runtime, stream)?))
 }
 
 /// Makes a pool.

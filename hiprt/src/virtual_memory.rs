@@ -12,11 +12,9 @@ pub extern "C" fn hipMemGetAllocationGranularity(
     properties: In<hipMemAllocationProp>,
     option: hipMemAllocationGranularity_flags,
 ) -> hipError_t {
-    entry("hipMemGetAllocationGranularity", |runtime| {
+    entry("hipMemGetAllocationGranularity", |_| {
         ensure!(option.0 <= hipMemAllocationGranularityRecommended.0, "there is no such granularity");
-        let properties = properties.get()?;
-        runtime.location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))?;
-        granularity.set(Physical::granularity(&properties)?)
+        granularity.set(Physical::granularity(&properties.get()?)?)
     })
 }
 

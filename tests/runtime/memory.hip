@@ -46,6 +46,7 @@ void allocations() {
   FAILS(hipFree(start), hipErrorInvalidValue);
   FAILS(hipMemcpy(&length, start, 1, hipMemcpyDeviceToHost), hipErrorInvalidValue);
   FAILS(hipMalloc(&base, size_t(1) << 60), hipErrorOutOfMemory);
+  FAILS(hipMallocManaged(&base, 0), hipErrorInvalidValue);
   HIP(hipMalloc(&base, 0));
   WANT(!base);
 }
@@ -85,6 +86,7 @@ void hostMemory(bool inProcess) {
   };
   HIP(hipMemAdvise(managed, 8192, hipMemAdviseSetPreferredLocation, hipCpuDeviceId));
   WANT(preferred(8192) == hipCpuDeviceId && preferred(8193) == hipInvalidDeviceId);
+  FAILS(hipMemAdvise(zeroed(), 4, hipMemAdviseSetReadMostly, 0), hipErrorInvalidValue);
   HIP(hipHostFree(pinned));
   HIP(hipFree(managed));
 }
@@ -131,6 +133,9 @@ void boxes() {
   WANT(!memcmp(part, std::vector<int>{0, 26, 30, 31, 45, 46, 50, 51}.data(), sizeof part));
   copy.srcPos.z = 2;
   FAILS(hipMemcpy3D(&copy), hipErrorInvalidValue);
+  hipMemoryType type;
+  HIP(hipPointerGetAttribute(&type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, array));
+  WANT(type == hipMemoryTypeArray);
   HIP(hipFreeArray(array));
 
   HIP(hipMallocArray(&array, &channels, W, H));

@@ -59,10 +59,6 @@ impl Queue {
         self.device.adapter.loader.clFlush(self.raw).during("clFlush")
     }
 
-    fn should_walk(&self, runs: usize) -> bool {
-        runs > 1 && self.device.adapter.quirks.host_functions
-    }
-
     fn enqueue_walk(&self, mut argument: Walk) -> Result<()> {
         let (argument, size) = ((&raw mut argument).cast(), size_of::<Walk>());
         let loader = self.device.adapter.loader;
@@ -80,12 +76,14 @@ impl Queue {
 
 impl backend::Queue for Queue {
     unsafe fn submit(&self, op: Op<'_>) -> Result<()> {
-        let memory = &self.device.memory;
+        let (memory, walks) = (&self.device.memory, self.device.adapter.quirks.host_functions);
         // SAFETY: the caller keeps alive everything that the operation reaches.
         unsafe {
             match op {
-                Op::Copy(copy) if self.should_walk(copy.runs().len()) => self.enqueue_walk(Walk::Copy(*copy)),
-                Op::Fill(fill) if self.should_walk(fill.runs().len()) => self.enqueue_walk(Walk::Fill(*fill)),
+                Op::Copy(copy) if walks && copy.runs().len() > 1 => self.enqueue_walk(Walk::Copy(*copy)),
+                Op::Fill(fill) if walks && (fill.runs().len() > 1 || fill.pattern.bytes > 1) => {
+                    self.enqueue_walk(Walk::Fill(*fill))
+                }
                 Op::Copy(copy) => copy.runs().try_for_each(|run| memory.copy(self.raw, false, run)),
                 Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw, fill.pattern, run)),
                 Op::Dispatch(dispatch) => own::<Kernel>(dispatch.kernel)?.enqueue(&self.device, self.raw, dispatch),

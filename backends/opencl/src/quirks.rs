@@ -12,7 +12,8 @@ pub struct Quirks {
     /// reaches all memory without being told of it, and telling PoCL costs time for every live allocation at
     /// every launch.
     pub in_process: bool,
-    /// The queue can call a host function, which walks the rows of a box faster than a command for each row.
+    /// The queue can call a host function, which walks the rows of a box faster than a command for each row. It also
+    /// fills with a wide pattern ten times as fast as Intel's CPU driver does.
     pub host_functions: bool,
     /// PoCL compiles a kernel a second time to give its binary, which for a rocThrust kernel takes over half a second.
     /// Its own cache then spares all but about 40 ms of each later build, so large modules are left to that.

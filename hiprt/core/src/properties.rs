@@ -133,6 +133,9 @@ impl Device {
             hipDeviceArch_t::set_hasWarpBallot,
             hipDeviceArch_t::set_hasWarpShuffle,
             hipDeviceArch_t::set_hasThreadFenceSystem,
+            hipDeviceArch_t::set_hasFunnelShift,
+            hipDeviceArch_t::set_hasSyncThreadsExt,
+            hipDeviceArch_t::set_hasSurfaceFuncs,
             hipDeviceArch_t::set_has3dGrid,
         ] {
             always(&mut arch, 1);

@@ -54,6 +54,7 @@ fn location(device: c_int) -> Result<c_int> {
 }
 
 pub fn advise(address: usize, size: usize, advice: hipMemoryAdvise, device: c_int) -> Result {
+    ensure!(Allocation::get(address)?.kind != Kind::Device, "device memory takes no advice");
     let apply = |change: &dyn Fn(&mut Hints)| update(address, size, change);
     match advice {
         hipMemAdviseSetReadMostly => apply(&|hints| hints.read_mostly = true),

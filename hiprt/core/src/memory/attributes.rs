@@ -1,6 +1,6 @@
 //! What a program can ask about a pointer.
 
-use super::{Allocation, Kind, Owner};
+use super::{Allocation, Array, Kind, Owner};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use std::sync::atomic::Ordering::Relaxed;
@@ -51,6 +51,7 @@ pub fn pointer_attribute(out: Out<c_void>, attribute: hipPointer_attribute, addr
             Owner::Pool(pool, _) => pool.handle() as usize,
             _ => 0,
         })),
+        HIP_POINTER_ATTRIBUTE_MEMORY_TYPE if Array::get(address as _).is_ok() => out.cast().set(hipMemoryTypeArray),
         HIP_POINTER_ATTRIBUTE_MEMORY_TYPE => int(found.map(|found| found.memory_type().0 as usize)),
         HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS => int(found.map(|found| found.synchronous.load(Relaxed).into())),
         HIP_POINTER_ATTRIBUTE_IS_MANAGED => int(found.map(|found| (found.kind == Kind::Managed).into())),

@@ -77,7 +77,8 @@ unsafe fn map(address: usize, size: usize, flags: c_int, file: Option<(&File, us
 impl Physical {
     fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
         ensure!(properties.type_ == hipMemAllocationTypePinned, "there is no such type of allocation");
-        let device = Runtime::get().location(properties.location)?;
+        let device =
+            Runtime::get().location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))?;
         ensure!(device.properties().in_process, hipErrorNotSupported, "the device has no virtual memory management");
         Ok(device)
     }
