@@ -13,7 +13,7 @@ fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Compiled, Functio
     body(&mut b, thread, bound);
     let mut rows = Function::default();
     let keep = |name: &str, function: &Function| {
-        if name.starts_with("rows") {
+        if name.starts_with("rows") && rows.block_count() == 0 {
             rows = function.clone();
         }
     };
@@ -44,7 +44,8 @@ fn a_map_is_whole_vectors_with_no_gather() {
         b.store(address, sum, WORD);
     });
     let on_floats: Vec<_> = rows.values().map(|value| &rows[value]).filter(|inst| inst.ty.is_float()).collect();
-    assert_eq!(on_floats.iter().map(|inst| &inst.op).collect::<Vec<_>>(), [&Op::Load(WORD), &Op::Binary(Binary::FAdd)]);
+    let (load, add) = (Op::Load(WORD), Op::Binary(Binary::FAdd));
+    assert_eq!(on_floats.iter().map(|inst| &inst.op).collect::<Vec<_>>(), [&load, &load, &add, &add]);
     assert!(on_floats.iter().all(|inst| inst.ty.lanes == 16));
     assert_eq!((compiled.not_native, first_form(&compiled).suspends), (None, false));
 }

@@ -11,11 +11,15 @@ macro_rules! llvm {
     }};
 }
 
+mod attribute;
 mod edit;
+mod global;
+mod instruction;
 mod module;
 mod types;
 mod value;
 
+pub use attribute::{Attribute, Place};
 pub use edit::Editor;
 pub use inkwell::llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate,
@@ -24,7 +28,7 @@ pub use inkwell::llvm_sys::{
 };
 pub use module::Module;
 pub use types::Type;
-pub use value::{Attribute, Block, Place, Value};
+pub use value::{Block, Value};
 
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 
