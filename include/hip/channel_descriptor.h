@@ -18,9 +18,9 @@ template <class T> struct texel {
   using channel = T;
   static constexpr int channels = 1;
 };
-template <class T, unsigned Rank> struct texel<HIP_vector_type<T, Rank>> {
+template <class T, unsigned _Rank> struct texel<HIP_vector_type<T, _Rank>> {
   using channel = T;
-  static constexpr int channels = Rank;
+  static constexpr int channels = _Rank;
 };
 
 template <class T> constexpr hipChannelFormatKind channel_kind(const T *) { return hipChannelFormatKindNone; }

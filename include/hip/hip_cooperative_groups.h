@@ -190,28 +190,30 @@ public:
   using __lane_group::__lane_group;
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile;
+template <unsigned _Size, class _Parent = void> class thread_block_tile;
 
 // Its size is a constant, so its shuffles have constant patterns, which compile to vector permutes.
-template <unsigned Size> class thread_block_tile<Size, void> : public tiled_group {
-  static_assert(Size && !(Size & (Size - 1)) && Size <= warpSize, "a tile is a power of two, and at most a warp");
+template <unsigned _Size> class thread_block_tile<_Size, void> : public tiled_group {
+  static_assert(_Size && !(_Size & (_Size - 1)) && _Size <= warpSize, "a tile is a power of two, and at most a warp");
 
 public:
   __ROSEHIP_DEVICE__ explicit thread_block_tile(const thread_group &tile) : tiled_group(tile) {}
 
-  static __host__ __device__ constexpr unsigned size() { return Size; }
-  static __host__ __device__ constexpr unsigned num_threads() { return Size; }
-  static __ROSEHIP_DEVICE__ unsigned thread_rank() { return __lane_id() & (Size - 1); }
+  static __host__ __device__ constexpr unsigned size() { return _Size; }
+  static __host__ __device__ constexpr unsigned num_threads() { return _Size; }
+  static __ROSEHIP_DEVICE__ unsigned thread_rank() { return __lane_id() & (_Size - 1); }
 
-  template <class T> __ROSEHIP_DEVICE__ T shfl(T value, int rank) const { return __shfl(value, rank, Size); }
-  template <class T> __ROSEHIP_DEVICE__ T shfl_up(T value, unsigned by) const { return __shfl_up(value, by, Size); }
-  template <class T> __ROSEHIP_DEVICE__ T shfl_down(T value, unsigned by) const { return __shfl_down(value, by, Size); }
-  template <class T> __ROSEHIP_DEVICE__ T shfl_xor(T value, unsigned by) const { return __shfl_xor(value, by, Size); }
+  template <class T> __ROSEHIP_DEVICE__ T shfl(T value, int rank) const { return __shfl(value, rank, _Size); }
+  template <class T> __ROSEHIP_DEVICE__ T shfl_up(T value, unsigned by) const { return __shfl_up(value, by, _Size); }
+  template <class T> __ROSEHIP_DEVICE__ T shfl_down(T value, unsigned by) const {
+    return __shfl_down(value, by, _Size);
+  }
+  template <class T> __ROSEHIP_DEVICE__ T shfl_xor(T value, unsigned by) const { return __shfl_xor(value, by, _Size); }
 };
 
-template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size, void> {
+template <unsigned _Size, class _Parent> class thread_block_tile : public thread_block_tile<_Size, void> {
 public:
-  using thread_block_tile<Size, void>::thread_block_tile;
+  using thread_block_tile<_Size, void>::thread_block_tile;
 };
 
 __ROSEHIP_DEVICE__ grid_group this_grid() { return grid_group(); }
@@ -224,10 +226,10 @@ __ROSEHIP_DEVICE__ coalesced_group coalesced_threads() {
 class multi_grid_group : public thread_group {};
 __device__ __attribute__((unavailable("Rosehip has no groups that span devices"))) multi_grid_group this_multi_grid();
 
-template <unsigned Size, class Parent>
-__ROSEHIP_DEVICE__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
-  static_assert(!__is_base_of(coalesced_group, Parent), "a coalesced group is tiled by tiled_partition(group, size)");
-  return thread_block_tile<Size, Parent>(parent.__partition(Size));
+template <unsigned _Size, class _Parent>
+__ROSEHIP_DEVICE__ thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &parent) {
+  static_assert(!__is_base_of(coalesced_group, _Parent), "a coalesced group is tiled by tiled_partition(group, size)");
+  return thread_block_tile<_Size, _Parent>(parent.__partition(_Size));
 }
 __ROSEHIP_DEVICE__ thread_group tiled_partition(const thread_group &parent, unsigned size) {
   return parent.__checked_partition(size);
@@ -243,10 +245,10 @@ __ROSEHIP_DEVICE__ coalesced_group binary_partition(const __lane_group &parent, 
   return coalesced_group(parent.__split(side));
 }
 
-template <class Group> __ROSEHIP_DEVICE__ unsigned group_size(const Group &group) { return group.size(); }
-template <class Group> __ROSEHIP_DEVICE__ unsigned thread_rank(const Group &group) { return group.thread_rank(); }
-template <class Group> __ROSEHIP_DEVICE__ bool is_valid(const Group &group) { return group.is_valid(); }
-template <class Group> __ROSEHIP_DEVICE__ void sync(const Group &group) { group.sync(); }
+template <class _Group> __ROSEHIP_DEVICE__ unsigned group_size(const _Group &group) { return group.size(); }
+template <class _Group> __ROSEHIP_DEVICE__ unsigned thread_rank(const _Group &group) { return group.thread_rank(); }
+template <class _Group> __ROSEHIP_DEVICE__ bool is_valid(const _Group &group) { return group.is_valid(); }
+template <class _Group> __ROSEHIP_DEVICE__ void sync(const _Group &group) { group.sync(); }
 
 } // namespace cooperative_groups
 

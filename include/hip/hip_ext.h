@@ -6,23 +6,23 @@
 #ifdef __cplusplus
 namespace __rosehip {
 // The runtime copies bytes, so each argument must first become the type that the kernel declares.
-template <typename... Parameters> struct TimedLaunch {
-  static void run(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream,
-                  hipEvent_t start, hipEvent_t stop, int flags, Parameters... arguments) {
+template <typename... _Parameters> struct TimedLaunch {
+  static void run(void (*kernel)(_Parameters...), dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream,
+                  hipEvent_t start, hipEvent_t stop, int flags, _Parameters... arguments) {
     void *addresses[] = {const_cast<void *>(static_cast<const void *>(__builtin_addressof(arguments)))..., nullptr};
     (void)hipExtLaunchKernel(reinterpret_cast<const void *>(kernel), grid, block, addresses, sharedBytes, stream, start,
                              stop, flags);
   }
 };
 
-template <typename... Parameters> TimedLaunch<Parameters...> timedLaunchOf(void (*)(Parameters...));
+template <typename... _Parameters> TimedLaunch<_Parameters...> timedLaunchOf(void (*)(_Parameters...));
 } // namespace __rosehip
 
 // The default for `Kernel` lets the arguments choose among a template's instances.
-template <typename... Arguments, typename Kernel = void (*)(Arguments...)>
-inline void hipExtLaunchKernelGGL(Kernel kernel, const dim3 &grid, const dim3 &block, uint32_t sharedBytes,
+template <typename... _Arguments, typename _Kernel = void (*)(_Arguments...)>
+inline void hipExtLaunchKernelGGL(_Kernel kernel, const dim3 &grid, const dim3 &block, uint32_t sharedBytes,
                                   hipStream_t stream, hipEvent_t start, hipEvent_t stop, uint32_t flags,
-                                  Arguments... arguments) {
+                                  _Arguments... arguments) {
   using Launch = decltype(__rosehip::timedLaunchOf(kernel));
   Launch::run(kernel, grid, block, sharedBytes, stream, start, stop, flags, arguments...);
 }

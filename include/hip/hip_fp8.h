@@ -90,8 +90,8 @@ __ROSEHIP_HOST_DEVICE__ __half2_raw __hip_cvt_fp8x2_to_halfraw2(__hip_fp8x2_stor
 namespace __rosehip {
 
 // Up to four values, the first in the lowest byte. The classes always saturate.
-template <class Storage, __hip_fp8_interpretation_t Format> struct fp8_storage {
-  Storage __x;
+template <class _Storage, __hip_fp8_interpretation_t Format> struct fp8_storage {
+  _Storage __x;
 
   static constexpr __hip_saturation_t __default_saturation = __HIP_SATFINITE;
   static constexpr __hip_fp8_interpretation_t __default_interpret = Format;
@@ -101,7 +101,7 @@ protected:
   template <class T> __ROSEHIP_HOST_DEVICE__ void pack(const T *values) {
     __x = 0;
     for (unsigned i = 0; i < sizeof __x; i++)
-      __x |= Storage(fp8_format(Format).narrow(odd_float(values[i]), __HIP_SATFINITE)) << 8 * i;
+      __x |= _Storage(fp8_format(Format).narrow(odd_float(values[i]), __HIP_SATFINITE)) << 8 * i;
   }
   __ROSEHIP_HOST_DEVICE__ float element(unsigned i) const { return fp8_format(Format).widen(__x >> 8 * i & 0xff); }
 };

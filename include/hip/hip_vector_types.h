@@ -15,9 +15,9 @@
 
 /* As templates, these instantiate only the classes that a program uses, which saves a tenth of a small build. */
 #define __ROSEHIP_MAKE(name, T, rank, parameters, ...)                                                                 \
-  template <unsigned Rank = rank>                                                                                      \
-  __ROSEHIP_HOST_DEVICE__ constexpr HIP_vector_type<T, Rank> make_##name##rank parameters {                            \
-    return HIP_vector_type<T, Rank>(__VA_ARGS__);                                                                      \
+  template <unsigned _Rank = rank>                                                                                     \
+  __ROSEHIP_HOST_DEVICE__ constexpr HIP_vector_type<T, _Rank> make_##name##rank parameters {                           \
+    return HIP_vector_type<T, _Rank>(__VA_ARGS__);                                                                     \
   }
 
 #else

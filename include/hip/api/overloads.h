@@ -70,41 +70,41 @@ inline hipError_t hipMemcpyFromSymbolAsync(void *dst, const T &variable, size_t 
   return hipMemcpyFromSymbolAsync(dst, (const void *)&variable, size, offset, kind, stream);
 }
 
-template <typename Kernel>
-inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 block, void **arguments,
+template <typename _Kernel>
+inline hipError_t hipLaunchCooperativeKernel(_Kernel kernel, dim3 grid, dim3 block, void **arguments,
                                              unsigned sharedBytes, hipStream_t stream) {
   return hipLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, sharedBytes, stream);
 }
 
-template <typename Kernel>
-inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel kernel, int blockSize,
+template <typename _Kernel>
+inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, _Kernel kernel, int blockSize,
                                                                size_t sharedBytes) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, blockSize, sharedBytes);
 }
 
-template <typename Kernel>
-inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, Kernel kernel, int blockSize,
+template <typename _Kernel>
+inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, _Kernel kernel, int blockSize,
                                                                         size_t sharedBytes, unsigned flags) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void *)kernel, blockSize, sharedBytes,
                                                                flags);
 }
 
-template <typename Kernel>
-inline hipError_t hipOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize, Kernel kernel,
+template <typename _Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize, _Kernel kernel,
                                                     size_t sharedBytes = 0, int limit = 0) {
   return hipOccupancyMaxPotentialBlockSize(gridSize, blockSize, (const void *)kernel, sharedBytes, limit);
 }
 
-template <typename Kernel>
-inline hipError_t hipOccupancyMaxPotentialBlockSizeWithFlags(int *gridSize, int *blockSize, Kernel kernel,
+template <typename _Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSizeWithFlags(int *gridSize, int *blockSize, _Kernel kernel,
                                                              size_t sharedBytes = 0, int limit = 0, unsigned = 0) {
   return hipOccupancyMaxPotentialBlockSize(gridSize, blockSize, (const void *)kernel, sharedBytes, limit);
 }
 
 // Chooses the block size that keeps the most threads resident, where `sharedBytes(size)` is what a block needs.
-template <typename SharedBytes, typename Kernel>
-inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *gridSize, int *blockSize, Kernel kernel,
-                                                                         SharedBytes sharedBytes, int limit = 0,
+template <typename _SharedBytes, typename _Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *gridSize, int *blockSize, _Kernel kernel,
+                                                                         _SharedBytes sharedBytes, int limit = 0,
                                                                          unsigned flags = 0) {
   const void *function = (const void *)kernel;
   if (!gridSize || !blockSize || !function)
@@ -130,8 +130,8 @@ inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *gr
   return hipSuccess;
 }
 
-template <typename SharedBytes, typename Kernel>
-inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMem(int *gridSize, int *blockSize, Kernel kernel,
-                                                                SharedBytes sharedBytes, int limit = 0) {
+template <typename _SharedBytes, typename _Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMem(int *gridSize, int *blockSize, _Kernel kernel,
+                                                                _SharedBytes sharedBytes, int limit = 0) {
   return hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(gridSize, blockSize, kernel, sharedBytes, limit);
 }

@@ -7,7 +7,7 @@
 #define __ROSEHIP_TEXTURE
 #endif
 
-template <typename T, int Type = hipTextureType1D, hipTextureReadMode Mode = hipReadModeElementType>
+template <typename T, int _Type = hipTextureType1D, hipTextureReadMode Mode = hipReadModeElementType>
 struct __ROSEHIP_TEXTURE texture : textureReference {
   texture(int normalize = 0, hipTextureFilterMode filter = hipFilterModePoint,
           hipTextureAddressMode address = hipAddressModeClamp,

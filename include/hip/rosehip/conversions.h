@@ -8,34 +8,34 @@ namespace __rosehip {
 
 enum rounding { rn, rz, ru, rd };
 
-template <class Integer, class Real> struct range {
-  static constexpr Integer highest = Integer(~0ull >> (64 - 8 * sizeof(Integer) + (Integer(-1) < Integer(1))));
-  static constexpr Integer lowest = Integer(-1 - highest);
-  static constexpr Real beyond = Real(highest / 2 + 1) * 2;
+template <class _Integer, class _Real> struct range {
+  static constexpr _Integer highest = _Integer(~0ull >> (64 - 8 * sizeof(_Integer) + (_Integer(-1) < _Integer(1))));
+  static constexpr _Integer lowest = _Integer(-1 - highest);
+  static constexpr _Real beyond = _Real(highest / 2 + 1) * 2;
 };
 
 // Converts as AMD's instructions do: a value out of range gives the nearest end of it, and NaN gives zero.
-template <class Integer, class Real> __ROSEHIP_HOST_DEVICE__ Integer saturate(Real x) {
-  constexpr Integer highest = range<Integer, Real>::highest, lowest = range<Integer, Real>::lowest;
-  if (x >= range<Integer, Real>::beyond)
+template <class _Integer, class _Real> __ROSEHIP_HOST_DEVICE__ _Integer saturate(_Real x) {
+  constexpr _Integer highest = range<_Integer, _Real>::highest, lowest = range<_Integer, _Real>::lowest;
+  if (x >= range<_Integer, _Real>::beyond)
     return highest;
-  return x >= Real(lowest) ? Integer(x) : x < 0 ? lowest : Integer(0);
+  return x >= _Real(lowest) ? _Integer(x) : x < 0 ? lowest : _Integer(0);
 }
 
 // Moves `nearest` to the neighbour that `mode` asks for. `excess` has the sign of `nearest` minus the exact value.
-template <class Bits, class Real> __ROSEHIP_HOST_DEVICE__ Real redirect(Real nearest, int excess, rounding mode) {
-  Bits bits = bit_cast<Bits>(nearest);
+template <class _Bits, class _Real> __ROSEHIP_HOST_DEVICE__ _Real redirect(_Real nearest, int excess, rounding mode) {
+  _Bits bits = bit_cast<_Bits>(nearest);
   bool negative = bits >> (8 * sizeof bits - 1);
   int outwards = negative ? -excess : excess;
   bool away = mode == (negative ? rd : ru);
   if (mode != rn)
     bits += away ? outwards < 0 : -(outwards > 0);
-  return bit_cast<Real>(bits);
+  return bit_cast<_Real>(bits);
 }
 
-template <class Real, class Integer> __ROSEHIP_HOST_DEVICE__ int excess_of(Real nearest, Integer x) {
-  Integer back = saturate<Integer>(nearest);
-  return nearest >= range<Integer, Real>::beyond ? 1 : (back > x) - (back < x);
+template <class _Real, class _Integer> __ROSEHIP_HOST_DEVICE__ int excess_of(_Real nearest, _Integer x) {
+  _Integer back = saturate<_Integer>(nearest);
+  return nearest >= range<_Integer, _Real>::beyond ? 1 : (back > x) - (back < x);
 }
 
 // An inexact float with its last bit set stands for all the values between its neighbours. Rounding it to a format of
@@ -45,11 +45,11 @@ __ROSEHIP_HOST_DEVICE__ float round_to_odd(float nearest, int excess) {
 }
 
 __ROSEHIP_HOST_DEVICE__ float odd_float(float x) { return x; }
-template <class Real, when_real<Real> = 0> __ROSEHIP_HOST_DEVICE__ float odd_float(Real x) {
+template <class _Real, when_real<_Real> = 0> __ROSEHIP_HOST_DEVICE__ float odd_float(_Real x) {
   float nearest = static_cast<float>(x);
   return round_to_odd(nearest, (nearest > x) - (nearest < x));
 }
-template <class Integer, when<is_integer<Integer>::value> = 0> __ROSEHIP_HOST_DEVICE__ float odd_float(Integer x) {
+template <class _Integer, when<is_integer<_Integer>::value> = 0> __ROSEHIP_HOST_DEVICE__ float odd_float(_Integer x) {
   return sizeof x < 4 ? float(x) : round_to_odd(float(x), excess_of(float(x), +x));
 }
 
@@ -76,18 +76,18 @@ __ROSEHIP_DEVICE__ double __hiloint2double(int high, int low) {
 __ROSEHIP_DEVICE__ double __int2double_rn(int x) { return x; }
 __ROSEHIP_DEVICE__ double __uint2double_rn(unsigned x) { return x; }
 
-#define __ROSEHIP_TO_INTEGER(name, Real, Integer, mode, round)                                                         \
-  __ROSEHIP_DEVICE__ Integer __##Real##2##name##_##mode(Real x) {                                                      \
-    return __rosehip::saturate<Integer>(__builtin_elementwise_##round(x));                                             \
+#define __ROSEHIP_TO_INTEGER(name, _Real, _Integer, mode, round)                                                       \
+  __ROSEHIP_DEVICE__ _Integer __##_Real##2##name##_##mode(_Real x) {                                                   \
+    return __rosehip::saturate<_Integer>(__builtin_elementwise_##round(x));                                            \
   }
-#define __ROSEHIP_FROM_INTEGER(name, Real, Bits, Integer, mode)                                                        \
-  __ROSEHIP_DEVICE__ Real __##name##2##Real##_##mode(Integer x) {                                                      \
-    return __rosehip::redirect<Bits>(Real(x), __rosehip::excess_of(Real(x), x), __rosehip::mode);                      \
+#define __ROSEHIP_FROM_INTEGER(name, _Real, _Bits, _Integer, mode)                                                     \
+  __ROSEHIP_DEVICE__ _Real __##name##2##_Real##_##mode(_Integer x) {                                                   \
+    return __rosehip::redirect<_Bits>(_Real(x), __rosehip::excess_of(_Real(x), x), __rosehip::mode);                   \
   }
-#define __ROSEHIP_INTEGER(name, Integer, mode, round)                                                                  \
-  __ROSEHIP_TO_INTEGER(name, float, Integer, mode, round)                                                              \
-  __ROSEHIP_TO_INTEGER(name, double, Integer, mode, round)                                                             \
-  __ROSEHIP_FROM_INTEGER(name, float, unsigned, Integer, mode)
+#define __ROSEHIP_INTEGER(name, _Integer, mode, round)                                                                 \
+  __ROSEHIP_TO_INTEGER(name, float, _Integer, mode, round)                                                             \
+  __ROSEHIP_TO_INTEGER(name, double, _Integer, mode, round)                                                            \
+  __ROSEHIP_FROM_INTEGER(name, float, unsigned, _Integer, mode)
 #define __ROSEHIP_MODE(mode, round)                                                                                    \
   __ROSEHIP_INTEGER(int, int, mode, round)                                                                             \
   __ROSEHIP_INTEGER(uint, unsigned, mode, round)                                                                       \

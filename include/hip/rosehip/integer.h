@@ -102,11 +102,11 @@ __ROSEHIP_DEVICE__ unsigned __mbcnt_lo(unsigned mask, unsigned sum) { return __b
 __ROSEHIP_DEVICE__ unsigned __mbcnt_hi(unsigned mask, unsigned sum) { return __builtin_amdgcn_mbcnt_hi(mask, sum); }
 
 namespace __rosehip {
-template <class Sum, class T, unsigned Rank>
-__ROSEHIP_DEVICE__ Sum dot(HIP_vector_type<T, Rank> a, HIP_vector_type<T, Rank> b, Sum start, bool clamp) {
-  constexpr long long highest = Sum(-1) < 0 ? __INT_MAX__ : ~0u, lowest = Sum(~highest);
+template <class _Sum, class T, unsigned _Rank>
+__ROSEHIP_DEVICE__ _Sum dot(HIP_vector_type<T, _Rank> a, HIP_vector_type<T, _Rank> b, _Sum start, bool clamp) {
+  constexpr long long highest = _Sum(-1) < 0 ? __INT_MAX__ : ~0u, lowest = _Sum(~highest);
   long long sum = start;
-  for (unsigned i = 0; i < Rank; i++)
+  for (unsigned i = 0; i < _Rank; i++)
     sum += static_cast<long long>(a.__at(i)) * b.__at(i);
   return clamp && sum > highest ? highest : clamp && sum < lowest ? lowest : sum;
 }

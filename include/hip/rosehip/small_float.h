@@ -48,10 +48,11 @@ struct half_format {
   }
 };
 
-template <class Format, class Number> __ROSEHIP_HOST_DEVICE__ unsigned short narrow(Number number, rounding mode = rn) {
+template <class _Format, class _Number>
+__ROSEHIP_HOST_DEVICE__ unsigned short narrow(_Number number, rounding mode = rn) {
   float x = odd_float(number);
-  unsigned short nearest = Format::narrow(x);
-  return redirect<unsigned short>(nearest, (Format::widen(nearest) > x) - (Format::widen(nearest) < x), mode);
+  unsigned short nearest = _Format::narrow(x);
+  return redirect<unsigned short>(nearest, (_Format::widen(nearest) > x) - (_Format::widen(nearest) < x), mode);
 }
 
 // a * b + c, rounded to odd. The product of two small floats is exact, so the error of the sum can be had exactly.
@@ -70,10 +71,10 @@ __ROSEHIP_HOST_DEVICE__ bool first_is_smaller(float a, float b) { return first_i
 __ROSEHIP_HOST_DEVICE__ float clamp_to_unit(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 #if defined(__clang__) && defined(__HIP__)
-template <class Bits, class T, class Update> __ROSEHIP_DEVICE__ T update_atomically(T *address, Update update) {
-  Bits *word = reinterpret_cast<Bits *>(address);
-  Bits old = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-  while (!__hip_atomic_compare_exchange_strong(word, &old, bit_cast<Bits>(update(bit_cast<T>(old))), __ATOMIC_RELAXED,
+template <class _Bits, class T, class _Update> __ROSEHIP_DEVICE__ T update_atomically(T *address, _Update update) {
+  _Bits *word = reinterpret_cast<_Bits *>(address);
+  _Bits old = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  while (!__hip_atomic_compare_exchange_strong(word, &old, bit_cast<_Bits>(update(bit_cast<T>(old))), __ATOMIC_RELAXED,
                                                __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {
   }
   return bit_cast<T>(old);

@@ -56,11 +56,11 @@ template <class T> struct reader {
 __ROSEHIP_DEVICE__ float level_for(hipTextureObject_t t, float a, float b) {
   return fmaxf(__rosehip_texture_level(t, a, 0, 0), __rosehip_texture_level(t, b, 0, 0));
 }
-template <unsigned Rank>
-__ROSEHIP_DEVICE__ float level_for(hipTextureObject_t t, HIP_vector_type<float, Rank> a,
-                                   HIP_vector_type<float, Rank> b) {
-  return fmaxf(__rosehip_texture_level(t, a.x, a.y, Rank > 2 ? a.__at(2) : 0),
-               __rosehip_texture_level(t, b.x, b.y, Rank > 2 ? b.__at(2) : 0));
+template <unsigned _Rank>
+__ROSEHIP_DEVICE__ float level_for(hipTextureObject_t t, HIP_vector_type<float, _Rank> a,
+                                   HIP_vector_type<float, _Rank> b) {
+  return fmaxf(__rosehip_texture_level(t, a.x, a.y, _Rank > 2 ? a.__at(2) : 0),
+               __rosehip_texture_level(t, b.x, b.y, _Rank > 2 ? b.__at(2) : 0));
 }
 
 // What a reference to texels of type T yields.
@@ -70,8 +70,8 @@ template <class T, hipTextureReadMode Mode> struct read_as {
 template <class T> struct read_as<T, hipReadModeNormalizedFloat> {
   using type = float;
 };
-template <class T, unsigned Rank> struct read_as<HIP_vector_type<T, Rank>, hipReadModeNormalizedFloat> {
-  using type = HIP_vector_type<float, Rank>;
+template <class T, unsigned _Rank> struct read_as<HIP_vector_type<T, _Rank>, hipReadModeNormalizedFloat> {
+  using type = HIP_vector_type<float, _Rank>;
 };
 template <class T, hipTextureReadMode Mode> using read_t = typename read_as<T, Mode>::type;
 
@@ -124,8 +124,8 @@ __ROSEHIP_DEVICE__ void tex2Dgather(T *result, hipTextureObject_t t, float x, fl
   *result = tex2Dgather<T>(t, x, y, channel);
 }
 template <class T, hipTextureReadMode Mode,
-          class Four = HIP_vector_type<typename __rosehip::texel<__rosehip::read_t<T, Mode>>::channel, 4>>
-__ROSEHIP_DEVICE__ Four tex2Dgather(const texture<T, hipTextureType2D, Mode> &reference, float x, float y,
-                                    int channel = 0) {
-  return tex2Dgather<Four>(reference.textureObject, x, y, channel);
+          class _Four = HIP_vector_type<typename __rosehip::texel<__rosehip::read_t<T, Mode>>::channel, 4>>
+__ROSEHIP_DEVICE__ _Four tex2Dgather(const texture<T, hipTextureType2D, Mode> &reference, float x, float y,
+                                     int channel = 0) {
+  return tex2Dgather<_Four>(reference.textureObject, x, y, channel);
 }

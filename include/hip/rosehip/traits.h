@@ -9,7 +9,7 @@ template <bool, class T = void> struct enable {};
 template <class T> struct enable<true, T> {
   using type = T;
 };
-template <bool Condition, class T = int> using when = typename enable<Condition, T>::type;
+template <bool _Condition, class T = int> using when = typename enable<_Condition, T>::type;
 
 // Keeps a parameter out of template argument deduction.
 template <class T> using exactly = typename enable<true, T>::type;
@@ -30,12 +30,12 @@ template <class T> using when_number = when<is_real<T>::value || is_integer<T>::
 
 template <class T> __host__ __device__ T &&value_of() noexcept;
 
-template <class To> __host__ __device__ void accept(To) noexcept;
-template <class From, class To> using when_converts = decltype(accept<To>(value_of<From>()), 0);
+template <class _To> __host__ __device__ void accept(_To) noexcept;
+template <class _From, class _To> using when_converts = decltype(accept<_To>(value_of<_From>()), 0);
 
-template <class To, class From> __ROSEHIP_HOST_DEVICE__ To bit_cast(const From &from) {
-  static_assert(sizeof(To) == sizeof(From), "the two types must have the same size");
-  To to;
+template <class _To, class _From> __ROSEHIP_HOST_DEVICE__ _To bit_cast(const _From &from) {
+  static_assert(sizeof(_To) == sizeof(_From), "the two types must have the same size");
+  _To to;
   __builtin_memcpy(static_cast<void *>(&to), &from, sizeof to);
   return to;
 }

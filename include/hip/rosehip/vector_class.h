@@ -4,7 +4,7 @@
 
 #include <hip/rosehip/traits.h>
 
-template <class T, unsigned Rank> struct HIP_vector_base;
+template <class T, unsigned _Rank> struct HIP_vector_base;
 
 #ifdef __clang__
 #define __ROSEHIP_NATIVE_VECTOR(rank) T __attribute__((ext_vector_type(rank)))
@@ -45,26 +45,26 @@ namespace __rosehip {
 struct four_elements {};
 } // namespace __rosehip
 
-template <class T, unsigned Rank> struct HIP_vector_type : HIP_vector_base<T, Rank> {
+template <class T, unsigned _Rank> struct HIP_vector_type : HIP_vector_base<T, _Rank> {
   HIP_vector_type() = default;
 
-  template <class First, class Second = T, class Third = T, class Fourth = T>
-  __ROSEHIP_HOST_DEVICE__ constexpr HIP_vector_type(__rosehip::four_elements, First a, Second b = Second(),
-                                                    Third c = Third(), Fourth d = Fourth()) noexcept
-      : HIP_vector_base<T, Rank>(static_cast<T>(a), static_cast<T>(b), static_cast<T>(c), static_cast<T>(d)) {}
+  template <class _First, class _Second = T, class _Third = T, class _Fourth = T>
+  __ROSEHIP_HOST_DEVICE__ constexpr HIP_vector_type(__rosehip::four_elements, _First a, _Second b = _Second(),
+                                                    _Third c = _Third(), _Fourth d = _Fourth()) noexcept
+      : HIP_vector_base<T, _Rank>(static_cast<T>(a), static_cast<T>(b), static_cast<T>(c), static_cast<T>(d)) {}
 
   // Every element gets the same value.
   template <class U, __rosehip::when_converts<U, T> = 0>
   __ROSEHIP_HOST_DEVICE__ constexpr explicit HIP_vector_type(U all) noexcept
       : HIP_vector_type(__rosehip::four_elements(), all, all, all, all) {}
 
-  template <class U, class... Rest, __rosehip::when<(Rank > 1 && sizeof...(Rest) + 1 == Rank)> = 0,
+  template <class U, class... _Rest, __rosehip::when<(_Rank > 1 && sizeof...(_Rest) + 1 == _Rank)> = 0,
             class = decltype(static_cast<T>(__rosehip::value_of<U>()))>
-  __ROSEHIP_HOST_DEVICE__ constexpr HIP_vector_type(U first, Rest... rest) noexcept
+  __ROSEHIP_HOST_DEVICE__ constexpr HIP_vector_type(U first, _Rest... rest) noexcept
       : HIP_vector_type(__rosehip::four_elements(), first, rest...) {}
 
   template <class U>
-  __ROSEHIP_HOST_DEVICE__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, Rank> &v) noexcept
+  __ROSEHIP_HOST_DEVICE__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, _Rank> &v) noexcept
       : HIP_vector_type(__rosehip::four_elements(), v.__at(0), v.__at(1), v.__at(2), v.__at(3)) {}
 
   __ROSEHIP_HOST_DEVICE__ T &operator[](__SIZE_TYPE__ i) noexcept { return reinterpret_cast<T *>(this)[i]; }
@@ -73,34 +73,34 @@ template <class T, unsigned Rank> struct HIP_vector_type : HIP_vector_base<T, Ra
   }
 };
 
-#define __ROSEHIP_VECTOR HIP_vector_type<T, Rank>
+#define __ROSEHIP_VECTOR HIP_vector_type<T, _Rank>
 #define __ROSEHIP_FOR_SCALAR                                                                                           \
-  template <class T, unsigned Rank, class U, __rosehip::when_converts<U, T> = 0> __ROSEHIP_HOST_DEVICE__
+  template <class T, unsigned _Rank, class U, __rosehip::when_converts<U, T> = 0> __ROSEHIP_HOST_DEVICE__
 
 // A scalar operand is first converted to the element type.
 #define __ROSEHIP_WITH_SCALARS(Result, op)                                                                             \
   __ROSEHIP_FOR_SCALAR constexpr Result operator op(const __ROSEHIP_VECTOR &a, U b) noexcept {                         \
-    return operator op<T, Rank>(a, __ROSEHIP_VECTOR(b));                                                               \
+    return operator op<T, _Rank>(a, __ROSEHIP_VECTOR(b));                                                              \
   }                                                                                                                    \
   __ROSEHIP_FOR_SCALAR constexpr Result operator op(U a, const __ROSEHIP_VECTOR &b) noexcept {                         \
-    return operator op<T, Rank>(__ROSEHIP_VECTOR(a), b);                                                               \
+    return operator op<T, _Rank>(__ROSEHIP_VECTOR(a), b);                                                              \
   }
 
 #define __ROSEHIP_BINARY(op, assign)                                                                                   \
-  template <class T, unsigned Rank, class = decltype(T() op T())>                                                      \
+  template <class T, unsigned _Rank, class = decltype(T() op T())>                                                     \
   __ROSEHIP_HOST_DEVICE__ constexpr __ROSEHIP_VECTOR operator op(const __ROSEHIP_VECTOR &a,                            \
                                                                  const __ROSEHIP_VECTOR &b) noexcept {                 \
     return __ROSEHIP_VECTOR(__rosehip::four_elements(), a.__at(0) op b.__at(0), a.__at(1) op b.__at(1),                \
                             a.__at(2) op b.__at(2), a.__at(3) op b.__at(3));                                           \
   }                                                                                                                    \
   __ROSEHIP_WITH_SCALARS(__ROSEHIP_VECTOR, op)                                                                         \
-  template <class T, unsigned Rank>                                                                                    \
+  template <class T, unsigned _Rank>                                                                                   \
   __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR &operator assign(__ROSEHIP_VECTOR &a,                                       \
                                                             const __rosehip::exactly<__ROSEHIP_VECTOR> &b) noexcept {  \
-    return a = operator op<T, Rank>(a, b);                                                                             \
+    return a = operator op<T, _Rank>(a, b);                                                                            \
   }                                                                                                                    \
   __ROSEHIP_FOR_SCALAR __ROSEHIP_VECTOR &operator assign(__ROSEHIP_VECTOR &a, U b) noexcept {                          \
-    return a = operator op<T, Rank>(a, __ROSEHIP_VECTOR(b));                                                           \
+    return a = operator op<T, _Rank>(a, __ROSEHIP_VECTOR(b));                                                          \
   }
 
 __ROSEHIP_BINARY(+, +=)
@@ -114,19 +114,19 @@ __ROSEHIP_BINARY(^, ^=)
 __ROSEHIP_BINARY(<<, <<=)
 __ROSEHIP_BINARY(>>, >>=)
 
-template <class T, unsigned Rank>
+template <class T, unsigned _Rank>
 __ROSEHIP_HOST_DEVICE__ constexpr bool operator==(const __ROSEHIP_VECTOR &a, const __ROSEHIP_VECTOR &b) noexcept {
   return a.__at(0) == b.__at(0) && a.__at(1) == b.__at(1) && a.__at(2) == b.__at(2) && a.__at(3) == b.__at(3);
 }
-template <class T, unsigned Rank>
+template <class T, unsigned _Rank>
 __ROSEHIP_HOST_DEVICE__ constexpr bool operator!=(const __ROSEHIP_VECTOR &a, const __ROSEHIP_VECTOR &b) noexcept {
-  return !operator== <T, Rank>(a, b);
+  return !operator== <T, _Rank>(a, b);
 }
 __ROSEHIP_WITH_SCALARS(bool, ==)
 __ROSEHIP_WITH_SCALARS(bool, !=)
 
 #define __ROSEHIP_UNARY(op)                                                                                            \
-  template <class T, unsigned Rank, class = decltype(op T())>                                                          \
+  template <class T, unsigned _Rank, class = decltype(op T())>                                                         \
   __ROSEHIP_HOST_DEVICE__ constexpr __ROSEHIP_VECTOR operator op(const __ROSEHIP_VECTOR &v) noexcept {                 \
     return __ROSEHIP_VECTOR(__rosehip::four_elements(), op v.__at(0), op v.__at(1), op v.__at(2), op v.__at(3));       \
   }
@@ -134,10 +134,11 @@ __ROSEHIP_UNARY(-)
 __ROSEHIP_UNARY(~)
 
 #define __ROSEHIP_STEP(step, op)                                                                                       \
-  template <class T, unsigned Rank> __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR &operator step(__ROSEHIP_VECTOR &v) {     \
-    return v = operator op<T, Rank>(v, __ROSEHIP_VECTOR(1));                                                           \
+  template <class T, unsigned _Rank> __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR &operator step(__ROSEHIP_VECTOR &v) {    \
+    return v = operator op<T, _Rank>(v, __ROSEHIP_VECTOR(1));                                                          \
   }                                                                                                                    \
-  template <class T, unsigned Rank> __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR operator step(__ROSEHIP_VECTOR &v, int) { \
+  template <class T, unsigned _Rank>                                                                                   \
+  __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR operator step(__ROSEHIP_VECTOR &v, int) {                                   \
     __ROSEHIP_VECTOR before = v;                                                                                       \
     step v;                                                                                                            \
     return before;                                                                                                     \

@@ -34,13 +34,13 @@ template <class T> __ROSEHIP_DEVICE__ bool same_bits(const T &a, const T &b) {
   return difference == 0;
 }
 
-template <class Mask> __ROSEHIP_DEVICE__ unsigned long long lanes(Mask mask) {
-  static_assert(sizeof(Mask) * 8 >= warpSize, "the mask must have a bit for every lane of the warp");
+template <class _Mask> __ROSEHIP_DEVICE__ unsigned long long lanes(_Mask mask) {
+  static_assert(sizeof(_Mask) * 8 >= warpSize, "the mask must have a bit for every lane of the warp");
   return static_cast<unsigned long long>(mask) & (~0ull >> (64 - warpSize));
 }
 
 // Combines the values of the active lanes in `mask`, in lane order. Lanes may bring different, disjoint masks.
-template <class T, class Combine> __ROSEHIP_DEVICE__ T reduce(unsigned long long mask, T value, Combine combine) {
+template <class T, class _Combine> __ROSEHIP_DEVICE__ T reduce(unsigned long long mask, T value, _Combine combine) {
   unsigned lane = __rosehip_lane();
   mask &= __rosehip_ballot(1);
   if (__rosehip_ballot(mask == lanes(~0ull)) == lanes(~0ull)) {
@@ -105,11 +105,11 @@ template <class T> __ROSEHIP_DEVICE__ unsigned long long __match_any(T value) {
   return peers;
 }
 
-template <class Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_any_sync(Mask mask, T value) {
+template <class _Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_any_sync(_Mask mask, T value) {
   return __match_any(value) & __rosehip::lanes(mask);
 }
 
-template <class Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_all_sync(Mask mask, T value, int *same) {
+template <class _Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_all_sync(_Mask mask, T value, int *same) {
   unsigned long long group = __rosehip::lanes(mask) & __activemask();
   T first = __rosehip::shuffle(value, group ? __builtin_ctzll(group) : __lane_id());
   *same = (__ballot(!__rosehip::same_bits(value, first)) & group) == 0;
@@ -123,23 +123,23 @@ template <class T> __ROSEHIP_DEVICE__ unsigned long long __match_all(T value, in
 #ifndef HIP_DISABLE_WARP_SYNC_BUILTINS
 
 // A template, so that a program's own stand-in for releases of HIP that lack this function is chosen over it.
-template <class Mask = unsigned long long> __ROSEHIP_DEVICE__ void __syncwarp(Mask = ~Mask()) {
+template <class _Mask = unsigned long long> __ROSEHIP_DEVICE__ void __syncwarp(_Mask = ~_Mask()) {
   __rosehip_warp_barrier();
 }
 
-template <class Mask> __ROSEHIP_DEVICE__ unsigned long long __ballot_sync(Mask mask, int predicate) {
+template <class _Mask> __ROSEHIP_DEVICE__ unsigned long long __ballot_sync(_Mask mask, int predicate) {
   return __ballot(predicate) & __rosehip::lanes(mask);
 }
-template <class Mask> __ROSEHIP_DEVICE__ int __any_sync(Mask mask, int predicate) {
+template <class _Mask> __ROSEHIP_DEVICE__ int __any_sync(_Mask mask, int predicate) {
   return __ballot_sync(mask, predicate) != 0;
 }
-template <class Mask> __ROSEHIP_DEVICE__ int __all_sync(Mask mask, int predicate) {
+template <class _Mask> __ROSEHIP_DEVICE__ int __all_sync(_Mask mask, int predicate) {
   return !__any_sync(mask, !predicate);
 }
 
 #define __ROSEHIP_SHUFFLE_SYNC(name, Operand)                                                                          \
-  template <class Mask, class T>                                                                                       \
-  __ROSEHIP_DEVICE__ T name##_sync(Mask, T value, Operand operand, int width = warpSize) {                             \
+  template <class _Mask, class T>                                                                                      \
+  __ROSEHIP_DEVICE__ T name##_sync(_Mask, T value, Operand operand, int width = warpSize) {                            \
     return name(value, operand, width);                                                                                \
   }
 __ROSEHIP_SHUFFLE_SYNC(__shfl, int)
@@ -149,7 +149,7 @@ __ROSEHIP_SHUFFLE_SYNC(__shfl_xor, int)
 #undef __ROSEHIP_SHUFFLE_SYNC
 
 #define __ROSEHIP_REDUCE_SYNC(name, combined)                                                                          \
-  template <class Mask, class T> __ROSEHIP_DEVICE__ T __reduce_##name##_sync(Mask mask, T value) {                     \
+  template <class _Mask, class T> __ROSEHIP_DEVICE__ T __reduce_##name##_sync(_Mask mask, T value) {                   \
     return __rosehip::reduce(__rosehip::lanes(mask), value, [](T a, T b) -> T { return combined; });                   \
   }
 __ROSEHIP_REDUCE_SYNC(add, a + b)
@@ -175,14 +175,14 @@ __ROSEHIP_DEVICE__ float __hip_ds_bpermutef(int address, float value) {
 __ROSEHIP_DEVICE__ float __hip_ds_permutef(int address, float value) {
   return __builtin_bit_cast(float, __hip_ds_permute(address, __builtin_bit_cast(unsigned, value)));
 }
-template <int Pattern> __ROSEHIP_DEVICE__ unsigned __hip_ds_swizzle_N(unsigned value) {
-  return __builtin_amdgcn_ds_swizzle(value, Pattern);
+template <int _Pattern> __ROSEHIP_DEVICE__ unsigned __hip_ds_swizzle_N(unsigned value) {
+  return __builtin_amdgcn_ds_swizzle(value, _Pattern);
 }
-template <int Pattern> __ROSEHIP_DEVICE__ float __hip_ds_swizzlef_N(float value) {
-  return __builtin_bit_cast(float, __hip_ds_swizzle_N<Pattern>(__builtin_bit_cast(unsigned, value)));
+template <int _Pattern> __ROSEHIP_DEVICE__ float __hip_ds_swizzlef_N(float value) {
+  return __builtin_bit_cast(float, __hip_ds_swizzle_N<_Pattern>(__builtin_bit_cast(unsigned, value)));
 }
-template <int Control, int Rows, int Banks, bool ZeroFill> __ROSEHIP_DEVICE__ int __hip_move_dpp_N(int value) {
-  return __builtin_amdgcn_mov_dpp(value, Control, Rows, Banks, ZeroFill);
+template <int _Control, int _Rows, int _Banks, bool _ZeroFill> __ROSEHIP_DEVICE__ int __hip_move_dpp_N(int value) {
+  return __builtin_amdgcn_mov_dpp(value, _Control, _Rows, _Banks, _ZeroFill);
 }
 #define __hip_ds_swizzle(value, pattern) __hip_ds_swizzle_N<(pattern)>((value))
 #define __hip_ds_swizzlef(value, pattern) __hip_ds_swizzlef_N<(pattern)>((value))
