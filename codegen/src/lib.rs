@@ -52,7 +52,8 @@ pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> 
     }
     if not_native.is_none() {
         let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
-        variants.push(variant(function, Form::Native { dynamic_shared }));
+        let skips_barriers = native::skips_barriers(function, &regions);
+        variants.push(variant(function, Form::Native { dynamic_shared, skips_barriers }));
     }
     let is_atomic_64 = |inst: &ssa::Inst| {
         matches!(inst.op, Op::Atomic(_)) && inst.args.get(1).map_or(inst.ty, |&value| function[value].ty).bits() == 64

@@ -24,6 +24,15 @@ pub fn obstacle(function: &Function, regions: &Regions, loops: &Loops) -> Option
     }
 }
 
+/// Whether some loop can go round without reaching one of its barriers.
+pub fn skips_barriers(function: &Function, regions: &Regions) -> bool {
+    regions.all[OUTERMOST + 1..].iter().any(|region| {
+        let latches = || regions.cfg.predecessors(region.blocks[0]).iter().filter(|from| region.blocks.contains(from));
+        let mut barriers = region.blocks.iter().filter(|&&block| function.has_barrier(block));
+        barriers.any(|&block| latches().any(|&latch| !regions.cfg.dominates(block, latch)))
+    })
+}
+
 /// `whole` says whether all of a block's threads enter the region together.
 fn has_partial_barrier(
     function: &Function,

@@ -69,6 +69,8 @@ pub struct Properties {
     pub shared_memory: bool,
     /// Its memory is this process's memory, and its kernels can reach any of that.
     pub in_process: bool,
+    /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop.
+    pub skippable_barriers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -94,6 +94,7 @@ fn examine(
         host_memory: offer.host,
         shared_memory: offer.shared,
         in_process: quirks.in_process,
+        skippable_barriers: quirks.skippable_barriers,
     };
     Ok(Adapter { loader, platform, device, mechanism: offer.mechanism, quirks, properties })
 }

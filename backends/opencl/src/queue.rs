@@ -108,7 +108,9 @@ impl backend::Queue for Queue {
         let loader = self.device.adapter.loader;
         loader.clEnqueueMarkerWithWaitList(self.raw, 0, null(), &mut event).during("enqueuing a marker")?;
         let fence = Arc::new(Fence(Event::new(event)));
-        self.flush()?;
+        if self.device.adapter.quirks.markers_need_flush {
+            self.flush()?;
+        }
         Ok(fence)
     }
 

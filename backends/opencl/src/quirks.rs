@@ -18,6 +18,11 @@ pub struct Quirks {
     /// PoCL compiles a kernel a second time to give its binary, which for a rocThrust kernel takes over half a second.
     /// Its own cache then spares all but about 40 ms of each later build, so large modules are left to that.
     pub largest_saved_module: usize,
+    /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
+    pub markers_need_flush: bool,
+    /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
+    /// agrees on which.
+    pub skippable_barriers: bool,
 }
 
 impl Quirks {
@@ -34,10 +39,18 @@ impl Quirks {
             && device.svm_mem_capability() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0;
         let host_functions =
             in_process && device.execution_capabilities().is_ok_and(|bits| bits & CL_EXEC_NATIVE_KERNEL != 0);
-        let has_own_cache = device.version().is_ok_and(|version| version.contains("PoCL"))
-            && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
+        let is_pocl = device.version().is_ok_and(|version| version.contains("PoCL"));
+        let is_intel_cpu = in_process && device.vendor().is_ok_and(|vendor| vendor == "Intel(R) Corporation");
+        let has_own_cache = is_pocl && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
-        Self { build_options, in_process, host_functions, largest_saved_module }
+        Self {
+            build_options,
+            in_process,
+            host_functions,
+            largest_saved_module,
+            markers_need_flush: !is_intel_cpu,
+            skippable_barriers: !is_pocl,
+        }
     }
 
     /// Intel's CPU driver reads the clock from the processor's name, and reports zero if that gives none. Programs divide by it.

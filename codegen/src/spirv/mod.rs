@@ -15,7 +15,7 @@ pub fn write(kernel: &Function, form: Form, parameter_bytes: u32) -> Vec<u8> {
     let words = module.array_type(Type::I64, parameter_bytes / 8);
     let parameter = module.declare(Op::TypeStruct, None, &[words]);
     let mut parameters = vec![module.pointer_to(StorageClass::Function, parameter)];
-    if form == (Form::Native { dynamic_shared: true }) {
+    if matches!(form, Form::Native { dynamic_shared: true, .. }) {
         // Drivers align local memory for the type that it is declared with.
         let widest = module.ty(Type::I64.times(16));
         parameters.push(module.pointer_to(module::storage(Space::Shared), widest));

@@ -88,6 +88,8 @@ pub enum Form {
     Native {
         /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
         dynamic_shared: bool,
+        /// The whole block may skip a barrier in some rounds of a loop.
+        skips_barriers: bool,
     },
     /// A few work-items, the workers, each in a work-group of its own, take whole blocks in order.
     Block(BlockForm),

@@ -168,6 +168,8 @@ impl Function {
                         return Ok((form, self.build(device, kernel, index)?));
                     }
                 } else if wanted == FormChoice::Block {
+                } else if matches!(form, Form::Native { skips_barriers: true, .. }) && !properties.skippable_barriers {
+                    obstacle = "this driver mishandles a barrier that some rounds of a loop skip";
                 } else if kernel.shared_bytes as usize + shape.shared_bytes > properties.local_bytes {
                     obstacle = "it needs more shared memory than the device has";
                 } else {

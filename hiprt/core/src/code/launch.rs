@@ -130,7 +130,7 @@ impl Launch {
         };
         let mut local_bytes = None;
         match form {
-            Form::Native { dynamic_shared } => local_bytes = dynamic_shared.then_some(shape.shared_bytes.max(1)),
+            Form::Native { dynamic_shared, .. } => local_bytes = dynamic_shared.then_some(shape.shared_bytes.max(1)),
             Form::Block(form) => {
                 let workers = blocks.min(units);
                 header.workers = workers as u32;

@@ -49,8 +49,14 @@ impl Stream {
         ensure!(event.device == self.device, hipErrorInvalidHandle, "the event belongs to another device");
         match self.capture() {
             Some(capture) => capture.record(self, &event),
-            None => self.enqueue(Command::Record(event)),
+            None => self.order().and_then(|()| self.submit_record(&event)),
         }
+    }
+
+    fn submit_record(self: &Arc<Self>, event: &Event) -> Result {
+        let (number, fence) = self.step(|_, number| Ok((number, self.queue.signal()?)))?;
+        event.set(Point::Submitted(Mark { stream: self.clone(), number, fence }));
+        Ok(())
     }
 
     pub fn wait_event(self: &Arc<Self>, event: Arc<Event>) -> Result {
@@ -141,11 +147,7 @@ impl Stream {
                 Ok(())
             }),
             Command::Record(event) if event.device != self.device => self.elsewhere(event.device, command),
-            Command::Record(event) => {
-                let (number, fence) = self.step(|_, number| Ok((number, self.queue.signal()?)))?;
-                event.set(Point::Submitted(Mark { stream: self.clone(), number, fence }));
-                Ok(())
-            }
+            Command::Record(event) => self.submit_record(event),
             Command::Wait(event) => event.mark()?.map_or(Ok(()), |mark| self.wait_for(mark)),
             Command::Values(operations) => operations.iter().try_for_each(|&operation| self.submit_value(operation)),
             Command::Child(_) | Command::Allocate(_) | Command::Free(_) => {
