@@ -1,6 +1,7 @@
 // Textures of every shape, address mode, filter and read mode, against a model on the host; and surfaces.
 #include "parts/expect.h"
 #include <hip/hip_fp16.h>
+#include <numeric>
 #include <random>
 
 constexpr int width = 8, height = 4, depth = 2;
@@ -241,9 +242,49 @@ void surfaces() {
     WANT(texels[i] == make_short2(i % 3, i / 3 + 1) && texels[6 + i] == make_short2(-(i / 3 + 1), -(i % 3)));
 }
 
+struct Shapes {
+  hipSurfaceObject_t line, volume, cube_surface;
+  hipTextureObject_t cubes, bordered;
+};
+
+__global__ void use_shapes(Shapes s) {
+  int t = threadIdx.x;
+  EXPECT(surf1Dread<int>(s.line, 4 * t) == t && surf3Dread<int>(s.volume, 4 * (t % 2), t / 2 % 2, t / 4) == t);
+  EXPECT(surfCubemapLayeredread<int>(s.cube_surface, 4, 0, t, 1) == 24 + 4 * t + 1);
+  EXPECT(texCubemapLayered<int>(s.cubes, hidden(2.0f), -1, 1, t % 2) == 24 * (t % 2) + 2);
+  EXPECT(tex1D<int>(s.bordered, hidden(t - 2.5f)) == (t < 3 ? 77 : t - 3));
+  __syncthreads();
+  surf3Dwrite(-t, s.volume, 4 * (t % 2), t / 2 % 2, t / 4);
+  __syncthreads();
+  EXPECT(surf3Dread<int>(s.volume, 4, 0, 1) == -5);
+}
+
+__global__ void write_outside(hipSurfaceObject_t line) { surf1Dwrite(1, line, -4, hipBoundaryModeTrap); }
+
+void other_shapes() {
+  std::vector<int> numbers(48);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  auto resource = [&](hipExtent extent, unsigned flags) {
+    return resource_for(array_of(numbers, extent, flags | hipArraySurfaceLoadStore));
+  };
+  hipResourceDesc line = resource({8, 0, 0}, 0), volume = resource({2, 2, 2}, 0);
+  hipResourceDesc cubes = resource({2, 2, 12}, hipArrayCubemap | hipArrayLayered);
+  hipTextureDesc bordered = sampling(hipAddressModeBorder);
+  bordered.borderColor[0] = 77;
+  Shapes s{.cubes = texture_for(cubes), .bordered = texture_for(line, bordered)};
+  HIP(hipCreateSurfaceObject(&s.line, &line));
+  HIP(hipCreateSurfaceObject(&s.volume, &volume));
+  HIP(hipCreateSurfaceObject(&s.cube_surface, &cubes));
+  use_shapes<<<1, 6>>>(s);
+  want_expectations_met();
+  write_outside<<<1, 1>>>(s.line);
+  WANT(hipDeviceSynchronize() != hipSuccess);
+}
+
 int main() {
   shapes_and_modes();
   formats();
   levels_and_cubes();
   surfaces();
+  other_shapes();
 }

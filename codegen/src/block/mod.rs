@@ -12,6 +12,7 @@ mod memory;
 mod scattered;
 mod schedule;
 mod spill;
+mod tickets;
 mod warp;
 mod widths;
 

@@ -28,9 +28,11 @@ impl Gang<'_> {
             let indexed = this.indexed(address);
             this.lanewise(action, ty, &indexed, operands, is_likely)
         };
-        let Some(stride) = self.stride(address).filter(|stride| !stride.exact && is_likely && self.expands_accesses)
-        else {
-            return in_general(self, is_likely);
+        if !is_likely {
+            return in_general(self, self.is_guess(address));
+        }
+        let Some(stride) = self.stride(address).filter(|stride| !stride.exact && self.expands_accesses) else {
+            return in_general(self, true);
         };
         let (guard, full) = (self.strided(address).1, self.is_full());
         let usable = self.b.and(guard, full);
@@ -38,7 +40,15 @@ impl Gang<'_> {
             let indexed = this.by_stride(address, stride.step);
             this.with_every_lane(|this| this.lanewise(action, ty, &indexed, operands, true))
         };
-        self.if_else(usable, by_stride, |this| in_general(this, false))
+        self.if_else(usable, by_stride, |this| in_general(this, this.is_guess(address)))
+    }
+
+    /// Whether a stride's guard may well fail. Most fail only if an index wraps, but that of `lane ^ n` does for small `n`.
+    fn is_guess(&self, value: Value) -> bool {
+        let inst = &self.source[value];
+        self.stride(value).is_some_and(|stride| !stride.exact)
+            && (matches!(inst.op, Op::Binary(Binary::Xor | Binary::Or))
+                || inst.args.iter().any(|&arg| self.is_guess(arg)))
     }
 
     pub fn with_every_lane<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,7 +1,8 @@
-//! The loops round a gang's code: over tickets, the blocks of a ticket, the rounds of a block, and its gangs.
+//! The loops round a gang's code: over the rounds of a block, and its gangs.
 
 use super::frame::LINE;
 use super::gang::{Gang, Place};
+use super::tickets::{Blocks, advance, dimensions, each_ticket, volume};
 use super::{Plan, spill};
 use crate::ssa::*;
 use rosehip_image::BlockForm;
@@ -12,6 +13,10 @@ use std::mem::offset_of;
 const RETURNED: u64 = 0x3fff_ffff;
 /// Added to the state of a gang that stopped to let others run, and not at a barrier.
 const YIELDED: u64 = 0x4000_0000;
+
+/// How many blocks have their rows run together: enough for long streams, and few enough that a stencil finds the row
+/// above in the nearest cache.
+const SWEPT_BLOCKS: u64 = 32;
 
 struct Worker<'a> {
     plan: &'a Plan<'a>,
@@ -50,7 +55,13 @@ pub fn worker(plan: &Plan<'_>, form: &mut BlockForm) -> Function {
     let gang_bytes = b.emit(Op::Copy, Type::I64, &[size]);
 
     let mut worker = Worker { plan, form: *form, memory, first_gang, gang_bytes, gang_memory: None };
-    each_ticketed_block(b, scratch, |b, block| worker.run_block(b, block));
+    each_ticket(b, scratch, |b, blocks| {
+        if worker.sweeps_rows() {
+            blocks.in_runs_of(b, SWEPT_BLOCKS, |b, blocks| worker.sweep_rows(b, blocks));
+        } else {
+            blocks.each(b, |b, block| worker.run_block(b, block, None));
+        }
+    });
     let mut function = builder.function;
     function.remove_dead_code();
     let gang_memory = worker.gang_memory.expect("a block has a gang");
@@ -61,72 +72,36 @@ pub fn worker(plan: &Plan<'_>, form: &mut BlockForm) -> Function {
     function
 }
 
-fn dimensions(b: &mut Builder, offset: usize) -> [Value; 3] {
-    [0, 4, 8].map(|axis| b.parameter(offset + axis, Type::I32))
-}
-
-fn volume(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
-    let area = b.mul(x, y);
-    b.mul(area, z)
-}
-
-/// The index that follows `index` in a box of the given size, `step` further along x.
-fn advance(b: &mut Builder, index: [Value; 3], size: [Value; 3], step: u64) -> [Value; 3] {
-    let mut carry = b.constant(Type::I32, step);
-    [0, 1, 2].map(|axis| {
-        let next = b.add(index[axis], carry);
-        let wraps = b.compare(Compare::Eq, next, size[axis]);
-        carry = b.unsigned(wraps, Type::I32);
-        let zero = b.constant(Type::I32, 0);
-        b.select(wraps, zero, next)
-    })
-}
-
-/// Workers take blocks in order from a common counter, so a block that waits for an earlier one finds it running.
-fn each_ticketed_block(b: &mut Builder, counters: Value, run: impl FnOnce(&mut Builder, [Value; 3])) {
-    let atomic = |update, order| Op::Atomic(Atomic { update, order, scope: Scope::Device });
-    let (zero, one) = (b.constant(Type::I32, 0), b.constant(Type::I32, 1));
-    let grid = dimensions(b, offset_of!(Header, grid));
-    let wide = grid.map(|size| b.unsigned(size, Type::I64));
-    let blocks = volume(b, wide);
-    let per_ticket = b.parameter(offset_of!(Header, blocks_per_ticket), Type::I64);
-    b.repeat(&[], |b, _| {
-        let ticket = b.emit(atomic(Update::Add, Order::Relaxed), Type::I32, &[counters, one]);
-        let ticket = b.unsigned(ticket, Type::I64);
-        let first = b.mul(ticket, per_ticket);
-        let more = b.compare(Compare::ULt, first, blocks);
-        b.if_then(more, |b| {
-            let left = b.sub(blocks, first);
-            let count = b.least(Compare::ULt, left, per_ticket);
-            let row = b.udiv(first, wide[0]);
-            let index = [b.urem(first, wide[0]), b.urem(row, wide[1]), b.udiv(row, wide[1])];
-            let [x, y, z] = index.map(|index| b.unsigned(index, Type::I32));
-            b.repeat(&[count, x, y, z], |b, now| {
-                let index = [now[1], now[2], now[3]];
-                run(b, index);
-                let (left, [x, y, z]) = (b.sub(now[0], 1), advance(b, index, grid, 1));
-                (vec![left, x, y, z], b.is_set(left))
-            });
-        });
-        (Vec::new(), more)
-    });
-
-    // The last worker to finish clears the counters for the next launch.
-    let finished = b.add(counters, 4);
-    let before = b.emit(atomic(Update::Add, Order::AcquireRelease), Type::I32, &[finished, one]);
-    let (count, workers) = (b.add(before, 1), b.parameter(offset_of!(Header, workers), Type::I32));
-    let is_last = b.compare(Compare::Eq, count, workers);
-    b.if_then(is_last, |b| {
-        for counter in [counters, finished] {
-            b.emit(atomic(Update::Store, Order::Relaxed), Type::VOID, &[counter, zero]);
-        }
-    });
-}
-
 impl Worker<'_> {
-    fn run_block(&mut self, b: &mut Builder, block: [Value; 3]) {
+    /// Whether the kernel is a map over rows of memory, whose blocks need not run one at a time. A block's rows are short
+    /// and far apart, and a CPU prefetches only long ones.
+    fn sweeps_rows(&self) -> bool {
+        let (source, divergence) = (&self.plan.source, &self.plan.divergence);
+        let leaves_rows = |inst: &Inst| {
+            matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
+                && divergence.shape(source, inst.args[0]).stride().is_none()
+        };
+        let is_simple = !self.form.suspends && !source.uses_shared_memory() && self.plan.regions.all.len() == 1;
+        let is_vector = self.form.whole_rows && self.form.lanes > 1;
+        is_simple && is_vector && source.any(|inst| inst.op == Op::ThreadIndex(1)) && !source.any(leaves_rows)
+    }
+
+    /// Runs the first row of every block, then the second, and so on. Gives the index of the next block.
+    fn sweep_rows(&mut self, b: &mut Builder, blocks: Blocks) -> [Value; 3] {
+        let ([_, height, depth], zero) = (dimensions(b, offset_of!(Header, block)), b.constant(Type::I32, 0));
+        let mut next = blocks.first;
+        b.repeat(&[zero, zero], |b, row| {
+            next = blocks.each(b, |b, block| self.run_block(b, block, Some([row[0], row[1]])));
+            let [y, z, finished] = advance(b, [row[0], row[1], zero], [height, depth, zero], 1);
+            (vec![y, z], b.compare(Compare::Eq, finished, 0))
+        });
+        next
+    }
+
+    /// Runs a block, or only its row with the given y and z.
+    fn run_block(&mut self, b: &mut Builder, block: [Value; 3], row: Option<[Value; 2]>) {
         if !self.form.suspends {
-            self.each_gang(b, block, &[], |this, b, place, _| {
+            self.each_gang(b, block, row, &[], |this, b, place, _| {
                 Gang::run(b, this.plan, place);
                 Vec::new()
             });
@@ -136,7 +111,7 @@ impl Worker<'_> {
         let (yes, no) = (b.boolean(true), b.boolean(false));
         b.repeat(&[yes, no], |b, round| {
             let (is_first, holding) = (round[0], if self.plan.yields.contains(&true) { round[1] } else { no });
-            let outcome = self.each_gang(b, block, &[no, no], |this, b, place, so_far| {
+            let outcome = self.each_gang(b, block, row, &[no, no], |this, b, place, so_far| {
                 let state = this.take_turn(b, place, is_first, holding);
                 let (runs, yielded) = (b.compare(Compare::Ne, state, RETURNED), has_yielded(b, state));
                 vec![b.or(so_far[0], runs), b.or(so_far[1], yielded)]
@@ -150,13 +125,15 @@ impl Worker<'_> {
         &mut self,
         b: &mut Builder,
         block: [Value; 3],
+        row: Option<[Value; 2]>,
         initial: &[Value],
         run: impl FnOnce(&Self, &mut Builder, Place, &[Value]) -> Vec<Value>,
     ) -> Vec<Value> {
         let size = dimensions(b, offset_of!(Header, block));
-        let threads = volume(b, size);
+        let threads = if row.is_some() { size[0] } else { volume(b, size) };
         let (zero, lanes) = (b.constant(Type::I32, 0), u64::from(self.form.lanes));
-        let own = [self.first_gang, zero, zero, zero, zero];
+        let [y, z] = row.unwrap_or([zero; 2]);
+        let own = [self.first_gang, zero, zero, y, z];
         let mut last = b.repeat(&[&own, initial].concat(), |b, now| {
             let (memory, first_thread, index) = (now[0], now[1], [now[2], now[3], now[4]]);
             self.gang_memory = Some(memory);
