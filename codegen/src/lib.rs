@@ -1,15 +1,18 @@
 //! Gives a kernel HIP's execution model, in each form that suits it, and writes the forms as SPIR-V.
 //!
 //! A kernel arrives as one [`ssa::Function`] for a single thread: scalar, reducible and in loop-closed form. The
-//! `native` form is that function as it stands, where analysis proves that enough. The `block` form is a vectorised
-//! rewriting that is right for every kernel. `docs/architecture.md` explains both.
+//! `native` form is that function as it stands, where analysis proves that enough. The `block` form, for CPUs, and the
+//! `portable` form, for GPUs, are rewritings that are right for every kernel. `docs/architecture.md` explains them.
 
 mod analysis;
 mod block;
+mod indices;
 mod native;
+mod portable;
 mod routines;
 mod spirv;
 pub mod ssa;
+mod worker;
 
 use analysis::regions::Regions;
 use rosehip_image::{Form, Variant};
@@ -23,7 +26,7 @@ pub struct Kernel {
 }
 
 pub struct Compiled {
-    /// The fastest on a CPU is first.
+    /// Those of each form are in order, the fastest first.
     pub variants: Vec<Variant<'static>>,
     /// Why no variant is native.
     pub not_native: Option<&'static str>,
@@ -35,11 +38,10 @@ pub struct Compiled {
 pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> Compiled {
     kernel.function.remove_dead_code();
     analysis::spaces::infer(&mut kernel.function);
-    inspect("native", &kernel.function);
+    inspect("thread", &kernel.function);
     let function = &kernel.function;
     let regions = Regions::new(function);
     let loops = analysis::loops::Loops::new(function, &regions);
-    let not_native = native::obstacle(function, &regions, &loops);
 
     let variant = |function: &Function, form| Variant {
         form,
@@ -50,11 +52,14 @@ pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> 
         inspect(&format!("{}-{}", if form.whole_rows { "rows" } else { "any" }, form.lanes), &function);
         variants.push(variant(&function, Form::Block(form)));
     }
-    if not_native.is_none() {
-        let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
-        let skips_barriers = native::skips_barriers(function, &regions);
-        variants.push(variant(function, Form::Native { dynamic_shared, skips_barriers }));
+    let native = native::variant(&kernel, &regions, &loops);
+    if let Ok((function, form)) = &native {
+        inspect("native", function);
+        variants.push(variant(function, Form::Native(*form)));
     }
+    let (portable, form) = portable::variant(&kernel, &regions, &loops);
+    inspect("portable", &portable);
+    variants.push(variant(&portable, Form::Portable(form)));
     let is_atomic_64 = |inst: &ssa::Inst| {
         matches!(inst.op, Op::Atomic(_)) && inst.args.get(1).map_or(inst.ty, |&value| function[value].ty).bits() == 64
     };
@@ -62,7 +67,7 @@ pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> 
         |inst: &ssa::Inst| inst.ty == ssa::Type::F64 || inst.args.iter().any(|&arg| function[arg].ty == ssa::Type::F64);
     Compiled {
         variants,
-        not_native,
+        not_native: native.err(),
         needs_double: function.any(is_double),
         needs_atomics_64: function.any(is_atomic_64),
     }

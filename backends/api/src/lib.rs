@@ -61,6 +61,8 @@ pub struct Properties {
     pub memory_bytes: usize,
     pub cache_bytes: usize,
     pub local_bytes: usize,
+    /// The most work-items in a group. A kernel may allow fewer.
+    pub largest_group: usize,
     pub double: bool,
     pub atomics_64: bool,
     /// It can allocate [`MemoryKind::Host`].
@@ -71,6 +73,9 @@ pub struct Properties {
     pub in_process: bool,
     /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop.
     pub skippable_barriers: bool,
+    /// It takes SPIR-V 1.1 that requires sub-groups of 32 and uses Intel's shuffles, and runs that rightly even if the
+    /// sub-groups of a work-group go different ways.
+    pub warp_sub_groups: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use crate::During;
 use crate::memory::{Mechanism, Offer};
 use crate::quirks::Quirks;
 use cl3::OpenClRuntime;
+use cl3::ext::CL_DEVICE_SUB_GROUP_SIZES_INTEL;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::platform::{Platform, get_platforms};
 use rosehip_backend::{self as backend, DeviceKind, Discovery, Error, Properties, Result, Unusable};
@@ -89,14 +90,24 @@ fn examine(
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
         cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
         local_bytes: device.local_mem_size().during(QUERY)? as usize,
+        largest_group: device.max_work_group_size().during(QUERY)?,
         double: has("cl_khr_fp64"),
         atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         host_memory: offer.host,
         shared_memory: offer.shared,
         in_process: quirks.in_process,
         skippable_barriers: quirks.skippable_barriers,
+        warp_sub_groups: quirks.independent_sub_groups && has_warp_sub_groups(&device, has),
     };
     Ok(Adapter { loader, platform, device, mechanism: offer.mechanism, quirks, properties })
+}
+
+fn has_warp_sub_groups(device: &Device, has: impl Fn(&str) -> bool) -> bool {
+    let offers_32 = |sizes: Vec<u8>| sizes.as_chunks().0.contains(&32usize.to_ne_bytes());
+    let is_recent = |language: &str| language.strip_prefix("SPIR-V_").is_some_and(|version| version != "1.0");
+    has("cl_intel_spirv_subgroups")
+        && device.get_data(CL_DEVICE_SUB_GROUP_SIZES_INTEL).is_ok_and(offers_32)
+        && device.il_version().is_ok_and(|languages| languages.split_whitespace().any(is_recent))
 }
 
 impl backend::Adapter for Adapter {

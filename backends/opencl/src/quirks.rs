@@ -23,6 +23,8 @@ pub struct Quirks {
     /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
     /// agrees on which.
     pub skippable_barriers: bool,
+    /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
+    pub independent_sub_groups: bool,
 }
 
 impl Quirks {
@@ -50,6 +52,7 @@ impl Quirks {
             largest_saved_module,
             markers_need_flush: !is_intel_cpu,
             skippable_barriers: !is_pocl,
+            independent_sub_groups: !is_pocl,
         }
     }
 

@@ -1,6 +1,6 @@
 //! How a value differs among the threads of a group that run together.
 
-use crate::ssa::{Atomic, Binary, Cast, Function, Op, Type, Update, Value, low_bits};
+use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Op, Type, Update, Value, low_bits};
 use rosehip_image::launch::{Header, MAX_THREADS};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,7 +143,9 @@ impl Group<'_> {
             return Some(Stride { step: 0, zeros, exact });
         }
         let Group::Gang { lanes, .. } = *self else { return None };
-        if inst.ty.is_bool() || inst.ty.is_float() {
+        if exact && is_same_in_all_lanes(function, value, args, lanes) {
+            return Some(Stride { step: 0, zeros: 0, exact });
+        } else if inst.ty.is_bool() || inst.ty.is_float() {
             return None;
         }
         let (step, proven) = match linear_step(&inst.op, args, constant, inst.ty) {
@@ -153,6 +155,24 @@ impl Group<'_> {
         let proven = proven || (matches!(inst.op, Op::Cast(_)) && upper_bound(function, inst.args[0], 8).is_some());
         Some(Stride { step: inst.ty.signed(step as u64), zeros, exact: exact && proven })
     }
+}
+
+/// Whether `value` orders a stride against a bound that alignment keeps from between its lanes, as `threadIdx.x < 32` does.
+fn is_same_in_all_lanes(function: &Function, value: Value, args: &[Stride], lanes: u32) -> bool {
+    let inst = &function[value];
+    let is_strict = match inst.op {
+        Op::Compare(Compare::ULt | Compare::SLt) => true,
+        Op::Compare(Compare::ULe | Compare::SLe) => false,
+        _ => return false,
+    };
+    let Some(bound) = args.iter().position(|arg| arg.step == 0) else { return false };
+    // Lanes below some boundary give one answer, and those from it on give the other.
+    let zeros = match function.constant(inst.args[bound]) {
+        _ if is_strict == (bound == 1) => args[bound].zeros,
+        Some(last_below) => last_below.trailing_ones(),
+        None => 0,
+    };
+    args[1 - bound].lane_bits(lanes, function[inst.args[0]].ty).is_some_and(|bits| bits & !low_bits(zeros) == 0)
 }
 
 /// The most that a value can be in any lane, if a look `depth` instructions back shows that it is never negative.

@@ -1,9 +1,11 @@
 //! Instructions for a gang: as one scalar where the value is strided, as a mask, or as vectors.
 
-use super::gang::{Gang, Held, machine_type};
+use super::gang::{Gang, Held};
 use crate::analysis::shape::{linear_step, piecewise_step};
+use crate::indices::thread_index;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
+use crate::worker::scratch::machine_type;
 
 impl Gang<'_> {
     pub fn run_instruction(&mut self, value: Value) {
@@ -37,44 +39,19 @@ impl Gang<'_> {
 
     /// Lane 0's result of an instruction with no operands.
     fn source_value(&mut self, inst: &Inst) -> Value {
-        let (frame, place) = (&self.plan.frame, self.place);
-        let (memory, offset) = match inst.op {
-            Op::Parameter(offset) => return self.b.parameter(offset as usize, machine_type(inst.ty)),
-            Op::ThreadIndex(axis) => return place.row.expect("the gang lies along a row")[usize::from(axis)],
-            Op::BlockIndex(axis) => return place.block[usize::from(axis)],
-            Op::Lane => return self.b.constant(Type::I32, 0),
-            Op::ParameterAddress => (place.worker_memory, frame.parameter.expect("the frame has a copy").0),
-            Op::Shared(slot) => (place.worker_memory, frame.shared[slot as usize]),
-            Op::DynamicShared => (place.worker_memory, frame.dynamic_shared),
-            Op::Private(slot) => (place.memory, frame.privates[slot as usize]),
-            ref op => unreachable!("{op:?} is not part of a kernel"),
-        };
-        self.b.add(memory, u64::from(offset))
+        let place = self.place;
+        match inst.op {
+            Op::Parameter(offset) => self.b.parameter(offset as usize, machine_type(inst.ty)),
+            Op::ThreadIndex(axis) => place.row.expect("the gang lies along a row")[usize::from(axis)],
+            Op::BlockIndex(axis) => place.block[usize::from(axis)],
+            Op::Lane => self.b.constant(Type::I32, 0),
+            ref op => place.scratch.variable(self.b, place.memory, op),
+        }
     }
 
     /// The threads' indices in a block of any shape.
     fn thread_index(&mut self, axis: u8) -> Vec<Value> {
-        let sizes = self.place.block_size;
-        let b = &mut *self.b;
-        // For numbers and sizes up to 1,024, this rounded-up reciprocal gives the exact quotient.
-        let reciprocals = [0, 1].map(|axis| {
-            let scale = b.add(sizes[axis], (1 << 20) - 1);
-            b.udiv(scale, sizes[axis])
-        });
-        let index = |b: &mut Builder, mut rest: Value| {
-            for (at, (size, reciprocal)) in (0..).zip(sizes.into_iter().zip(reciprocals)) {
-                let (size, reciprocal) = (b.splat(size, WIDTH), b.splat(reciprocal, WIDTH));
-                let scaled = b.mul(rest, reciprocal);
-                let quotient = b.lshr(scaled, 20);
-                if at == axis {
-                    let whole = b.mul(quotient, size);
-                    return b.sub(rest, whole);
-                }
-                rest = quotient;
-            }
-            rest
-        };
-        self.ramp(self.place.first_thread, 1).into_iter().map(|numbers| index(self.b, numbers)).collect()
+        self.ramp(self.place.first_thread, 1).into_iter().map(|numbers| thread_index(self.b, numbers, axis)).collect()
     }
 
     fn on_bases(&mut self, value: Value) -> Held {
@@ -244,41 +221,6 @@ impl Gang<'_> {
 
     /// One operation with no effect, on scalars or on vectors.
     fn apply(&mut self, op: &Op, ty: Type, args: &[Value]) -> Value {
-        match *op {
-            Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => args[0],
-            Op::Offset => self.b.add(args[0], args[1]),
-            Op::Binary(op) if op.divides() => divide(self.b, op, args[0], args[1]),
-            Op::IsShared => {
-                let start = self.b.add(self.place.worker_memory, u64::from(self.plan.frame.shared_start));
-                let bytes = self.b.sub(self.place.first_gang, start);
-                self.is_within(args[0], start, bytes)
-            }
-            Op::IsPrivate => {
-                let bytes = self.b.constant(Type::I64, self.plan.frame.saved_values.into());
-                self.is_within(args[0], self.place.memory, bytes)
-            }
-            _ => self.b.emit(op.clone(), ty, args),
-        }
+        self.place.scratch.apply(self.b, self.place.memory, op, ty, args)
     }
-
-    fn is_within(&mut self, address: Value, start: Value, bytes: Value) -> Value {
-        let lanes = self.b.ty(address).lanes;
-        let [start, bytes] = [start, bytes].map(|value| if lanes == 1 { value } else { self.b.splat(value, lanes) });
-        let offset = self.b.sub(address, start);
-        self.b.compare(Compare::ULt, offset, bytes)
-    }
-}
-
-/// A division that never traps. A GPU's does not, and idle lanes hold any values.
-fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
-    let usable = b.is_set(divisor);
-    let divisor = b.select(usable, divisor, 1);
-    if matches!(op, Binary::UDiv | Binary::URem) {
-        return b.binary(op, dividend, divisor);
-    }
-    let usable = b.compare(Compare::Ne, divisor, u64::MAX);
-    let divisor = b.select(usable, divisor, 1);
-    let result = b.binary(op, dividend, divisor);
-    let by_minus_one = if op == Binary::SDiv { b.negate(dividend) } else { result };
-    b.select(usable, result, by_minus_one)
 }

@@ -3,10 +3,11 @@
 //! Each node of a region runs once, in order, for the lanes that have arrived, and is skipped with all that it
 //! dominates if none has. An edge only records who took it and with what values.
 
-use super::gang::{Gang, Held, machine_type};
+use super::gang::{Gang, Held};
 use crate::analysis::regions::Kind;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
+use crate::worker::scratch::machine_type;
 use std::collections::BTreeMap;
 
 /// What edges have left for blocks that have not run yet.
@@ -159,8 +160,7 @@ impl Gang<'_> {
                     None => new,
                     Some(&old) if self.divergence.mixed[to.index()] => self.blend(mask, part, new, old),
                     Some(&old) => {
-                        let lanes = self.b.ty(new).lanes;
-                        let taken = if lanes == 1 { taken } else { self.b.splat(taken, lanes) };
+                        let taken = self.b.splat_like(taken, new);
                         self.b.select(taken, new, old)
                     }
                 };

@@ -7,29 +7,21 @@ use crate::analysis::regions::OUTERMOST;
 use crate::analysis::shape::Stride;
 use crate::routines::lanewise::{self, WIDTH};
 use crate::ssa::*;
+use crate::worker::scratch::{Scratch, machine_type};
+use crate::worker::turns::Suspension;
 use rustc_hash::FxHashMap;
 
 /// Which threads a gang runs, and where its memory is.
 #[derive(Clone, Copy)]
-pub struct Place {
-    pub worker_memory: Value,
-    pub first_gang: Value,
+pub struct Place<'a> {
+    pub scratch: Scratch<'a>,
     pub memory: Value,
     pub block: [Value; 3],
-    pub block_size: [Value; 3],
     pub threads: Value,
     /// The number in its block of the thread in lane 0.
     pub first_thread: Value,
     /// The index of that thread, if the gang is full and lies along one row.
     pub row: Option<[Value; 3]>,
-}
-
-/// The end of block `from`, after which other gangs run before this one goes on at `resume`.
-pub struct Suspension {
-    pub from: BlockId,
-    pub resume: BlockId,
-    /// Otherwise it waits at a barrier.
-    pub yields: bool,
 }
 
 /// A value of the source, for all lanes.
@@ -48,7 +40,7 @@ pub struct Gang<'a> {
     pub plan: &'a Plan<'a>,
     pub source: &'a Function,
     pub divergence: &'a Divergence,
-    pub place: Place,
+    pub place: Place<'a>,
     /// The active lanes, as 64 bits. Code runs only while there is one.
     pub mask: Value,
     pub pending: Pending,
@@ -82,14 +74,9 @@ impl Structured for Gang<'_> {
     }
 }
 
-/// Addresses are integers here: all memory is global.
-pub fn machine_type(ty: Type) -> Type {
-    if ty.space().is_some() { Type::I64 } else { ty }
-}
-
 impl<'a> Gang<'a> {
     /// Writes the kernel for one gang into the current block.
-    pub fn run(b: &'a mut Builder, plan: &'a Plan<'a>, place: Place) -> Vec<Suspension> {
+    pub fn run(b: &'a mut Builder, plan: &'a Plan<'a>, place: Place<'a>) -> Vec<Suspension> {
         let (source, divergence) = (&plan.source, &plan.divergence);
         let is_scattered = |&value: &Value| {
             let inst = &source[value];
@@ -223,9 +210,7 @@ impl<'a> Gang<'a> {
 
     /// Lets the other gangs run.
     pub fn suspend(&mut self, yields: bool) {
-        let resume = self.b.add_block();
-        self.suspensions.push(Suspension { from: self.b.block(), resume, yields });
-        self.b.switch_to(resume);
+        self.suspensions.push(Suspension::new(self.b, yields));
         self.forget_conversions();
     }
 

@@ -1,8 +1,9 @@
 //! Loads, stores and atomics for a gang: as whole vectors where lanes are neighbours, and otherwise by `scattered`.
 
-use super::gang::{Gang, Held, machine_type};
+use super::gang::{Gang, Held};
 use crate::routines::lanewise::{self, Action, WIDTH};
 use crate::ssa::*;
+use crate::worker::scratch::machine_type;
 
 /// Lanes this many elements apart are still read as whole vectors, and picked out.
 const WIDEST_STEP: i64 = 4;

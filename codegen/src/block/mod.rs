@@ -6,13 +6,10 @@
 
 mod arithmetic;
 mod control;
-mod frame;
 mod gang;
 mod memory;
 mod scattered;
 mod schedule;
-mod spill;
-mod tickets;
 mod warp;
 mod widths;
 
@@ -22,8 +19,8 @@ use crate::analysis::loops::Loops;
 use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
 use crate::ssa::{Function, Op};
-use frame::Frame;
-use rosehip_image::BlockForm;
+use crate::worker::frame::Frame;
+use rosehip_image::WorkerForm;
 
 /// What is known about one variant before it is written.
 struct Plan<'a> {
@@ -40,12 +37,12 @@ struct Plan<'a> {
 }
 
 /// The kernel's variants, the fastest first. The last suits any block.
-pub fn variants(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(Function, BlockForm)> {
+pub fn variants(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(Function, WorkerForm)> {
     let lower = |(lanes, whole_rows)| {
         let plan = Plan::new(kernel, regions, loops, lanes, whole_rows);
         let suspends = plan.yields.contains(&true) || plan.source.any(|inst| inst.op == Op::Barrier);
         let (polls, fixed_bytes) = (loops.polls.contains(&true), plan.frame.dynamic_shared);
-        let mut form = BlockForm { lanes, whole_rows, suspends, polls, fixed_bytes, gang_bytes: 0 };
+        let mut form = WorkerForm { lanes, whole_rows, suspends, polls, fixed_bytes, gang_bytes: 0 };
         (schedule::worker(&plan, &mut form), form)
     };
     widths::choose(kernel, regions, loops).into_iter().map(lower).collect()

@@ -103,7 +103,7 @@ impl Gang<'_> {
 
     /// Calls the routine on `all`: the vectors of indices, and those of each operand.
     fn in_a_loop(&mut self, routine: Lanewise, base: Value, scale: Value, all: &[&[Value]]) -> Vec<Value> {
-        let arrays = self.b.add(self.place.worker_memory, u64::from(self.plan.frame.lane_arrays));
+        let arrays = self.b.add(self.place.scratch.start, u64::from(self.plan.frame.lane_arrays));
         for (offset, vectors) in (0..).step_by(lanewise::ARRAY_BYTES as usize).zip(all) {
             let array = self.b.add(arrays, offset as u64);
             self.store_array(array, vectors);

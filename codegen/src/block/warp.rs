@@ -40,7 +40,7 @@ impl Gang<'_> {
 
     fn shuffle_through_memory(&mut self, values: &[Value], indices: Vec<Value>) -> Vec<Value> {
         let (base, access) =
-            (self.b.add(self.place.worker_memory, u64::from(self.plan.frame.exchange)), Access::aligned(4));
+            (self.b.add(self.place.scratch.start, u64::from(self.plan.frame.exchange)), Access::aligned(4));
         self.store_array(base, values);
         // Every lane's index is in range, so the idle ones may read too.
         let indexed = Indexed { base, scale: 4, index: Index::Unsigned32, indices };

@@ -21,11 +21,7 @@ pub fn choose(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(u32, bo
     if loops.locks.contains(&true) && lockstep::reason(&kernel.function).is_none() {
         return vec![(1, true)];
     }
-    let sees_warps = |inst: &Inst| match inst.op {
-        Op::Load(access) | Op::Store(access) => access.volatile,
-        Op::Fence(..) => true,
-        ref op => op.is_warp_operation(),
-    };
+    let sees_warps = |Inst { op, .. }: &Inst| op.is_volatile() || op.is_warp_operation() || matches!(op, Op::Fence(..));
     if kernel.function.any(sees_warps) {
         return vec![(kernel.warp_size, true), (kernel.warp_size, false)];
     }

@@ -4,7 +4,7 @@ use super::function::Writer;
 use super::module::{Id, MATH, storage};
 use crate::routines::{Routine, atomic};
 use crate::ssa::{self, Access, Atomic, Binary, Cast, Compare, Inst, Order, Scope, Space, Type, Update, Value};
-use spirv::{BuiltIn, Capability, MemoryAccess, MemorySemantics, Op};
+use spirv::{BuiltIn, Capability, GroupOperation, MemoryAccess, MemorySemantics, Op};
 
 /// What an instruction with no result gives.
 const NOTHING: Id = 0;
@@ -62,6 +62,22 @@ impl Writer<'_> {
             ssa::Op::Shared(slot) => self.make(Op::Bitcast, ty, &[self.shared[*slot as usize]]),
             ssa::Op::ThreadIndex(axis) => self.index(BuiltIn::LocalInvocationId, *axis),
             ssa::Op::BlockIndex(axis) => self.index(BuiltIn::WorkgroupId, *axis),
+            ssa::Op::GroupSize => self.index(BuiltIn::WorkgroupSize, 0),
+            ssa::Op::SubGroup => self.built_in(BuiltIn::SubgroupId, ty),
+            ssa::Op::Lane => self.built_in(BuiltIn::SubgroupLocalInvocationId, ty),
+            ssa::Op::SubGroupSum => {
+                let operands = [self.sub_group(), GroupOperation::Reduce as u32, args[0]];
+                self.make(Op::GroupIAdd, ty, &operands)
+            }
+            ssa::Op::Shuffle => {
+                self.module.need(Capability::SubgroupShuffleINTEL);
+                self.make(Op::SubgroupShuffleINTEL, ty, &args)
+            }
+            ssa::Op::WarpBarrier => {
+                let operands = [self.sub_group(), self.sub_group(), self.semantics(Order::Sequential)];
+                self.push(Op::ControlBarrier, &operands);
+                NOTHING
+            }
             ssa::Op::Splat => {
                 let zeros = self.module.constant(ty, 0);
                 let first = self.make(Op::CompositeInsert, ty, &[args[0], zeros, 0]);
@@ -88,9 +104,17 @@ impl Writer<'_> {
         self.make(Op::FunctionCall, routine.result(), &[&[callee], args].concat())
     }
 
+    fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
+        let variable = self.module.built_in(which, ty);
+        self.make(Op::Load, ty, &[variable])
+    }
+
+    fn sub_group(&mut self) -> Id {
+        self.module.constant(Type::I32, spirv::Scope::Subgroup as u64)
+    }
+
     fn index(&mut self, which: BuiltIn, axis: u8) -> Id {
-        let variable = self.module.built_in(which);
-        let all = self.make(Op::Load, Type::I64.times(3), &[variable]);
+        let all = self.built_in(which, Type::I64.times(3));
         let wide = self.make(Op::CompositeExtract, Type::I64, &[all, axis.into()]);
         self.make(Op::UConvert, Type::I32, &[wide])
     }

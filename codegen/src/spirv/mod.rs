@@ -1,4 +1,4 @@
-//! Writes a function as a SPIR-V 1.0 module for OpenCL, with no extensions.
+//! Writes a function as a SPIR-V module for OpenCL: version 1.0 with no extensions, unless it runs warps as sub-groups.
 
 mod function;
 mod instruction;
@@ -6,16 +6,19 @@ mod module;
 
 use crate::ssa::{Function, Space, Type};
 use module::{Module, text};
-use rosehip_image::Form;
-use rosehip_image::launch::ENTRY_POINT;
-use spirv::{Decoration, ExecutionMode, ExecutionModel, FunctionControl, FunctionParameterAttribute, Op, StorageClass};
+use rosehip_image::launch::{ENTRY_POINT, SUB_GROUP_SIZE};
+use rosehip_image::{Form, Warps};
+use spirv::{
+    Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, FunctionParameterAttribute, Op,
+    StorageClass,
+};
 
 pub fn write(kernel: &Function, form: Form, parameter_bytes: u32) -> Vec<u8> {
     let mut module = Module::default();
     let words = module.array_type(Type::I64, parameter_bytes / 8);
     let parameter = module.declare(Op::TypeStruct, None, &[words]);
     let mut parameters = vec![module.pointer_to(StorageClass::Function, parameter)];
-    if matches!(form, Form::Native { dynamic_shared: true, .. }) {
+    if matches!(form, Form::Native(native) if native.dynamic_shared) {
         // Drivers align local memory for the type that it is declared with.
         let widest = module.ty(Type::I64.times(16));
         parameters.push(module.pointer_to(module::storage(Space::Shared), widest));
@@ -40,6 +43,11 @@ pub fn write(kernel: &Function, form: Form, parameter_bytes: u32) -> Vec<u8> {
         const FLOAT16_VECTOR: u32 = 16 << 16 | 5;
         module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::LocalSize as u32, 1, 1, 1]);
         module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::VecTypeHint as u32, FLOAT16_VECTOR]);
+    }
+    if matches!(form, Form::Native(native) if native.warps != Warps::Unseen) {
+        module.need(Capability::Groups);
+        module.need(Capability::SubgroupDispatch);
+        module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::SubgroupSize as u32, SUB_GROUP_SIZE]);
     }
     module.finish()
 }

@@ -150,13 +150,12 @@ impl Module {
         operands[1]
     }
 
-    /// A built-in variable that holds three sizes.
-    pub fn built_in(&mut self, which: BuiltIn) -> Id {
+    pub fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
         if let Some(&id) = self.built_ins.get(&(which as u32)) {
             return id;
         }
-        let vector = self.ty(Type::I64.times(3));
-        let (pointer, id) = (self.pointer_to(StorageClass::Input, vector), self.id());
+        let ty = self.ty(ty);
+        let (pointer, id) = (self.pointer_to(StorageClass::Input, ty), self.id());
         self.declarations.push(Op::Variable, &[pointer, id, StorageClass::Input as u32]);
         self.decorate(id, Decoration::BuiltIn, &[which as u32]);
         self.decorate(id, Decoration::Constant, &[]);
@@ -177,11 +176,18 @@ impl Module {
 
     pub fn finish(mut self) -> Vec<u8> {
         const VERSION_1_0: u32 = 1 << 16;
+        const VERSION_1_1: u32 = VERSION_1_0 | 1 << 8;
         const OPENCL_C_2_0: u32 = 200_000;
         self.need(Capability::Addresses);
         self.need(Capability::Kernel);
-        let mut head = Section(vec![spirv::MAGIC_NUMBER, VERSION_1_0, 0, self.id(), 0]);
+        let has = |capability: Capability| self.capabilities.contains(&(capability as u32));
+        let (sizes_sub_groups, shuffles) = (has(Capability::SubgroupDispatch), has(Capability::SubgroupShuffleINTEL));
+        let version = if sizes_sub_groups { VERSION_1_1 } else { VERSION_1_0 };
+        let mut head = Section(vec![spirv::MAGIC_NUMBER, version, 0, self.id(), 0]);
         self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[capability]));
+        if shuffles {
+            head.push(Op::Extension, &text("SPV_INTEL_subgroups"));
+        }
         head.push(Op::ExtInstImport, &[&[MATH], &text("OpenCL.std")[..]].concat());
         head.push(Op::MemoryModel, &[AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32]);
         self.entry.push(Op::Source, &[SourceLanguage::OpenCL_C as u32, OPENCL_C_2_0]);

@@ -39,12 +39,16 @@ impl Operand for u64 {
 impl Default for Builder {
     fn default() -> Self {
         let mut function = Function::default();
-        let block = function.add_block();
-        Self { function, block, everywhere: FxHashMap::default(), in_block: FxHashMap::default() }
+        function.add_block();
+        Self::editing(function)
     }
 }
 
 impl Builder {
+    pub fn editing(function: Function) -> Self {
+        Self { function, block: BlockId::ENTRY, everywhere: FxHashMap::default(), in_block: FxHashMap::default() }
+    }
+
     pub fn block(&self) -> BlockId {
         self.block
     }
@@ -219,6 +223,14 @@ impl Builder {
 
     pub fn splat(&mut self, value: Value, lanes: u8) -> Value {
         self.emit(Op::Splat, self.ty(value).times(lanes), &[value])
+    }
+
+    /// A scalar in as many lanes as `other` has.
+    pub fn splat_like(&mut self, value: Value, other: Value) -> Value {
+        match self.ty(other).lanes {
+            1 => value,
+            lanes => self.splat(value, lanes),
+        }
     }
 
     pub fn extract(&mut self, vector: Value, lane: impl Operand) -> Value {

@@ -43,7 +43,7 @@ pub enum End {
     Jump(BlockId),
     /// To the first block if true. The two differ.
     Branch(Value, BlockId, BlockId),
-    /// To the block numbered by the value, or else the last. Only the block form makes these.
+    /// To the block numbered by the value, or else the last. A kernel arrives with none.
     Switch(Value, Vec<BlockId>),
 }
 
@@ -202,9 +202,13 @@ impl Function {
 
     /// Drops instructions that no effect or branch depends on.
     pub fn remove_dead_code(&mut self) {
+        self.remove_dead_code_but(&[]);
+    }
+
+    pub fn remove_dead_code_but(&mut self, kept: &[Value]) {
         let mut live = vec![false; self.insts.len()];
         let mut pending: Vec<_> = self.values().filter(|&value| self[value].op.has_effect()).collect();
-        pending.extend(self.blocks.iter().filter_map(|block| block.end.operand()));
+        pending.extend(self.blocks.iter().filter_map(|block| block.end.operand()).chain(kept.iter().copied()));
         while let Some(value) = pending.pop() {
             if !std::mem::replace(&mut live[value.index()], true) {
                 pending.extend(&self[value].args);

@@ -50,6 +50,13 @@ pub enum Op {
     Shuffle,
     WarpBarrier,
 
+    /// The work-items in a work-group of one dimension.
+    GroupSize,
+    /// The number of the work-item's sub-group.
+    SubGroup,
+    /// The sum over a whole sub-group.
+    SubGroupSum,
+
     Splat,
     /// A vector of its scalar operands.
     Gather,
@@ -204,6 +211,10 @@ impl Op {
     /// Whether the same operands give the same result anywhere in a block.
     pub fn is_repeatable(&self) -> bool {
         !self.has_effect() && !matches!(self, Op::Load(_) | Op::Phi(_))
+    }
+
+    pub fn is_volatile(&self) -> bool {
+        matches!(self, Op::Load(access) | Op::Store(access) if access.volatile)
     }
 
     pub fn is_warp_operation(&self) -> bool {

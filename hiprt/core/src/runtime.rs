@@ -1,6 +1,6 @@
 //! The devices that a program sees, each thread's current one, and the end of the process.
 
-use crate::code::FormChoice;
+use crate::code::FormKind;
 use crate::device::Device;
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Runtime {
     pub devices: Vec<Device>,
     pub unusable: Vec<Unusable>,
-    pub(crate) form: Result<FormChoice>,
+    pub(crate) form: Result<Option<FormKind>>,
 }
 
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
@@ -42,7 +42,7 @@ impl Runtime {
             // SAFETY: the handler takes nothing and does not unwind.
             unsafe { libc::atexit(on_exit) };
             watch_for_exit();
-            Self { devices, unusable, form: FormChoice::from_environment() }
+            Self { devices, unusable, form: FormKind::from_environment() }
         })
     }
 

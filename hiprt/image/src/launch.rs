@@ -3,13 +3,15 @@
 //! Every entry point takes one struct by value: a [`Header`], then the kernel's arguments if they fit, padded to
 //! [`parameter_bytes`]. Pointers travel inside it as plain addresses.
 
-use crate::{BlockForm, Form};
+use crate::{Form, Warps, WorkerForm};
 use bytemuck::{Pod, Zeroable};
 
 /// The name of the entry point in every SPIR-V module.
 pub const ENTRY_POINT: &str = "rosehip_kernel";
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 1024;
+/// The size of the sub-groups that serve as warps.
+pub const SUB_GROUP_SIZE: u32 = 32;
 /// The most shared memory for a block, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 65536;
 /// The most bytes of arguments that a kernel may take.
@@ -35,16 +37,16 @@ pub struct Header {
     pub heap: u64,
     /// The address of the arguments in device memory, if they are too large to follow the header.
     pub arguments: u64,
-    /// Block form: the address of [`scratch_bytes`] of device memory that no other running kernel uses.
+    /// Workers: the address of [`scratch_bytes`] of device memory that no other running kernel uses.
     pub scratch: u64,
-    /// Block form: the result of [`BlockForm::worker_bytes`].
+    /// Workers: the result of [`WorkerForm::worker_bytes`].
     pub worker_bytes: u64,
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
-    /// Block form: the work-items launched, in one dimension.
+    /// Workers: how many are launched, as work-groups in one dimension.
     pub workers: u32,
-    /// Block form: how many blocks a worker takes at a time. A launch has fewer than 2^31 tickets.
+    /// Workers: how many blocks a worker takes at a time. A launch has fewer than 2^31 tickets.
     pub blocks_per_ticket: u64,
     /// [`COOPERATIVE`], or zero.
     pub flags: u64,
@@ -72,11 +74,18 @@ pub fn scratch_bytes(workers: u32, worker_bytes: u64) -> u64 {
 impl Form {
     /// Whether this form can run blocks of the given shape.
     pub fn suits(&self, block: [u32; 3]) -> bool {
-        !matches!(self, Form::Block(form) if form.whole_rows && !block[0].is_multiple_of(form.lanes))
+        match self {
+            Form::Native(form) => match form.warps {
+                Warps::Unseen => true,
+                Warps::Full => block.iter().product::<u32>().is_multiple_of(SUB_GROUP_SIZE),
+                Warps::AlongRows => block[0].is_multiple_of(SUB_GROUP_SIZE),
+            },
+            Form::Block(form) | Form::Portable(form) => !form.whole_rows || block[0].is_multiple_of(form.lanes),
+        }
     }
 }
 
-impl BlockForm {
+impl WorkerForm {
     /// The scratch memory that one worker needs.
     pub fn worker_bytes(&self, threads: u32, dynamic_shared_bytes: u32) -> u64 {
         let gangs = if self.suspends { threads.div_ceil(self.lanes) } else { 1 };

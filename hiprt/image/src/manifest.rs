@@ -50,10 +50,10 @@ pub struct Kernel<'a> {
     /// Memory for each thread's arrays.
     pub private_bytes: u32,
     pub needs: Needs,
-    /// The ways to run the kernel. On a CPU device, the first that suits the launch is the fastest.
+    /// The ways to run the kernel. Of those of one form, the first that suits the launch is the fastest.
     #[serde(borrow)]
     pub variants: Vec<Variant<'a>>,
-    /// Why there is no [`Form::Native`] variant, as a clause such as "it uses warp operations".
+    /// Why there is no [`Form::Native`] variant, as a clause such as "its warps have 64 lanes".
     pub not_native: Option<String>,
 }
 
@@ -85,19 +85,37 @@ pub struct Variant<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Form {
     /// A work-item for each thread and a work-group for each block.
-    Native {
-        /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
-        dynamic_shared: bool,
-        /// The whole block may skip a barrier in some rounds of a loop.
-        skips_barriers: bool,
-    },
-    /// A few work-items, the workers, each in a work-group of its own, take whole blocks in order.
-    Block(BlockForm),
+    Native(NativeForm),
+    /// A few work-items, the workers, each in a work-group of its own, take whole blocks in order. A gang's threads are
+    /// the lanes of vectors.
+    Block(WorkerForm),
+    /// A few work-groups of one dimension and any size, the workers, take whole blocks in order. A gang is a warp.
+    Portable(WorkerForm),
 }
 
-/// A worker runs a block as gangs of threads, one thread in each vector lane.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct BlockForm {
+pub struct NativeForm {
+    /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
+    pub dynamic_shared: bool,
+    /// The whole block may skip a barrier in some rounds of a loop.
+    pub skips_barriers: bool,
+    pub warps: Warps,
+}
+
+/// What a native variant needs of its warps. If it sees them, they are sub-groups of
+/// [`SUB_GROUP_SIZE`](crate::launch::SUB_GROUP_SIZE), with Intel's shuffles, in a work-group of one dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Warps {
+    Unseen,
+    /// The block is a whole number of warps.
+    Full,
+    /// Each of the block's rows is.
+    AlongRows,
+}
+
+/// A worker keeps a block in scratch memory, as gangs of consecutive threads.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkerForm {
     /// The threads in a gang.
     pub lanes: u32,
     /// The variant is right only where `blockDim.x` is a multiple of `lanes`.

@@ -1,6 +1,6 @@
 //! A kernel: which of its variants runs a launch, their builds on each device, and its attributes.
 
-use super::{Module, Shape, cache, demangled, registry};
+use super::{FormKind, Module, cache, demangled, registry};
 use crate::device::Device;
 use crate::handles::{self, Table};
 use crate::properties::{self, THREADS_PER_UNIT};
@@ -8,8 +8,8 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, ensure, lazily};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, DeviceKind};
+use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{Form, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -17,26 +17,6 @@ use std::sync::{Arc, OnceLock};
 static FUNCTIONS: Table<Function> = Table::new();
 
 pub(crate) type Code = Arc<Box<dyn backend::Kernel>>;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum FormChoice {
-    Best,
-    Native,
-    Block,
-}
-
-impl FormChoice {
-    pub fn from_environment() -> Result<Self> {
-        match &*std::env::var_os("ROSEHIP_KERNEL_FORM").unwrap_or_default().to_string_lossy() {
-            "" => Ok(Self::Best),
-            "native" => Ok(Self::Native),
-            "block" => Ok(Self::Block),
-            other => {
-                Err(Error::loud(hipErrorInvalidValue, format!("ROSEHIP_KERNEL_FORM is {other}, not native or block")))
-            }
-        }
-    }
-}
 
 pub struct Function {
     handle: OnceLock<usize>,
@@ -132,7 +112,7 @@ impl Function {
     }
 
     #[inline(always)]
-    fn build(&self, device: &Device, kernel: &Kernel<'_>, variant: usize) -> Result<&Code> {
+    pub(super) fn build(&self, device: &Device, kernel: &Kernel<'_>, variant: usize) -> Result<&Code> {
         let built = self.found()?.builds[device.index * kernel.variants.len() + variant].get_or_init(|| {
             let properties = device.properties();
             let lacks = |feature| {
@@ -143,51 +123,13 @@ impl Function {
             } else if kernel.needs.atomics_64 && !properties.atomics_64 {
                 return Err(lacks("64-bit atomics"));
             }
-            let form = if matches!(kernel.variants[variant].form, Form::Native { .. }) { "native" } else { "block" };
+            let form = FormKind::of(kernel.variants[variant].form).name();
             let name =
                 if log::log_enabled!(log::Level::Warn) { format!("{} ({form})", self.name()) } else { String::new() };
             let code = cache::load_or_build(device, &kernel.variants[variant].spirv, &name);
             code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
         });
         built.as_ref().map_err(Error::clone)
-    }
-
-    /// The variant that runs a launch, built for the device.
-    pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
-        let (kernel, properties) = (self.kernel()?, device.properties());
-        // Only the block form's workers are sure to run at the same time.
-        let choice = if cooperative { FormChoice::Block } else { Runtime::get().form.clone()? };
-        let mut obstacle = kernel.not_native.as_deref().unwrap_or("it has no such variant");
-        let native_first = choice == FormChoice::Best && properties.kind != DeviceKind::Cpu;
-        let passes: &[_] = if native_first { &[FormChoice::Native, FormChoice::Block] } else { &[choice] };
-        for &wanted in passes {
-            for (index, variant) in kernel.variants.iter().enumerate() {
-                let form = variant.form;
-                if !matches!(form, Form::Native { .. }) {
-                    if wanted != FormChoice::Native && form.suits(shape.block) {
-                        return Ok((form, self.build(device, kernel, index)?));
-                    }
-                } else if wanted == FormChoice::Block {
-                } else if matches!(form, Form::Native { skips_barriers: true, .. }) && !properties.skippable_barriers {
-                    obstacle = "this driver mishandles a barrier that some rounds of a loop skip";
-                } else if kernel.shared_bytes as usize + shape.shared_bytes > properties.local_bytes {
-                    obstacle = "it needs more shared memory than the device has";
-                } else {
-                    let code = self.build(device, kernel, index)?;
-                    if shape.threads() <= code.largest_group() as u64 {
-                        return Ok((form, code));
-                    }
-                    obstacle = "its blocks are larger than the device's work-groups";
-                }
-            }
-        }
-        Err(self.refusal(
-            hipErrorNotSupported,
-            &match choice {
-                FormChoice::Native => format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}"),
-                _ => "none of its variants suits the launch".into(),
-            },
-        ))
     }
 
     pub fn attributes(&self) -> Result<hipFuncAttributes> {

@@ -3,18 +3,21 @@
 use super::Function;
 use super::function::Code;
 use crate::device::Device;
+use crate::properties::THREADS_PER_UNIT;
 use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
-use rosehip_backend::DeviceKind;
+use rosehip_backend::{DeviceKind, Properties};
 use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{Form, Kernel, Needs};
+use rosehip_image::{Form, Kernel, Needs, Warps};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Each worker takes about this many tickets. More even out the load, and fewer keep workers off the shared counter
 /// and on adjacent memory.
 const TICKETS_PER_WORKER: u64 = 32;
+/// The portable form's workers take up no more than one part in this many of the device's memory, unless one must.
+const SCRATCH_SHARE: u64 = 128;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -95,6 +98,8 @@ pub struct Launch {
     pub(crate) needs: Needs,
     /// Complete but for the memory that a stream lends.
     pub(crate) header: Header,
+    pub(crate) groups: [u32; 3],
+    pub(crate) group_size: [u32; 3],
     pub(crate) local_bytes: Option<usize>,
     pub(crate) arguments: SmallVec<[u8; 128]>,
     pub(crate) cooperative: bool,
@@ -128,36 +133,37 @@ impl Launch {
             flags: if cooperative { COOPERATIVE } else { 0 },
             ..Header::default()
         };
-        let mut local_bytes = None;
-        match form {
-            Form::Native { dynamic_shared, .. } => local_bytes = dynamic_shared.then_some(shape.shared_bytes.max(1)),
-            Form::Block(form) => {
-                let workers = blocks.min(units);
-                header.workers = workers as u32;
-                header.worker_bytes = form.worker_bytes(shape.threads() as u32, header.dynamic_shared_bytes);
-                header.blocks_per_ticket =
-                    if form.polls { 1 } else { (blocks / (workers * TICKETS_PER_WORKER)).max(1) };
-                if blocks / header.blocks_per_ticket >= 1 << 31 {
-                    let reason = "a kernel that polls memory can have fewer than 2^31 blocks";
-                    return Err(function.refusal(hipErrorInvalidConfiguration, reason));
-                }
+        let threads = shape.threads() as u32;
+        let (mut groups, mut local_bytes) = (shape.grid, None);
+        let group_size = match form {
+            Form::Native(form) => {
+                local_bytes = form.dynamic_shared.then_some(shape.shared_bytes.max(1));
+                if form.warps == Warps::Unseen { shape.block } else { [threads, 1, 1] }
             }
+            Form::Block(_) => [1; 3],
+            Form::Portable(_) => [threads.min(code.largest_group() as u32), 1, 1],
+        };
+        if let Form::Block(worker) | Form::Portable(worker) = form {
+            header.worker_bytes = worker.worker_bytes(threads, header.dynamic_shared_bytes);
+            let workers = blocks.min(match form {
+                Form::Block(_) => units,
+                _ => portable_workers(device.properties(), group_size[0], header.worker_bytes),
+            });
+            header.blocks_per_ticket = if worker.polls { 1 } else { (blocks / (workers * TICKETS_PER_WORKER)).max(1) };
+            if blocks / header.blocks_per_ticket >= 1 << 31 {
+                let reason = "a kernel that polls memory can have fewer than 2^31 blocks";
+                return Err(function.refusal(hipErrorInvalidConfiguration, reason));
+            }
+            header.workers = workers as u32;
+            groups = [header.workers, 1, 1];
         }
         let (code, needs) = (code.clone(), kernel.needs);
-        Ok(Self { function, device, code, needs, header, local_bytes, arguments, cooperative })
+        Ok(Self { function, device, code, needs, header, groups, group_size, local_bytes, arguments, cooperative })
     }
 
     /// The same kernel, shape and arguments.
     pub(crate) fn again(&self, device: &'static Device, cooperative: bool) -> Result<Self> {
         Self::new(self.function.clone(), device, self.shape(), Arguments::Packed(&self.arguments), cooperative)
-    }
-
-    /// The work-groups, and the work-items in each.
-    pub(crate) fn work_items(&self) -> ([u32; 3], [u32; 3]) {
-        match self.header.workers {
-            0 => (self.header.grid, self.header.block),
-            workers => ([workers, 1, 1], [1; 3]),
-        }
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -167,6 +173,12 @@ impl Launch {
             shared_bytes: self.header.dynamic_shared_bytes as usize,
         }
     }
+}
+
+/// Enough work-groups to fill the device, if their scratch memory is a small share of its own.
+fn portable_workers(device: &Properties, group_size: u32, worker_bytes: u64) -> u64 {
+    let resident = u64::from(device.compute_units) * u64::from((THREADS_PER_UNIT as u32 / group_size).clamp(1, 32));
+    resident.min(device.memory_bytes as u64 / SCRATCH_SHARE / worker_bytes).max(1)
 }
 
 fn check(kernel: &Kernel<'_>, shape: &Shape) -> Result {

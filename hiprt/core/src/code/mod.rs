@@ -2,12 +2,13 @@
 
 pub(crate) mod bundle;
 pub(crate) mod cache;
+mod forms;
 mod function;
 mod launch;
 mod module;
 mod registry;
 
-pub(crate) use function::FormChoice;
+pub(crate) use forms::FormKind;
 pub use function::Function;
 pub use launch::{Arguments, Launch, Shape};
 pub use module::Module;

@@ -330,7 +330,7 @@ impl Stream {
         let mut parameter = SmallVec::<[u8; 512]>::from_slice(bytes_of::<Header>(&header));
         parameter.extend_from_slice(arguments);
         parameter.resize(launch::parameter_bytes(launch.arguments.len() as u32), 0);
-        let (groups, group_size) = launch.work_items();
+        let (groups, group_size) = (launch.groups, launch.group_size);
         let (kernel, local_bytes) = (&**launch.code, launch.local_bytes);
         self.operate(Op::Dispatch(Dispatch { kernel, parameter: &parameter, local_bytes, groups, group_size }))
     }

@@ -8,8 +8,18 @@ use crate::ssa::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// Keeps the values in the gang's `memory`, from offset `start`. Gives the offset of their end.
-pub fn across_suspensions(function: &mut Function, memory: Value, start: u32) -> u32 {
+/// Where values are saved. Both must be known wherever a turn starts.
+#[derive(Clone, Copy)]
+pub struct Saver {
+    /// The address of the gang's memory.
+    pub memory: Value,
+    /// If the code is that of one lane: its 64-bit number, and how many lanes' copies of a value lie side by side.
+    pub lane: Option<(Value, u32)>,
+}
+
+/// Keeps the values in the gang's memory, from offset `start`. Gives the offset of their end.
+pub fn across_suspensions(function: &mut Function, saver: Saver, start: u32) -> u32 {
+    function.remove_dead_code_but(&Vec::from_iter(saver.lane.map(|(lane, _)| lane).into_iter().chain([saver.memory])));
     let (cfg, homes) = (Cfg::new(function), function.homes());
     let is_lost =
         |value: Value, at| homes.get(value.index()).copied().flatten().is_some_and(|home| !cfg.dominates(home, at));
@@ -22,7 +32,7 @@ pub fn across_suspensions(function: &mut Function, memory: Value, start: u32) ->
     saved.sort_by_key(|&value| in_memory(function[value].ty).bytes());
     let slots = saved
         .iter()
-        .map(|&value| in_memory(function[value].ty).bytes())
+        .map(|&value| in_memory(function[value].ty).bytes() * saver.lane.map_or(1, |(_, lanes)| lanes))
         .map(|bytes| Slot { bytes, align: bytes.min(LINE) });
     let (offsets, end) = lay_out(start, slots);
     let offsets: FxHashMap<_, _> = saved.into_iter().zip(offsets).collect();
@@ -31,7 +41,7 @@ pub fn across_suspensions(function: &mut Function, memory: Value, start: u32) ->
         let old = std::mem::take(&mut function[block].insts);
         let (phis, rest) = old.split_at(old.iter().take_while(|&&value| function[value].is_phi()).count());
         let mut edit =
-            Edit { function, memory, offsets: &offsets, insts: phis.to_vec(), restored: FxHashMap::default() };
+            Edit { function, saver, offsets: &offsets, insts: phis.to_vec(), restored: FxHashMap::default() };
         phis.iter().for_each(|&phi| edit.save(phi));
         let mend = |edit: &mut Edit<'_>, value| if is_lost(value, block) { edit.restore(value) } else { value };
         for &value in rest {
@@ -77,7 +87,7 @@ fn in_memory(ty: Type) -> Type {
 /// A block being rewritten.
 struct Edit<'a> {
     function: &'a mut Function,
-    memory: Value,
+    saver: Saver,
     offsets: &'a FxHashMap<Value, u32>,
     insts: Vec<Value>,
     restored: FxHashMap<Value, Value>,
@@ -93,7 +103,12 @@ impl Edit<'_> {
     fn slot(&mut self, value: Value) -> Option<(Value, Type, Access)> {
         let offset = self.function.make(Op::Const((*self.offsets.get(&value)?).into()), Type::I64, &[]);
         let ty = in_memory(self.function[value].ty);
-        let address = self.push(Op::Binary(Binary::Add), Type::I64, &[self.memory, offset]);
+        let mut address = self.push(Op::Binary(Binary::Add), Type::I64, &[self.saver.memory, offset]);
+        if let Some((lane, _)) = self.saver.lane {
+            let step = self.function.make(Op::Const(ty.bytes().into()), Type::I64, &[]);
+            let own = self.push(Op::Binary(Binary::Mul), Type::I64, &[lane, step]);
+            address = self.push(Op::Binary(Binary::Add), Type::I64, &[address, own]);
+        }
         Some((address, ty, Access::aligned(ty.bytes().min(LINE))))
     }
 

@@ -1,0 +1,7 @@
+//! What the block and portable forms share: a few workers take blocks in order, and keep each in scratch memory.
+
+pub mod frame;
+pub mod scratch;
+pub mod spill;
+pub mod tickets;
+pub mod turns;

@@ -1,0 +1,110 @@
+//! A worker's scratch memory. It holds shared memory and private arrays too, so every address is a global one.
+
+use super::frame::{Frame, LINE};
+use super::spill::{self, Saver};
+use crate::ssa::*;
+use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT, SCRATCH_COUNTER_BYTES};
+use std::mem::offset_of;
+
+#[derive(Clone, Copy)]
+pub struct Scratch<'a> {
+    pub frame: &'a Frame,
+    /// The address of the counters that all workers share.
+    pub counters: Value,
+    /// The address of this worker's part.
+    pub start: Value,
+    pub first_gang: Value,
+    /// Stands for the size of a gang's part until [`Scratch::finish`] knows it.
+    pub gang_bytes: Value,
+}
+
+/// The type that holds a value of the source: addresses are integers.
+pub fn machine_type(ty: Type) -> Type {
+    if ty.space().is_some() { Type::I64 } else { ty }
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(b: &mut Builder, frame: &'a Frame) -> Self {
+        let counters = b.parameter(offset_of!(Header, scratch), Type::I64);
+        let (number, size) =
+            (b.at_entry(Op::BlockIndex(0), Type::I32), b.parameter(offset_of!(Header, worker_bytes), Type::I64));
+        let number = b.unsigned(number, Type::I64);
+        let (parts, offset) = (b.add(counters, SCRATCH_COUNTER_BYTES), b.mul(number, size));
+        let start = b.add(parts, offset);
+
+        let dynamic = b.parameter(offset_of!(Header, dynamic_shared_bytes), Type::I32);
+        let dynamic = b.unsigned(dynamic, Type::I64);
+        let end = b.add(dynamic, u64::from(frame.dynamic_shared) + SCRATCH_ALIGNMENT - 1);
+        let end = b.and(end, !(SCRATCH_ALIGNMENT - 1));
+        let first_gang = b.add(start, end);
+        Self { frame, counters, start, first_gang, gang_bytes: b.emit(Op::Copy, Type::I64, &[size]) }
+    }
+
+    /// Gives the parameter an address, if the kernel takes that.
+    pub fn copy_parameter(self, b: &mut Builder) {
+        let Some((copy, bytes)) = self.frame.parameter else { return };
+        for offset in (0..bytes).step_by(8) {
+            let (word, to) = (b.parameter(offset as usize, Type::I64), b.add(self.start, u64::from(copy + offset)));
+            b.store(to, word, Access::aligned(8));
+        }
+    }
+
+    /// The address of a variable, for the first lane of the gang whose part is at `gang`.
+    pub fn variable(self, b: &mut Builder, gang: Value, op: &Op) -> Value {
+        let (memory, offset) = match *op {
+            Op::ParameterAddress => (self.start, self.frame.parameter.expect("the frame has a copy").0),
+            Op::Shared(slot) => (self.start, self.frame.shared[slot as usize]),
+            Op::DynamicShared => (self.start, self.frame.dynamic_shared),
+            Op::Private(slot) => (gang, self.frame.privates[slot as usize]),
+            _ => unreachable!("{op:?} is not part of a kernel"),
+        };
+        b.add(memory, u64::from(offset))
+    }
+
+    /// An operation of the source, on scalars or on vectors of its [`machine_type`].
+    pub fn apply(self, b: &mut Builder, gang: Value, op: &Op, ty: Type, args: &[Value]) -> Value {
+        match *op {
+            Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => args[0],
+            Op::Offset => b.add(args[0], args[1]),
+            Op::Binary(op) if op.divides() => divide(b, op, args[0], args[1]),
+            Op::IsShared => {
+                let start = b.add(self.start, u64::from(self.frame.shared_start));
+                let bytes = b.sub(self.first_gang, start);
+                is_within(b, args[0], start, bytes)
+            }
+            Op::IsPrivate => {
+                let bytes = b.constant(Type::I64, self.frame.saved_values.into());
+                is_within(b, args[0], gang, bytes)
+            }
+            _ => b.emit(op.clone(), ty, args),
+        }
+    }
+
+    /// Saves the values that outlive a suspension of `function`, and gives the size of a gang's part.
+    pub fn finish(self, function: &mut Function, source: &Function, saver: Saver) -> u32 {
+        let end = spill::across_suspensions(function, saver, self.frame.saved_values);
+        let bytes = end.next_multiple_of(source.privates.iter().map(|slot| slot.align).fold(LINE, u32::max));
+        function[self.gang_bytes].args[0] = function.make(Op::Const(bytes.into()), Type::I64, &[]);
+        bytes
+    }
+}
+
+fn is_within(b: &mut Builder, address: Value, start: Value, bytes: Value) -> Value {
+    let [start, bytes] = [start, bytes].map(|value| b.splat_like(value, address));
+    let offset = b.sub(address, start);
+    b.compare(Compare::ULt, offset, bytes)
+}
+
+/// A division that never traps. A GPU's does not, and idle lanes hold any values.
+fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
+    let usable = b.is_set(divisor);
+    let divisor = b.select(usable, divisor, 1);
+    if matches!(op, Binary::UDiv | Binary::URem) {
+        return b.binary(op, dividend, divisor);
+    }
+    let usable = b.compare(Compare::Ne, divisor, u64::MAX);
+    let divisor = b.select(usable, divisor, 1);
+    let result = b.binary(op, dividend, divisor);
+    let by_minus_one = if op == Binary::SDiv { b.negate(dividend) } else { result };
+    b.select(usable, result, by_minus_one)
+}
