@@ -21,6 +21,7 @@ programs: toolchain
 	@install -C -D -t build/bin "$(RELEASE)/hipcc" "$(RELEASE)/hipconfig" "$(RELEASE)/hipInfo"
 	@install -C -D -t build/lib "$(RELEASE)/librosehip.so"
 	@install -C -D -t build/libexec/rosehip "$(RELEASE)/llvm-spirv-22"
+	@install -C -D -t build/test "$(RELEASE)/librosehip_mali_layer.so"
 
 device-library: build/lib/rosehip/device.bc
 

@@ -15,7 +15,7 @@ pub mod ssa;
 mod worker;
 
 use analysis::regions::Regions;
-use rosehip_image::{Form, Variant};
+use rosehip_image::{Form, Needs, Variant};
 use ssa::{Function, Op};
 
 pub struct Kernel {
@@ -30,8 +30,8 @@ pub struct Compiled {
     pub variants: Vec<Variant<'static>>,
     /// Why no variant is native.
     pub not_native: Option<&'static str>,
-    pub needs_double: bool,
-    pub needs_atomics_64: bool,
+    /// Those that show in the code itself.
+    pub needs: Needs,
 }
 
 /// `inspect` is shown each form's function, with a name for it.
@@ -60,15 +60,21 @@ pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> 
     let (portable, form) = portable::variant(&kernel, &regions, &loops);
     inspect("portable", &portable);
     variants.push(variant(&portable, Form::Portable(form)));
+    Compiled { variants, not_native: native.err(), needs: needs(function) }
+}
+
+fn needs(function: &Function) -> Needs {
     let is_atomic_64 = |inst: &ssa::Inst| {
         matches!(inst.op, Op::Atomic(_)) && inst.args.get(1).map_or(inst.ty, |&value| function[value].ty).bits() == 64
     };
     let is_double =
         |inst: &ssa::Inst| inst.ty == ssa::Type::F64 || inst.args.iter().any(|&arg| function[arg].ty == ssa::Type::F64);
-    Compiled {
-        variants,
-        not_native: native.err(),
-        needs_double: function.any(is_double),
-        needs_atomics_64: function.any(is_atomic_64),
-    }
+    let makes_address = |inst: &ssa::Inst| match inst.op {
+        Op::Cast(ssa::Cast::IntToPtr) => !matches!(function[inst.args[0]].op, Op::Parameter(_)),
+        Op::Load(_) | Op::Atomic(_) => inst.ty.space().is_some(),
+        _ => false,
+    };
+    let [double, atomics_64, loads_addresses] =
+        [function.any(is_double), function.any(is_atomic_64), function.any(makes_address)];
+    Needs { double, atomics_64, loads_addresses, ..Needs::default() }
 }

@@ -2,7 +2,7 @@
 
 use rosehip_codegen::ssa::*;
 use rosehip_codegen::{Compiled, Kernel, compile};
-use rosehip_image::{BlockForm, Form};
+use rosehip_image::{WorkerForm, Form};
 
 const WORD: Access = Access { align: 4, volatile: false };
 
@@ -30,7 +30,7 @@ fn barrier(b: &mut Builder) {
     b.emit(Op::Barrier, Type::VOID, &[]);
 }
 
-fn first_form(compiled: &Compiled) -> BlockForm {
+fn first_form(compiled: &Compiled) -> WorkerForm {
     let Form::Block(form) = compiled.variants[0].form else { panic!("the block form comes first") };
     form
 }

@@ -43,7 +43,7 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
             max_threads: entry.max_threads,
             shared_bytes,
             private_bytes,
-            needs: Needs { double: compiled.needs_double, atomics_64: compiled.needs_atomics_64, ..imported.needs },
+            needs: Needs { report: imported.needs.report, heap: imported.needs.heap, ..compiled.needs },
             variants: compiled.variants,
             not_native: compiled.not_native.map(String::from),
         });

@@ -7,7 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fmt, fs};
 
 /// The names that `scripts/on` gives to the devices that every program runs on.
-pub const DEVICES: [&str; 2] = ["pocl", "intel-cpu"];
+pub const DEVICES: [&str; 3] = ["pocl", "intel-cpu", "mali-g52"];
 pub const RUN_SECONDS: u32 = 120;
 const BUILD_SECONDS: u32 = 900;
 /// The exit code of `timeout` when time runs out.

@@ -69,6 +69,9 @@ pub struct Properties {
     pub host_memory: bool,
     /// It can allocate [`MemoryKind::Shared`].
     pub shared_memory: bool,
+    /// Those two kinds belong to the host except while an operation may reach them, and [`Queue::submit`] then waits
+    /// for the operation. The host must leave the whole allocation alone until it returns.
+    pub lends_memory: bool,
     /// Its memory is this process's memory, and its kernels can reach any of that.
     pub in_process: bool,
     /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop.
@@ -126,6 +129,8 @@ pub struct Dispatch<'a> {
     pub parameter: &'a [u8],
     /// The size of the second argument, which is local memory, if there is one.
     pub local_bytes: Option<usize>,
+    /// The kernel may use addresses that do not come from `parameter`.
+    pub loads_addresses: bool,
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
 }

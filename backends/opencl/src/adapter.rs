@@ -95,6 +95,7 @@ fn examine(
         atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         host_memory: offer.host,
         shared_memory: offer.shared,
+        lends_memory: offer.coarse,
         in_process: quirks.in_process,
         skippable_barriers: quirks.skippable_barriers,
         warp_sub_groups: quirks.independent_sub_groups && has_warp_sub_groups(&device, has),

@@ -21,7 +21,7 @@ pub struct Device(Arc<Shared>);
 impl Device {
     pub fn open(adapter: Adapter) -> Result<Self> {
         let context = Context::from_device(&adapter.device).during("clCreateContext")?;
-        let memory = Memory::new(&adapter)?;
+        let memory = Memory::new(&adapter, &context)?;
         Ok(Self(Arc::new(Shared { adapter, context, memory })))
     }
 }

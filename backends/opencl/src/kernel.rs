@@ -43,15 +43,18 @@ impl Kernel {
 
     /// # Safety
     /// Everything that the kernel reaches stays alive until it completes.
-    pub unsafe fn enqueue(&self, device: &Shared, queue: cl_command_queue, dispatch: Dispatch<'_>) -> Result<()> {
+    pub unsafe fn enqueue(
+        &self,
+        device: &Shared,
+        queue: cl_command_queue,
+        dispatch: Dispatch<'_>,
+        lent: &[usize],
+    ) -> Result<()> {
         let local = dispatch.group_size.map(|size| size as usize);
         let global: [usize; 3] = std::array::from_fn(|axis| local[axis] * dispatch.groups[axis] as usize);
         let loader = device.adapter.loader;
-        let Arguments { kernel, exposed, parameter } = &mut *self.arguments.lock();
-        if !device.adapter.quirks.in_process {
-            device.memory.expose(kernel, exposed)?;
-        }
-        let (kernel, wanted) = (kernel.get(), dispatch.parameter);
+        let Arguments { kernel: object, exposed, parameter } = &mut *self.arguments.lock();
+        let (kernel, wanted) = (object.get(), dispatch.parameter);
         if parameter != wanted {
             parameter.clear();
             loader.clSetKernelArg(kernel, 0, wanted.len(), wanted.as_ptr().cast()).during("clSetKernelArg")?;
@@ -60,9 +63,22 @@ impl Kernel {
         if let Some(bytes) = dispatch.local_bytes {
             loader.clSetKernelArg(kernel, 1, bytes, null()).during("clSetKernelArg")?;
         }
-        loader
-            .clEnqueueNDRangeKernel(queue, kernel, 3, null(), global.as_ptr(), local.as_ptr(), 0, null(), null_mut())
-            .during("clEnqueueNDRangeKernel")
+        let launch = || {
+            loader
+                .clEnqueueNDRangeKernel(
+                    queue,
+                    kernel,
+                    3,
+                    null(),
+                    global.as_ptr(),
+                    local.as_ptr(),
+                    0,
+                    null(),
+                    null_mut(),
+                )
+                .during("clEnqueueNDRangeKernel")
+        };
+        if device.adapter.quirks.in_process { launch() } else { device.memory.expose(object, exposed, lent, launch) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The OpenCL backend. The system's loader is opened at run time, so a program starts without one.
 
 mod adapter;
+mod coarse;
 mod device;
 mod kernel;
 mod memory;

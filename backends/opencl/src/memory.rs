@@ -3,6 +3,7 @@
 
 use crate::During;
 use crate::adapter::Adapter;
+use crate::coarse::Coarse;
 use cl3::OpenClRuntime;
 use cl3::ext::{
     CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
@@ -33,6 +34,8 @@ pub struct Offer {
     pub forced: bool,
     pub host: bool,
     pub shared: bool,
+    /// Those two kinds are [`Coarse`].
+    pub coarse: bool,
 }
 
 impl Offer {
@@ -47,10 +50,11 @@ impl Offer {
                 forced,
                 host: usm(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
                 shared: usm(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+                coarse: false,
             }),
             "" | "svm" if svm != 0 => {
-                let fine = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER != 0;
-                Ok(Self { mechanism: Mechanism::Svm, forced, host: fine, shared: fine })
+                let coarse = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER == 0;
+                Ok(Self { mechanism: Mechanism::Svm, forced, host: true, shared: true, coarse })
             }
             "" => Err(Error::Unsupported("its driver has neither unified nor shared virtual memory".into())),
             other => Err(Error::Unsupported(format!("it does not offer ROSEHIP_OPENCL_MEMORY={other} (usm or svm)"))),
@@ -98,7 +102,8 @@ unsafe fn extension<F: Copy>(adapter: &Adapter, name: &CStr) -> Result<F> {
 /// Drivers align only to their largest type, so the address that we give out may lie a little into theirs.
 #[derive(Default)]
 struct Live {
-    starts: BTreeMap<usize, usize>,
+    /// The driver's own address for each of ours, and whether the allocation is [`Coarse`].
+    starts: BTreeMap<usize, (usize, bool)>,
     /// Counts the changes to `starts`.
     version: u64,
 }
@@ -107,11 +112,12 @@ pub struct Memory {
     loader: &'static OpenClRuntime,
     usm: Option<Usm>,
     fine_flags: u64,
+    pub coarse: Option<Coarse>,
     live: Mutex<Live>,
 }
 
 impl Memory {
-    pub fn new(adapter: &Adapter) -> Result<Self> {
+    pub fn new(adapter: &Adapter, context: &Context) -> Result<Self> {
         let usm = match adapter.mechanism {
             Mechanism::Svm => None,
             // SAFETY: each field has the type that cl_intel_unified_shared_memory gives its function.
@@ -128,12 +134,19 @@ impl Memory {
         };
         let atomics = adapter.device.svm_mem_capability() & CL_DEVICE_SVM_ATOMICS != 0;
         let fine_flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | if atomics { CL_MEM_SVM_ATOMICS } else { 0 };
-        Ok(Self { loader: adapter.loader, usm, fine_flags, live: Mutex::default() })
+        let coarse = adapter.properties.lends_memory.then(|| Coarse::new(adapter.loader, context)).transpose()?;
+        let memory = Self { loader: adapter.loader, usm, fine_flags, coarse, live: Mutex::default() };
+        // OpenCL has no way to empty a kernel's list of SVM, so there is always something to put on it.
+        if memory.usm.is_none() {
+            memory.allocate(context, MemoryKind::Device, 1)?;
+        }
+        Ok(memory)
     }
 
     pub fn allocate(&self, context: &Context, kind: MemoryKind, size: usize) -> Result<usize> {
         let size = size.checked_add(ALIGNMENT).ok_or(Error::OutOfMemory)?;
         let (device, context, status) = (context.default_device(), context.get(), &mut 0);
+        let coarse = self.coarse.as_ref().filter(|_| kind != MemoryKind::Device);
         let start = match (&self.usm, kind) {
             // SAFETY: the context and its device are alive, and the list of properties may be null.
             (Some(usm), _) => unsafe {
@@ -144,16 +157,20 @@ impl Memory {
                 }
             },
             (None, _) => {
-                let grain = if kind == MemoryKind::Device { 0 } else { self.fine_flags };
+                let grain = if kind == MemoryKind::Device || coarse.is_some() { 0 } else { self.fine_flags };
                 self.loader.clSVMAlloc(context, CL_MEM_READ_WRITE | grain, size, 0).unwrap_or(null_mut())
             }
         };
         if start.is_null() {
             return Err(Error::OutOfMemory);
         }
+        if let Some(Err(error)) = coarse.map(|coarse| coarse.adopt(start as usize, size)) {
+            self.loader.clSVMFree(context, start);
+            return Err(error);
+        }
         let address = (start as usize).next_multiple_of(ALIGNMENT);
         let mut live = self.live.lock();
-        live.starts.insert(address, start as usize);
+        live.starts.insert(address, (start as usize, coarse.is_some()));
         live.version += 1;
         Ok(address)
     }
@@ -162,15 +179,16 @@ impl Memory {
     /// No work still uses the memory.
     pub unsafe fn free(&self, context: &Context, address: usize) {
         let mut live = self.live.lock();
-        let Some(start) = live.starts.remove(&address) else { return };
+        let Some((start, is_coarse)) = live.starts.remove(&address) else { return };
         live.version += 1;
         drop(live);
+        let disowned = self.coarse.iter().filter(|_| is_coarse).try_for_each(|coarse| coarse.disown(start));
         let status = match &self.usm {
             // SAFETY: `start` came from this context, and the caller has finished with it.
             Some(usm) => Some(unsafe { (usm.free)(context.get(), start as Address) }),
             None => self.loader.clSVMFree(context.get(), start as Address).map(|()| 0),
         };
-        if let Err(error) = status.during("freeing memory") {
+        if let Err(error) = disowned.and(status.during("freeing memory")) {
             log::warn!("{error}");
         }
     }
@@ -207,8 +225,15 @@ impl Memory {
         .during("enqueuing a fill")
     }
 
-    /// Lets `kernel` reach every allocation. `told` is the version of the list that it was last given.
-    pub fn expose(&self, kernel: &Kernel, told: &mut Option<u64>) -> Result<()> {
+    /// Calls `launch` with `kernel` able to reach every allocation, though of coarse ones only those that are `lent`.
+    /// `told` is the version of the list that it was last given.
+    pub fn expose(
+        &self,
+        kernel: &Kernel,
+        told: &mut Option<u64>,
+        lent: &[usize],
+        launch: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         let set = |name, size, value: *const c_void| {
             self.loader.clSetKernelExecInfo(kernel.get(), name, size, value).during("clSetKernelExecInfo")
         };
@@ -223,14 +248,16 @@ impl Memory {
                 }
                 *told = Some(0);
             }
-            return Ok(());
+            return launch();
         }
+        // Nothing on the list may be freed until the launch has taken it.
         let live = self.live.lock();
-        if *told != Some(live.version) && !live.starts.is_empty() {
-            let starts: Vec<usize> = live.starts.values().copied().collect();
+        if *told != Some(live.version) || !lent.is_empty() {
+            let own = live.starts.values().filter(|(_, is_coarse)| !is_coarse).map(|&(start, _)| start);
+            let starts: Vec<usize> = own.chain(lent.iter().copied()).collect();
             set(CL_KERNEL_EXEC_INFO_SVM_PTRS, size_of_val(&starts[..]), starts.as_ptr().cast())?;
-            *told = Some(live.version);
+            *told = lent.is_empty().then_some(live.version);
         }
-        Ok(())
+        launch()
     }
 }

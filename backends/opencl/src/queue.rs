@@ -78,7 +78,7 @@ impl backend::Queue for Queue {
     unsafe fn submit(&self, op: Op<'_>) -> Result<()> {
         let (memory, walks) = (&self.device.memory, self.device.adapter.quirks.host_functions);
         // SAFETY: the caller keeps alive everything that the operation reaches.
-        unsafe {
+        let enqueue = |lent: &[usize]| unsafe {
             match op {
                 Op::Copy(copy) if walks && copy.runs().len() > 1 => self.enqueue_walk(Walk::Copy(*copy)),
                 Op::Fill(fill) if walks && (fill.runs().len() > 1 || fill.pattern.bytes > 1) => {
@@ -86,8 +86,14 @@ impl backend::Queue for Queue {
                 }
                 Op::Copy(copy) => copy.runs().try_for_each(|run| memory.copy(self.raw, false, run)),
                 Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw, fill.pattern, run)),
-                Op::Dispatch(dispatch) => own::<Kernel>(dispatch.kernel)?.enqueue(&self.device, self.raw, dispatch),
+                Op::Dispatch(dispatch) => {
+                    own::<Kernel>(dispatch.kernel)?.enqueue(&self.device, self.raw, dispatch, lent)
+                }
             }
+        };
+        match &memory.coarse {
+            Some(coarse) => coarse.lend(self.raw, op, enqueue),
+            None => enqueue(&[]),
         }?;
         self.flush()
     }
@@ -97,7 +103,7 @@ impl backend::Queue for Queue {
         // SAFETY: the caller vouches for both sides, and the copy is over before this returns.
         unsafe {
             match (runs.next(), runs.len()) {
-                (Some(run), 0) => self.device.memory.copy(self.raw, true, run),
+                (Some(run), 0) if self.device.memory.coarse.is_none() => self.device.memory.copy(self.raw, true, run),
                 _ => self.submit(Op::Copy(copy)).and(self.finish()),
             }
         }

@@ -72,6 +72,8 @@ pub struct Needs {
     pub report: bool,
     /// It allocates from [`Header::heap`](crate::launch::Header::heap).
     pub heap: bool,
+    /// It may use addresses that do not come from its parameter.
+    pub loads_addresses: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -73,7 +73,7 @@ impl Block {
             _ => ensure!(size <= isize::MAX as usize, hipErrorOutOfMemory, "no memory is that large"),
         }
         let mut stock = device.heap.kinds[kind as usize].lock();
-        let address = match slot(size) {
+        let address = match slot(device, kind, size) {
             Some(slot) => stock.take_slot(device, kind, slot),
             None => stock.take(device, kind, size),
         }?;
@@ -109,15 +109,17 @@ impl Drop for Block {
     fn drop(&mut self) {
         self.device.heap.used.fetch_sub(self.counted, Relaxed);
         let mut stock = self.device.heap.kinds[self.kind as usize].lock();
-        match slot(self.size) {
+        match slot(self.device, self.kind, self.size) {
             Some(slot) => stock.return_slot(self.device, self.address, slot),
             None => stock.give_back(self.device, self.address, self.size),
         }
     }
 }
 
-fn slot(size: usize) -> Option<usize> {
-    (size <= LARGEST_SLOT).then(|| size.next_power_of_two().max(ALIGNMENT))
+fn slot(device: &Device, kind: MemoryKind, size: usize) -> Option<usize> {
+    // Lending one block to the device must not take its neighbours from the host.
+    let is_lent = kind != MemoryKind::Device && device.properties().lends_memory;
+    (size <= LARGEST_SLOT && !is_lent).then(|| size.next_power_of_two().max(ALIGNMENT))
 }
 
 fn class(slot: usize) -> usize {

@@ -332,7 +332,8 @@ impl Stream {
         parameter.resize(launch::parameter_bytes(launch.arguments.len() as u32), 0);
         let (groups, group_size) = (launch.groups, launch.group_size);
         let (kernel, local_bytes) = (&**launch.code, launch.local_bytes);
-        self.operate(Op::Dispatch(Dispatch { kernel, parameter: &parameter, local_bytes, groups, group_size }))
+        let (parameter, loads_addresses) = (&parameter, launch.needs.loads_addresses);
+        self.operate(Op::Dispatch(Dispatch { kernel, parameter, local_bytes, loads_addresses, groups, group_size }))
     }
 
     fn scratch(&self, state: &mut State, number: u64, bytes: u64) -> Result<u64> {

@@ -1,0 +1,210 @@
+//! Programs, kernels and launches, within the G52's limits.
+
+use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES};
+use crate::memory::{Allocation, Events, enqueue};
+use crate::{answer, below, list, violation};
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::*;
+use parking_lot::Mutex;
+use spirv::{Capability, Op};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+#[derive(Default)]
+struct Kernel {
+    arguments: BTreeMap<cl_uint, Vec<u8>>,
+    /// The addresses of the SVM that it has been told of.
+    listed: Vec<usize>,
+}
+
+static KERNELS: Mutex<BTreeMap<usize, Kernel>> = Mutex::new(BTreeMap::new());
+
+type Notify = Option<unsafe extern "C" fn(cl_program, *mut c_void)>;
+
+pub fn replace(table: &mut cl_icd_dispatch) {
+    table.clCreateProgramWithIL = Some(create_program);
+    table.clBuildProgram = Some(build);
+    table.clLinkProgram = Some(link);
+    table.clCreateKernel = Some(create_kernel);
+    table.clGetKernelWorkGroupInfo = Some(group_info);
+    table.clSetKernelArg = Some(set_argument);
+    table.clSetKernelExecInfo = Some(set_reach);
+    table.clEnqueueNDRangeKernel = Some(launch);
+    table.clEnqueueNativeKernel = Some(no_native_kernel);
+}
+
+unsafe fn refuse_program(status: *mut cl_int, error: cl_int) -> cl_program {
+    // SAFETY: the pointer is null or the caller's.
+    unsafe { status.as_mut() }.into_iter().for_each(|status| *status = error);
+    null_mut()
+}
+
+/// Whether a module is SPIR-V 1.0 with no extension, no `double` and no required size of sub-group. Sub-groups
+/// themselves are refused too, as those of the driver below are not 8 wide.
+fn is_acceptable(module: &[u8]) -> bool {
+    let words: Vec<_> = module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let Some((&[_, 0x1_0000, ..], mut rest)) = words.split_first_chunk::<5>() else { return false };
+    let lacking = [Capability::Float64, Capability::SubgroupDispatch, Capability::Groups].map(|lacks| lacks as u32);
+    while let &[first, operand, ..] = rest {
+        let (op, length) = (first & 0xffff, first as usize >> 16);
+        if length == 0 || op == Op::Extension as u32 || op == Op::Capability as u32 && lacking.contains(&operand) {
+            return false;
+        }
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    true
+}
+
+unsafe extern "C" fn create_program(
+    context: cl_context,
+    module: *const c_void,
+    size: usize,
+    status: *mut cl_int,
+) -> cl_program {
+    // SAFETY: the module and the status are the caller's.
+    unsafe {
+        if !is_acceptable(list(module.cast(), size)) {
+            return refuse_program(status, CL_INVALID_VALUE);
+        }
+    }
+    below!(clCreateProgramWithIL(context, module, size, status))
+}
+
+unsafe extern "C" fn build(
+    program: cl_program,
+    count: cl_uint,
+    devices: *const cl_device_id,
+    options: *const c_char,
+    notify: Notify,
+    data: *mut c_void,
+) -> cl_int {
+    // SAFETY: the options are the caller's text.
+    if !options.is_null() && unsafe { CStr::from_ptr(options) }.to_string_lossy().contains("correctly-rounded") {
+        return CL_INVALID_BUILD_OPTIONS;
+    }
+    below!(clBuildProgram(program, count, devices, options, notify, data))
+}
+
+unsafe extern "C" fn link(
+    _: cl_context,
+    _: cl_uint,
+    _: *const cl_device_id,
+    _: *const c_char,
+    _: cl_uint,
+    _: *const cl_program,
+    _: Notify,
+    _: *mut c_void,
+    status: *mut cl_int,
+) -> cl_program {
+    // SAFETY: the status is the caller's.
+    unsafe { refuse_program(status, CL_INVALID_OPERATION) }
+}
+
+unsafe extern "C" fn create_kernel(program: cl_program, name: *const c_char, status: *mut cl_int) -> cl_kernel {
+    let kernel = below!(clCreateKernel(program, name, status));
+    KERNELS.lock().insert(kernel as usize, Kernel::default());
+    kernel
+}
+
+unsafe extern "C" fn group_info(
+    kernel: cl_kernel,
+    device: cl_device_id,
+    name: cl_kernel_work_group_info,
+    room: usize,
+    value: *mut c_void,
+    size: *mut usize,
+) -> cl_int {
+    match name {
+        // SAFETY: the pointers are the caller's.
+        CL_KERNEL_WORK_GROUP_SIZE => unsafe { answer(&LARGEST_GROUP.to_ne_bytes(), room, value, size) },
+        _ => below!(clGetKernelWorkGroupInfo(kernel, device, name, room, value, size)),
+    }
+}
+
+unsafe extern "C" fn set_argument(kernel: cl_kernel, index: cl_uint, size: usize, value: *const c_void) -> cl_int {
+    // SAFETY: the value is the caller's.
+    let bytes =
+        if value.is_null() { vec![0; size_of::<usize>()] } else { unsafe { list(value.cast(), size) }.to_vec() };
+    KERNELS.lock().entry(kernel as usize).or_default().arguments.insert(index, bytes);
+    below!(clSetKernelArg(kernel, index, size, value))
+}
+
+unsafe extern "C" fn set_reach(
+    kernel: cl_kernel,
+    name: cl_kernel_exec_info,
+    size: usize,
+    value: *const c_void,
+) -> cl_int {
+    if name != CL_KERNEL_EXEC_INFO_SVM_PTRS || size == 0 {
+        return CL_INVALID_VALUE;
+    }
+    // SAFETY: the list is the caller's.
+    let listed = unsafe { list(value.cast(), size / size_of::<usize>()) }.to_vec();
+    KERNELS.lock().entry(kernel as usize).or_default().listed = listed;
+    CL_SUCCESS
+}
+
+unsafe extern "C" fn launch(
+    queue: cl_command_queue,
+    kernel: cl_kernel,
+    axes: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+    count: cl_uint,
+    after: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let (name, mut local_bytes) = (CL_KERNEL_LOCAL_MEM_SIZE, 0u64);
+    below!(clGetKernelWorkGroupInfo(kernel, null_mut(), name, 8, (&raw mut local_bytes).cast(), null_mut()));
+    let (arguments, listed) = {
+        let mut kernels = KERNELS.lock();
+        let Kernel { arguments, listed } = kernels.entry(kernel as usize).or_default();
+        (arguments.values().flatten().copied().collect::<Vec<_>>(), listed.clone())
+    };
+    // SAFETY: the sizes are the caller's.
+    if !local.is_null() && unsafe { list(local, axes as usize) }.iter().product::<usize>() > LARGEST_GROUP {
+        return CL_INVALID_WORK_GROUP_SIZE;
+    } else if local_bytes > LOCAL_BYTES || arguments.len() > PARAMETER_BYTES {
+        return CL_OUT_OF_RESOURCES;
+    }
+    let Some(used) = listed.into_iter().map(Allocation::holding).collect::<Option<Arc<[_]>>>() else {
+        violation("a kernel's list of SVM holds freed memory");
+    };
+    let words = arguments.as_chunks().0.iter();
+    let passed: Vec<_> = words.filter_map(|&word| Allocation::holding(usize::from_ne_bytes(word))).collect();
+    let in_use = used.clone();
+    let begin = move || {
+        if passed.iter().any(|allocation| allocation.is_mapped()) {
+            violation("a kernel is given SVM that is mapped");
+        }
+        in_use.iter().for_each(|allocation| allocation.begin_use());
+    };
+    let end = move || used.iter().for_each(|allocation| allocation.end_use());
+    // SAFETY: the events are the caller's.
+    let statuses = unsafe {
+        [
+            enqueue(queue, false, Events(count, after, null_mut()), begin),
+            below!(clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, 0, null(), null_mut())),
+            enqueue(queue, false, Events(0, null(), event), end),
+        ]
+    };
+    statuses.into_iter().find(|&status| status != CL_SUCCESS).unwrap_or(CL_SUCCESS)
+}
+
+extern "C" fn no_native_kernel(
+    _: cl_command_queue,
+    _: Option<unsafe extern "C" fn(*mut c_void)>,
+    _: *mut c_void,
+    _: usize,
+    _: cl_uint,
+    _: *const cl_mem,
+    _: *mut *const c_void,
+    _: cl_uint,
+    _: *const cl_event,
+    _: *mut cl_event,
+) -> cl_int {
+    CL_INVALID_OPERATION
+}
