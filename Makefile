@@ -9,7 +9,7 @@ BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
-.PHONY: demo test lint install package bench check-random test-libraries clean
+.PHONY: demo test lint install package bench check-random test-intel-driver test-libraries clean
 
 all: programs device-library static-files
 
@@ -21,7 +21,7 @@ programs: toolchain
 	@install -C -D -t build/bin "$(RELEASE)/hipcc" "$(RELEASE)/hipconfig" "$(RELEASE)/hipInfo"
 	@install -C -D -t build/lib "$(RELEASE)/librosehip.so"
 	@install -C -D -t build/libexec/rosehip "$(RELEASE)/llvm-spirv-22"
-	@install -C -D -t build/test "$(RELEASE)/librosehip_mali_layer.so"
+	@install -C -D -t build/test "$(RELEASE)/librosehip_mali_layer.so" "$(RELEASE)/librosehip_test_driver.so"
 
 device-library: build/lib/rosehip/device.bc
 
@@ -70,8 +70,12 @@ bench: all
 	benches/run $(ARGS)
 
 check-random: all
-	@scripts/setup pocl intel-cpu spirv-tools
+	@scripts/setup pocl intel-cpu level0 spirv-tools
 	tests/random/run $(ARGS)
+
+test-intel-driver: all
+	@scripts/setup intel-gpu
+	scripts/test --ignored backends::dry_
 
 test-libraries: all
 	@scripts/test-libraries $(ARGS)

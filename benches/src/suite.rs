@@ -102,6 +102,7 @@ impl Suite<'_> {
         let vendors = self.time(ask.args([device, "printenv", "OCL_ICD_VENDORS"]))?.output;
         let mut command = self.command(program);
         command.env("OCL_ICD_VENDORS", vendors.trim_end()).env_remove("OCL_ICD_FILENAMES");
+        command.env("ROSEHIP_BACKEND", "opencl");
         command.env("ROSEHIP_CACHE_DIR", cache.join("rosehip")).env("POCL_CACHE_DIR", cache.join("pocl"));
         Ok(command)
     }

@@ -1,7 +1,6 @@
 //! What every call does: start the runtime, contain panics, log a failure and record the thread's last error.
 
 use rosehip_abi::*;
-use rosehip_backend::Discovery;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::{Error, Result};
 use std::cell::Cell;
@@ -28,9 +27,7 @@ pub fn start_logging() {
 pub fn start() -> &'static Runtime {
     Runtime::start(|| {
         start_logging();
-        let mut found = Discovery::default();
-        rosehip_opencl::discover(&mut found);
-        found
+        crate::backends::discover()
     })
 }
 

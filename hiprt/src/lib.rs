@@ -7,6 +7,7 @@
 #![allow(clippy::not_unsafe_ptr_arg_deref, reason = "a raw pointer here is a handle or an address for core")]
 
 mod arrays;
+mod backends;
 mod capture;
 mod contexts;
 mod copies;

@@ -45,7 +45,7 @@ pub fn packages(workspace: &Workspace) -> Result<()> {
 pub fn no_usable_device(workspace: &Workspace) -> Result<()> {
     workspace.hipcc().arg(fixture("parts/square.hip")).args(["-o", "program"]).succeed()?;
     fs::create_dir(workspace.path("vendors"))?;
-    let no_driver = workspace.tool("./program").env("OCL_ICD_VENDORS", workspace.path("vendors")).fail()?;
+    let no_driver = workspace.on("pocl", RUN_SECONDS, "env").args(["OCL_ICD_VENDORS=vendors/", "./program"]).fail()?;
     let old_driver = workspace.on("pocl-3.1", RUN_SECONDS, "./program").fail()?;
     for outcome in [&no_driver, &old_driver] {
         outcome.expect_stdout("hipErrorNoDevice")?;

@@ -1,5 +1,6 @@
-//! Tests of the tools round a program: hipcc's command line, hipconfig, build systems and installation.
+//! Tests of the tools round a program: hipcc's command line, hipconfig, backends, build systems and installation.
 
+mod backends;
 mod build_systems;
 mod command_line;
 mod installation;
@@ -18,6 +19,13 @@ macro_rules! checks {
 
 pub fn tests(scratch: &Path) -> Vec<Test> {
     let checks = checks![
+        backends::a_device_appears_once,
+        backends::neither_loader,
+        backends::level_zero_leaks_nothing,
+        backends::self_test_on_an_old_driver,
+        backends::dry_tgllp,
+        backends::dry_dg2,
+        backends::dry_pvc,
         build_systems::cmake_language,
         build_systems::cmake_packages,
         build_systems::cmake_macros,

@@ -1,7 +1,7 @@
 // What the environment decides: the devices, the kernel form and the cache. The program runs itself for each setting.
 // ARGS: {deps} {prefix}
-// BEFORE: cc -std=c99 -Wall -Wextra -Werror -I{prefix}/include {dir}/parts/plain.c -L{prefix}/lib -lrosehip -o plain
-// ENV: LD_LIBRARY_PATH={prefix}/lib
+// BEFORE: cc -std=c99 -Wall -Wextra -Werror -I{prefix}/include -c {dir}/parts/plain.c
+// BEFORE: cc plain.o -L{prefix}/lib -Wl,-rpath,{prefix}/lib -lrosehip -o plain
 // TIMEOUT: 300
 #include "parts/expect.h"
 #include <filesystem>
@@ -61,7 +61,7 @@ void twoDevices() {
   HIP(hipDevicePrimaryCtxRetain(&context, 0));
   HIP(hipCtxPushCurrent(context));
   HIP(hipDeviceCanAccessPeer(&peers, 0, 1));
-  WANT(peers == !getenv("ROSEHIP_OPENCL_MEMORY"));
+  WANT(peers == runsInProcess());
   if (peers) {
     HIP(hipDeviceEnablePeerAccess(1, 0));
     addOwn<<<1, 1>>>(values[1]);

@@ -227,7 +227,7 @@ void symbolsAndReset() {
 int main() {
   int inProcess;
   HIP(hipDeviceGetAttribute(&inProcess, hipDeviceAttributeVirtualMemoryManagementSupported, 0));
-  WANT(inProcess == !getenv("ROSEHIP_OPENCL_MEMORY"));
+  WANT(inProcess == runsInProcess());
   allocations();
   hostMemory(inProcess);
   pageableCopiesTakeTheOldBytes();

@@ -2,7 +2,7 @@
 
 use crate::Test;
 use crate::directives::{self, Build, Exit};
-use crate::workspace::{DEVICES, Run, Workspace, prefix, repository};
+use crate::workspace::{COMPLAINTS, DEVICES, Run, Workspace, prefix, repository};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -27,7 +27,7 @@ pub fn discover(scratch: &Path) -> Result<Vec<Test>> {
     for program in programs(scratch)?.into_iter().map(Arc::new) {
         let shared = program.clone();
         builds.push(Test::new(format!("{}::build", program.name), move || shared.check_build()));
-        for device in DEVICES.into_iter().filter(|_| program.build.errors.is_empty()) {
+        for device in DEVICES.iter().filter(|_| program.build.errors.is_empty()) {
             for form in [None].into_iter().chain(program.build.forms.iter().cloned().map(Some)) {
                 let suffix = form.as_ref().map_or(String::new(), |form| format!(".{form}"));
                 let shared = program.clone();
@@ -115,6 +115,8 @@ impl Program {
             Exit::Abort => outcome.status.signal() == Some(SIGABRT),
         };
         ensure!(as_expected, "expected {:?}, got {outcome}", self.build.exit);
+        let misused = COMPLAINTS.iter().any(|complaint| outcome.stderr.contains(complaint));
+        ensure!(!misused, "the driver was misused: {outcome}");
         for text in &self.build.stdout {
             outcome.expect_stdout(text)?;
         }

@@ -11,6 +11,9 @@ use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
+/// How the names start of tests that have their own make target, and so run only with `--ignored`.
+const APART: &[&str] = &["driver/backends::dry_"];
+
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::from_args();
     ensure!(arguments.list || prefix().join("bin/hipcc").exists(), "Rosehip is not built: run `make test`");
@@ -20,7 +23,9 @@ fn main() -> Result<ExitCode> {
 
     let list = repository().join("tests/expected-failures.txt");
     let tests = expectations::apply(&fs::read_to_string(&list)?, tests).context(list.display().to_string())?;
-    let trials =
-        tests.into_iter().map(|test| Trial::test(test.name, || Ok((test.run)().map_err(|e| format!("{e:#}"))?)));
+    let trials = tests.into_iter().map(|test| {
+        let is_apart = APART.iter().any(|start| test.name.starts_with(start));
+        Trial::test(test.name, || Ok((test.run)().map_err(|e| format!("{e:#}"))?)).with_ignored_flag(is_apart)
+    });
     Ok(libtest_mimic::run(&arguments, trials.collect()).exit_code())
 }

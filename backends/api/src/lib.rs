@@ -172,3 +172,8 @@ pub trait Fence: Any + Send + Sync {
     /// When the fence completed, in nanoseconds of its device's clock.
     fn time(&self) -> Result<u64>;
 }
+
+/// A backend's own type behind a [`Kernel`] or a [`Fence`].
+pub fn own<T: Any>(object: &dyn Any) -> Result<&T> {
+    object.downcast_ref().ok_or_else(|| Error::Driver("the object belongs to another backend".into()))
+}

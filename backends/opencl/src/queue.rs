@@ -9,8 +9,7 @@ use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, create_
 use cl3::ext::{CL_QUEUE_PRIORITY_HIGH_KHR, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR};
 use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
 use opencl3::types::cl_command_queue;
-use rosehip_backend::{self as backend, Copy, Error, Fill, Gate, Op, Result};
-use std::any::Any;
+use rosehip_backend::{self as backend, Copy, Fill, Gate, Op, Result, own};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -141,10 +140,6 @@ impl Drop for Queue {
             log::warn!("{error}");
         }
     }
-}
-
-fn own<T: Any>(object: &dyn Any) -> Result<&T> {
-    object.downcast_ref().ok_or_else(|| Error::Driver("the object belongs to another backend".into()))
 }
 
 struct UserEvent(Event);

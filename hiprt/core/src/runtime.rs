@@ -55,8 +55,9 @@ impl Runtime {
     pub fn why_no_device(&self) -> String {
         let found: Vec<_> = self.unusable.iter().map(|found| format!("{}: {}", found.name, found.reason)).collect();
         format!(
-            "no usable device ({}). Rosehip needs an OpenCL driver that takes SPIR-V: install intel-opencl-icd for an \
-             Intel GPU, or for a CPU, PoCL 7 (conda-forge's pocl-cpu) or Intel's runtime (PyPI's intel-opencl-rt)",
+            "no usable device ({}). Rosehip needs a Level Zero or OpenCL driver that takes SPIR-V, and its loader: \
+             install intel-opencl-icd for an Intel GPU, or for a CPU, PoCL 7 (conda-forge's pocl-cpu) or Intel's \
+             runtime (PyPI's intel-opencl-rt)",
             found.join("; ")
         )
     }

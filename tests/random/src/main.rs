@@ -27,7 +27,7 @@ struct Options {
     #[arg(default_value = "0..500", value_parser = parse_seeds)]
     seeds: Range<u64>,
     /// The devices to run on, as scripts/on names them
-    #[arg(long, value_delimiter = ',', default_value = "pocl,intel-cpu")]
+    #[arg(long, value_delimiter = ',', default_value = "pocl,intel-cpu,level0")]
     devices: Vec<String>,
     /// The values of ROSEHIP_KERNEL_FORM to run with
     #[arg(long, value_delimiter = ',', default_value = "block,native")]

@@ -14,6 +14,12 @@ inline void enterOwnFolder() {
   WANT(mkdtemp(name) && chdir(name) == 0);
 }
 
+// Whether kernels should reach all of this process's memory, as only a CPU's OpenCL driver lets them.
+inline bool runsInProcess() {
+  const char *device = getenv("ROSEHIP_TEST_DEVICE");
+  return !getenv("ROSEHIP_OPENCL_MEMORY") && (!device || !strcmp(device, "pocl") || !strcmp(device, "intel-cpu"));
+}
+
 // Holds back a stream's later work until it is opened, so that a test can look at work that has not run.
 struct Gate {
   std::atomic<bool> isOpen{false};

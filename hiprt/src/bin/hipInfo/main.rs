@@ -2,11 +2,18 @@
 
 #![allow(non_snake_case, reason = "the program has the name of AMD's")]
 
+mod self_test;
+
 use rosehip_backend::DeviceKind;
 use rosehip_core::device::Device;
 use rosehip_core::properties::ARCHITECTURE;
+use rosehip_core::runtime::Runtime;
 use std::io::{self, Write};
 use std::process::ExitCode;
+
+const USAGE: &str = "usage: hipInfo [--self-test]
+Lists the devices that HIP programs see, and says why any other is unusable.
+  --self-test  also builds and runs a short conformance set on each device";
 
 fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
     let (found, hip) = (device.properties(), device.describe());
@@ -40,18 +47,25 @@ fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
     Ok(())
 }
 
+/// Returns whether all is well.
+fn report(out: &mut impl Write, runtime: &Runtime, self_test: bool) -> io::Result<bool> {
+    runtime.devices.iter().try_for_each(|device| describe(out, device))?;
+    runtime.unusable.iter().try_for_each(|found| writeln!(out, "unusable: {}: {}", found.name, found.reason))?;
+    Ok(!self_test || runtime.devices.is_empty() || self_test::report(out, runtime)? == 0)
+}
+
 fn main() -> ExitCode {
-    if std::env::args_os().len() > 1 {
-        eprintln!("usage: hipInfo\nLists the devices that HIP programs see, and says why any other is unusable.");
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let self_test = arguments == ["--self-test"];
+    if !self_test && !arguments.is_empty() {
+        eprintln!("{USAGE}");
         return ExitCode::from(2);
     }
-    let (runtime, out) = (rosehip::start(), &mut io::stdout().lock());
-    let written = runtime.devices.iter().try_for_each(|device| describe(out, device)).and_then(|()| {
-        runtime.unusable.iter().try_for_each(|found| writeln!(out, "unusable: {}: {}", found.name, found.reason))
-    });
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => eprintln!("hipInfo: {error}"),
+    let runtime = rosehip::start();
+    match report(&mut io::stdout().lock(), runtime, self_test) {
+        Err(error) if self_test || error.kind() != io::ErrorKind::BrokenPipe => eprintln!("hipInfo: {error}"),
         _ if runtime.devices.is_empty() => eprintln!("hipInfo: {}", runtime.why_no_device()),
+        Ok(false) => {}
         _ => return ExitCode::SUCCESS,
     }
     ExitCode::FAILURE

@@ -1,0 +1,147 @@
+//! A built module and its one kernel.
+
+use crate::call::{Owned, call, check, structure, text};
+use crate::device::Site;
+use level_zero_sys::*;
+use parking_lot::Mutex;
+use rosehip_backend::{self as backend, Error, Result};
+use std::ffi::{CStr, CString};
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+/// The first keeps 32-bit offsets out of a kernel's addresses. Intel's compiler honours the second even for devices whose
+/// driver does not advertise it.
+pub const BUILD_OPTIONS: &CStr = c"-ze-opt-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt";
+
+/// Queues share the code, because a driver lets a kernel be destroyed while it runs.
+pub struct Kernel(pub Arc<Code>);
+
+pub struct Code {
+    /// The kernel object keeps its arguments, so one thread at a time may set them and append it.
+    kernel: Mutex<(Owned<_ze_kernel_handle_t>, [u32; 3])>,
+    module: Owned<_ze_module_handle_t>,
+    largest_group: usize,
+    site: Site,
+}
+
+/// All of a dispatch but its kernel and its first argument.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub local_bytes: Option<usize>,
+    pub groups: [u32; 3],
+    pub group_size: [u32; 3],
+}
+
+impl Kernel {
+    /// # Safety
+    /// If `format` is the native one, this driver made `bytes` for such a device.
+    pub unsafe fn new(site: &Site, format: ze_module_format_t, bytes: &[u8], entry_point: &str) -> Result<Self> {
+        let loader = site.loader();
+        // SAFETY: the caller vouches for the bytes.
+        let module = unsafe { create_module(site, format, bytes) }?;
+        let name = CString::new(entry_point).map_err(|error| Error::Build(error.to_string()))?;
+        let wanted = structure!(ze_kernel_desc_t, ZE_STRUCTURE_TYPE_KERNEL_DESC, pKernelName: name.as_ptr());
+        let mut found = structure!(ze_kernel_properties_t, ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
+        // Pointers travel as plain numbers, so the driver must keep every allocation within the kernel's reach.
+        let everything = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
+            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
+            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+        // SAFETY: the module is live, no other thread has the kernel, and each structure is of the type that it names.
+        let kernel = unsafe {
+            let create = |out: &mut _| call!(loader, zeKernelCreate(module.get(), &wanted, out));
+            let kernel = Owned::new(loader.zeKernelDestroy, create)?;
+            call!(loader, zeKernelSetIndirectAccess(kernel.get(), everything))?;
+            call!(loader, zeKernelGetProperties(kernel.get(), &mut found))?;
+            kernel
+        };
+        // A kernel that has narrow sub-groups, or many registers, fits fewer work-items than the device allows.
+        let largest_group = match found.maxSubgroupSize.saturating_mul(found.maxNumSubgroups) {
+            0 => site.facts.properties.largest_group,
+            own => site.facts.properties.largest_group.min(own as usize),
+        };
+        Ok(Self(Arc::new(Code { kernel: Mutex::new((kernel, [0; 3])), module, largest_group, site: site.clone() })))
+    }
+}
+
+/// # Safety
+/// As for [`Kernel::new`].
+unsafe fn create_module(site: &Site, format: ze_module_format_t, bytes: &[u8]) -> Result<Owned<_ze_module_handle_t>> {
+    let loader = site.loader();
+    let wanted = structure!(
+        ze_module_desc_t,
+        ZE_STRUCTURE_TYPE_MODULE_DESC,
+        format: format,
+        inputSize: bytes.len(),
+        pInputModule: bytes.as_ptr(),
+        pBuildFlags: BUILD_OPTIONS.as_ptr()
+    );
+    let mut log = null_mut();
+    // SAFETY: the context and the device are live, and all that `wanted` points to outlives the call.
+    let module = unsafe {
+        Owned::new(loader.zeModuleDestroy, |out| {
+            call!(loader, zeModuleCreate(site.context(), site.device(), &wanted, out, &mut log))
+        })
+    };
+    let mut messages = Vec::new();
+    if !log.is_null() {
+        // SAFETY: the log is live until it is destroyed here, and the second call has the room that the first asks for.
+        unsafe {
+            let mut size = 0;
+            if module.is_err() && call!(loader, zeModuleBuildLogGetString(log, &mut size, null_mut())).is_ok() {
+                messages.resize(size + 1, 0);
+                _ = loader.zeModuleBuildLogGetString(log, &mut size, messages.as_mut_ptr());
+            }
+            call!(loader, zeModuleBuildLogDestroy(log))?;
+        }
+    }
+    module.map_err(|error| Error::Build(format!("{error}\n{}", text(&messages))))
+}
+
+impl Code {
+    /// # Safety
+    /// No other thread is using `list`, and this and all that the kernel reaches stay alive until it completes.
+    pub unsafe fn append(&self, list: ze_command_list_handle_t, parameter: &[u8], shape: Shape) -> Result<()> {
+        let loader = self.site.loader();
+        let (kernel, group_size) = &mut *self.kernel.lock();
+        let (kernel, [x, y, z]) = (kernel.get(), shape.group_size);
+        let [across, down, deep] = shape.groups;
+        let groups = ze_group_count_t { groupCountX: across, groupCountY: down, groupCountZ: deep };
+        // SAFETY: the lock keeps other threads from the kernel, whose arguments the driver copies as it appends it.
+        unsafe {
+            // Intel's driver works out every work-item's index again each time that this is set.
+            if *group_size != shape.group_size {
+                *group_size = [0; 3];
+                call!(loader, zeKernelSetGroupSize(kernel, x, y, z))?;
+                *group_size = shape.group_size;
+            }
+            call!(loader, zeKernelSetArgumentValue(kernel, 0, parameter.len(), parameter.as_ptr().cast()))?;
+            if let Some(bytes) = shape.local_bytes {
+                call!(loader, zeKernelSetArgumentValue(kernel, 1, bytes, null()))?;
+            }
+            call!(loader, zeCommandListAppendLaunchKernel(list, kernel, &groups, null_mut(), 0, null_mut()))
+        }
+    }
+}
+
+impl backend::Kernel for Kernel {
+    fn binary(&self) -> Result<Vec<u8>> {
+        let (loader, module, mut size) = (self.0.site.loader(), self.0.module.get(), 0);
+        // SAFETY: the module is live, and a buffer, if there is one, has the size that is passed with it.
+        let get = |size: &mut usize, out| unsafe { loader.zeModuleGetNativeBinary(module, size, out) };
+        check(get(&mut size, null_mut()), "zeModuleGetNativeBinary")?;
+        if size == 0 {
+            return Err(Error::Unsupported("the driver gives no binary".into()));
+        }
+        let mut binary = vec![0; size];
+        check(get(&mut size, binary.as_mut_ptr()), "zeModuleGetNativeBinary")?;
+        Ok(binary)
+    }
+
+    fn is_worth_saving(&self) -> bool {
+        true
+    }
+
+    fn largest_group(&self) -> usize {
+        self.0.largest_group
+    }
+}

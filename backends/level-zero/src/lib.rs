@@ -1,0 +1,17 @@
+//! The Level Zero backend. The system's loader is opened at run time, so a program starts without one.
+//!
+//! It needs version 1.2 of a driver and 1.3 of the loader, and uses later features only where a driver offers them.
+
+mod adapter;
+mod call;
+mod clock;
+mod device;
+mod driver;
+mod events;
+mod fence;
+mod kernel;
+mod latch;
+mod list;
+mod queue;
+
+pub use driver::discover;

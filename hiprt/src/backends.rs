@@ -1,0 +1,48 @@
+//! Which backends are asked for devices, and which gets a device that both offer.
+
+use rosehip_backend::{Discovery, Properties, Unusable};
+
+const VARIABLE: &str = "ROSEHIP_BACKEND";
+
+struct Backend {
+    /// The value of [`VARIABLE`] that chooses it.
+    setting: &'static str,
+    discover: fn(&mut Discovery),
+}
+
+/// The most preferred first.
+const BACKENDS: [Backend; 2] = [
+    Backend { setting: "level0", discover: rosehip_level_zero::discover },
+    Backend { setting: "opencl", discover: rosehip_opencl::discover },
+];
+
+pub fn discover() -> Discovery {
+    let wanted = std::env::var_os(VARIABLE).unwrap_or_default();
+    let mut all = Discovery::default();
+    if !wanted.is_empty() && BACKENDS.iter().all(|backend| wanted != backend.setting) {
+        let name = format!("{VARIABLE}={}", wanted.display());
+        all.unusable.push(Unusable { name, reason: "the backends are level0 and opencl".into() });
+    }
+    for backend in BACKENDS.iter().filter(|backend| wanted.is_empty() || wanted == backend.setting) {
+        let mut found = Discovery::default();
+        (backend.discover)(&mut found);
+        // The tiles of one card share its address, so a backend's devices are not compared with each other.
+        let earlier = all.usable.len();
+        for adapter in found.usable {
+            let own = adapter.properties();
+            match all.usable[..earlier].iter().map(|other| other.properties()).find(|other| are_one(own, other)) {
+                None => all.usable.push(adapter),
+                Some(other) => all.unusable.push(Unusable {
+                    name: format!("{} ({})", own.name, own.driver),
+                    reason: format!("it is used through {}, unless {VARIABLE}={}", other.driver, backend.setting),
+                }),
+            }
+        }
+        all.unusable.append(&mut found.unusable);
+    }
+    all
+}
+
+fn are_one(device: &Properties, other: &Properties) -> bool {
+    device.uuid.is_some() && device.uuid == other.uuid || device.pci.is_some() && device.pci == other.pci
+}

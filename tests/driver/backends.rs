@@ -1,0 +1,106 @@
+//! Choosing a backend, Level Zero's drivers, and `hipInfo --self-test`.
+
+use super::fixture;
+use anyhow::{Context, Result, ensure};
+use rosehip_tests::workspace::{COMPLAINTS, Outcome, RUN_SECONDS, Run, Workspace, prefix, repository};
+use std::fs;
+use std::process::Command;
+
+fn hip_info(workspace: &Workspace, device: &str, settings: &[&str]) -> Command {
+    let mut command = workspace.on(device, RUN_SECONDS * 3, "env");
+    command.args(settings).arg(prefix().join("bin/hipInfo"));
+    command
+}
+
+/// The test driver offers the device that OpenCL does, with the same UUID.
+pub fn a_device_appears_once(workspace: &Workspace) -> Result<()> {
+    for (setting, driver) in [("", "Level Zero"), ("level0", "Level Zero"), ("opencl", "Intel(R) OpenCL")] {
+        let found = hip_info(workspace, "level0", &[&format!("ROSEHIP_BACKEND={setting}")]).succeed()?;
+        found.expect_stdout(&format!("driver               {driver}"))?;
+        ensure!(!found.stdout.contains("device 1"), "the device appears twice: {found}");
+        let explained = found.stdout.contains("unless ROSEHIP_BACKEND=opencl");
+        ensure!(explained == setting.is_empty(), "only a choice that Rosehip made is explained: {found}");
+    }
+    let misspelt = hip_info(workspace, "level0", &["ROSEHIP_BACKEND=ze"]).fail()?;
+    misspelt.expect_stderr("ROSEHIP_BACKEND=ze: the backends are level0 and opencl").map(drop)
+}
+
+pub fn neither_loader(workspace: &Workspace) -> Result<()> {
+    // The search for a library ends at the first file of its name, even one that cannot be loaded.
+    for loader in ["libze_loader.so.1", "libOpenCL.so.1", "libOpenCL.so"] {
+        fs::write(workspace.path(loader), "")?;
+    }
+    let found = hip_info(workspace, "intel-cpu", &["ROSEHIP_BACKEND=", "LD_LIBRARY_PATH=."]).fail()?;
+    found.expect_stderr("Level Zero: its loader, libze_loader.so.1")?;
+    found.expect_stderr("OpenCL: its loader, libOpenCL.so.1")?.expect_stderr("install intel-opencl-icd")?;
+
+    let needs = workspace.tool("ldd").arg(prefix().join("lib/librosehip.so")).succeed()?.stdout;
+    ensure!(!needs.contains("libze") && !needs.contains("OpenCL"), "the runtime links a loader: {needs}");
+    Ok(())
+}
+
+/// The runtime keeps a few objects until the process ends, so a leak is a count that grows with the work done.
+pub fn level_zero_leaks_nothing(workspace: &Workspace) -> Result<()> {
+    /// How many events are in use at once depends a little on timing.
+    const SLACK: i64 = 5;
+    let module = repository().join("tests/runtime/parts/module.hip");
+    workspace.hipcc().arg("--genco").arg(module).args(["-o", "module.co"]).succeed()?;
+    workspace.hipcc().arg(fixture("parts/churn.hip")).args(["-o", "churn"]).succeed()?;
+    let left_after = |rounds: &str| -> Result<(Vec<i64>, Outcome)> {
+        let mut command = workspace.on("level0", RUN_SECONDS, "./churn");
+        let outcome = command.arg(rounds).env("ZEL_ENABLE_BASIC_LEAK_CHECKER", "1").succeed()?;
+        ensure!(!outcome.stderr.contains("rosehip:"), "the runtime reported a failure: {outcome}");
+        let rows = outcome.stderr.lines().filter(|line| line.contains("--->"));
+        let left = rows.map(|row| row.split_once("LEAK = ").map_or(Ok(0), |(_, count)| count.trim().parse()));
+        Ok((left.collect::<Result<_, _>>()?, outcome))
+    };
+    let ((few, first), (many, second)) = (left_after("2")?, left_after("22")?);
+    ensure!(few.iter().any(|&count| count > 0) && few.len() == many.len(), "the checker counted nothing: {first}");
+    ensure!(few.iter().zip(&many).all(|(few, many)| many - few <= SLACK), "from {first}\nit grew to {second}");
+    Ok(())
+}
+
+/// Each item of a self-test's report, with its verdict.
+fn verdicts(report: &Outcome) -> Result<Vec<(&str, &str)>> {
+    let (_, results) = report.stdout.split_once("results for").with_context(|| format!("no results: {report}"))?;
+    let items = results.lines().filter_map(|line| line.strip_prefix("  ")).filter(|line| !line.starts_with(' '));
+    let items: Vec<_> =
+        items.filter_map(|line| line.split_once("  ")).map(|(item, rest)| (item, rest.trim())).collect();
+    ensure!(items.len() > 10, "there are too few items: {report}");
+    ensure!(!COMPLAINTS.iter().any(|complaint| results.contains(complaint)), "the driver was misused: {report}");
+    Ok(items)
+}
+
+/// The rest of the suite runs on in-order lists, so this takes the path for drivers that have none.
+pub fn self_test_on_an_old_driver(workspace: &Workspace) -> Result<()> {
+    let report = hip_info(workspace, "level0", &["ROSEHIP_TEST_DRIVER=old"]).arg("--self-test").succeed()?;
+    report.expect_stdout("Level Zero 1.3")?.expect_stdout("\n0 failed")?;
+    for (item, verdict) in verdicts(&report)? {
+        ensure!(verdict == if item == "over 4 GiB" { "not offered" } else { "pass" }, "{item} is {verdict}: {report}");
+    }
+    Ok(())
+}
+
+/// Intel's driver builds each kernel and checks each call, but runs nothing. So the self-test must find wrong results,
+/// and no other failure.
+fn intel_driver_accepts(workspace: &Workspace, device: &str, not_offered: &[&str]) -> Result<()> {
+    let report = hip_info(workspace, device, &[]).arg("--self-test").fail()?;
+    for (item, verdict) in verdicts(&report)? {
+        let expected = if not_offered.contains(&item) { "not offered" } else { "FAIL: wrong result" };
+        ensure!(verdict == expected, "{item} is {verdict}: {report}");
+    }
+    ensure!(!report.stdout.contains("rosehip:"), "the runtime reported a failure: {report}");
+    Ok(())
+}
+
+pub fn dry_tgllp(workspace: &Workspace) -> Result<()> {
+    intel_driver_accepts(workspace, "dry-tgllp", &["over 4 GiB", "double"])
+}
+
+pub fn dry_dg2(workspace: &Workspace) -> Result<()> {
+    intel_driver_accepts(workspace, "dry-dg2", &["double"])
+}
+
+pub fn dry_pvc(workspace: &Workspace) -> Result<()> {
+    intel_driver_accepts(workspace, "dry-pvc", &[])
+}
