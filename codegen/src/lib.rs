@@ -15,7 +15,7 @@ pub mod ssa;
 mod worker;
 
 use analysis::regions::Regions;
-use rosehip_image::{Form, Needs, Variant};
+use rosehip_image::{Form, FormKind, Needs, Variant};
 use ssa::{Function, Op};
 
 pub struct Kernel {
@@ -43,24 +43,28 @@ pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> 
     let regions = Regions::new(function);
     let loops = analysis::loops::Loops::new(function, &regions);
 
-    let variant = |function: &Function, form| Variant {
-        form,
-        spirv: spirv::write(function, form, kernel.parameter_bytes).into(),
+    let variant = |mut function: Function, form: Form| {
+        // Every CPU rounds correctly.
+        if form.kind() != FormKind::Block {
+            routines::rounded::substitute(&mut function);
+        }
+        Variant { form, spirv: spirv::write(&function, form, kernel.parameter_bytes).into() }
     };
     let mut variants = Vec::new();
     for (function, form) in block::variants(&kernel, &regions, &loops) {
         inspect(&format!("{}-{}", if form.whole_rows { "rows" } else { "any" }, form.lanes), &function);
-        variants.push(variant(&function, Form::Block(form)));
+        variants.push(variant(function, Form::Block(form)));
     }
     let native = native::variant(&kernel, &regions, &loops);
-    if let Ok((function, form)) = &native {
-        inspect("native", function);
-        variants.push(variant(function, Form::Native(*form)));
+    let not_native = native.as_ref().err().copied();
+    if let Ok((function, form)) = native {
+        inspect("native", &function);
+        variants.push(variant(function, Form::Native(form)));
     }
     let (portable, form) = portable::variant(&kernel, &regions, &loops);
     inspect("portable", &portable);
-    variants.push(variant(&portable, Form::Portable(form)));
-    Compiled { variants, not_native: native.err(), needs: needs(function) }
+    variants.push(variant(portable, Form::Portable(form)));
+    Compiled { variants, not_native, needs: needs(function) }
 }
 
 fn needs(function: &Function) -> Needs {

@@ -2,7 +2,7 @@
 
 use rosehip_codegen::ssa::*;
 use rosehip_codegen::{Compiled, Kernel, compile};
-use rosehip_image::{WorkerForm, Form};
+use rosehip_image::{Form, Warps, WorkerForm};
 
 const WORD: Access = Access { align: 4, volatile: false };
 
@@ -35,6 +35,14 @@ fn first_form(compiled: &Compiled) -> WorkerForm {
     form
 }
 
+/// What the native variant needs of its warps, if there is one.
+fn warps(compiled: &Compiled) -> Option<Warps> {
+    compiled.variants.iter().find_map(|variant| match variant.form {
+        Form::Native(form) => Some(form.warps),
+        _ => None,
+    })
+}
+
 #[test]
 fn a_map_is_whole_vectors_with_no_gather() {
     let (compiled, rows) = compiled(|b, thread, _| {
@@ -60,7 +68,23 @@ fn a_shuffle_by_a_constant_is_a_permute() {
     });
     assert!(rows.any(|inst| matches!(&inst.op, Op::Permute(picks) if picks[..2] == [17, 16])));
     assert!(!rows.any(|inst| matches!(inst.op, Op::Extract | Op::Call(_))));
-    assert_eq!((compiled.not_native, first_form(&compiled).lanes), (Some("it uses warp operations"), 32));
+    assert_eq!((warps(&compiled), first_form(&compiled).lanes), (Some(Warps::Full), 32));
+}
+
+#[test]
+fn a_vote_is_native_only_if_whole_warps_reach_it() {
+    let guarded = |order, bound| {
+        let (compiled, _) = compiled(|b, thread, _| {
+            let (taken, address) = (b.compare(order, thread, bound), element(b, thread));
+            b.if_then(taken, |b| {
+                let votes = b.emit(Op::Ballot, Type::I64, &[taken]);
+                b.store(address, votes, WORD);
+            });
+        });
+        warps(&compiled)
+    };
+    assert_eq!([guarded(Compare::ULt, 64), guarded(Compare::SLe, 31)], [Some(Warps::AlongRows); 2]);
+    assert_eq!([guarded(Compare::ULt, 48), guarded(Compare::SLe, 32), guarded(Compare::Eq, 32)], [None; 3]);
 }
 
 #[test]

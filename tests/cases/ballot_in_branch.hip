@@ -1,6 +1,5 @@
 // A vote inside a branch counts the lanes that took it; after the branch the warp is whole again.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void vote(int *out) {

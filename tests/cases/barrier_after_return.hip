@@ -1,6 +1,5 @@
 // Threads that have returned do not take part in a later barrier.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void reverse(int *out, unsigned live) {

@@ -1,6 +1,6 @@
 // __syncthreads orders global memory too, and its voting forms count the whole block.
 // BUILD: optimised
-// FORMS: native block
+// FORMS: native portable
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void rotate(int *scratch, int *out) {

@@ -1,6 +1,5 @@
 // Each block waits for the block before it by blockIdx, as single-pass scans do.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void chain(int *sums, int *out) {

@@ -1,6 +1,5 @@
 // Half arithmetic rounds after every operation, also on a device that has no half type.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 #include <hip/hip_fp16.h>

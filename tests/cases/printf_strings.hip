@@ -1,6 +1,6 @@
 // %s takes strings chosen and built at run time, with widths; each call prints in one piece.
 // BUILD: optimised
-// FORMS: native block
+// FORMS: native portable
 // BUILD: debug -O0 -g
 #include "check.h"
 #include <algorithm>

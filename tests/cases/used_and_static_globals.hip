@@ -1,6 +1,6 @@
 // Variables and functions marked used, and a static one that only the host names, survive lowering.
 // BUILD: optimised
-// FORMS: native block
+// FORMS: native portable
 // BUILD: debug -O0 -g
 #include "check.h"
 __attribute__((used)) __device__ int kept = 5;

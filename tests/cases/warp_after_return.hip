@@ -1,6 +1,5 @@
 // Whole warps return early; the others go on to shuffle.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void swap_pairs(int *out, unsigned live) {

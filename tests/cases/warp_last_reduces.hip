@@ -1,6 +1,5 @@
 // The usual block reduction: only the first warp runs the second round of shuffles.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __device__ int warp_sum(int v) {

@@ -1,6 +1,5 @@
 // Lanes of one warp exchange through volatile shared memory with no barrier, as AMD hardware allows.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void reduce(int *out) {

@@ -1,6 +1,5 @@
 // Lanes follow the linear thread number in a 3-D block, and the last warp may be partial.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void first_of_eight(int *out) {

@@ -1,6 +1,5 @@
 // Each warp goes round a loop of shuffles a different number of times.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void rounds(int *out) {

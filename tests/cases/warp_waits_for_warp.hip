@@ -1,6 +1,5 @@
 // The first warp spins on a flag that the last warp of its block sets.
 // BUILD: optimised
-// FORMS: block
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void hand_over(int *out) {

@@ -1,6 +1,6 @@
 // 128-bit arithmetic, and the odd widths that the optimiser makes of a closed-form sum.
 // BUILD: optimised
-// FORMS: native block
+// FORMS: native portable
 // BUILD: debug -O0 -g
 #include "check.h"
 __global__ void wide(unsigned long long *out, unsigned long long a, unsigned n) {

@@ -1,6 +1,6 @@
 // Function pointers, virtual calls and recursion, where every thread takes its own path.
 // BUILD: optimised
-// FORMS: native block
+// FORMS: native portable
 // BUILD: debug -O0 -g
 #include "../cases/check.h"
 #include <new>
@@ -19,12 +19,12 @@ BOTH bool is_odd(int n) { return n != 0 && is_even(n - 1); }
 // Passes and returns a struct by value, lends a local array to deeper calls, and calls another recursive function.
 struct Path {
   int steps[6];
-  double weight;
+  long long weight;
 };
 BOTH Path walk(Path path, int depth, int *parent) {
   int local[3] = {depth, fibonacci(depth), 0};
   path.steps[depth % 6] += *parent;
-  path.weight *= 1.5;
+  path.weight *= 3;
   if (depth) {
     Path deeper = walk(path, depth - 1, &local[depth % 2]);
     path.steps[0] += deeper.steps[depth % 6] + local[0] + local[1];

@@ -1,5 +1,5 @@
 // Integers of odd widths and of 128 bits, and LLVM's integer intrinsics, give on the device what they give on the host.
-// FORMS: native block
+// FORMS: native portable
 #include "../cases/check.h"
 
 using u64 = unsigned long long;
@@ -51,7 +51,7 @@ __host__ __device__ void compute(Results &out, u128 a, u128 b) {
   out.add(__builtin_bswap16(a)), out.add(__builtin_bswap32(a)), out.add(__builtin_bswap64(a));
   out.add(__builtin_bitreverse8(a)), out.add(__builtin_bitreverse32(a)), out.add(__builtin_bitreverse64(a));
   out.add(__builtin_rotateleft32(a, b)), out.add(__builtin_rotateright64(a, b));
-  out.add_wide(u128(double(a >> 1))), out.add_wide(__int128(float(__int128(a) >> 2)));
+  out.add_wide(__int128(float(__int128(a) >> 2)));
   Packed packed{u64(a), u64(b), (long long)a, {}};
   packed.b += packed.a * packed.c;
   out.add(packed.a), out.add(packed.b), out.add(packed.c);
@@ -71,6 +71,8 @@ __global__ void run(Results *out, const u128 *inputs, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   compute(out[i], inputs[i / n], inputs[i % n]);
 }
+
+__global__ void through_double(u128 *values) { values[threadIdx.x] = double(values[threadIdx.x] >> 1); }
 
 int main() {
   std::vector<u128> inputs{0, 1, 8, 15, ~u128(0), u128(1) << 127, u128(1) << 64, u128(1) << 63, 1u << 31, 1 << 23};
@@ -92,5 +94,9 @@ int main() {
                     want.values[at]);
         return 1;
       }
+  }
+  if (has_double()) {
+    through_double<<<1, n>>>(device_inputs);
+    want_each(device_inputs, n, [&](int i) { return double(inputs[i] >> 1); });
   }
 }

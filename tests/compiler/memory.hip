@@ -1,7 +1,7 @@
 // Variables with addresses in their initialisers, arguments of every kind and size, dynamic shared memory, and pointers
 // whose memory is chosen at run time.
 // BUILD: optimised
-// FORMS: native block
+// FORMS: native portable
 // BUILD: debug -O0 -g
 #include "../cases/check.h"
 
@@ -15,7 +15,7 @@ __device__ const Link first{1, &second, "first"}, second{2, &first, "second"};
 extern __device__ int later[];
 __device__ int *middle = &later[2];
 __device__ int later[4] = {10, 20, 30, 40};
-__constant__ double scales[2] = {0.5, 4};
+__constant__ float scales[2] = {0.5, 4};
 __device__ int count_calls() {
   static int calls = 100;
   return ++calls;
@@ -32,7 +32,7 @@ __global__ void variables(int *out) {
 struct Empty {};
 struct Mixed {
   char c;
-  double d;
+  long long d;
   int *p;
   short s[3];
 };
@@ -57,7 +57,7 @@ template <int N> void check_arguments(int *out) {
 extern __shared__ int dynamic_ints[];
 extern __shared__ unsigned char dynamic_bytes[];
 __global__ void shared(int *out, int *scratch) {
-  __shared__ double fixed[64];
+  __shared__ long long fixed[64];
   int t = threadIdx.x, local[2] = {t, -t};
   dynamic_ints[t] = t;
   dynamic_bytes[4 * t + 1] = 1;

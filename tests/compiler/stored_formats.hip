@@ -1,6 +1,6 @@
 // A code object of each image format that has been released still loads and runs, in every one of its variants.
 // ARGS: {dir}/formats/1.co
-// FORMS: native block
+// FORMS: native portable
 // STDOUT: block of 64
 // STDOUT: block of 7
 #include "../cases/check.h"

@@ -133,7 +133,8 @@ int main() {
   atomics<long long>();
   atomics<unsigned long long>();
   atomics<float>();
-  atomics<double>();
+  if (has_double())
+    atomics<double>();
   wrap_and_publish<<<8, threads>>>();
   want_expectations_met();
 

@@ -1,5 +1,5 @@
 // assert, abort and a trap reach the host as errors, also when they are a kernel's only effect.
-// FORMS: native block
+// FORMS: native portable
 // STDERR: limit < 40
 #include "../cases/check.h"
 #include <cassert>

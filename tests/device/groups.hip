@@ -23,16 +23,21 @@ __global__ void shuffles() {
 
   int other = id ^ 1;
   EXPECT(__shfl_xor(bool(id & 1), 1) == bool(other & 1) && __shfl_xor((signed char)-id, 1) == -other);
-  EXPECT(__shfl_xor(id * 0x100000001ll, 1) == other * 0x100000001ll && __shfl_xor(id + 0.1, 1) == other + 0.1);
+  EXPECT(__shfl_xor(id * 0x100000001ll, 1) == other * 0x100000001ll);
   EXPECT(__shfl_xor(make_float3(id, 2 * id, 3 * id), 1) == make_float3(1, 2, 3) * other);
   Odd odd = __shfl_xor(Odd{char(id), {1, 2, short(-id)}}, 1);
   EXPECT(odd.tag == other && odd.values[2] == -other && __shfl_xor(&zeros[id % 64], 1) == &zeros[other % 64]);
 }
 
+__global__ void doubles() {
+  int lane = hidden(int(__lane_id()));
+  EXPECT(__shfl_xor(lane + 0.1, 1) == (lane ^ 1) + 0.1 && __match_any(lane % 2 * 1e100) == even_lanes << lane % 2);
+}
+
 __global__ void votes() {
   int lane = hidden(int(__lane_id())), same;
   EXPECT(__ballot(lane % 2 == 0) == even_lanes && __any(lane == 7) && !__all(lane != 7));
-  EXPECT(__match_any(lane % 2 * 1e100) == even_lanes << lane % 2 && __match_all(lane, &same) == 0 && !same);
+  EXPECT(__match_any(lane % 2 * 1e30f) == even_lanes << lane % 2 && __match_all(lane, &same) == 0 && !same);
   EXPECT(__reduce_add_sync(all_lanes, lane) == warpSize * (warpSize - 1) / 2);
 
   // Each half of the lanes brings its own mask to the same call.
@@ -121,19 +126,25 @@ int main() {
   shuffles<<<1, 128>>>();
   want_expectations_met();
   votes<<<2, 128>>>();
+  if (has_double())
+    doubles<<<1, 128>>>();
   want_expectations_met();
   tiles<<<2, dim3(16, 8)>>>();
   want_expectations_met();
   coalesced<<<1, 128>>>();
   want_expectations_met();
 
+  int cooperates;
+  HIP(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
   int units, blocks_each;
   HIP(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
   HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, mirror, 96, 0));
   int blocks = std::min(units * blocks_each, 4), *values = poisoned<int>(96 * blocks);
   void *arguments[] = {&values};
-  HIP(hipLaunchCooperativeKernel(mirror, blocks, 96, arguments, 0, nullptr));
-  want_expectations_met();
+  hipError_t status = hipLaunchCooperativeKernel(mirror, blocks, 96, arguments, 0, nullptr);
+  WANT(status == (cooperates ? hipSuccess : hipErrorNotSupported) && hipGetLastError() == status);
+  if (cooperates)
+    want_expectations_met();
 
   // Under a plain launch the blocks might wait for each other for ever.
   mirror<<<64, 2>>>(poisoned<int>(128));

@@ -32,7 +32,6 @@ __global__ void integers() {
   EXPECT(amd_mixed_dot(hidden(make_short2(30000, 30000)), make_short2(30000, 30000), INT_MAX - 9, true) == INT_MAX);
   EXPECT(amd_mixed_dot(hidden(0xf2), 0x34, 0, false) == 5 && amd_mixed_dot(hidden(0xf2u), 0x34u, 0u, false) == 53);
   EXPECT(min(x, y) == x && max(int(x), int(y)) == int(x) && llabs(hidden(-7ll)) == 7);
-  EXPECT(__double2hiint(hidden(-1.5)) == int(0xbff80000) && __hiloint2double(0x3ff00000, zero + 1) == 1 + 0x1p-52);
   EXPECT(__float_as_uint(hidden(HIP_NAN_F)) == 0x7fffffff && __saturatef(hidden(1.5f)) == 1);
 
   EXPECT(__builtin_amdgcn_workitem_id_x() == threadIdx.x && __builtin_amdgcn_fmed3f(hidden(5.0f), 1, 3) == 3);
@@ -58,15 +57,20 @@ __global__ void vectors_and_complex_numbers() {
   uint3 index = threadIdx;
   EXPECT(index.x == hipThreadIdx_x && dim3(blockDim).x == 40 && __ldg(&v.z) == 4);
 
-  double2 z = hidden(make_hipDoubleComplex(3, 4));
-  EXPECT(z * z == make_double2(-7, 24) && hipCabs(z) == 5 && hipCfma(z, hipConj(z), z) == make_double2(28, 4));
-  float2 huge = hipComplexDoubleToFloat(z) * 0x1p100f;
+  float2 huge = hidden(make_hipFloatComplex(3, 4)) * 0x1p100f;
   EXPECT(hipCabsf(huge) == 0x5p100f && hipCdivf(huge, huge) == make_hipComplex(1, 0));
   std::complex<float> c(hidden(3.0f), 4);
   EXPECT(std::abs(c) == 5 && c * c / c == c && std::abs(std::sqrt(c) - std::complex<float>(2, 1)) < 1e-6f);
   EXPECT(std::abs(std::exp(std::log(c)) - c) < 1e-5f);
-  EXPECT(pow(hidden(10.0f), 2.0f) == 100 && std::pow(hidden(3), 5) == 243 && cbrt(hidden(-27.0)) == -3);
-  EXPECT(log10f(hidden(1000.0f)) == 3 && tgamma(hidden(6.0)) == 120 && normf(3, &v.x) == sqrtf(17));
+  EXPECT(pow(hidden(10.0f), 2.0f) == 100 && log10f(hidden(1000.0f)) == 3 && normf(3, &v.x) == sqrtf(17));
+}
+
+__global__ void doubles() {
+  EXPECT(__double2hiint(hidden(-1.5)) == int(0xbff80000) && __hiloint2double(0x3ff00000, hidden(1)) == 1 + 0x1p-52);
+  double2 z = hidden(make_hipDoubleComplex(3, 4));
+  EXPECT(z * z == make_double2(-7, 24) && hipCabs(z) == 5 && hipCfma(z, hipConj(z), z) == make_double2(28, 4));
+  EXPECT(hipComplexDoubleToFloat(z) == make_float2(3, 4));
+  EXPECT(std::pow(hidden(3), 5) == 243 && cbrt(hidden(-27.0)) == -3 && tgamma(hidden(6.0)) == 120);
 }
 
 __global__ void wait_on_the_clock() {
@@ -144,5 +148,11 @@ int main() {
   want_expectations_met();
   wait_on_the_clock<<<2, 3>>>();
   want_expectations_met();
-  conversions();
+  doubles<<<1, 40>>>();
+  if (has_double()) {
+    want_expectations_met();
+    conversions();
+  } else {
+    WANT(hipGetLastError() == hipErrorNotSupported);
+  }
 }

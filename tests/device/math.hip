@@ -169,7 +169,8 @@ int main(int argc, char **argv) {
   if (argc > 1)
     samples = std::atoi(argv[1]);
   measure_all<float>();
-  measure_all<double>();
+  if (has_double())
+    measure_all<double>();
   fast<float>();
   return failures != 0;
 }

@@ -42,9 +42,9 @@ struct Format {
   }
 };
 
-template <class T> struct Case {
+template <class T, class Real> struct Case {
   T a, b, c;
-  double real;
+  Real real;
   long long integer;
   T sum, difference, product, quotient, fused, larger, from_real, from_integer, directed[3], integer_directed[3];
   float widened;
@@ -54,7 +54,7 @@ template <class T> struct Case {
 
 #define DIRECTED(from, name, x) __##from##2##name##_rz(x), __##from##2##name##_ru(x), __##from##2##name##_rd(x)
 #define COMPUTE(T, name)                                                                                               \
-  __host__ __device__ void compute(Case<T> &c) {                                                                       \
+  template <class Real> __host__ __device__ void compute(Case<T, Real> &c) {                                           \
     c = {c.a,                                                                                                          \
          c.b,                                                                                                          \
          c.c,                                                                                                          \
@@ -78,7 +78,7 @@ template <class T> struct Case {
 COMPUTE(__half, half)
 COMPUTE(__hip_bfloat16, bfloat16)
 
-template <class T> __global__ void compute_all(Case<T> *cases) { compute(cases[blockIdx.x * 256 + threadIdx.x]); }
+template <class C> __global__ void compute_all(C *cases) { compute(cases[blockIdx.x * 256 + threadIdx.x]); }
 
 template <class T> unsigned bits_of(T x) {
   unsigned bits = 0;
@@ -86,7 +86,7 @@ template <class T> unsigned bits_of(T x) {
   return bits;
 }
 
-template <class T> void verify(const Format &format, const Case<T> &c) {
+template <class T, class Real> void verify(const Format &format, const Case<T, Real> &c) {
   long double a = format.value(bits_of(c.a)), b = format.value(bits_of(c.b)), addend = format.value(bits_of(c.c));
   auto is = [&](T got, long double want, Mode mode = NEAREST) { return format.matches(bits_of(got), want, mode); };
   WANT(is(c.sum, a + b) && is(c.difference, a - b) && is(c.product, a * b) && is(c.quotient, a / b));
@@ -104,23 +104,25 @@ template <class T> void verify(const Format &format, const Case<T> &c) {
 }
 
 // The first operand takes every value. The reals lie at, and a hair either side of, the ties between values.
-template <class T> void arithmetic(const Format &format) {
+template <class T, class Real> void arithmetic(const Format &format) {
   std::mt19937_64 random(1);
-  std::vector<Case<T>> cases(65536);
+  std::vector<Case<T, Real>> cases(65536);
   for (unsigned i = 0; i < 65536; i++) {
     unsigned short operands[] = {(unsigned short)i, (unsigned short)(i % 2 ? random() : i + random() % 2048),
                                  (unsigned short)random()};
     std::memcpy(static_cast<void *>(&cases[i].a), operands, sizeof operands);
     unsigned below = i % format.overflow();
     double tie = (format.magnitudes[below] + format.magnitudes[below + 1]) / 2;
-    cases[i].real = i % 64 ? tie * (1 + (int(random() % 3) - 1) * 0x1p-40) * (i & 0x8000 ? -1 : 1) : format.value(i);
+    cases[i].real =
+        i % 64 ? tie * (1 + (int(random() % 3) - 1) * (sizeof(Real) == 8 ? 0x1p-40 : 0x1p-22)) * (i & 0x8000 ? -1 : 1)
+               : format.value(i);
     cases[i].integer = (long long)random() >> random() % 64;
   }
-  Case<T> *device = on_device(cases);
+  auto *device = on_device(cases);
   compute_all<<<256, 256>>>(device);
-  for (const Case<T> &c : fetch(device, cases.size()))
+  for (const auto &c : fetch(device, cases.size()))
     verify(format, c);
-  for (Case<T> &c : cases) {
+  for (auto &c : cases) {
     compute(c);
     verify(format, c);
   }
@@ -131,10 +133,11 @@ struct Fp8Case {
   unsigned char saturated, unsaturated;
 };
 
-__global__ void through_fp8(Fp8Case *cases, __hip_fp8_interpretation_t format) {
+template <bool from_double> __global__ void through_fp8(Fp8Case *cases, __hip_fp8_interpretation_t format) {
   Fp8Case &c = cases[threadIdx.x];
   c.saturated = __hip_cvt_float_to_fp8(c.in, __HIP_SATFINITE, format);
-  c.unsaturated = __hip_cvt_double_to_fp8(c.in, __HIP_NOSAT, format);
+  c.unsaturated = from_double ? __hip_cvt_double_to_fp8(c.in, __HIP_NOSAT, format)
+                              : __hip_cvt_float_to_fp8(c.in, __HIP_NOSAT, format);
   c.back = __half2float(__hip_cvt_fp8_to_halfraw(c.saturated, format));
 }
 
@@ -146,7 +149,7 @@ void fp8(__hip_fp8_interpretation_t interpretation, const Format &format) {
       for (float sign : {1, -1})
         cases.push_back({sign * float(format.magnitudes[bits] * (1 - part) + format.magnitudes[bits + 1] * part)});
   Fp8Case *device = on_device(cases);
-  through_fp8<<<1, cases.size()>>>(device, interpretation);
+  (has_double() ? through_fp8<true> : through_fp8<false>)<<<1, cases.size()>>>(device, interpretation);
   for (const Fp8Case &c : fetch(device, cases.size())) {
     unsigned magnitude = format.round(std::fabs(c.in)), sign = std::signbit(c.in) && (magnitude || !fnuz) ? 0x80 : 0;
     WANT(c.unsaturated == (magnitude | sign) && c.saturated == (std::min(magnitude, format.overflow() - 1) | sign));
@@ -189,8 +192,9 @@ __global__ void pairs_and_classes() {
 }
 
 int main() {
-  arithmetic<__half>(Format(10, 15, 0x7bff, 0x8000));
-  arithmetic<__hip_bfloat16>(Format(7, 127, 0x7f7f, 0x8000));
+  (has_double() ? arithmetic<__half, double> : arithmetic<__half, float>)(Format(10, 15, 0x7bff, 0x8000));
+  (has_double() ? arithmetic<__hip_bfloat16, double>
+                : arithmetic<__hip_bfloat16, float>)(Format(7, 127, 0x7f7f, 0x8000));
   fp8(__HIP_E4M3, Format(3, 7, 0x7e, 0x80));
   fp8(__HIP_E5M2, Format(2, 15, 0x7b, 0x80));
   fp8(__HIP_E4M3_FNUZ, Format(3, 8, 0x7f, 0x80));

@@ -115,7 +115,7 @@ int main(int argc, char **argv) {
   WANT(passes("OCL_ICD_VENDORS=both/ ROSEHIP_OPENCL_MEMORY=usm ./self two"));
 
   WANT(passes("ROSEHIP_LOG=debug ROSEHIP_KERNEL_FORM=native ./self add") && said("addOwn(int*) (native)"));
-  WANT(!passes("ROSEHIP_KERNEL_FORM=fast ./self add") && said("not native or block"));
+  WANT(!passes("ROSEHIP_KERNEL_FORM=fast ./self add") && said("not native, block or portable"));
   WANT(passes("ROSEHIP_LOG=debug ROSEHIP_KERNEL_FORM=block ./self vote") && said("vote(int*) (block)"));
 
   std::string cached = "ROSEHIP_LOG=debug ROSEHIP_CACHE_DIR=cache ./self add";

@@ -35,8 +35,10 @@ void modules() {
   HIP(hipModuleGetGlobal(&offset, &size, module, "offset"));
   HIP(hipMemcpyHtoD(factor, &four, size));
   *static_cast<int *>(offset) = 200;
+  int cooperates;
+  HIP(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
   FAILS(hipModuleLaunchCooperativeKernel(scale, blocks + 1, 1, 1, 4, 1, 1, 0, nullptr, arguments),
-        hipErrorCooperativeLaunchTooLarge);
+        cooperates ? hipErrorCooperativeLaunchTooLarge : hipErrorNotSupported);
   // The kernel has not started when its module is unloaded.
   HIP(hipLaunchHostFunc(nullptr, [](void *) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }, nullptr));
   HIP(hipExtModuleLaunchKernel(scale, 8, 1, 1, 4, 1, 1, 0, nullptr, arguments, nullptr));

@@ -65,6 +65,8 @@ pub struct Properties {
     pub largest_group: usize,
     pub double: bool,
     pub atomics_64: bool,
+    /// Its division and square root of floats are correctly rounded.
+    pub rounds_division: bool,
     /// It can allocate [`MemoryKind::Host`].
     pub host_memory: bool,
     /// It can allocate [`MemoryKind::Shared`].

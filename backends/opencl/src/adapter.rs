@@ -93,6 +93,7 @@ fn examine(
         largest_group: device.max_work_group_size().during(QUERY)?,
         double: has("cl_khr_fp64"),
         atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+        rounds_division: quirks.rounds_division,
         host_memory: offer.host,
         shared_memory: offer.shared,
         lends_memory: offer.coarse,

@@ -7,74 +7,64 @@ use crate::During;
 use cl3::OpenClRuntime;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
+use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
-use opencl3::types::cl_command_queue;
+use opencl3::types::{cl_command_queue, cl_event};
 use parking_lot::Mutex;
 use rosehip_backend::{Op, Result};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How long a caller waits behind a gate, which may be one that only the caller will open.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Coarse {
     loader: &'static OpenClRuntime,
     /// For the first mapping of an allocation, and its last unmapping.
     queue: CommandQueue,
-    /// The size of each allocation, by its start.
-    sizes: Mutex<BTreeMap<usize, usize>>,
-    /// Held while anything is lent. It is taken before `sizes`.
-    lending: Mutex<()>,
+    /// By their starts.
+    allocations: Mutex<BTreeMap<usize, Allocation>>,
+}
+
+struct Allocation {
+    size: usize,
+    /// Completes when the host has it back from the last command that it was lent to.
+    returned: Option<Arc<Event>>,
 }
 
 impl Coarse {
     pub fn new(loader: &'static OpenClRuntime, context: &Context) -> Result<Self> {
         let queue = CommandQueue::create_default_with_properties(context, 0, 0).during("creating a queue")?;
-        Ok(Self { loader, queue, sizes: Mutex::default(), lending: Mutex::default() })
+        Ok(Self { loader, queue, allocations: Mutex::default() })
     }
 
-    fn map(&self, queue: cl_command_queue, (start, size): (usize, usize)) -> Result<()> {
-        let (start, flags) = (start as *mut c_void, CL_MAP_READ | CL_MAP_WRITE);
-        self.loader.clEnqueueSVMMap(queue, 0, flags, start, size, 0, null(), null_mut()).during("clEnqueueSVMMap")
+    fn map(&self, queue: cl_command_queue, start: usize, size: usize) -> Result<Event> {
+        let (start, flags, mut event) = (start as *mut c_void, CL_MAP_READ | CL_MAP_WRITE, null_mut());
+        self.loader.clEnqueueSVMMap(queue, 0, flags, start, size, 0, null(), &mut event).during("clEnqueueSVMMap")?;
+        let event = Event::new(event);
+        self.loader.clFlush(queue).during("clFlush").map(|()| event)
     }
 
-    fn unmap(&self, queue: cl_command_queue, start: usize) -> Result<()> {
-        self.loader.clEnqueueSVMUnmap(queue, start as *mut c_void, 0, null(), null_mut()).during("clEnqueueSVMUnmap")
-    }
-
-    fn finish(&self, queue: cl_command_queue) -> Result<()> {
-        self.loader.clFinish(queue).during("clFinish")
+    fn unmap(&self, queue: cl_command_queue, start: usize, allocation: &Allocation) -> Result<()> {
+        let earlier = allocation.returned.as_ref().map(|event| event.get());
+        let (count, list) = earlier.as_ref().map_or((0, null()), |event| (1, std::ptr::from_ref::<cl_event>(event)));
+        self.loader.clEnqueueSVMUnmap(queue, start as *mut c_void, count, list, null_mut()).during("clEnqueueSVMUnmap")
     }
 
     /// Gives a new allocation to the host.
     pub fn adopt(&self, start: usize, size: usize) -> Result<()> {
-        self.map(self.queue.get(), (start, size)).and(self.finish(self.queue.get()))?;
-        self.sizes.lock().insert(start, size);
+        self.map(self.queue.get(), start, size)?.wait().during("clWaitForEvents")?;
+        self.allocations.lock().insert(start, Allocation { size, returned: None });
         Ok(())
     }
 
     /// Makes an allocation ready to be freed.
     pub fn disown(&self, start: usize) -> Result<()> {
-        let _lending = self.lending.lock();
-        self.sizes.lock().remove(&start);
-        self.unmap(self.queue.get(), start).and(self.finish(self.queue.get()))
-    }
-
-    /// The start and size of each allocation that `op` may reach.
-    fn reached_by(&self, op: Op<'_>) -> BTreeMap<usize, usize> {
-        let sizes = self.sizes.lock();
-        // An address just past the end counts, as a kernel may walk back from it.
-        let holding = |address: usize| {
-            let (&start, &size) = sizes.range(..=address).next_back()?;
-            (address - start <= size).then_some((start, size))
-        };
-        match op {
-            _ if sizes.is_empty() => BTreeMap::new(),
-            Op::Copy(copy) => [copy.dst.address, copy.src.address].into_iter().filter_map(holding).collect(),
-            Op::Fill(fill) => holding(fill.dst.address).into_iter().collect(),
-            Op::Dispatch(dispatch) if dispatch.loads_addresses => sizes.clone(),
-            Op::Dispatch(dispatch) => {
-                dispatch.parameter.array_windows().filter_map(|&bytes| holding(usize::from_ne_bytes(bytes))).collect()
-            }
-        }
+        let Some(allocation) = self.allocations.lock().remove(&start) else { return Ok(()) };
+        self.unmap(self.queue.get(), start, &allocation).and(self.queue.finish().during("clFinish"))
     }
 
     /// Calls `enqueue`, which puts `op` on `queue`, with the starts of the allocations that are lent to it.
@@ -82,20 +72,52 @@ impl Coarse {
         &self,
         queue: cl_command_queue,
         op: Op<'_>,
+        any_gate_is_shut: impl Fn() -> bool,
         enqueue: impl FnOnce(&[usize]) -> Result<()>,
     ) -> Result<()> {
-        if self.reached_by(op).is_empty() {
-            return enqueue(&[]);
+        let (mut allocations, mut lent, mut last) = (self.allocations.lock(), Vec::new(), None);
+        let unmap = |start| self.unmap(queue, start, &allocations[&start]).map(|()| lent.push(start));
+        let mut result = reached(&allocations, op).into_iter().try_for_each(unmap).and_then(|()| enqueue(&lent));
+        for start in lent {
+            let Some(allocation) = allocations.get_mut(&start) else { continue };
+            let mapped = self.map(queue, start, allocation.size).map(|event| last = Some(Arc::new(event)));
+            allocation.returned = last.clone();
+            result = result.and(mapped);
         }
-        // Earlier work may be waiting for another queue that needs the lock.
-        self.finish(queue)?;
-        let _lending = self.lending.lock();
-        let (reached, mut lent) = (self.reached_by(op), Vec::new());
-        let unmapped = reached.keys().try_for_each(|&start| self.unmap(queue, start).map(|()| lent.push(start)));
-        let result = unmapped.and_then(|()| enqueue(&lent));
-        lent.iter()
-            .map(|start| self.map(queue, (*start, reached[start])))
-            .fold(result, Result::and)
-            .and(self.finish(queue))
+        drop(allocations);
+        result.and(last.map_or(Ok(()), |last| wait(&last, any_gate_is_shut)))
     }
+}
+
+/// The starts of the allocations that `op` may reach.
+fn reached(allocations: &BTreeMap<usize, Allocation>, op: Op<'_>) -> BTreeSet<usize> {
+    // An address just past the end counts, as a kernel may walk back from it.
+    let holding = |address: usize| {
+        let (&start, allocation) = allocations.range(..=address).next_back()?;
+        (address - start <= allocation.size).then_some(start)
+    };
+    match op {
+        _ if allocations.is_empty() => BTreeSet::new(),
+        Op::Copy(copy) => [copy.dst.address, copy.src.address].into_iter().filter_map(holding).collect(),
+        Op::Fill(fill) => holding(fill.dst.address).into_iter().collect(),
+        Op::Dispatch(dispatch) if dispatch.loads_addresses => allocations.keys().copied().collect(),
+        Op::Dispatch(dispatch) => {
+            dispatch.parameter.array_windows().filter_map(|&bytes| holding(usize::from_ne_bytes(bytes))).collect()
+        }
+    }
+}
+
+fn wait(returned: &Event, any_gate_is_shut: impl Fn() -> bool) -> Result<()> {
+    let started = Instant::now();
+    while any_gate_is_shut() && returned.command_execution_status().during("clGetEventInfo")?.0 > CL_COMPLETE {
+        if started.elapsed() > PATIENCE {
+            log::error!(
+                "work on pinned or managed memory waits behind a callback or a value: this device may lose what the \
+                 host writes to any part of that memory before the work completes"
+            );
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    returned.wait().during("clWaitForEvents")
 }

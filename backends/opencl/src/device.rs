@@ -14,6 +14,8 @@ pub struct Shared {
     pub adapter: Adapter,
     pub context: Context,
     pub memory: Memory,
+    /// Each gate holds a copy until it opens.
+    pub gates: Arc<()>,
 }
 
 pub struct Device(Arc<Shared>);
@@ -22,7 +24,7 @@ impl Device {
     pub fn open(adapter: Adapter) -> Result<Self> {
         let context = Context::from_device(&adapter.device).during("clCreateContext")?;
         let memory = Memory::new(&adapter, &context)?;
-        Ok(Self(Arc::new(Shared { adapter, context, memory })))
+        Ok(Self(Arc::new(Shared { adapter, context, memory, gates: Arc::default() })))
     }
 }
 

@@ -91,7 +91,7 @@ impl backend::Queue for Queue {
             }
         };
         match &memory.coarse {
-            Some(coarse) => coarse.lend(self.raw, op, enqueue),
+            Some(coarse) => coarse.lend(self.raw, op, || Arc::strong_count(&self.device.gates) > 1, enqueue),
             None => enqueue(&[]),
         }?;
         self.flush()
@@ -126,7 +126,7 @@ impl backend::Queue for Queue {
     fn gate(&self) -> Result<Gate> {
         let gate = UserEvent(Event::new(create_user_event(self.device.context.get()).during("clCreateUserEvent")?));
         self.enqueue_wait(&gate.0)?;
-        Ok(Box::new(gate))
+        Ok(Box::new((gate, self.device.gates.clone())))
     }
 
     fn finish(&self) -> Result<()> {

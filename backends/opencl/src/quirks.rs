@@ -8,6 +8,8 @@ use rosehip_backend::DeviceKind;
 #[derive(Clone)]
 pub struct Quirks {
     pub build_options: String,
+    /// Those options ask for correctly rounded division and square roots.
+    pub rounds_division: bool,
     /// The driver runs kernels on this process's own threads, as PoCL and Intel's CPU driver do. Such a kernel
     /// reaches all memory without being told of it, and telling PoCL costs time for every live allocation at
     /// every launch.
@@ -33,7 +35,9 @@ impl Quirks {
         // Without a language version, Intel's CPU driver lacks the built-ins for generic pointers.
         let modern = device.version().is_ok_and(|version| !version.starts_with("OpenCL 2"));
         let mut build_options = String::from(if modern { "-cl-std=CL3.0" } else { "-cl-std=CL2.0" });
-        if device.single_fp_config().is_ok_and(|config| config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
+        let rounds_division =
+            device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0);
+        if rounds_division {
             build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
         }
         let in_process = !by_the_book
@@ -47,6 +51,7 @@ impl Quirks {
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
         Self {
             build_options,
+            rounds_division,
             in_process,
             host_functions,
             largest_saved_module,

@@ -11,14 +11,9 @@ use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::ssa::{Function, Op};
 use rosehip_image::{NativeForm, Warps};
-use std::borrow::Cow;
 
 /// The kernel in this form, or else what would make that wrong, as a clause.
-pub fn variant<'a>(
-    kernel: &'a Kernel,
-    regions: &Regions,
-    loops: &Loops,
-) -> Result<(Cow<'a, Function>, NativeForm), &'static str> {
+pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Function, NativeForm), &'static str> {
     let function = &kernel.function;
     if loops.polls.contains(&true) {
         return Err("it has a loop that may wait for another thread");
@@ -30,8 +25,8 @@ pub fn variant<'a>(
     let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
     let form = |warps| NativeForm { dynamic_shared, skips_barriers: skips_barriers(function, regions), warps };
     Ok(match lockstep::reason(function) {
-        None => (Cow::Borrowed(function), form(Warps::Unseen)),
-        Some(_) => sub_groups::lower(kernel, regions).map(|(function, warps)| (Cow::Owned(function), form(warps)))?,
+        None => (function.clone(), form(Warps::Unseen)),
+        Some(_) => sub_groups::lower(kernel, regions).map(|(function, warps)| (function, form(warps)))?,
     })
 }
 

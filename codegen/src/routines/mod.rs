@@ -2,16 +2,23 @@
 
 pub mod atomic;
 pub mod lanewise;
+pub mod rounded;
 
 use crate::ssa::{Atomic, Builder, End, Function, Op, Type};
 use lanewise::Lanewise;
+use rounded::Rounded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
     /// An access for each active lane of a gang.
     Lanewise(Lanewise),
     /// An atomic operation on a value of type `ty`, made from compare-and-exchange.
-    Atomic { atomic: Atomic, address: Type, ty: Type },
+    Atomic {
+        atomic: Atomic,
+        address: Type,
+        ty: Type,
+    },
+    Rounded(Rounded),
 }
 
 impl Routine {
@@ -24,6 +31,7 @@ impl Routine {
         match self {
             Self::Lanewise(_) => vec![Type::I64; 4],
             Self::Atomic { atomic, address, ty } => [vec![address], vec![ty; atomic.update.operands()]].concat(),
+            Self::Rounded(rounded) => vec![Type::F32; rounded.operands()],
         }
     }
 
@@ -31,6 +39,7 @@ impl Routine {
         match self {
             Self::Lanewise(_) => Type::VOID,
             Self::Atomic { atomic, ty, .. } => atomic::result(atomic.update, ty),
+            Self::Rounded(_) => Type::F32,
         }
     }
 
@@ -43,6 +52,7 @@ impl Routine {
                 None
             }
             Self::Atomic { atomic, ty, .. } => Some(atomic::by_exchange(&mut b, atomic, ty, args[0], &args[1..])),
+            Self::Rounded(rounded) => Some(rounded.build(&mut b, &args)),
         };
         b.end(End::Return(result.filter(|_| self.result() != Type::VOID)));
         b.function.remove_dead_code();

@@ -62,6 +62,10 @@ impl Writer<'_> {
             ssa::Op::Shared(slot) => self.make(Op::Bitcast, ty, &[self.shared[*slot as usize]]),
             ssa::Op::ThreadIndex(axis) => self.index(BuiltIn::LocalInvocationId, *axis),
             ssa::Op::BlockIndex(axis) => self.index(BuiltIn::WorkgroupId, *axis),
+            ssa::Op::IsRough => {
+                let ty = self.module.ty(ty);
+                self.module.declare(Op::SpecConstantFalse, Some(ty), &[])
+            }
             ssa::Op::GroupSize => self.index(BuiltIn::WorkgroupSize, 0),
             ssa::Op::SubGroup => self.built_in(BuiltIn::SubgroupId, ty),
             ssa::Op::Lane => self.built_in(BuiltIn::SubgroupLocalInvocationId, ty),

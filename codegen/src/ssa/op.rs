@@ -50,6 +50,8 @@ pub enum Op {
     Shuffle,
     WarpBarrier,
 
+    /// The device's division and square root are not correctly rounded. The runtime settles it before the build.
+    IsRough,
     /// The work-items in a work-group of one dimension.
     GroupSize,
     /// The number of the work-item's sub-group.

@@ -43,7 +43,7 @@ fn link() -> Result<()> {
     let image = rosehip_llvm_passes::compile(input, &library, &inspect)?;
     for (number, kernel) in image.kernels.iter().enumerate() {
         for (at, variant) in kernel.variants.iter().enumerate() {
-            dump.write(&format!("{number}-{at}.spv"), &variant.spirv)?;
+            dump.write(&format!("{number}-{at}-{}.spv", variant.form.kind().name()), &variant.spirv)?;
         }
     }
     write(output, &image.encode()?)

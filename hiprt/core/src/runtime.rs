@@ -1,10 +1,11 @@
 //! The devices that a program sees, each thread's current one, and the end of the process.
 
-use crate::code::FormKind;
+use crate::code::forced_form;
 use crate::device::Device;
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{Adapter, Discovery, Unusable};
+use rosehip_image::FormKind;
 use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -42,7 +43,7 @@ impl Runtime {
             // SAFETY: the handler takes nothing and does not unwind.
             unsafe { libc::atexit(on_exit) };
             watch_for_exit();
-            Self { devices, unusable, form: FormKind::from_environment() }
+            Self { devices, unusable, form: forced_form() }
         })
     }
 

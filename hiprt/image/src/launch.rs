@@ -3,7 +3,7 @@
 //! Every entry point takes one struct by value: a [`Header`], then the kernel's arguments if they fit, padded to
 //! [`parameter_bytes`]. Pointers travel inside it as plain addresses.
 
-use crate::{Form, Warps, WorkerForm};
+use crate::WorkerForm;
 use bytemuck::{Pod, Zeroable};
 
 /// The name of the entry point in every SPIR-V module.
@@ -69,20 +69,6 @@ pub fn parameter_bytes(argument_bytes: u32) -> usize {
 /// The size of a launch's scratch memory.
 pub fn scratch_bytes(workers: u32, worker_bytes: u64) -> u64 {
     SCRATCH_COUNTER_BYTES + u64::from(workers) * worker_bytes
-}
-
-impl Form {
-    /// Whether this form can run blocks of the given shape.
-    pub fn suits(&self, block: [u32; 3]) -> bool {
-        match self {
-            Form::Native(form) => match form.warps {
-                Warps::Unseen => true,
-                Warps::Full => block.iter().product::<u32>().is_multiple_of(SUB_GROUP_SIZE),
-                Warps::AlongRows => block[0].is_multiple_of(SUB_GROUP_SIZE),
-            },
-            Form::Block(form) | Form::Portable(form) => !form.whole_rows || block[0].is_multiple_of(form.lanes),
-        }
-    }
 }
 
 impl WorkerForm {

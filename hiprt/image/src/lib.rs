@@ -6,8 +6,10 @@
 pub mod launch;
 mod manifest;
 pub mod report;
+mod variants;
 
 pub use manifest::*;
+pub use variants::FormKind;
 
 /// The first bytes of every image.
 pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";

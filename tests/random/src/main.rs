@@ -27,10 +27,10 @@ struct Options {
     #[arg(default_value = "0..500", value_parser = parse_seeds)]
     seeds: Range<u64>,
     /// The devices to run on, as scripts/on names them
-    #[arg(long, value_delimiter = ',', default_value = "pocl,intel-cpu,level0")]
+    #[arg(long, value_delimiter = ',', default_value = "pocl,intel-cpu,mali-g52,level0")]
     devices: Vec<String>,
-    /// The values of ROSEHIP_KERNEL_FORM to run with
-    #[arg(long, value_delimiter = ',', default_value = "block,native")]
+    /// The values of ROSEHIP_KERNEL_FORM to run with [default: portable on mali-g52, and block and native elsewhere]
+    #[arg(long, value_delimiter = ',')]
     forms: Vec<String>,
     /// The installed tree to test [default: build/]
     #[arg(long, env = "ROSEHIP_PREFIX")]
@@ -103,9 +103,11 @@ impl Campaign {
         let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
         let tools = Tools { root, hipcc, flags: options.flags.clone() };
         let mut settings = vec![];
-        for form in &options.forms {
-            settings
-                .extend(options.devices.iter().map(|device| Setting { device: device.clone(), form: form.clone() }));
+        for device in &options.devices {
+            let usual = if device == "mali-g52" { &["portable"][..] } else { &["block", "native"] };
+            let chosen: Vec<_> = options.forms.iter().map(String::as_str).collect();
+            let forms = if chosen.is_empty() { usual } else { &chosen };
+            settings.extend(forms.iter().map(|&form| Setting { device: device.clone(), form: form.into() }));
         }
         Ok(Campaign { tallies: vec![Tally::default(); settings.len()], options, tools, settings, failed_seeds: vec![] })
     }

@@ -191,11 +191,11 @@ fn judge(kernel: &Kernel, setting: &Setting, answers: &[&[u8]], messages: &str) 
     Ok(if refusals > 0 { Verdict::Refused } else { Verdict::Right })
 }
 
-/// Only the native form may refuse, only a kernel whose threads may meet, and only with a message that names it.
+/// A device may refuse `double`, and the native form a kernel whose threads may meet, with a message that names it.
 fn may_refuse(kernel: &Kernel, setting: &Setting, messages: &str) -> bool {
-    setting.form == "native"
-        && (kernel.uses_warps() || kernel.uses_barriers() || kernel.may_poll())
-        && message_about(kernel, messages).contains("asks for the native form")
+    let (message, may_meet) = (message_about(kernel, messages), kernel.uses_warps() || kernel.uses_barriers());
+    kernel.uses_double() && message.contains("it uses double")
+        || setting.form == "native" && (may_meet || kernel.may_poll()) && message.contains("asks for the native form")
 }
 
 fn message_about<'a>(kernel: &Kernel, messages: &'a str) -> &'a str {

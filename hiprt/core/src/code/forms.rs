@@ -7,42 +7,17 @@ use crate::runtime::Runtime;
 use crate::{Error, Result};
 use rosehip_abi::*;
 use rosehip_backend::{DeviceKind, Properties};
-use rosehip_image::{Form, Kernel, NativeForm, Warps};
+use rosehip_image::{Form, FormKind, Kernel, NativeForm, Warps};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum FormKind {
-    Native,
-    Block,
-    Portable,
-}
-
-impl FormKind {
-    /// The form that the user forces, if any.
-    pub fn from_environment() -> Result<Option<Self>> {
-        let wanted = std::env::var_os("ROSEHIP_KERNEL_FORM").unwrap_or_default();
-        let found = [Self::Native, Self::Block, Self::Portable].into_iter().find(|kind| wanted == kind.name());
-        if found.is_some() || wanted.is_empty() {
-            return Ok(found);
-        }
-        let reason = format!("ROSEHIP_KERNEL_FORM is {}, not native, block or portable", wanted.display());
-        Err(Error::loud(hipErrorInvalidValue, reason))
+/// The form that the user forces, if any.
+pub(crate) fn forced_form() -> Result<Option<FormKind>> {
+    let wanted = std::env::var_os("ROSEHIP_KERNEL_FORM").unwrap_or_default();
+    let found = [FormKind::Native, FormKind::Block, FormKind::Portable].into_iter().find(|kind| wanted == kind.name());
+    if found.is_some() || wanted.is_empty() {
+        return Ok(found);
     }
-
-    pub fn of(form: Form) -> Self {
-        match form {
-            Form::Native(_) => Self::Native,
-            Form::Block(_) => Self::Block,
-            Form::Portable(_) => Self::Portable,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Native => "native",
-            Self::Block => "block",
-            Self::Portable => "portable",
-        }
-    }
+    let reason = format!("ROSEHIP_KERNEL_FORM is {}, not native, block or portable", wanted.display());
+    Err(Error::loud(hipErrorInvalidValue, reason))
 }
 
 impl Function {
@@ -60,7 +35,7 @@ impl Function {
         for &kind in kinds {
             for (index, variant) in kernel.variants.iter().enumerate() {
                 let form = variant.form;
-                if FormKind::of(form) != kind || !form.suits(shape.block) {
+                if form.kind() != kind || !form.suits(shape.block) {
                     continue;
                 }
                 let Form::Native(native) = form else { return Ok((form, self.build(device, kernel, index)?)) };

@@ -1,6 +1,6 @@
 //! A kernel: which of its variants runs a launch, their builds on each device, and its attributes.
 
-use super::{FormKind, Module, cache, demangled, registry};
+use super::{Module, cache, demangled, registry};
 use crate::device::Device;
 use crate::handles::{self, Table};
 use crate::properties::{self, THREADS_PER_UNIT};
@@ -10,6 +10,7 @@ use rosehip_abi::*;
 use rosehip_backend::{self as backend, DeviceKind};
 use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
+use std::borrow::Cow;
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -123,10 +124,16 @@ impl Function {
             } else if kernel.needs.atomics_64 && !properties.atomics_64 {
                 return Err(lacks("64-bit atomics"));
             }
-            let form = FormKind::of(kernel.variants[variant].form).name();
+            let form = kernel.variants[variant].form.kind().name();
             let name =
                 if log::log_enabled!(log::Level::Warn) { format!("{} ({form})", self.name()) } else { String::new() };
-            let code = cache::load_or_build(device, &kernel.variants[variant].spirv, &name);
+            let variant = &kernel.variants[variant];
+            let spirv = if properties.rounds_division {
+                Cow::from(&*variant.spirv)
+            } else {
+                variant.for_rough_division().into()
+            };
+            let code = cache::load_or_build(device, &spirv, &name);
             code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
         });
         built.as_ref().map_err(Error::clone)

@@ -8,7 +8,7 @@ mod launch;
 mod module;
 mod registry;
 
-pub(crate) use forms::FormKind;
+pub(crate) use forms::forced_form;
 pub use function::Function;
 pub use launch::{Arguments, Launch, Shape};
 pub use module::Module;

@@ -1,0 +1,61 @@
+//! Which launches and devices a kernel's variants suit.
+
+use crate::launch::SUB_GROUP_SIZE;
+use crate::{Form, Variant, Warps};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FormKind {
+    Native,
+    Block,
+    Portable,
+}
+
+impl FormKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Block => "block",
+            Self::Portable => "portable",
+        }
+    }
+}
+
+impl Form {
+    pub fn kind(self) -> FormKind {
+        match self {
+            Self::Native(_) => FormKind::Native,
+            Self::Block(_) => FormKind::Block,
+            Self::Portable(_) => FormKind::Portable,
+        }
+    }
+
+    /// Whether this form can run blocks of the given shape.
+    pub fn suits(&self, block: [u32; 3]) -> bool {
+        match self {
+            Form::Native(form) => match form.warps {
+                Warps::Unseen => true,
+                Warps::Full => block.iter().product::<u32>().is_multiple_of(SUB_GROUP_SIZE),
+                Warps::AlongRows => block[0].is_multiple_of(SUB_GROUP_SIZE),
+            },
+            Form::Block(form) | Form::Portable(form) => !form.whole_rows || block[0].is_multiple_of(form.lanes),
+        }
+    }
+}
+
+impl Variant<'_> {
+    /// The module for a device whose division and square root of floats are not correctly rounded: its one boolean
+    /// specialisation constant, if it has that, is made true. OpenCL 2.1 has no call that sets one.
+    pub fn for_rough_division(&self) -> Vec<u8> {
+        const HEADER_WORDS: usize = 5;
+        const SPEC_CONSTANT_TRUE: u8 = 48;
+        const SPEC_CONSTANT_FALSE: u8 = 49;
+        let (mut module, mut at) = (self.spirv.to_vec(), HEADER_WORDS);
+        while let Some([op, high, length @ ..]) = module.as_chunks_mut::<4>().0.get_mut(at) {
+            if (*op, *high) == (SPEC_CONSTANT_FALSE, 0) {
+                *op = SPEC_CONSTANT_TRUE;
+            }
+            at += usize::from(u16::from_le_bytes(*length)).max(1);
+        }
+        module
+    }
+}
