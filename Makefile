@@ -9,7 +9,7 @@ BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
-.PHONY: demo test lint install package bench check-random test-intel-driver test-libraries clean
+.PHONY: demo test lint install package bench check-random check-aarch64 test-intel-driver test-libraries clean
 
 all: programs device-library static-files
 
@@ -57,6 +57,7 @@ lint: toolchain
 	cargo fmt --all --check
 	git ls-files -z $(C_FILES) | xargs -0 clang-format-22 --dry-run --Werror
 	git grep -lzE '^#!.*(/| )(ba)?sh$$' -- ':!*.md' ':!*.rs' | xargs -0 shellcheck --external-sources --check-sourced
+	.deps/actionlint/env/bin/actionlint
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 
 install: all
@@ -72,6 +73,9 @@ bench: all
 check-random: all
 	@scripts/setup pocl intel-cpu level0 spirv-tools
 	tests/random/run $(ARGS)
+
+check-aarch64: all
+	@scripts/check-aarch64
 
 test-intel-driver: all
 	@scripts/setup intel-gpu

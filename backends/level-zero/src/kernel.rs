@@ -9,8 +9,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-/// The first keeps 32-bit offsets out of a kernel's addresses. Intel's compiler honours the second even for devices whose
-/// driver does not advertise it.
+/// The first keeps 32-bit offsets out of a kernel's addresses. A device that cannot honour the second ignores it.
 pub const BUILD_OPTIONS: &CStr = c"-ze-opt-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt";
 
 /// Queues share the code, because a driver lets a kernel be destroyed while it runs.

@@ -1,0 +1,64 @@
+# The same checks as .ci/run, with a job for each device, and those that have their own make targets.
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    name: ${{ matrix.device || matrix.name }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    container:
+      image: rust:1.95-bookworm
+      # Intel's driver is run in a network namespace of its own.
+      options: ${{ matrix.name == 'intel-driver' && '--init --cap-add SYS_ADMIN' || '--init' }}
+    env:
+      CARGO_INCREMENTAL: 0
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - device: pocl
+          - device: intel-cpu
+          - device: level0
+          - device: mali-g52
+          - name: tools
+            run: >-
+              make && scripts/setup test && cargo test --release --locked --workspace --no-fail-fast --
+              --skip ::pocl --skip ::intel-cpu --skip ::level0 --skip ::mali-g52 --skip random_kernels_agree
+          - name: ocloc
+            run: make check-ocloc
+          - name: intel-driver
+            run: make test-intel-driver
+          - name: aarch64
+            run: rustup target add aarch64-unknown-linux-gnu && make check-aarch64
+          - name: lint
+            run: make lint
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Let git read the checkout
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - name: Run the programs and the random kernels
+        if: matrix.device
+        env:
+          DEVICE: ${{ matrix.device }}
+        run: |
+          make
+          scripts/test "::$DEVICE"
+          tests/random/run 0..20 --devices "$DEVICE"
+      - name: Run the check
+        if: matrix.run
+        run: ${{ matrix.run }}
