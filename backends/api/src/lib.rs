@@ -69,6 +69,8 @@ pub struct Properties {
     pub rounds_division: bool,
     /// It can allocate [`MemoryKind::Host`].
     pub host_memory: bool,
+    /// Its kernels can use atomics on that memory, which those of Intel's discrete GPUs cannot.
+    pub host_atomics: bool,
     /// It can allocate [`MemoryKind::Shared`].
     pub shared_memory: bool,
     /// Those two kinds belong to the host except while an operation may reach them, and [`Queue::submit`] then waits

@@ -100,6 +100,7 @@ impl Facts {
             atomics_64: modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0,
             rounds_division: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0,
             host_memory: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
+            host_atomics: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
             shared_memory: access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             lends_memory: false,
             in_process: false,

@@ -95,6 +95,7 @@ fn examine(
         atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         rounds_division: quirks.rounds_division,
         host_memory: offer.host,
+        host_atomics: offer.host_atomics,
         shared_memory: offer.shared,
         lends_memory: offer.coarse,
         in_process: quirks.in_process,

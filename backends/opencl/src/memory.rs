@@ -8,7 +8,7 @@ use cl3::OpenClRuntime;
 use cl3::ext::{
     CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
 };
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, Device};
@@ -33,6 +33,7 @@ pub struct Offer {
     /// `ROSEHIP_OPENCL_MEMORY` chose the mechanism.
     pub forced: bool,
     pub host: bool,
+    pub host_atomics: bool,
     pub shared: bool,
     /// Those two kinds are [`Coarse`].
     pub coarse: bool,
@@ -43,18 +44,21 @@ impl Offer {
         let wanted = std::env::var("ROSEHIP_OPENCL_MEMORY").unwrap_or_default();
         let forced = !wanted.is_empty();
         let svm = device.svm_mem_capability();
-        let usm = |query| device.get_data(query).is_ok_and(|bits| bits.iter().any(|&byte| byte != 0));
+        let usm =
+            |query| device.get_data(query).ok().and_then(|bits| bits.try_into().ok()).map_or(0, u64::from_ne_bytes);
         match wanted.as_str() {
             "" | "usm" if has_usm => Ok(Self {
                 mechanism: Mechanism::Usm,
                 forced,
-                host: usm(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
-                shared: usm(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+                host: usm(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) != 0,
+                host_atomics: usm(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) & CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL
+                    != 0,
+                shared: usm(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0,
                 coarse: false,
             }),
             "" | "svm" if svm != 0 => {
                 let coarse = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER == 0;
-                Ok(Self { mechanism: Mechanism::Svm, forced, host: true, shared: true, coarse })
+                Ok(Self { mechanism: Mechanism::Svm, forced, host: true, host_atomics: true, shared: true, coarse })
             }
             "" => Err(Error::Unsupported("its driver has neither unified nor shared virtual memory".into())),
             other => Err(Error::Unsupported(format!("it does not offer ROSEHIP_OPENCL_MEMORY={other} (usm or svm)"))),

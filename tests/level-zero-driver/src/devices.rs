@@ -145,6 +145,7 @@ pub unsafe extern "C" fn access(
 ) -> ze_result_t {
     let fill = |found: &Properties, out: &mut ze_device_memory_access_properties_t| {
         out.deviceAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
+        // As on Intel's discrete GPUs, the host's memory takes no atomics.
         out.hostAllocCapabilities = flag(found.host_memory, ZE_MEMORY_ACCESS_CAP_FLAG_RW);
         out.sharedSingleDeviceAllocCapabilities = flag(found.shared_memory, ZE_MEMORY_ACCESS_CAP_FLAG_RW);
     };

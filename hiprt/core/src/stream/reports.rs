@@ -24,7 +24,7 @@ pub struct Report {
 impl Reports {
     pub fn new(device: &'static Device) -> Result<Self> {
         let capacity = device.settings.lock().report_bytes;
-        let stays_on_host = device.properties().host_memory && !device.properties().lends_memory;
+        let stays_on_host = device.properties().host_atomics && !device.properties().lends_memory;
         let kind = if stays_on_host { MemoryKind::Host } else { MemoryKind::Device };
         let buffer = Block::uncounted(device, kind, size_of::<Header>() + capacity)?;
         let reports = Self { buffer, capacity: capacity as u32, last_writer: None };

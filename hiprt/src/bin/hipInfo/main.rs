@@ -38,6 +38,7 @@ fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
         ("double", yes_or_no(found.double)),
         ("64-bit atomics", yes_or_no(found.atomics_64)),
         ("pinned memory", yes_or_no(found.host_memory)),
+        ("atomics on it", yes_or_no(found.host_atomics)),
         ("managed memory", yes_or_no(found.shared_memory)),
         ("virtual memory", yes_or_no(found.in_process)),
         ("cooperative launch", yes_or_no(hip.cooperativeLaunch != 0)),
