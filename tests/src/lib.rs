@@ -2,6 +2,7 @@
 
 pub mod directives;
 pub mod expectations;
+mod gpu_compiler;
 pub mod program;
 pub mod workspace;
 

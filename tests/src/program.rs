@@ -1,8 +1,8 @@
 //! Self-checking HIP programs: each is built once, and then run on every device.
 
-use crate::Test;
 use crate::directives::{self, Build, Exit};
 use crate::workspace::{COMPLAINTS, DEVICES, Run, Workspace, prefix, repository};
+use crate::{Test, gpu_compiler};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -28,11 +28,16 @@ pub fn discover(scratch: &Path) -> Result<Vec<Test>> {
         let shared = program.clone();
         builds.push(Test::new(format!("{}::build", program.name), move || shared.check_build()));
         for device in DEVICES.iter().filter(|_| program.build.errors.is_empty()) {
-            for form in [None].into_iter().chain(program.build.forms.iter().cloned().map(Some)) {
+            // A GPU takes the native form unasked, and only a GPU would take the portable.
+            let forms = program.build.forms.iter().filter(|form| (*form == "portable") == (*device == "mali-g52"));
+            for form in [None].into_iter().chain(forms.cloned().map(Some)) {
                 let suffix = form.as_ref().map_or(String::new(), |form| format!(".{form}"));
                 let shared = program.clone();
                 runs.push(Test::new(format!("{}::{device}{suffix}", program.name), move || shared.run(device, form)));
             }
+        }
+        if program.build.errors.is_empty() {
+            runs.push(Test::new(format!("{}::ocloc", program.name), move || gpu_compiler::check(program.built()?)));
         }
     }
     builds.append(&mut runs);
@@ -102,8 +107,12 @@ impl Program {
         self.workspace().map_err(|error| anyhow!("{error:#}"))?.validate_modules().map(drop)
     }
 
+    fn built(&self) -> Result<&Workspace> {
+        self.workspace().map_err(|error| anyhow!("the build failed: {:.1500}", error.to_string()))
+    }
+
     fn run(&self, device: &str, form: Option<String>) -> Result<()> {
-        let workspace = self.workspace().map_err(|error| anyhow!("the build failed: {:.1500}", error.to_string()))?;
+        let workspace = self.built()?;
         // Through `env`, so that a program's own settings override those that choose the device.
         let mut command = workspace.on(device, self.build.seconds, "env");
         command.args(form.map(|form| format!("ROSEHIP_KERNEL_FORM={form}")));

@@ -4,15 +4,16 @@
 mod driver;
 
 use anyhow::{Context, Result, ensure};
+use glob::Pattern;
 use libtest_mimic::{Arguments, Trial};
 use rosehip_tests::workspace::{prefix, repository};
 use rosehip_tests::{expectations, program};
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-
-/// How the names start of tests that have their own make target, and so run only with `--ignored`.
-const APART: &[&str] = &["driver/backends::dry_"];
+use std::sync::Arc;
+use std::time::Instant;
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::from_args();
@@ -23,9 +24,17 @@ fn main() -> Result<ExitCode> {
 
     let list = repository().join("tests/expected-failures.txt");
     let tests = expectations::apply(&fs::read_to_string(&list)?, tests).context(list.display().to_string())?;
+    let long = fs::read_to_string(repository().join("tests/long.txt"))?;
+    let long = long.lines().filter(|line| !line.starts_with('#')).map(Pattern::new).collect::<Result<Vec<_>, _>>()?;
+    let times = Arc::new(File::create(scratch.join("seconds.txt"))?);
     let trials = tests.into_iter().map(|test| {
-        let is_apart = APART.iter().any(|start| test.name.starts_with(start));
-        Trial::test(test.name, || Ok((test.run)().map_err(|e| format!("{e:#}"))?)).with_ignored_flag(is_apart)
+        let (is_long, times) = (long.iter().any(|pattern| pattern.matches(&test.name)), times.clone());
+        let trial = Trial::test(test.name.clone(), move || {
+            let (started, result) = (Instant::now(), (test.run)());
+            (&*times).write_all(format!("{:.1} {}\n", started.elapsed().as_secs_f32(), test.name).as_bytes())?;
+            Ok(result.map_err(|error| format!("{error:#}"))?)
+        });
+        trial.with_ignored_flag(is_long)
     });
     Ok(libtest_mimic::run(&arguments, trials.collect()).exit_code())
 }

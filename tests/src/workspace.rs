@@ -73,18 +73,17 @@ impl Workspace {
         command
     }
 
+    /// The SPIR-V modules that have been built here.
+    pub fn modules(&self) -> Result<Vec<PathBuf>> {
+        let files = fs::read_dir(self.path("modules"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        Ok(files.into_iter().filter(|file| file.extension().is_some_and(|extension| extension == "spv")).collect())
+    }
+
     /// Runs `spirv-val` on every module built here, and returns how many there are.
     pub fn validate_modules(&self) -> Result<usize> {
-        let validator = repository().join(".deps/spirv-tools/bin/spirv-val");
-        let mut count = 0;
-        for entry in fs::read_dir(self.path("modules"))? {
-            let module = entry?.path();
-            if module.extension().is_some_and(|extension| extension == "spv") {
-                self.tool(&validator).arg(module).succeed()?;
-                count += 1;
-            }
-        }
-        Ok(count)
+        let (validator, modules) = (repository().join(".deps/spirv-tools/bin/spirv-val"), self.modules()?);
+        modules.iter().try_for_each(|module| self.tool(&validator).arg(module).succeed().map(drop))?;
+        Ok(modules.len())
     }
 }
 
