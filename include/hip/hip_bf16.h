@@ -19,8 +19,7 @@ struct __hip_bfloat16 {
   __ROSEHIP_HOST_DEVICE__ operator __hip_bfloat16_raw() const { return {__x}; }
   __ROSEHIP_HOST_DEVICE__ operator __hip_bfloat16_raw() const volatile { return {__x}; }
 
-  // A template, or the class would no longer be trivially copyable.
-  template <int = 0> __ROSEHIP_HOST_DEVICE__ void operator=(const __hip_bfloat16_raw &raw) volatile { __x = raw.x; }
+  __ROSEHIP_RAW_ASSIGNMENTS(__hip_bfloat16, __hip_bfloat16_raw)
 
   __ROSEHIP_HOST_DEVICE__ float __float() const { return __rosehip::bfloat16_format::widen(__x); }
 

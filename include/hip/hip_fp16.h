@@ -37,8 +37,7 @@ struct __half {
     return __rosehip::bit_cast<__half_raw>(static_cast<unsigned short>(__x));
   }
 
-  // A template, or the class would no longer be trivially copyable.
-  template <int = 0> __ROSEHIP_HOST_DEVICE__ void operator=(const __half_raw &raw) volatile { __x = raw.x; }
+  __ROSEHIP_RAW_ASSIGNMENTS(__half, __half_raw)
 
   __ROSEHIP_HOST_DEVICE__ float __float() const { return __rosehip::half_format::widen(__x); }
 

@@ -157,10 +157,21 @@ void fp8(__hip_fp8_interpretation_t interpretation, const Format &format) {
   }
 }
 
+template <class T, class Raw> __device__ bool takes_raw_values() {
+  static_assert(__is_trivially_copyable(T));
+  Raw raw = T(3.0f);
+  volatile Raw changing = raw;
+  T plain, moved;
+  volatile T shared;
+  plain = raw, moved = static_cast<volatile Raw &&>(changing), shared = raw, shared = Raw(plain);
+  return plain == T(3.0f) && moved == plain && T(Raw(shared)) == plain;
+}
+
 __device__ __half half_total[2];
 __device__ __hip_bfloat162 pair_total;
 
 __global__ void pairs_and_classes() {
+  EXPECT((takes_raw_values<__half, __half_raw>() && takes_raw_values<__hip_bfloat16, __hip_bfloat16_raw>()));
   __half2 v = __floats2half2_rn(hidden(1.5f), -2), ones = __float2half2_rn(1);
   EXPECT(__half22float2(__hfma2(v, v, ones)) == make_float2(3.25f, 5) && v + ones - ones == v && -v != v);
   EXPECT(__hgt2(v, ones) == __floats2half2_rn(1, 0) && !__hbgt2(v, ones) && __hbne2(v, ones));

@@ -111,6 +111,19 @@ template <class _Bits, class T, class _Update> __ROSEHIP_DEVICE__ T update_atomi
   friend __ROSEHIP_HOST_DEVICE__ T operator op(const T &a, const T &b) { return T(a.__float() op b.__float()); }
 #define __ROSEHIP_SCALAR_COMPARISON(T, op)                                                                             \
   friend __ROSEHIP_HOST_DEVICE__ bool operator op(const T &a, const T &b) { return a.__float() op b.__float(); }
+// Either side may be volatile. These are templates, or the class would no longer be trivially copyable.
+#define __ROSEHIP_ASSIGN_RAW(T, Raw, reference, qualifier)                                                             \
+  template <class _Raw, __rosehip::when<__is_same(_Raw, Raw)> = 0>                                                     \
+  __ROSEHIP_HOST_DEVICE__ qualifier T &operator=(const volatile _Raw reference raw) qualifier {                        \
+    __x = raw.x;                                                                                                       \
+    return *this;                                                                                                      \
+  }
+#define __ROSEHIP_RAW_ASSIGNMENTS(T, Raw)                                                                              \
+  __ROSEHIP_ASSIGN_RAW(T, Raw, &, )                                                                                    \
+  __ROSEHIP_ASSIGN_RAW(T, Raw, &&, )                                                                                   \
+  __ROSEHIP_ASSIGN_RAW(T, Raw, &, volatile)                                                                            \
+  __ROSEHIP_ASSIGN_RAW(T, Raw, &&, volatile)
+
 #define __ROSEHIP_SCALAR_OPERATORS(T)                                                                                  \
   __ROSEHIP_OPERATORS(T, __ROSEHIP_SCALAR_ARITHMETIC, __ROSEHIP_SCALAR_COMPARISON,                                     \
                       __rosehip::bit_cast<T>(static_cast<unsigned short>(__rosehip::bit_cast<short>(a) ^ 0x8000)),     \
