@@ -9,7 +9,7 @@ BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
-.PHONY: demo test lint install package bench check-random check-aarch64 test-intel-driver test-libraries clean
+.PHONY: demo test lint install package bench check-random check-threads check-aarch64 test-intel-driver test-libraries clean
 
 all: programs device-library static-files
 
@@ -80,6 +80,10 @@ check-aarch64: all
 test-intel-driver: all
 	@scripts/setup intel-gpu
 	scripts/test --ignored backends::dry_
+
+check-threads: all
+	build/bin/hipcc -O2 tests/runtime/threads.hip -o $(CARGO_TARGET_DIR)/threads
+	for device in pocl intel-cpu; do scripts/on $$device $(CARGO_TARGET_DIR)/threads $(or $(ARGS),600) || exit; done
 
 test-libraries: all
 	@scripts/test-libraries $(ARGS)

@@ -8,15 +8,15 @@ const char *const BUMP = "kernel void bump(global int *global *where, int step) 
 
 namespace {
 
-constexpr int CALLS = 2000, ROUNDS = 15;
+constexpr int CALLS = 2000, ROUNDS = 15, GRAPH_NODES = 100;
 
 // Reports the time of one call. Each side ends its round with its own `finish`.
-void race(const std::string &row, const OpenCl &cl, const Work &rosehip, const Work &baseline) {
+void race(const std::string &row, const OpenCl &cl, const Work &rosehip, const Work &baseline, int calls = CALLS) {
   if (!wanted(row))
     return;
-  auto round = [](const Work &call, const Work &finish) -> Work {
+  auto round = [calls](const Work &call, const Work &finish) -> Work {
     return [=] {
-      for (int i = 0; i < CALLS; i++)
+      for (int i = 0; i < calls; i++)
         call();
       finish();
     };
@@ -25,15 +25,15 @@ void race(const std::string &row, const OpenCl &cl, const Work &rosehip, const W
        theirs = round(baseline, [&] { CL(clFinish(cl.queue)); });
   ours(), theirs();
   Times times = compare(ROUNDS, ours, theirs);
-  report(row, {times.rosehip / CALLS, times.baseline / CALLS});
+  report(row, {times.rosehip / calls, times.baseline / calls});
 }
 
-// A counter behind a pointer in the same allocation, and a count of the launches that should have bumped it.
+// A counter behind a pointer in the same allocation, and what the launches should have added to it.
 struct Counter {
   struct Cell {
     int *pointer, value;
   } *cell;
-  int launches = 0;
+  int steps = 0;
 };
 
 void race_launches(const OpenCl &cl) {
@@ -41,20 +41,20 @@ void race_launches(const OpenCl &cl) {
   HIP(hipMalloc(&ours.cell, sizeof *ours.cell));
   Counter::Cell cell{&ours.cell->value, 0};
   HIP(hipMemcpy(ours.cell, &cell, sizeof cell, hipMemcpyHostToDevice));
-  Work launch = [&] { bump<<<1, 1>>>(&ours.cell->pointer, 1), ours.launches++; };
+  Work launch = [&] { bump<<<1, 1>>>(&ours.cell->pointer, 1), ours.steps++; };
 
   REQUIRE(theirs.cell = static_cast<Counter::Cell *>(clSVMAlloc(cl.context, CL_MEM_READ_WRITE, sizeof cell, 0)));
   cell = {&theirs.cell->value, 0};
   CL(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, theirs.cell, &cell, sizeof cell, 0, nullptr, nullptr));
   cl_kernel kernel = clCreateKernel(cl.compile(BUMP), "bump", nullptr);
-  Work raw_launch = [&] {
-    const int step = 1;
+  auto raw_step = [&](int step) {
     const size_t one = 1;
     CL(clSetKernelArgSVMPointer(kernel, 0, theirs.cell));
     CL(clSetKernelArg(kernel, 1, sizeof step, &step));
     CL(clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr));
-    theirs.launches++;
+    theirs.steps += step;
   };
+  Work raw_launch = [&] { raw_step(1); };
 
   Work launch_and_wait = [&] {
     launch();
@@ -66,6 +66,26 @@ void race_launches(const OpenCl &cl) {
   };
   race("calls/launch", cl, launch, raw_launch);
   race("calls/launch_and_synchronise", cl, launch_and_wait, raw_launch_and_wait);
+
+  hipStream_t stream;
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  HIP(hipStreamCreate(&stream));
+  HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  for (int node = 0; node < GRAPH_NODES; node++)
+    bump<<<1, 1, 0, stream>>>(&ours.cell->pointer, 1 + node % 2);
+  HIP(hipStreamEndCapture(stream, &graph));
+  HIP(hipStreamDestroy(stream));
+  HIP(hipGraphInstantiateWithFlags(&executable, graph, 0));
+  Work replay = [&] {
+    HIP(hipGraphLaunch(executable, nullptr));
+    ours.steps += GRAPH_NODES / 2 * 3;
+  };
+  Work raw_replay = [&] {
+    for (int node = 0; node < GRAPH_NODES; node++)
+      raw_step(1 + node % 2);
+  };
+  race("calls/graph_of_100_kernels", cl, replay, raw_replay, CALLS / GRAPH_NODES);
 
   if (wanted("memory/after_a_million_launches")) {
     auto resident_after = [&](int thousands) {
@@ -87,9 +107,9 @@ void race_launches(const OpenCl &cl) {
 
   HIP(hipGetLastError());
   HIP(hipMemcpy(&cell, ours.cell, sizeof cell, hipMemcpyDeviceToHost));
-  REQUIRE(cell.value == ours.launches);
+  REQUIRE(cell.value == ours.steps);
   CL(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, &cell, theirs.cell, sizeof cell, 0, nullptr, nullptr));
-  REQUIRE(cell.value == theirs.launches);
+  REQUIRE(cell.value == theirs.steps);
 }
 
 void race_memory(const OpenCl &cl) {

@@ -20,13 +20,13 @@ fn report(
     let capture = stream.capture();
     let current = capture.as_ref().map_or(hipStreamCaptureStatusNone, |capture| capture.status());
     status.set_if_wanted(current);
-    Ok(capture.filter(|_| current == hipStreamCaptureStatusActive).map(|capture| (stream, capture)))
+    Ok(capture.filter(|_| current == hipStreamCaptureStatusActive).map(|capture| (stream.into_owned(), capture)))
 }
 
 /// Makes a stream's later commands the nodes of a new graph.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipStreamBeginCapture(stream: hipStream_t, mode: hipStreamCaptureMode) -> hipError_t {
-    entry("hipStreamBeginCapture", |runtime| Capture::begin(Stream::get(runtime, stream)?, mode, None))
+    entry("hipStreamBeginCapture", |runtime| Capture::begin(&*Stream::get(runtime, stream)?, mode, None))
 }
 
 /// Makes a stream's later commands nodes of an existing graph. Edges carry no data.
@@ -41,7 +41,7 @@ pub extern "C" fn hipStreamBeginCaptureToGraph(
 ) -> hipError_t {
     entry("hipStreamBeginCaptureToGraph", |runtime| {
         ensure!(edges.is_null(), hipErrorNotSupported, "edges carry no data");
-        Capture::begin(Stream::get(runtime, stream)?, mode, Some((Graph::get(graph)?, dependencies.slice(count)?)))
+        Capture::begin(&*Stream::get(runtime, stream)?, mode, Some((Graph::get(graph)?, dependencies.slice(count)?)))
     })
 }
 

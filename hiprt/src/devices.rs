@@ -1,6 +1,6 @@
 //! Devices.
 
-use crate::entry::{entry, start, unsupported};
+use crate::entry::{entry, unsupported};
 use rosehip_abi::*;
 use rosehip_core::device::Device;
 use rosehip_core::properties::{MAJOR, MINOR, VERSION};
@@ -52,8 +52,8 @@ pub extern "C" fn hipRuntimeGetVersion(version: Out<c_int>) -> hipError_t {
 /// Counts the visible devices. With none, it gives zero and returns `hipErrorNoDevice`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGetDeviceCount(count: Out<c_int>) -> hipError_t {
-    count.set_if_wanted(start().devices.len() as c_int);
-    entry("hipGetDeviceCount", |_| Ok(count.required().map(drop)?))
+    count.set_if_wanted(0);
+    entry("hipGetDeviceCount", |runtime| count.set(runtime.devices.len() as c_int))
 }
 
 /// Gives the device of an ordinal, which is the same number.

@@ -1,7 +1,7 @@
 //! What every call does: start the runtime, contain panics, log a failure and record the thread's last error.
 
 use rosehip_abi::*;
-use rosehip_core::runtime::Runtime;
+use rosehip_core::runtime::{self, Runtime};
 use rosehip_core::{Error, Result};
 use std::cell::Cell;
 use std::io::Write;
@@ -33,6 +33,10 @@ pub fn start() -> &'static Runtime {
 
 pub fn entry(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipError_t {
     without_device(name, || {
+        if runtime::is_forked() {
+            let reason = "HIP was started before this process was forked: fork before the first call, or use exec";
+            return Err(Error::loud(hipErrorNotInitialized, reason));
+        }
         let runtime = start();
         if runtime.devices.is_empty() {
             static EXPLAINED: Once = Once::new();

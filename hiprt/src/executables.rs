@@ -71,7 +71,7 @@ pub extern "C" fn hipGraphExecDestroy(executable: hipGraphExec_t) -> hipError_t 
 /// Enqueues a graph's nodes on a stream, without waiting.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGraphLaunch(executable: hipGraphExec_t, stream: hipStream_t) -> hipError_t {
-    entry("hipGraphLaunch", |runtime| Executable::get(executable)?.launch(&Stream::get(runtime, stream)?))
+    entry("hipGraphLaunch", |runtime| Executable::get(executable)?.launch(&*Stream::get(runtime, stream)?))
 }
 
 /// Checks its arguments. A graph's kernels are built when their nodes are added.

@@ -125,7 +125,7 @@ pub extern "C" fn hipLaunchKernel(
 ) -> hipError_t {
     entry("hipLaunchKernel", |runtime| {
         let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
-        launch(&Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, false)
+        launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, false)
     })
 }
 
@@ -142,7 +142,7 @@ pub extern "C" fn hipLaunchCooperativeKernel(
     entry("hipLaunchCooperativeKernel", |runtime| {
         let (shape, arguments) =
             (Shape::new(grid, block, shared_bytes as usize), Arguments::Pointers(arguments.input()));
-        launch(&Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
+        launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
     })
 }
 
@@ -192,7 +192,7 @@ pub extern "C" fn hipExtLaunchMultiKernelMultiDevice(
             // SAFETY: the list in a caller's description is as valid as the description is.
             let arguments = Arguments::Pointers(unsafe { In::new(given.args) });
             ready.push((
-                stream.clone(),
+                Arc::clone(&stream),
                 Launch::new(Function::at(given.func)?, stream.device, shape, arguments, false)?,
             ));
         }
@@ -226,7 +226,7 @@ pub extern "C" fn hipModuleLaunchKernel(
             shared_bytes: shared_bytes as usize,
         };
         let arguments = Arguments::either(arguments.input(), extra.input())?;
-        launch(&Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, false).map_err(as_driver)
+        launch(&*Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, false).map_err(as_driver)
     })
 }
 
@@ -251,7 +251,7 @@ pub extern "C" fn hipModuleLaunchCooperativeKernel(
             shared_bytes: shared_bytes as usize,
         };
         let arguments = Arguments::Pointers(arguments.input());
-        launch(&Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, true).map_err(as_driver)
+        launch(&*Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, true).map_err(as_driver)
     })
 }
 
@@ -341,7 +341,7 @@ pub extern "C" fn hipLaunchByPtr(kernel: *const c_void) -> hipError_t {
     entry("hipLaunchByPtr", |runtime| {
         let Configuration { grid, block, shared_bytes, stream, arguments } = pop()?;
         let shape = Shape::new(grid, block, shared_bytes);
-        launch(&Stream::get(runtime, stream)?, Function::at(kernel)?, shape, Arguments::Packed(&arguments), false)
+        launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, Arguments::Packed(&arguments), false)
     })
 }
 

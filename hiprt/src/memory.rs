@@ -282,7 +282,7 @@ pub extern "C" fn hipMemPrefetchAsync(
     stream: hipStream_t,
 ) -> hipError_t {
     entry("hipMemPrefetchAsync", |runtime| {
-        memory::prefetch(pointer as usize, size, device, &Stream::get(runtime, stream)?)
+        memory::prefetch(pointer as usize, size, device, &*Stream::get(runtime, stream)?)
     })
 }
 

@@ -6,11 +6,12 @@ use rosehip_core::ensure;
 use rosehip_core::memory::{self, Pool};
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// These calls have their own code for a stale stream.
 fn stream_of(runtime: &'static Runtime, handle: hipStream_t) -> rosehip_core::Result<Arc<Stream>> {
-    Stream::get(runtime, handle).map_err(|error| error.with_code(hipErrorInvalidHandle))
+    Stream::get(runtime, handle).map(Cow::into_owned).map_err(|error| error.with_code(hipErrorInvalidHandle))
 }
 
 /// Allocates from the current pool of a stream's device.

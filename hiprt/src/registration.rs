@@ -51,7 +51,7 @@ pub extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> hipModule_t {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn __hipUnregisterFatBinary(module: hipModule_t) {
-    without_device("__hipUnregisterFatBinary", || Module::get(module)?.unregister());
+    without_device("__hipUnregisterFatBinary", || Module::unregister(module));
 }
 
 #[unsafe(no_mangle)]

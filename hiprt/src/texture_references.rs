@@ -72,7 +72,7 @@ pub extern "C" fn hipBindTextureToArray(
     channels: In<hipChannelFormatDesc>,
 ) -> hipError_t {
     entry("hipBindTextureToArray", |runtime| {
-        channels.required()?;
+        Format::from_channels(&channels.get()?)?;
         Reference::new(runtime.current(), reference)?.bind_array(array)
     })
 }
@@ -85,7 +85,7 @@ pub extern "C" fn hipBindTextureToMipmappedArray(
     channels: In<hipChannelFormatDesc>,
 ) -> hipError_t {
     entry("hipBindTextureToMipmappedArray", |runtime| {
-        channels.required()?;
+        Format::from_channels(&channels.get()?)?;
         Reference::new(runtime.current(), reference)?.bind_mipmap(mipmap)
     })
 }
@@ -255,6 +255,7 @@ pub extern "C" fn hipTexRefSetFormat(
     channels: c_int,
 ) -> hipError_t {
     entry("hipTexRefSetFormat", |runtime| {
+        Format::from_driver(format, channels as c_uint)?;
         Reference::new(runtime.current(), reference.input())?
             .change(|fields| (fields.format, fields.numChannels) = (format, channels))
     })

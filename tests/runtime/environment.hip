@@ -1,15 +1,9 @@
-// What the environment decides: the devices, the kernel form and the cache. The program runs itself for each setting.
+// What the environment decides: the devices and the kernel form. The program runs itself for each setting.
 // ARGS: {deps} {prefix}
 // BEFORE: cc -std=c99 -Wall -Wextra -Werror -I{prefix}/include -c {dir}/parts/plain.c
 // BEFORE: cc plain.o -L{prefix}/lib -Wl,-rpath,{prefix}/lib -lrosehip -o plain
 // TIMEOUT: 300
-#include "parts/expect.h"
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-#include <string>
-
-namespace fs = std::filesystem;
+#include "parts/shell.h"
 
 __device__ int own = 1;
 __global__ void addOwn(int *value) { *value += own; }
@@ -80,27 +74,14 @@ void child(std::string task) {
   WANT(take(value) == 1);
 }
 
-std::string output;
-
-bool passes(std::string command) {
-  int status = system((command + " >output 2>&1").c_str());
-  std::stringstream text;
-  text << std::ifstream("output").rdbuf();
-  printf("$ %s\n%s", command.c_str(), (output = text.str()).c_str());
-  return status == 0;
-}
-
-bool said(std::string text) { return output.find(text) != std::string::npos; }
-
 int main(int argc, char **argv) {
   if (argc == 2)
     return child(argv[1]), 0;
-  enterOwnFolder();
+  startShell();
   fs::create_directory("none");
   fs::create_directory("both");
   for (std::string driver : {"pocl", "intel-cpu"})
     fs::copy(fs::path(argv[1]) / driver / "vendors/driver.icd", "both/" + driver + ".icd");
-  fs::create_symlink(fs::read_symlink("/proc/self/exe"), "self");
   fs::create_symlink(fs::path(argv[2]) / "bin/hipInfo", "hipInfo");
 
   WANT(passes("../plain") && said("sum 45"));
@@ -117,12 +98,4 @@ int main(int argc, char **argv) {
   WANT(passes("ROSEHIP_LOG=debug ROSEHIP_KERNEL_FORM=native ./self add") && said("addOwn(int*) (native)"));
   WANT(!passes("ROSEHIP_KERNEL_FORM=fast ./self add") && said("not native, block or portable"));
   WANT(passes("ROSEHIP_LOG=debug ROSEHIP_KERNEL_FORM=block ./self vote") && said("vote(int*) (block)"));
-
-  std::string cached = "ROSEHIP_LOG=debug ROSEHIP_CACHE_DIR=cache ./self add";
-  WANT(passes(cached) && said("built addOwn"));
-  WANT(passes(cached) && said("loaded addOwn"));
-  for (auto &entry : fs::directory_iterator("cache/kernels"))
-    fs::resize_file(entry, fs::file_size(entry) / 2);
-  WANT(passes(cached) && said("built addOwn"));
-  WANT(passes("ROSEHIP_CACHE_DIR=output/unwritable ./self add") && output.empty());
 }

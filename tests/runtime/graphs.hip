@@ -78,6 +78,21 @@ void edgesDecideTheOrder() {
   FAILS(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0), hipErrorInvalidValue);
 }
 
+__global__ void follow(int *value, int expected) { *value += *value == expected; }
+
+// Kernels go to the driver in batches, which must keep their order with each other and with other nodes.
+void aLongChainKeepsItsOrder() {
+  hipGraph_t graph;
+  HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  for (int i = 0; i < 150; i++)
+    follow<<<1, 1, 0, stream>>>(value, i);
+  HIP(hipMemcpyAsync(value + 1, value, 4, hipMemcpyDefault, stream));
+  for (int i = 150; i < 170; i++)
+    follow<<<1, 1, 0, stream>>>(value + 1, i);
+  HIP(hipStreamEndCapture(stream, &graph));
+  WANT(run(instantiate(graph)) == 150 && take(value + 1) == 170);
+}
+
 void captureSpansStreams() {
   hipStream_t side = newStream();
   hipEvent_t fork = newEvent(), join = newEvent();
@@ -171,9 +186,11 @@ void userObjectsLastAsLongAsLaunches() {
 
 int main() {
   enterOwnFolder();
-  value = zeroed();
+  value = poisoned<int>(2);
+  take(value);
   stream = newStream();
   edgesDecideTheOrder();
+  aLongChainKeepsItsOrder();
   captureSpansStreams();
   eventsAndMemoryOutliveALaunch();
   userObjectsLastAsLongAsLaunches();

@@ -1,7 +1,7 @@
 //! The `// WORD: value` lines by which a program says how it is built and run.
 
-use crate::workspace::RUN_SECONDS;
-use anyhow::{Context, Result, bail};
+use crate::workspace::{DEVICES, RUN_SECONDS};
+use anyhow::{Context, Result, bail, ensure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Exit {
@@ -22,6 +22,8 @@ pub struct Build {
     pub errors: Vec<String>,
     pub environment: Vec<(String, String)>,
     pub arguments: Vec<String>,
+    /// The only device that it runs on.
+    pub device: Option<String>,
     pub forms: Vec<String>,
     pub stdout: Vec<String>,
     pub stderr: Vec<String>,
@@ -68,6 +70,10 @@ impl Build {
                 }
             }
             "ARGS" => self.arguments.extend(words()?),
+            "DEVICE" => {
+                ensure!(DEVICES.contains(&value), "there is no device {value}");
+                self.device = Some(value.to_owned());
+            }
             "FORMS" => self.forms.extend(words()?),
             "STDOUT" => self.stdout.push(value.to_owned()),
             "STDERR" => self.stderr.push(value.to_owned()),

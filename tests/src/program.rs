@@ -27,7 +27,8 @@ pub fn discover(scratch: &Path) -> Result<Vec<Test>> {
     for program in programs(scratch)?.into_iter().map(Arc::new) {
         let shared = program.clone();
         builds.push(Test::new(format!("{}::build", program.name), move || shared.check_build()));
-        for device in DEVICES.iter().filter(|_| program.build.errors.is_empty()) {
+        let runs_on = |device: &&&str| program.build.device.as_ref().is_none_or(|only| only == *device);
+        for device in DEVICES.iter().filter(runs_on).filter(|_| program.build.errors.is_empty()) {
             // A GPU takes the native form unasked, and only a GPU would take the portable.
             let forms = program.build.forms.iter().filter(|form| (*form == "portable") == (*device == "mali-g52"));
             for form in [None].into_iter().chain(forms.cloned().map(Some)) {

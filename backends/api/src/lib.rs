@@ -164,6 +164,10 @@ pub trait Queue: Send + Sync {
     fn wait_for(&self, fence: &dyn Fence) -> Result<()>;
     /// Holds back later work until the returned gate is dropped.
     fn gate(&self) -> Result<Gate>;
+    /// Says that `count` operations follow at once. If the driver takes them faster so, they wait behind the gate.
+    fn batch(&self, _count: usize) -> Result<Option<Gate>> {
+        Ok(None)
+    }
     /// Waits for all the work submitted so far.
     fn finish(&self) -> Result<()>;
 }

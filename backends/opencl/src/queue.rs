@@ -7,10 +7,11 @@ use crate::device::Shared;
 use crate::kernel::Kernel;
 use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, create_command_queue_with_properties};
 use cl3::ext::{CL_QUEUE_PRIORITY_HIGH_KHR, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR};
-use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
-use opencl3::types::cl_command_queue;
+use opencl3::event::{CL_COMPLETE, create_user_event, release_event, set_user_event_status};
+use opencl3::types::{cl_command_queue, cl_event};
 use rosehip_backend::{self as backend, Copy, Fill, Gate, Op, Result, own};
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -129,6 +130,12 @@ impl backend::Queue for Queue {
         Ok(Box::new((gate, self.device.gates.clone())))
     }
 
+    fn batch(&self, count: usize) -> Result<Option<Gate>> {
+        // Submitting may wait where memory is lent, and would wait for ever behind the gate.
+        let adapter = &self.device.adapter;
+        (count >= adapter.quirks.smallest_batch && !adapter.properties.lends_memory).then(|| self.gate()).transpose()
+    }
+
     fn finish(&self) -> Result<()> {
         self.device.adapter.loader.clFinish(self.raw).during("clFinish")
     }
@@ -137,6 +144,32 @@ impl backend::Queue for Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         if let Err(error) = self.device.adapter.loader.clReleaseCommandQueue(self.raw).during("releasing a queue") {
+            log::warn!("{error}");
+        }
+    }
+}
+
+/// opencl3's own event panics if the driver fails to release it.
+struct Event(ManuallyDrop<opencl3::event::Event>);
+
+impl Event {
+    fn new(raw: cl_event) -> Self {
+        Self(ManuallyDrop::new(opencl3::event::Event::new(raw)))
+    }
+}
+
+impl std::ops::Deref for Event {
+    type Target = opencl3::event::Event;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: this holds one reference to the event, and nothing else gives that up.
+        if let Err(error) = unsafe { release_event(self.get()) }.during("releasing an event") {
             log::warn!("{error}");
         }
     }

@@ -20,6 +20,9 @@ pub struct Quirks {
     /// PoCL compiles a kernel a second time to give its binary, which for a rocThrust kernel takes over half a second.
     /// Its own cache then spares all but about 40 ms of each later build, so large modules are left to that.
     pub largest_saved_module: usize,
+    /// PoCL's threads wake for each command, and contend with the one that enqueues. From this many commands, holding
+    /// them back until all are enqueued saves more than it costs.
+    pub smallest_batch: usize,
     /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
     pub markers_need_flush: bool,
     /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
@@ -55,6 +58,7 @@ impl Quirks {
             in_process,
             host_functions,
             largest_saved_module,
+            smallest_batch: if is_pocl { 8 } else { usize::MAX },
             markers_need_flush: !is_intel_cpu,
             skippable_barriers: !is_pocl,
             independent_sub_groups: !is_pocl,

@@ -2,7 +2,7 @@
 
 use crate::memory::{self, Heap, Pools, Region};
 use crate::stream::{Role, Stream};
-use crate::{Error, Result, ensure, handles, lazily};
+use crate::{Error, Result, ensure, handles, lazily, runtime};
 use parking_lot::{Mutex, RwLock};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Adapter, Copy, Fill, Op, Properties, Queue};
@@ -23,7 +23,7 @@ pub struct Device {
     pub(crate) last_cooperative: Mutex<Option<Arc<dyn backend::Fence>>>,
     context: usize,
     adapter: Box<dyn Adapter>,
-    driver: OnceLock<(u32, Result<Box<dyn backend::Device>>)>,
+    driver: OnceLock<Box<dyn backend::Device>>,
     null_stream: OnceLock<Arc<Stream>>,
     /// For the runtime's own transfers, which must not wait behind a program's work.
     own_queue: OnceLock<Box<dyn Queue>>,
@@ -98,16 +98,13 @@ impl Device {
         self.driver.get().is_some()
     }
 
-    pub(crate) fn opened_by_this_process(&self) -> bool {
-        self.driver.get().is_some_and(|(process, _)| *process == std::process::id())
-    }
-
     pub(crate) fn driver(&self) -> Result<&dyn backend::Device> {
-        let (_, opened) = self.driver.get_or_init(|| {
+        runtime::require_drivers()?;
+        let opened = lazily(&self.driver, || {
             log::info!("opening device {}: {} ({})", self.index, self.properties().name, self.properties().driver);
-            (std::process::id(), self.adapter.open().map_err(Error::from))
+            self.adapter.open().map_err(Error::from)
         });
-        opened.as_deref().map_err(Error::clone)
+        Ok(&**opened?)
     }
 
     pub fn null_stream(&'static self) -> Result<&'static Arc<Stream>> {
@@ -148,7 +145,8 @@ impl Device {
     }
 
     fn own_queue(&self) -> Result<&dyn Queue> {
-        Ok(&**lazily(&self.own_queue, || Ok(self.driver()?.queue(0)?))?)
+        let driver = self.driver()?;
+        Ok(&**lazily(&self.own_queue, || Ok(driver.queue(0)?))?)
     }
 
     pub(crate) fn write(&self, address: usize, bytes: &[u8]) -> Result {
@@ -222,6 +220,9 @@ impl Device {
     pub fn reset(&'static self) -> Result {
         // A fault in earlier work is one of the things that a reset clears.
         _ = self.drain();
+        for stream in self.streams_where(|_| true) {
+            stream.abandon_capture();
+        }
         for stream in self.streams_where(|stream| stream.role == Role::User) {
             stream.destroy()?;
         }
@@ -230,7 +231,8 @@ impl Device {
         *self.graph_memory.lock() = Default::default();
         *self.kernel_heap.lock() = None;
         *self.settings.lock() = Settings::default();
-        crate::code::reset_variables(self)
+        // Static destructors often end with a reset, when no kernel can run again.
+        if runtime::require_drivers().is_ok() { crate::code::reset_variables(self) } else { Ok(()) }
     }
 
     /// The bytes that are free, and those in all.

@@ -68,3 +68,10 @@ impl From<rosehip_backend::Error> for Error {
         Self::loud(code, error.to_string())
     }
 }
+
+impl From<rosehip_image::Error> for Error {
+    fn from(error: rosehip_image::Error) -> Self {
+        let for_other_hardware = matches!(error, rosehip_image::Error::ForAmdHardware);
+        Self::loud(if for_other_hardware { hipErrorNoBinaryForGpu } else { hipErrorInvalidImage }, error.to_string())
+    }
+}

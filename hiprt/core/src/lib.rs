@@ -17,6 +17,7 @@
 
 pub mod code;
 pub mod device;
+mod disk;
 mod error;
 pub mod event;
 pub mod graph;

@@ -19,6 +19,7 @@ pub struct Runtime {
 
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
 static ENDING: AtomicBool = AtomicBool::new(false);
+static FORKED: AtomicBool = AtomicBool::new(false);
 static DRIVERS_GONE: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -31,6 +32,8 @@ thread_local! {
 impl Runtime {
     pub fn start(discover: impl FnOnce() -> Discovery) -> &'static Self {
         RUNTIME.get_or_init(|| {
+            // SAFETY: the handler only stores a flag.
+            unsafe { libc::pthread_atfork(None, None, Some(on_fork)) };
             let Discovery { mut usable, mut unusable } = discover();
             usable.sort_by_key(|adapter| adapter.properties().kind);
             let visible = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
@@ -124,14 +127,32 @@ fn keep_visible(
     visible
 }
 
+/// Whether the runtime started in a parent of this process. A forked child has none of the drivers' threads, and may
+/// have locks that nothing will release, so it must touch neither.
+#[inline]
+pub fn is_forked() -> bool {
+    FORKED.load(Ordering::Relaxed)
+}
+
+extern "C" fn on_fork() {
+    FORKED.store(true, Ordering::Relaxed);
+}
+
 /// Whether the process has begun to exit.
 pub(crate) fn is_ending() -> bool {
     ENDING.load(Ordering::Relaxed)
 }
 
-/// Whether the exit has reached the point after which a driver may already have destroyed its own state.
-pub(crate) fn drivers_are_gone() -> bool {
-    DRIVERS_GONE.load(Ordering::Relaxed)
+/// Refuses to use a driver once the exit has reached the point after which it may have destroyed its own state.
+#[inline(always)]
+pub(crate) fn require_drivers() -> Result {
+    #[cold]
+    fn gone() -> Error {
+        let reason =
+            "the drivers have shut down: an object that was made before the first HIP call is destroyed after them";
+        Error::loud(hipErrorDeinitialized, reason)
+    }
+    if DRIVERS_GONE.load(Ordering::Relaxed) { Err(gone()) } else { Ok(()) }
 }
 
 /// Work in flight must end before a driver's static destructors run, and a driver registers some of those late. The
@@ -158,9 +179,9 @@ extern "C" fn on_exit() {
 
 fn finish_work() {
     ENDING.store(true, Ordering::Relaxed);
-    // A callback that ends the process would be waiting for itself, and a forked child has none of the driver's threads.
-    if let Some(runtime) = RUNTIME.get().filter(|_| !crate::stream::in_callback()) {
-        for device in runtime.devices.iter().filter(|device| device.opened_by_this_process()) {
+    // A callback that ends the process would be waiting for itself.
+    if let Some(runtime) = RUNTIME.get().filter(|_| !crate::stream::in_callback() && !is_forked()) {
+        for device in &runtime.devices {
             if let Err(error) = device.drain() {
                 log::error!("at exit: {}", error.reason);
             }

@@ -3,8 +3,11 @@
 //! Images live inside users' programs, so every type and constant here is part of a stored format. Once a
 //! [`VERSION`] is released, a change needs a new one and a reader for the old.
 
+pub mod bundle;
+mod check;
 pub mod launch;
 mod manifest;
+mod printf;
 pub mod report;
 mod variants;
 
@@ -17,18 +20,37 @@ pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";
 pub const VERSION: u32 = 1;
 /// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. The manifest follows.
 pub const HEADER_BYTES: usize = 20;
+/// The largest image. A program with more would not link in the default code model of x86-64.
+pub const MAX_BYTES: usize = 2 << 30;
+/// The most kernels in an image.
+pub const MAX_KERNELS: usize = 1 << 20;
 
 /// Why bytes are not an image that this release can use.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the device code was not built by Rosehip's hipcc")]
     Foreign,
+    #[error("the device code was built for AMD hardware: build it again with Rosehip's hipcc")]
+    ForAmdHardware,
+    #[error("the device code is compressed: build it again with Rosehip's hipcc")]
+    Compressed,
     #[error("the device image has format {0}, and this Rosehip reads format {VERSION}: use a newer runtime")]
     Version(u32),
     #[error("the device image is cut short")]
     Truncated,
     #[error("the device image is damaged: {0}")]
     Damaged(#[from] postcard::Error),
+    #[error("the device image is damaged: {0} is not valid")]
+    Unsound(&'static str),
+    #[error("the device image has more than {0} {1}")]
+    TooLarge(usize, &'static str),
+}
+
+impl Error {
+    /// Refuses a count of `things` that is above `most`.
+    pub fn limit(count: usize, most: usize, things: &'static str) -> Result<(), Self> {
+        if count <= most { Ok(()) } else { Err(Self::TooLarge(most, things)) }
+    }
 }
 
 /// The length of the image that starts with `header`, for callers that hold only its address.
@@ -36,8 +58,10 @@ pub fn length(header: &[u8]) -> Result<usize, Error> {
     let rest = header.strip_prefix(&MAGIC).ok_or(Error::Foreign)?;
     let (version, rest) = rest.split_first_chunk().ok_or(Error::Truncated)?;
     let length = rest.first_chunk().ok_or(Error::Truncated)?;
+    let length = usize::try_from(u64::from_le_bytes(*length)).unwrap_or(usize::MAX);
     match u32::from_le_bytes(*version) {
-        VERSION => usize::try_from(u64::from_le_bytes(*length)).map_err(|_| Error::Truncated),
+        VERSION if length < HEADER_BYTES => Err(Error::Truncated),
+        VERSION => Error::limit(length, MAX_BYTES, "bytes").map(|()| length),
         other => Err(Error::Version(other)),
     }
 }
@@ -46,13 +70,18 @@ impl<'a> Image<'a> {
     /// Reads an image. Code and initial values stay borrowed, so the cost does not grow with their size.
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Error> {
         let body = bytes.get(HEADER_BYTES..length(bytes)?).ok_or(Error::Truncated)?;
-        Ok(postcard::from_bytes(body)?)
+        // The kernels' count comes before them, so too many are refused before any takes up memory.
+        let ((warp_size, arena), kernels) = postcard::take_from_bytes(body)?;
+        Error::limit(postcard::from_bytes(kernels)?, MAX_KERNELS, "kernels")?;
+        let image = Self { warp_size, arena, kernels: postcard::from_bytes(kernels)? };
+        image.check().map(|()| image)
     }
 
     pub fn encode(&self) -> Result<Vec<u8>, Error> {
         let body = postcard::to_stdvec(self)?;
-        let length = (HEADER_BYTES + body.len()) as u64;
-        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &body].concat())
+        let length = HEADER_BYTES + body.len();
+        Error::limit(length, MAX_BYTES, "bytes").and(Error::limit(self.kernels.len(), MAX_KERNELS, "kernels"))?;
+        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &(length as u64).to_le_bytes(), &body].concat())
     }
 }
 

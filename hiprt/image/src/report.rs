@@ -3,6 +3,7 @@
 //! It is a [`Header`] and then records. A record is a [`Record`] and then items, and an item is an [`Item`] and then
 //! its bytes, padded to a multiple of 8. `bitcode/report.cl` writes them.
 
+use crate::printf::{self, Value};
 use bytemuck::{Pod, Zeroable};
 
 #[repr(C)]
@@ -48,3 +49,38 @@ pub const ITEM_WORD: u32 = 0;
 pub const ITEM_STRING: u32 = 1;
 /// Eight bytes, of which the low four are a `float`, so that printing one does not need `double`.
 pub const ITEM_FLOAT: u32 = 2;
+
+/// What one call of `printf` printed.
+pub struct Message {
+    /// [`STDOUT`] or [`STDERR`].
+    pub stream: u32,
+    pub text: Vec<u8>,
+    /// The format holds `%n`, which nothing can answer once the kernel has ended.
+    pub asks_for_count: bool,
+}
+
+/// Formats records, up to the first that is damaged.
+pub fn messages(mut records: &[u8]) -> impl Iterator<Item = Message> {
+    std::iter::from_fn(move || {
+        let record: Record = take(&mut records)?;
+        let mut items = records.split_off(..(record.bytes as usize).checked_sub(size_of::<Record>())?)?;
+        let mut text = Vec::new();
+        let asks_for_count = printf::format(std::iter::from_fn(|| value(&mut items)), &mut text);
+        Some(Message { stream: record.stream, text, asks_for_count })
+    })
+}
+
+fn take<T: Pod>(bytes: &mut &[u8]) -> Option<T> {
+    bytes.split_off(..size_of::<T>()).map(bytemuck::pod_read_unaligned)
+}
+
+fn value<'a>(items: &mut &'a [u8]) -> Option<Value<'a>> {
+    let item: Item = take(items)?;
+    let size = item.bytes as usize;
+    let mut bytes = &items.split_off(..size.next_multiple_of(8))?[..size];
+    Some(match item.kind {
+        ITEM_STRING => Value::Text(bytes),
+        ITEM_FLOAT => Value::Word(f64::from(take::<f32>(&mut bytes)?).to_bits()),
+        _ => Value::Word(take(&mut bytes)?),
+    })
+}

@@ -1324,31 +1324,31 @@ hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureSt
 // `hipLaunchHostFunc`, with the thread's own stream as the default.
 hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t function, void *data);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *dev_ptr);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipIpcOpenMemHandle(void **dev_ptr, hipIpcMemHandle_t handle, unsigned int flags);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipIpcCloseMemHandle(void *dev_ptr);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipMemPoolExportToShareableHandle(void *shared_handle, hipMemPool_t mem_pool, hipMemAllocationHandleType handle_type, unsigned int flags);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t *mem_pool, void *shared_handle, hipMemAllocationHandleType handle_type, unsigned int flags);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *export_data, void *dev_ptr);
 
-// Not supported: OpenCL cannot share its allocations or events between processes.
+// Not supported: the drivers' allocations and events cannot leave the process.
 hipError_t hipMemPoolImportPointer(void **dev_ptr, hipMemPool_t mem_pool, hipMemPoolPtrExportData *export_data);
 
 // Not supported: there is no external memory.

@@ -1,7 +1,6 @@
 //! Device code: images, the kernels and variables in them, and launches.
 
-pub(crate) mod bundle;
-pub(crate) mod cache;
+mod cache;
 mod forms;
 mod function;
 mod launch;

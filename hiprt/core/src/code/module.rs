@@ -2,15 +2,16 @@
 //!
 //! Registering a module only notes its address. It is decoded, and its arena made on a device, when first needed.
 
-use super::{Function, bundle, registry};
+use super::{Function, registry};
 use crate::device::Device;
 use crate::handles::Table;
 use crate::memory::{Kind, Region};
-use crate::runtime::Runtime;
+use crate::runtime::{self, Runtime};
+use crate::stream::Stream;
 use crate::{Error, Result, ensure, lazily};
 use parking_lot::Mutex;
 use rosehip_abi::*;
-use rosehip_image::{Image, Variable};
+use rosehip_image::{Image, MAX_BYTES, Variable, bundle};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -45,10 +46,10 @@ struct Decoded {
 /// # Safety
 /// `address` is that of a whole bundle or image, or of something that starts as neither does.
 unsafe fn image_at<'a>(address: usize) -> Result<&'a [u8]> {
-    bundle::find_image(|offset: usize, length: usize| {
+    Ok(bundle::find_image(|offset: usize, length: usize| {
         // SAFETY: only bytes that the bundle's own headers promise are asked for.
         Some(unsafe { std::slice::from_raw_parts(address.checked_add(offset)? as *const u8, length) })
-    })
+    })?)
 }
 
 impl Module {
@@ -71,8 +72,11 @@ impl Module {
 
     pub fn load_file(path: &std::path::Path) -> Result<Arc<Self>> {
         ensure!(!path.as_os_str().is_empty(), "the path is empty");
-        let bytes = std::fs::read(path);
-        let bytes = bytes.map_err(|error| Error::new(hipErrorFileNotFound, format!("{}: {error}", path.display())))?;
+        let unreadable = |error| Error::new(hipErrorFileNotFound, format!("{}: {error}", path.display()));
+        let file = std::fs::metadata(path).map_err(unreadable)?;
+        ensure!(file.is_file(), hipErrorInvalidImage, "that is not a plain file");
+        rosehip_image::Error::limit(file.len() as usize, MAX_BYTES, "bytes")?;
+        let bytes = std::fs::read(path).map_err(unreadable)?;
         Self::load(bundle::find_image(bundle::reader(&bytes))?)
     }
 
@@ -98,19 +102,39 @@ impl Module {
     }
 
     /// Unloads a library's module. At exit that would only cost time, and fail launches from later destructors.
-    pub fn unregister(&self) -> Result {
-        if crate::runtime::is_ending() { Ok(()) } else { self.unload() }
+    ///
+    /// It does not wait: `dlclose` holds the loader's lock, and PoCL takes that lock to start a kernel.
+    pub fn unregister(handle: hipModule_t) -> Result {
+        if runtime::is_ending() || runtime::is_forked() {
+            return Ok(());
+        }
+        let module = Self::get(handle)?;
+        let functions = module.forget();
+        if module.is_in_use() {
+            for stream in Runtime::get().devices.iter().flat_map(|device| device.streams_where(Stream::is_unsettled)) {
+                stream.keep((module.clone(), functions.clone()));
+            }
+        }
+        Ok(())
     }
 
     /// Forgets the module, after the work that may use its variables.
     pub fn unload(&self) -> Result {
-        let in_use = self.arenas.get().is_some() || !self.managed.lock().is_empty();
-        let result = if in_use { Runtime::get().synchronize() } else { Ok(()) };
+        let result = if self.is_in_use() { Runtime::get().synchronize() } else { Ok(()) };
+        self.forget();
+        result
+    }
+
+    fn is_in_use(&self) -> bool {
+        self.arenas.get().is_some() || !self.managed.lock().is_empty()
+    }
+
+    /// Returns the functions that the program had registered.
+    fn forget(&self) -> Vec<Arc<Function>> {
         MODULES.remove(self.handle);
-        registry::forget(self);
         Function::forget_all(self);
         self.functions.lock().clear();
-        result
+        registry::forget(self)
     }
 
     fn decoded(&self) -> Result<&Decoded> {
@@ -124,7 +148,6 @@ impl Module {
                 }
             };
             let image = Image::decode(bytes)?;
-            check(&image)?;
             let kernels = image.kernels.iter().enumerate().map(|(index, kernel)| (kernel.name.as_ref().into(), index));
             Ok(Decoded { kernels: kernels.collect(), image })
         };
@@ -214,23 +237,6 @@ impl Module {
         }
         if bytes.is_empty() { Ok(()) } else { device.write(arena, &bytes) }
     }
-}
-
-/// Refuses an image whose offsets would take the loader or a launch out of bounds.
-fn check(image: &Image<'_>) -> Result {
-    let fits = |offset: u64, size: u64, limit: u64| offset.checked_add(size).is_some_and(|end| end <= limit);
-    let arena = &image.arena;
-    let sound = arena.variables.iter().all(|v| fits(v.offset, v.size, arena.size) && v.initial.len() as u64 <= v.size)
-        && arena.relocations.iter().all(|&offset| fits(offset, 8, arena.size))
-        && image.kernels.iter().all(|kernel| {
-            let all = kernel.argument_bytes;
-            all <= rosehip_image::launch::MAX_ARGUMENT_BYTES
-                && kernel
-                    .arguments
-                    .iter()
-                    .all(|argument| fits(argument.offset.into(), argument.size.into(), all.into()))
-        });
-    if sound { Ok(()) } else { Err(Error::loud(hipErrorInvalidImage, "the device image is damaged")) }
 }
 
 /// Gives every variable on a device its initial value.

@@ -70,13 +70,18 @@ pub fn texture_named(module: &Arc<Module>, name: &str) -> Option<usize> {
     VARIABLES.read().iter().find(|(_, all)| all.iter().any(is_it)).map(|(&address, _)| address)
 }
 
-pub fn forget(module: &Module) {
+/// Returns the functions that it removes.
+pub fn forget(module: &Module) -> Vec<Arc<Function>> {
+    let mut functions = Vec::new();
     FUNCTIONS.write().retain(|_, all| {
-        all.retain(|function| !std::ptr::eq(&*function.module, module));
+        let is_its = |function: &Arc<Function>| std::ptr::eq(&*function.module, module);
+        functions.extend(all.iter().filter(|function| is_its(function)).cloned());
+        all.retain(|function| !is_its(function));
         !all.is_empty()
     });
     VARIABLES.write().retain(|_, all| {
         all.retain(|variable| !std::ptr::eq(&*variable.module, module));
         !all.is_empty()
     });
+    functions
 }

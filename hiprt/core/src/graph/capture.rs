@@ -98,7 +98,7 @@ fn widen(frontier: &mut Vec<usize>, nodes: &[usize]) {
 
 impl Capture {
     pub fn begin(
-        stream: Arc<Stream>,
+        stream: &Arc<Stream>,
         mode: hipStreamCaptureMode,
         into: Option<(Arc<Graph>, &[hipGraphNode_t])>,
     ) -> Result {

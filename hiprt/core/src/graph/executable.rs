@@ -12,6 +12,9 @@ use rosehip_abi::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
+/// The most kernels that are submitted together. The first of them may not start until the last is submitted.
+const MAX_BATCH: usize = 64;
+
 static EXECUTABLES: Table<Executable> = Table::new();
 
 pub struct Executable {
@@ -95,11 +98,33 @@ impl Plan {
         Ok(())
     }
 
-    fn each(&self, visit: &mut impl FnMut(&Command) -> Result) -> Result {
+    fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Command) -> Result) -> Result {
         self.steps.iter().filter(|step| step.enabled).try_for_each(|step| match &step.child {
             Some(child) => child.each(visit),
             None => visit(&step.operation.command),
         })
+    }
+
+    fn submit(&self, stream: &Arc<Stream>, frees_first: bool) -> Result {
+        let mut batch = Vec::with_capacity(MAX_BATCH);
+        self.each(&mut |command| {
+            if let Command::Launch(launch) = command
+                && stream.runs_directly(launch)
+            {
+                if batch.len() == MAX_BATCH {
+                    stream.submit_batch(batch.drain(..).as_slice())?;
+                }
+                batch.push(launch);
+                return Ok(());
+            }
+            stream.submit_batch(batch.drain(..).as_slice())?;
+            match command {
+                Command::Allocate(memory) => memory.allocate(frees_first),
+                Command::Free(memory) => memory.free(),
+                command => stream.submit(command),
+            }
+        })?;
+        stream.submit_batch(&batch)
     }
 }
 
@@ -138,11 +163,7 @@ impl Executable {
             stream.wait_for(earlier.mark()?)?;
         }
         let frees_first = self.flags & u64::from(hipGraphInstantiateFlagAutoFreeOnLaunch.0) != 0;
-        let result = plan.each(&mut |command| match command {
-            Command::Allocate(memory) => memory.allocate(frees_first),
-            Command::Free(memory) => memory.free(),
-            command => stream.submit(command),
-        });
+        let result = plan.submit(stream, frees_first);
         stream.hold(0, plan).and(result)
     }
 

@@ -4,7 +4,7 @@
 //! allocations a program makes.
 
 use crate::device::Device;
-use crate::{Error, Result, ensure, runtime};
+use crate::{Error, Result, ensure};
 use parking_lot::Mutex;
 use rosehip_abi::*;
 use rosehip_backend::{ALIGNMENT, MemoryKind};
@@ -184,7 +184,7 @@ impl Slab {
 }
 
 fn free(device: &Device, address: usize) {
-    if let Some(driver) = device.driver().ok().filter(|_| !runtime::drivers_are_gone()) {
+    if let Ok(driver) = device.driver() {
         // SAFETY: the address came from this driver, and every block in it has been dropped.
         unsafe { driver.free(address) };
     }

@@ -2,7 +2,7 @@
 
 use super::compile::compile;
 use super::{Compiled, Outcome, Source, Tools};
-use crate::code::cache;
+use crate::disk::{self, Section};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
@@ -25,17 +25,17 @@ fn stamp(path: impl AsRef<Path>) -> Option<Stamp> {
     Some((file.ino(), file.len(), file.modified().ok()?))
 }
 
-fn entry_path(tools: &Tools, source: &Source, options: &[&[u8]]) -> Option<PathBuf> {
+fn place(tools: &Tools, source: &Source, options: &[&[u8]]) -> Option<disk::Entry> {
     let places = (tools.0.as_os_str(), std::env::current_dir().ok()?.into_os_string(), VARIABLES.map(std::env::var_os));
     let request = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), source, options, places)).ok()?;
     let mentions = |word: &[u8]| request.windows(word.len()).any(|window| window == word);
     let repeatable = !mentions(b"__TIME") && !mentions(b"__DATE__") && !mentions(b"save-temps");
-    Some(cache::folder().filter(|_| repeatable)?.join("programs").join(blake3::hash(&request).to_string()))
+    disk::Entry::new(Section::Programs, blake3::hash(&request)).filter(|_| repeatable)
 }
 
 pub fn load_or_compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<Compiled> {
-    let path = entry_path(tools, source, options);
-    let entry = path.as_deref().and_then(cache::read).and_then(|bytes| postcard::from_bytes::<Entry>(&bytes).ok());
+    let place = place(tools, source, options);
+    let entry = place.as_ref().and_then(disk::Entry::read).and_then(|bytes| postcard::from_bytes::<Entry>(&bytes).ok());
     if let Some(entry) = entry.filter(|entry| entry.files.iter().all(|(file, then)| stamp(file) == Some(*then))) {
         log::debug!("loaded {} from the cache", String::from_utf8_lossy(&source.name));
         return Ok(entry.compiled);
@@ -47,10 +47,8 @@ pub fn load_or_compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Out
     files.dedup();
     // A file that changed while the compiler ran may have been read in either state.
     let settled = |file: PathBuf| stamp(&file).filter(|stamp| stamp.2 < started).map(|stamp| (file.into(), stamp));
-    let (Some(path), Some(files)) = (path, files.into_iter().map(settled).collect()) else { return Ok(compiled) };
+    let (Some(place), Some(files)) = (place, files.into_iter().map(settled).collect()) else { return Ok(compiled) };
     let entry = Entry { files, compiled };
-    if let Err(error) = cache::write(&path, || postcard::to_stdvec(&entry).map_err(std::io::Error::other)) {
-        log::warn!("cannot write {}: {error}", path.display());
-    }
+    place.write(|| postcard::to_stdvec(&entry).map_err(std::io::Error::other));
     Ok(entry.compiled)
 }

@@ -1,10 +1,10 @@
 //! Joins the bitcode of several `-fgpu-rdc` compilations into one image.
 
 use super::{Failure, Outcome, Tools, run};
-use crate::code::bundle;
 use crate::handles::Table;
 use parking_lot::Mutex;
 use rosehip_abi::*;
+use rosehip_image::bundle;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -53,8 +53,8 @@ impl Linker {
             return Err(invalid("only bitcode, plain or bundled, can be linked"));
         }
         let read = bundle::reader(bytes);
-        let bundled = bundle::find_entry(&read, BITCODE_MAGIC).and_then(|(offset, size)| read(offset, size));
-        let bitcode = Some(bundled.unwrap_or(bytes)).filter(|bytes| bytes.starts_with(BITCODE_MAGIC));
+        let found = bundle::find(&read, BITCODE_MAGIC).map_err(|error| invalid(error.to_string()))?;
+        let bitcode = found.and_then(|(offset, size)| read(offset, size.unwrap_or(bytes.len())));
         self.inputs.lock().push(bitcode.ok_or_else(|| invalid("the input holds no bitcode"))?.into());
         Ok(())
     }

@@ -5,7 +5,6 @@
 
 mod command;
 mod helper;
-mod printf;
 mod reports;
 mod submit;
 
@@ -21,6 +20,7 @@ use crate::{Error, Result, ensure};
 use parking_lot::Mutex;
 use rosehip_abi::*;
 use rosehip_backend::{Fence, Queue};
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -116,6 +116,7 @@ impl Mark {
     }
 
     pub fn time(&self) -> Result<u64> {
+        runtime::require_drivers()?;
         // Later work may have shown the mark to be complete before the driver has finished with the fence itself.
         self.fence.wait()?;
         Ok(self.fence.time()?)
@@ -126,7 +127,7 @@ struct OwnStreams(RefCell<Vec<Arc<Stream>>>);
 
 impl Drop for OwnStreams {
     fn drop(&mut self) {
-        for stream in self.0.take().iter().filter(|stream| stream.device.opened_by_this_process()) {
+        for stream in self.0.take().iter().filter(|_| !runtime::is_forked()) {
             if let Err(error) = stream.destroy() {
                 log::error!("at the end of a thread: {}", error.reason);
             }
@@ -172,18 +173,26 @@ impl Stream {
         Ok(STREAMS.insert(stream.handle, stream))
     }
 
-    pub fn get(runtime: &'static Runtime, handle: hipStream_t) -> Result<Arc<Self>> {
+    /// The null stream lasts for ever, so it is lent without the cost of counting a reference.
+    pub fn get(runtime: &'static Runtime, handle: hipStream_t) -> Result<Cow<'static, Arc<Self>>> {
         match handle as usize {
             0 => Self::default_on(runtime.current()),
-            casts::STREAM_LEGACY => runtime.current().null_stream().cloned(),
-            casts::STREAM_PER_THREAD => Self::per_thread(runtime.current()),
-            handle => STREAMS.get(handle).ok_or(Error::new(hipErrorContextIsDestroyed, "that is not a live stream")),
+            casts::STREAM_LEGACY => runtime.current().null_stream().map(Cow::Borrowed),
+            casts::STREAM_PER_THREAD => Self::per_thread(runtime.current()).map(Cow::Owned),
+            handle => {
+                let stream = STREAMS.get(handle).map(Cow::Owned);
+                stream.ok_or(Error::new(hipErrorContextIsDestroyed, "that is not a live stream"))
+            }
         }
     }
 
     /// The stream of a call that names none.
-    pub fn default_on(device: &'static Device) -> Result<Arc<Self>> {
-        if NULL_IS_PER_THREAD.get() { Self::per_thread(device) } else { device.null_stream().cloned() }
+    pub fn default_on(device: &'static Device) -> Result<Cow<'static, Arc<Self>>> {
+        if NULL_IS_PER_THREAD.get() {
+            Self::per_thread(device).map(Cow::Owned)
+        } else {
+            device.null_stream().map(Cow::Borrowed)
+        }
     }
 
     fn per_thread(device: &'static Device) -> Result<Arc<Self>> {
@@ -207,15 +216,19 @@ impl Stream {
     /// Waits for the stream's work, and retires it.
     pub fn destroy(&self) -> Result {
         STREAMS.remove(self.handle);
-        if let Some(capture) = self.capture() {
-            capture.leave(self);
-        }
+        self.abandon_capture();
         let result = self.drain();
         let listed = self.device.streams.write().extract_if(.., |stream| stream.handle == self.handle).count();
         self.device.blocking_streams.fetch_sub(if self.is_blocking() { listed } else { 0 }, Relaxed);
         // Events may keep the stream itself alive for long after this.
         let state = std::mem::take(&mut *self.state.lock());
         state.companions.iter().map(|companion| companion.destroy()).fold(result, Result::and)
+    }
+
+    pub(crate) fn abandon_capture(&self) {
+        if let Some(capture) = self.capture() {
+            capture.leave(self);
+        }
     }
 
     fn is_blocking(&self) -> bool {
@@ -293,6 +306,7 @@ impl Stream {
 
     /// The point after all the work submitted so far.
     pub(crate) fn mark(self: &Arc<Self>) -> Result<Mark> {
+        runtime::require_drivers()?;
         let number = self.submitted.load(Acquire);
         Ok(Mark { stream: self.clone(), number, fence: self.queue.signal()? })
     }

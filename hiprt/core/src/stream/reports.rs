@@ -1,13 +1,12 @@
 //! What kernels print, and their faults. Each stream has one buffer, which is read when its writers have completed.
 
-use super::printf;
 use crate::device::Device;
 use crate::memory::Block;
 use crate::{Error, Result};
-use bytemuck::{Pod, bytes_of, bytes_of_mut};
+use bytemuck::{bytes_of, bytes_of_mut};
 use rosehip_abi::*;
 use rosehip_backend::MemoryKind;
-use rosehip_image::report::{self, Header, Item, Record};
+use rosehip_image::report::{self, Header};
 
 pub struct Reports {
     buffer: Block,
@@ -67,14 +66,13 @@ unsafe extern "C" {
 impl Report {
     /// Prints through C's streams, so that the text keeps its place among what the host prints.
     pub fn deliver(self) -> Result {
-        let mut rest = &self.records[..];
-        let mut text = Vec::new();
-        while let Some((record, items)) = next_record(&mut rest) {
-            text.clear();
-            printf::format(items, &mut text);
+        let mut asks_for_count = false;
+        for message in report::messages(&self.records) {
+            asks_for_count |= message.asks_for_count;
+            let text = message.text;
             // SAFETY: the streams are the C library's, and `text` is valid for its length.
             unsafe {
-                let stream = if record.stream == report::STDERR { stderr } else { stdout };
+                let stream = if message.stream == report::STDERR { stderr } else { stdout };
                 libc::fwrite(text.as_ptr().cast(), 1, text.len(), stream);
             }
         }
@@ -88,29 +86,12 @@ impl Report {
             );
         }
         match self.header.fault {
+            0 if asks_for_count => {
+                Err(Error::loud(hipErrorNotSupported, "a kernel gave %n to printf, which refuses it"))
+            }
             0 => Ok(()),
             report::FAULT_ASSERT => Err(Error::new(hipErrorAssert, "an assertion failed in a kernel")),
             _ => Err(Error::loud(hipErrorLaunchFailure, "a kernel trapped or aborted")),
         }
     }
-}
-
-fn take<T: Pod>(bytes: &mut &[u8]) -> Option<T> {
-    bytes.split_off(..size_of::<T>()).map(bytemuck::pod_read_unaligned)
-}
-
-fn next_record<'a>(rest: &mut &'a [u8]) -> Option<(Record, impl Iterator<Item = printf::Value<'a>> + use<'a>)> {
-    let record: Record = take(rest)?;
-    let mut items = rest.split_off(..(record.bytes as usize).checked_sub(size_of::<Record>())?)?;
-    let values = std::iter::from_fn(move || {
-        let item: Item = take(&mut items)?;
-        let size = item.bytes as usize;
-        let mut bytes = &items.split_off(..size.next_multiple_of(8))?[..size];
-        Some(match item.kind {
-            report::ITEM_STRING => printf::Value::Text(bytes),
-            report::ITEM_FLOAT => printf::Value::Word(f64::from(take::<f32>(&mut bytes)?).to_bits()),
-            _ => printf::Value::Word(take(&mut bytes)?),
-        })
-    });
-    Some((record, values))
 }

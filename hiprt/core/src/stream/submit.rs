@@ -7,7 +7,7 @@ use crate::code::Launch;
 use crate::device::Device;
 use crate::event::{Event, Point};
 use crate::memory::{Block, Copy, Fill, Home, Place};
-use crate::{Error, Result, ensure, graph};
+use crate::{Error, Result, ensure, graph, runtime};
 use bytemuck::bytes_of;
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Dispatch, MemoryKind, Op};
@@ -38,11 +38,26 @@ impl Stream {
 
     /// [`Stream::enqueue`] for the commonest command, without the cost of moving it.
     pub fn launch(self: &Arc<Self>, launch: &Launch) -> Result {
-        if self.capturing.load(Acquire) || launch.cooperative || launch.device != self.device {
+        if self.capturing.load(Acquire) || !self.runs_directly(launch) {
             return self.enqueue(Command::Launch(launch.clone()));
         }
         self.order()?;
         self.step(|state, number| self.dispatch(state, number, launch))
+    }
+
+    /// Whether a launch needs nothing but this stream's queue.
+    pub(crate) fn runs_directly(&self, launch: &Launch) -> bool {
+        !launch.cooperative && launch.device == self.device
+    }
+
+    /// Submits launches that each run directly, as one step.
+    pub(crate) fn submit_batch(&self, launches: &[&Launch]) -> Result {
+        let Some(others) = launches.len().checked_sub(1) else { return Ok(()) };
+        self.step(|state, number| {
+            state.backlog += others;
+            let _gate = self.queue.batch(launches.len())?;
+            launches.iter().try_for_each(|launch| self.dispatch(state, number, launch))
+        })
     }
 
     pub fn record(self: &Arc<Self>, event: Arc<Event>) -> Result {
@@ -55,7 +70,15 @@ impl Stream {
 
     fn submit_record(self: &Arc<Self>, event: &Event) -> Result {
         let (number, fence) = self.step(|_, number| Ok((number, self.queue.signal()?)))?;
-        event.set(Point::Submitted(Mark { stream: self.clone(), number, fence }));
+        let mut point = event.point.lock();
+        match &mut *point {
+            // A program that times a loop records each event on one stream, and every count of references costs.
+            Point::Submitted(mark) if Arc::ptr_eq(&mark.stream, self) => (mark.number, mark.fence) = (number, fence),
+            _ => {
+                drop(point);
+                event.set(Point::Submitted(Mark { stream: self.clone(), number, fence }));
+            }
+        }
         Ok(())
     }
 
@@ -91,8 +114,8 @@ impl Stream {
         let (staging, staged) = staging(copy.extent)?;
         // SAFETY: the source is the caller's own memory, and the destination was just allocated.
         unsafe { Copy { dst: staged, ..copy }.raw().run_here() };
-        self.enqueue(Command::Copy(Copy { src: staged, ..copy }))?;
-        self.hold(copy.extent.bytes(), staging)
+        let result = self.enqueue(Command::Copy(Copy { src: staged, ..copy }));
+        self.hold(copy.extent.bytes(), staging).and(result)
     }
 
     /// A copy whose effect on host memory is over when it returns.
@@ -120,6 +143,7 @@ impl Stream {
         if copy.does_nothing() {
             return Ok(());
         }
+        runtime::require_drivers()?;
         self.order()?;
         if self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)).is_some() {
             self.submit_copy(copy)?;
@@ -158,6 +182,7 @@ impl Stream {
 
     /// Runs `action`, which submits work under the number that it is given, and keeps the backlog bounded.
     pub(super) fn step<T>(&self, action: impl FnOnce(&mut State, u64) -> Result<T>) -> Result<T> {
+        runtime::require_drivers()?;
         let mut state = self.state.lock();
         let number = self.submitted.load(Acquire) + 1;
         let result = action(&mut state, number);
@@ -195,11 +220,18 @@ impl Stream {
         })
     }
 
+    /// [`Stream::hold`] for a caller that must not wait, however far ahead the host is.
+    pub(crate) fn keep(&self, object: impl Send + 'static) {
+        let mut state = self.state.lock();
+        self.hold_locked(&mut state, self.submitted.load(Acquire), object);
+    }
+
     fn hold_locked(&self, state: &mut State, number: u64, object: impl Send + 'static) {
         state.held.push_back((number, Box::new(object)));
         self.untidy.store(true, Release);
     }
 
+    /// A driver may report a failure after it has taken the operation, so what that reaches must be held either way.
     fn operate(&self, op: Op<'_>) -> Result {
         // SAFETY: the runtime frees memory only after the work that may use it, and the rest is the program's to keep.
         Ok(unsafe { self.queue.submit(op) }?)
@@ -298,8 +330,8 @@ impl Stream {
     fn submit_value(self: &Arc<Self>, operation: ValueOp) -> Result {
         if operation.wait.is_none() {
             let value = Box::new(operation.value.to_le());
-            self.submit_copy(&operation.copy_from(&value))?;
-            return self.hold(0, value);
+            let result = self.submit_copy(&operation.copy_from(&value));
+            return self.hold(0, value).and(result);
         }
         self.on_host(move || {
             while !operation.is_met()? {
@@ -342,11 +374,10 @@ impl Stream {
         }
         let scratch = Block::new(self.device, MemoryKind::Device, (bytes + bytes / 2) as usize)?;
         let address = scratch.address;
-        self.operate(Op::Fill(&backend::Fill::zeros(address, launch::SCRATCH_COUNTER_BYTES as usize)))?;
-        if let Some(smaller) = state.scratch.replace(scratch) {
-            self.hold_locked(state, number, smaller);
-        }
-        Ok(address as u64)
+        let result = self.operate(Op::Fill(&backend::Fill::zeros(address, launch::SCRATCH_COUNTER_BYTES as usize)));
+        let unwanted = if result.is_ok() { state.scratch.replace(scratch) } else { Some(scratch) };
+        self.hold_locked(state, number, unwanted);
+        result.map(|()| address as u64)
     }
 
     /// Copies large arguments to the device. One buffer serves every launch, as the queue runs them in order.
@@ -357,9 +388,9 @@ impl Stream {
         }
         .address;
         let staged = arguments.to_vec();
-        self.operate(Op::Copy(&backend::Copy::linear(address, staged.as_ptr() as usize, staged.len())))?;
+        let result = self.operate(Op::Copy(&backend::Copy::linear(address, staged.as_ptr() as usize, staged.len())));
         self.hold_locked(state, number, staged);
-        Ok(address as u64)
+        result.map(|()| address as u64)
     }
 }
 

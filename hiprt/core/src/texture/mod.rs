@@ -137,10 +137,7 @@ impl Texture {
         sampler: hipTextureDesc,
         view: Option<hipResourceViewDesc>,
     ) -> Result<usize> {
-        let modes_exist = sampler.addressMode.iter().all(|mode| mode.0 <= hipAddressModeBorder.0)
-            && sampler.filterMode.0.max(sampler.mipmapFilterMode.0) <= hipFilterModeLinear.0
-            && sampler.readMode.0 <= hipReadModeNormalizedFloat.0;
-        ensure!(modes_exist, "the texture has a mode that does not exist");
+        check_modes(&sampler)?;
         let mut image = Image::of(&resource)?;
         view.iter().try_for_each(|view| image.narrow(view))?;
         let words = image.descriptor(&sampler);
@@ -174,4 +171,12 @@ impl Texture {
 pub(crate) fn destroy_all(device: &Device) {
     TEXTURES.remove_where(|texture| texture.device == device);
     reference::forget_all(device);
+}
+
+fn check_modes(sampler: &hipTextureDesc) -> Result {
+    let modes_exist = sampler.addressMode.iter().all(|mode| mode.0 <= hipAddressModeBorder.0)
+        && sampler.filterMode.0.max(sampler.mipmapFilterMode.0) <= hipFilterModeLinear.0
+        && sampler.readMode.0 <= hipReadModeNormalizedFloat.0;
+    ensure!(modes_exist, "the texture has a mode that does not exist");
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Texture references: variables that hold a sampler's settings, and that binding gives a texture object.
 
-use super::{Texture, driver};
+use super::{Texture, check_modes, driver};
 use crate::device::Device;
 use crate::memory::{Allocation, Array, Format, Mipmap};
 use crate::{Error, Result, code, ensure};
@@ -45,11 +45,14 @@ impl Reference {
     /// Changes the settings, and with them the texture if one is bound.
     pub fn change(mut self, change: impl FnOnce(&mut textureReference)) -> Result {
         change(&mut self.fields);
+        check_modes(&self.sampler())?;
         self.variable.set_if_wanted(self.fields);
         self.resource().map_or(Ok(()), |resource| self.bind(resource))
     }
 
     pub fn set_flags(self, flags: c_uint) -> Result {
+        let known = HIP_TRSF_READ_AS_INTEGER | HIP_TRSF_NORMALIZED_COORDINATES | HIP_TRSF_SRGB;
+        ensure!(flags & !known == 0, "the flags are not valid");
         let wanted = driver::with_flags(self.sampler(), flags);
         self.change(|fields| {
             (fields.readMode, fields.normalized, fields.sRGB) = (wanted.readMode, wanted.normalizedCoords, wanted.sRGB)

@@ -2,6 +2,9 @@
 
 use std::ffi::CString;
 
+/// The largest width or precision. A wild one must not make the host allocate gigabytes.
+const MAX_FIELD: usize = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub enum Value<'a> {
     Word(u64),
@@ -17,10 +20,11 @@ impl Value<'_> {
     }
 }
 
-/// Appends the text for a format and the arguments that follow it. A conversion that is unknown, or that has no
-/// argument, appears as it was written.
-pub fn format<'a>(mut values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) {
-    let Some(Value::Text(mut rest)) = values.next() else { return };
+/// Appends the text for a format and the arguments that follow it. A conversion that is unknown, too wide or without an
+/// argument appears as it was written. So does `%n`, and the result says whether there was one.
+pub fn format<'a>(mut values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) -> bool {
+    let Some(Value::Text(mut rest)) = values.next() else { return false };
+    let mut asks_for_count = false;
     while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
         out.extend(&rest[..start]);
         let modifiers = rest[start + 1..].iter().take_while(|byte| b"-+ #0123456789.*hljztL".contains(byte)).count();
@@ -28,9 +32,11 @@ pub fn format<'a>(mut values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>
         if convert(&specifier[1..], &mut values, out).is_none() {
             out.extend(specifier);
         }
+        asks_for_count |= specifier.ends_with(b"n");
         rest = after;
     }
     out.extend(rest);
+    asks_for_count
 }
 
 fn convert<'a>(specifier: &[u8], values: &mut impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) -> Option<()> {
@@ -48,6 +54,13 @@ fn convert<'a>(specifier: &[u8], values: &mut impl Iterator<Item = Value<'a>>, o
             _ => format.push(byte),
         }
     }
+    let number = |digits: &[u8]| {
+        digits.iter().fold(0, |so_far: usize, digit| so_far.saturating_mul(10).saturating_add((digit - b'0').into()))
+    };
+    let fits = format.split(|byte| !byte.is_ascii_digit()).all(|digits| number(digits) <= MAX_FIELD);
+    if !fits || conversion == b'n' {
+        return values.next().and(None);
+    }
     let integer = b"diouxX".contains(&conversion);
     let wide = integer && length.iter().any(|&byte| byte != b'h');
     if integer {
@@ -60,7 +73,6 @@ fn convert<'a>(specifier: &[u8], values: &mut impl Iterator<Item = Value<'a>>, o
     unsafe {
         match conversion {
             b'%' => out.push(b'%'),
-            b'n' => _ = values.next()?,
             b's' => {
                 let text = match values.next()? {
                     Value::Text(text) => CString::new(text).ok()?,
@@ -125,5 +137,6 @@ mod tests {
     #[test]
     fn faulty_formats_appear_as_written() {
         assert_eq!(printed("100%% %s %y %d %", &[Word(0)]), "100% (null) %y %d %");
+        assert_eq!(printed("%*d %hn %d", &[Word(1 << 30), Word(1), Word(2), Word(3)]), "%*d %hn 3");
     }
 }
