@@ -1,6 +1,7 @@
 //! Builds and runs the clang command for a request.
 
 use crate::installation::{Installation, PLATFORM_MACROS};
+use crate::interrupt::{self, End};
 use crate::request::Request;
 use crate::{precompiled, response_file};
 use anyhow::{Context, Result, ensure};
@@ -8,9 +9,8 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::{ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
 /// A list of arguments from strings and paths.
 macro_rules! arguments {
@@ -30,10 +30,10 @@ impl Clang {
         &self.program
     }
 
-    /// What clang prints for a flag such as `--version`.
-    pub fn ask(&self, flag: &str) -> Result<OsString> {
-        let output = Command::new(&self.program).arg(flag).output().with_context(|| self.cannot_run())?;
-        ensure!(output.status.success(), "`{} {flag}` failed", self.program.display());
+    /// What clang prints for flags such as `--version`.
+    pub fn ask(&self, flags: &[&str]) -> Result<OsString> {
+        let output = Command::new(&self.program).args(flags).output().with_context(|| self.cannot_run())?;
+        ensure!(output.status.success(), "`{} {}` failed", self.program.display(), flags.join(" "));
         Ok(OsStr::from_bytes(output.stdout.trim_ascii_end()).to_owned())
     }
 
@@ -55,23 +55,31 @@ impl Clang {
             }
         }
         if request.links() {
-            // GCC 12's support library lacks the bfloat16 conversions that clang calls.
-            own.extend(arguments!["--hip-link", "-no-hip-rt", "--rtlib=compiler-rt", "--unwindlib=libgcc"]);
-            own.extend(arguments!["-L", installation.lib()]);
+            own.extend(arguments!["--hip-link", "-no-hip-rt", "-L", installation.lib()]);
         }
         // Which of our flags a command uses depends on how far it goes, and `-Werror` must not trip over the rest.
         let mut all =
             [arguments!["--start-no-unused-arguments"], own, arguments!["--end-no-unused-arguments"]].concat();
         all.extend_from_slice(&request.arguments);
+        if request.links() {
+            all.extend(self.builtins()?);
+        }
         if request.links_runtime() {
             all.extend(runtime_flags(&installation.lib())?);
         }
         Ok(all)
     }
 
+    /// GCC 12's support library lacks the bfloat16 conversions that clang calls. `--rtlib` would also bring clang's
+    /// start-up files, and with those, a program that gold links crashes when it throws.
+    fn builtins(&self) -> Result<Vec<OsString>> {
+        let archive = self.ask(&["--rtlib=compiler-rt", "-print-libgcc-file-name"])?;
+        Ok(arguments!["--start-no-unused-arguments", "-Xlinker", archive, "--end-no-unused-arguments"])
+    }
+
     fn language_flags(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
         // `-nogpuinc` drops AMD's headers, and with them clang's wrappers that give <new> and <complex> to devices.
-        let wrappers = PathBuf::from(self.ask("-print-resource-dir")?).join("include/cuda_wrappers");
+        let wrappers = PathBuf::from(self.ask(&["-print-resource-dir"])?).join("include/cuda_wrappers");
         let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
@@ -82,17 +90,17 @@ impl Clang {
         Ok(flags)
     }
 
-    /// Becomes clang, so that signals reach it and it removes its own partial output.
-    pub fn run(&self, arguments: &[OsString]) -> Result<ExitCode> {
-        let error = Command::new(&self.program).args(arguments).exec();
-        if error.kind() != ErrorKind::ArgumentListTooLong {
-            return Err(error).context(self.cannot_run());
+    /// `output` is the file that the arguments ask for.
+    pub fn run(&self, arguments: &[OsString], output: Option<&Path>) -> Result<End> {
+        match interrupt::run(Command::new(&self.program).args(arguments), output) {
+            Err(error) if error.kind() == ErrorKind::ArgumentListTooLong => {
+                let mut file = tempfile::NamedTempFile::new().context("cannot make a response file")?;
+                file.write_all(&response_file::join(arguments)).context("cannot write a response file")?;
+                interrupt::run(Command::new(&self.program).arg(joined("@", file.path())), output)
+            }
+            ended => ended,
         }
-        let mut file = tempfile::NamedTempFile::new().context("cannot make a response file")?;
-        file.write_all(&response_file::join(arguments)).context("cannot write a response file")?;
-        let argument = joined("@", file.path());
-        let status = Command::new(&self.program).arg(argument).status().with_context(|| self.cannot_run())?;
-        Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+        .with_context(|| self.cannot_run())
     }
 
     fn cannot_run(&self) -> String {

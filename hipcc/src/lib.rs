@@ -3,6 +3,7 @@
 
 pub mod clang;
 pub mod installation;
+pub mod interrupt;
 pub mod nvcc;
 mod precompiled;
 pub mod request;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Flags that choose or tune AMD hardware, or locate ROCm. One image runs on every device, so they have no meaning
 /// here. An entry that ends in `=` stands for every value.
@@ -78,6 +78,7 @@ pub struct Request {
     pub has_hip: bool,
     pub wavefront_64: bool,
     pub shows_version: bool,
+    output: Option<PathBuf>,
     stops_early: bool,
     omits_runtime: bool,
     sets_optimisation: bool,
@@ -134,6 +135,11 @@ impl Request {
         self.has_inputs && !self.stops_early
     }
 
+    /// The file that `-o` names, or that a link makes without it.
+    pub fn output(&self) -> Option<&Path> {
+        self.output.as_deref().or(self.links().then_some(Path::new("a.out")))
+    }
+
     pub fn links_runtime(&self) -> bool {
         self.links() && !self.omits_runtime
     }
@@ -149,6 +155,9 @@ impl Request {
                 self.stops_early |= STOP_EARLY.contains(&flag);
                 self.omits_runtime |= OMIT_RUNTIME.contains(&flag);
                 self.sets_optimisation |= flag.starts_with("-O");
+                if let Some(path) = ["--output=", "-o"].iter().find_map(|start| flag.strip_prefix(start)) {
+                    self.output = Some(path.into());
+                }
                 self.arguments.push(argument);
             }
         }
@@ -163,6 +172,9 @@ impl Request {
         let tunes_amd_back_end = flag == "-mllvm" && text.trim_start_matches('-').starts_with("amdgpu-");
         if !(tunes_amd_back_end || for_device && is_ignored(&text)) {
             self.has_inputs |= flag == "-l" || flag == "-Xlinker";
+            if flag == "-o" || flag == "--output" {
+                self.output = Some(value.clone().into());
+            }
             self.arguments.extend([flag, value]);
         }
     }

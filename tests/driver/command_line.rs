@@ -6,6 +6,8 @@ use rosehip_tests::workspace::{Run, Workspace, prefix};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
 
 pub fn separate_steps_with_files_as_saved(workspace: &Workspace) -> Result<()> {
     let from_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
@@ -54,6 +56,16 @@ pub fn flags_from_the_environment(workspace: &Workspace) -> Result<()> {
     check("HIP_COMPILE_CXX_AS_HIP", "0")?.expect_stderr("is C++").map(drop)
 }
 
+pub fn exceptions_with_each_linker(workspace: &Workspace) -> Result<()> {
+    let source = "int main(int n, char **) { try { throw __bf16(n + 0.5); } catch (__bf16 x) { return x != 1.5f; } }\n";
+    fs::write(workspace.path("a.cpp"), source)?;
+    for linker in ["-fuse-ld=bfd", "-fuse-ld=gold"] {
+        workspace.hipcc().args(["-Werror", linker, "-x", "c++", "a.cpp"]).succeed()?;
+        workspace.tool("./a.out").succeed()?;
+    }
+    Ok(())
+}
+
 pub fn failed_writes(workspace: &Workspace) -> Result<()> {
     // A link, so that a tool which removes its failed output cannot remove the device.
     for step in ["-c", "--genco", "-shared"] {
@@ -68,9 +80,39 @@ pub fn failed_writes(workspace: &Workspace) -> Result<()> {
         command.arg("--version").stdout(File::create("/dev/full")?).fail()?.expect_stderr("cannot write")?;
     }
 
+    // With the signal ignored, a limit on a file's size fails a write part of the way through, as a full disk does.
+    fs::write(workspace.path("large.c"), "char bytes[1 << 20] = {1};\nint main(void) { return bytes[1]; }\n")?;
+    workspace.hipcc().args(["-c", "large.c"]).succeed()?;
+    for inputs in ["-c large.c", "large.o"] {
+        let mut shell = workspace.tool("sh");
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {inputs} -o cut")]);
+        shell.arg(prefix().join("bin/hipcc")).fail()?;
+        ensure!(!workspace.path("cut").exists(), "a failed write left an output from {inputs}");
+    }
+
     fs::write(workspace.path("bad.hip"), "int main() { return undeclared; }\n")?;
     workspace.hipcc().args(["bad.hip", "-o", "bad"]).fail()?.expect_stderr("bad.hip:1:21: error")?;
     ensure!(!workspace.path("bad").exists(), "a failed build left an output");
+    Ok(())
+}
+
+pub fn interrupts(workspace: &Workspace) -> Result<()> {
+    // A linker that writes some of its output, and then signals hipcc alone, or its whole group as a terminal would.
+    let linker =
+        "#!/bin/sh\n[ -z \"$WRITES\" ] || echo part >program\nkill -s \"$SIGNAL\" -- \"$TARGET\"\nexec sleep 1\n";
+    fs::write(workspace.path("linker"), linker)?;
+    fs::set_permissions(workspace.path("linker"), fs::Permissions::from_mode(0o755))?;
+    fs::write(workspace.path("a.c"), "int main(void) { return 0; }\n")?;
+    for (signal, number, target, writes) in [("INT", 2, "-$$", "yes"), ("TERM", 15, "$$", "yes"), ("HUP", 1, "-$$", "")]
+    {
+        fs::write(workspace.path("program"), "earlier")?;
+        let mut shell = workspace.tool("setsid");
+        shell.args(["sh", "-c", &format!("TARGET={target} exec \"$0\" --ld-path=./linker a.c -o program")]);
+        let outcome = shell.arg(prefix().join("bin/hipcc")).env("SIGNAL", signal).env("WRITES", writes).fail()?;
+        ensure!(outcome.status.signal() == Some(number), "hipcc did not end by SIG{signal}: {outcome}");
+        let left = fs::read_to_string(workspace.path("program")).ok();
+        ensure!(left.as_deref() == writes.is_empty().then_some("earlier"), "SIG{signal} left {left:?}");
+    }
     Ok(())
 }
 

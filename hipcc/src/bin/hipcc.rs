@@ -43,7 +43,7 @@ fn run() -> Result<ExitCode> {
         let line = shlex::bytes::try_join([clang.program().as_bytes()].into_iter().chain(words))?;
         eprintln!("hipcc-cmd: {}", String::from_utf8_lossy(&line));
     }
-    clang.run(&arguments)
+    Ok(clang.run(&arguments, request.output())?.repeat())
 }
 
 fn hipcc_request(manner: Manner, mut arguments: Vec<OsString>, installation: &Installation) -> Result<Request> {

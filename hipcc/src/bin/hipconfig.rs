@@ -89,5 +89,5 @@ fn check(installation: &Installation) -> Result<OsString> {
     for part in [installation.prelude(), lib.join("librosehip.so"), lib.join("rosehip/device.bc")] {
         ensure!(part.is_file(), "{} is missing: install Rosehip again", part.display());
     }
-    Clang::from_environment().ask("--version")
+    Clang::from_environment().ask(&["--version"])
 }
