@@ -45,10 +45,11 @@ pub extern "C" fn hipGraphInstantiateWithParams(
     graph: hipGraph_t,
     parameters: Out<hipGraphInstantiateParams>,
 ) -> hipError_t {
-    entry("hipGraphInstantiateWithParams", |_| {
+    entry("hipGraphInstantiateWithParams", |runtime| {
         let (executable, given) = (executable.required()?, parameters.input().get()?);
         // Nothing needs uploading, but the flag is valid only here, and with a stream.
-        let upload = if given.uploadStream.is_null() { 0 } else { u64::from(hipGraphInstantiateFlagUpload.0) };
+        let has_stream = !given.uploadStream.is_null() && Stream::get(runtime, given.uploadStream).is_ok();
+        let upload = if has_stream { u64::from(hipGraphInstantiateFlagUpload.0) } else { 0 };
         let made = Executable::create(&*Graph::get(graph)?, given.flags & !upload);
         let result_out = if made.is_ok() { hipGraphInstantiateSuccess } else { hipGraphInstantiateError };
         parameters.set_if_wanted(hipGraphInstantiateParams { result_out, errNode_out: std::ptr::null_mut(), ..given });

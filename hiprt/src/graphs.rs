@@ -180,7 +180,7 @@ pub extern "C" fn hipDeviceSetGraphMemAttribute(
     value: Out<c_void>,
 ) -> hipError_t {
     entry("hipDeviceSetGraphMemAttribute", |runtime| {
-        runtime.device(device)?.set_graph_memory_attribute(attribute, value.input().cast().get()?)
+        runtime.device(device)?.set_graph_memory_attribute(attribute, value.input().cast())
     })
 }
 

@@ -151,6 +151,9 @@ void eventsAndMemoryOutliveALaunch() {
   HIP(hipGraphAddEventRecordNode(&record, graph, &fill, 1, done));
   hipGraphExec_t executable = instantiate(graph);
   hipGraphExec_t second;
+  hipGraphInstantiateParams upload = {.flags = hipGraphInstantiateFlagUpload, .uploadStream = (hipStream_t)done};
+  FAILS(hipGraphInstantiateWithParams(&second, newGraph(), &upload), hipErrorInvalidValue);
+  FAILS(hipDeviceSetGraphMemAttribute(0, hipGraphMemAttrUsedMemCurrent, (void *)-1), hipErrorInvalidValue);
   FAILS(hipGraphInstantiateWithFlags(&second, graph, 0), hipErrorNotSupported);
   FAILS(hipGraphRemoveDependencies(graph, &allocate, &fill, 1), hipErrorNotSupported);
   Gate gate(stream);

@@ -94,10 +94,10 @@ impl Device {
         }
     }
 
-    pub fn set_graph_memory_attribute(&self, attribute: hipGraphMemAttributeType, value: usize) -> Result {
+    pub fn set_graph_memory_attribute(&self, attribute: hipGraphMemAttributeType, value: In<usize>) -> Result {
         match attribute {
-            hipGraphMemAttrUsedMemHigh if value == 0 => self.graph_memory.lock().used_high = 0,
-            hipGraphMemAttrReservedMemHigh if value == 0 => self.graph_memory.lock().reserved_high = 0,
+            hipGraphMemAttrUsedMemHigh if value.get()? == 0 => self.graph_memory.lock().used_high = 0,
+            hipGraphMemAttrReservedMemHigh if value.get()? == 0 => self.graph_memory.lock().reserved_high = 0,
             _ => return Err(Error::invalid("the attribute cannot be set to that")),
         }
         Ok(())
