@@ -41,8 +41,8 @@ debian_mirror() {
   apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
 }
 
-# in_suite TYPE SUITE: moves to a scratch folder, and defines `suite_apt`, an apt-get that knows only that suite and
-# leaves the system's alone. TYPE is deb or deb-src. Call it in a subshell.
+# in_suite TYPE SUITE OPTION...: moves to a scratch folder, and defines `suite_apt`, an apt-get that knows only that
+# suite and leaves the system's alone. TYPE is deb or deb-src. Call it in a subshell.
 in_suite() {
   local mirror
   [[ -n $(debian_mirror) ]] || as_root apt-get update -qq || true
@@ -56,7 +56,7 @@ in_suite() {
   echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >sources.list
   suite_apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
     -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
-    -o Acquire::Languages=none -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)")
+    -o Acquire::Languages=none -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)" "${@:3}")
   "${suite_apt[@]}" update
 }
 
@@ -67,6 +67,16 @@ unpack_from_suite() (
   for package in ./*.deb; do
     dpkg -x "$package" "$2"
   done
+)
+
+# unpack_system SUITE ARCHITECTURE FOLDER PACKAGE...: unpacks the packages and all that they need, down to the C library.
+unpack_system() (
+  in_suite deb "$1" -o "APT::Architecture=$2" -o "APT::Architectures=$2"
+  "${suite_apt[@]}" install --download-only --no-install-recommends "${@:4}" >/dev/null
+  for package in archives/*.deb; do
+    dpkg -x "$package" "$3"
+  done
+  ln -s usr/lib "$3/lib"
 )
 
 # unpack_sources SUITE FOLDER PACKAGE...: unpacks each source package's upstream tarball as FOLDER/PACKAGE.
