@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = rosehip_fuzz::image(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    rosehip_fuzz::image(bytes);
+});
