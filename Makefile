@@ -9,6 +9,7 @@ BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
+.PHONY: test-all check-ocloc test-rusticl check-panfrost
 .PHONY: demo test lint install package bench check-random check-threads check-aarch64 test-intel-driver test-libraries clean
 
 all: programs device-library static-files
@@ -76,6 +77,19 @@ check-random: all
 
 check-aarch64: all
 	@scripts/check-aarch64
+
+test-all: test
+	scripts/test --ignored --skip ::rusticl --skip backends::dry_
+
+check-ocloc: all
+	scripts/test --include-ignored ::ocloc
+
+test-rusticl: all
+	@scripts/setup rusticl
+	scripts/test --ignored ::rusticl
+
+check-panfrost: all
+	tests/panfrost/run
 
 test-intel-driver: all
 	@scripts/setup intel-gpu

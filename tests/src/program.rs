@@ -11,6 +11,8 @@ use std::sync::{Arc, OnceLock};
 
 const FOLDERS: [&str; 7] =
     ["tests/thrust", "tests/cases", "tests/compiler", "tests/device", "tests/runtime", "tests/driver", "samples"];
+/// The programs that also run on rusticl, where none can start another.
+const RUSTICL_FOLDERS: [&str; 3] = ["cases/", "compiler/", "samples/"];
 const SIGABRT: i32 = 6;
 
 struct Program {
@@ -28,9 +30,11 @@ pub fn discover(scratch: &Path) -> Result<Vec<Test>> {
         let shared = program.clone();
         builds.push(Test::new(format!("{}::build", program.name), move || shared.check_build()));
         let runs_on = |device: &&&str| program.build.device.as_ref().is_none_or(|only| only == *device);
-        for device in DEVICES.iter().filter(runs_on).filter(|_| program.build.errors.is_empty()) {
+        let rusticl = RUSTICL_FOLDERS.iter().any(|start| program.name.starts_with(start)).then_some(&"rusticl");
+        for device in DEVICES.iter().chain(rusticl).filter(runs_on).filter(|_| program.build.errors.is_empty()) {
             // A GPU takes the native form unasked, and only a GPU would take the portable.
-            let forms = program.build.forms.iter().filter(|form| (*form == "portable") == (*device == "mali-g52"));
+            let is_gpu = ["mali-g52", "rusticl"].contains(device);
+            let forms = program.build.forms.iter().filter(|form| (*form == "portable") == is_gpu);
             for form in [None].into_iter().chain(forms.cloned().map(Some)) {
                 let suffix = form.as_ref().map_or(String::new(), |form| format!(".{form}"));
                 let shared = program.clone();

@@ -80,6 +80,8 @@ pub struct Properties {
     pub in_process: bool,
     /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop.
     pub skippable_barriers: bool,
+    /// A generic pointer may point into private or local memory.
+    pub generic_pointers: bool,
     /// It takes SPIR-V 1.1 that requires sub-groups of 32 and uses Intel's shuffles, and runs that rightly even if the
     /// sub-groups of a work-group go different ways.
     pub warp_sub_groups: bool,

@@ -105,6 +105,7 @@ impl Facts {
             lends_memory: false,
             in_process: false,
             skippable_barriers: true,
+            generic_pointers: true,
             // Level Zero requires Intel's shuffles of every device.
             warp_sub_groups: modules.spirvVersionSupported >= make_version(1, 1)
                 && compute.subGroupSizes.iter().take(compute.numSubGroupSizes as usize).any(|&size| size == 32),

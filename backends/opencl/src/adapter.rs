@@ -2,7 +2,7 @@
 
 use crate::During;
 use crate::memory::{Mechanism, Offer};
-use crate::quirks::Quirks;
+use crate::quirks::{Quirks, imitates_gpu};
 use cl3::OpenClRuntime;
 use cl3::ext::CL_DEVICE_SUB_GROUP_SIZES_INTEL;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
@@ -69,7 +69,7 @@ fn examine(
     let extensions = device.extensions().during(QUERY)?;
     let has = |wanted: &str| extensions.split_whitespace().any(|extension| extension == wanted);
     let kind = match device.dev_type().during(QUERY)? {
-        bits if bits & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
+        bits if bits & CL_DEVICE_TYPE_CPU != 0 && !imitates_gpu(&device) => DeviceKind::Cpu,
         bits if bits & CL_DEVICE_TYPE_GPU == 0 => DeviceKind::Accelerator,
         _ if device.host_unified_memory().unwrap_or(false) => DeviceKind::IntegratedGpu,
         _ => DeviceKind::DiscreteGpu,
@@ -100,6 +100,7 @@ fn examine(
         lends_memory: offer.coarse,
         in_process: quirks.in_process,
         skippable_barriers: quirks.skippable_barriers,
+        generic_pointers: quirks.generic_pointers,
         warp_sub_groups: quirks.independent_sub_groups && has_warp_sub_groups(&device, has),
     };
     Ok(Adapter { loader, platform, device, mechanism: offer.mechanism, quirks, properties })

@@ -3,6 +3,7 @@
 use opencl3::device::{
     CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, CL_EXEC_NATIVE_KERNEL, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device,
 };
+use opencl3::platform::Platform;
 use rosehip_backend::DeviceKind;
 
 #[derive(Clone)]
@@ -30,6 +31,14 @@ pub struct Quirks {
     pub skippable_barriers: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
     pub independent_sub_groups: bool,
+    /// Rusticl crashes on a generic pointer whose space is chosen at run time.
+    pub generic_pointers: bool,
+}
+
+/// Mesa's llvmpipe calls itself a CPU, but runs work-items in the lanes of vectors, and has fewer threads than it has
+/// compute units.
+pub fn imitates_gpu(device: &Device) -> bool {
+    device.name().is_ok_and(|name| name.starts_with("llvmpipe"))
 }
 
 impl Quirks {
@@ -49,6 +58,7 @@ impl Quirks {
         let host_functions =
             in_process && device.execution_capabilities().is_ok_and(|bits| bits & CL_EXEC_NATIVE_KERNEL != 0);
         let is_pocl = device.version().is_ok_and(|version| version.contains("PoCL"));
+        let is_rusticl = device.platform().is_ok_and(|id| Platform::new(id).name().is_ok_and(|name| name == "rusticl"));
         let is_intel_cpu = in_process && device.vendor().is_ok_and(|vendor| vendor == "Intel(R) Corporation");
         let has_own_cache = is_pocl && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
@@ -62,6 +72,7 @@ impl Quirks {
             markers_need_flush: !is_intel_cpu,
             skippable_barriers: !is_pocl,
             independent_sub_groups: !is_pocl,
+            generic_pointers: !is_rusticl,
         }
     }
 

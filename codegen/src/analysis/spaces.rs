@@ -1,7 +1,7 @@
 //! Infers which memory each pointer points into. HIP's pointers are all generic; drivers do best with few that are.
 
 use super::cfg::Cfg;
-use crate::ssa::{Function, Op, Space, Type};
+use crate::ssa::{Cast, Function, Op, Space, Type};
 
 /// Gives each pointer the narrowest type that holds for it, and answers the questions about spaces that this settles.
 ///
@@ -46,4 +46,13 @@ pub fn infer(function: &mut Function) {
             function[value].args[0] = answer;
         }
     }
+}
+
+/// Whether a private or shared pointer becomes a generic one anywhere, once spaces have been inferred.
+pub fn are_mixed(function: &Function) -> bool {
+    function.any(|inst| {
+        let is_generic = inst.op == Op::Cast(Cast::PtrToInt) || inst.ty == Type::PTR && !matches!(inst.op, Op::Load(_));
+        is_generic
+            && inst.args.iter().any(|&arg| matches!(function[arg].ty.space(), Some(Space::Private | Space::Shared)))
+    })
 }

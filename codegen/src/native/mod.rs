@@ -9,6 +9,7 @@ use crate::analysis::lockstep::{self, is_partly_reached};
 use crate::analysis::loops::Loops;
 use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::analysis::shape::Group;
+use crate::analysis::spaces;
 use crate::ssa::{Function, Op};
 use rosehip_image::{NativeForm, Warps};
 
@@ -23,7 +24,8 @@ pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Fun
         return Err("it has a barrier that some of a block's threads may not reach");
     }
     let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
-    let form = |warps| NativeForm { dynamic_shared, skips_barriers: skips_barriers(function, regions), warps };
+    let (skips_barriers, mixes_spaces) = (skips_barriers(function, regions), spaces::are_mixed(function));
+    let form = |warps| NativeForm { dynamic_shared, skips_barriers, mixes_spaces, warps };
     Ok(match lockstep::reason(function) {
         None => (function.clone(), form(Warps::Unseen)),
         Some(_) => sub_groups::lower(kernel, regions).map(|(function, warps)| (function, form(warps)))?,

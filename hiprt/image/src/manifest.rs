@@ -101,6 +101,8 @@ pub struct NativeForm {
     pub dynamic_shared: bool,
     /// The whole block may skip a barrier in some rounds of a loop.
     pub skips_barriers: bool,
+    /// It makes generic pointers from private or local ones.
+    pub mixes_spaces: bool,
     pub warps: Warps,
 }
 

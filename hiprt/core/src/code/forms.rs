@@ -64,6 +64,8 @@ fn native_obstacle(kernel: &Kernel<'_>, form: NativeForm, device: &Properties, s
         Some("a row of its grid has more than 2^32 threads")
     } else if form.skips_barriers && !device.skippable_barriers {
         Some("this driver mishandles a barrier that some rounds of a loop skip")
+    } else if form.mixes_spaces && !device.generic_pointers {
+        Some("this driver cannot choose a pointer's memory at run time")
     } else if kernel.shared_bytes as usize + shape.shared_bytes > device.local_bytes {
         Some("it needs more shared memory than the device has")
     } else if shape.threads() > device.largest_group as u64 {
