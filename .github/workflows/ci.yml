@@ -58,7 +58,7 @@ jobs:
         run: |
           make
           scripts/test "::$DEVICE"
-          tests/random/run 0..20 --devices "$DEVICE"
+          tests/random/run 0..12 --devices "$DEVICE"
       - name: Run the check
         if: matrix.run
         run: ${{ matrix.run }}

@@ -1,4 +1,5 @@
-// Builds each SPIR-V module that it is given for the one OpenCL device, and prints the largest work-group of its kernel.
+// Builds each SPIR-V module that it is given for the one OpenCL device, and prints the largest work-group of its
+// kernel.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <stdio.h>

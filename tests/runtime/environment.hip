@@ -1,4 +1,5 @@
 // What the environment decides: the devices and the kernel form. The program runs itself for each setting.
+// DEVICE: intel-cpu
 // ARGS: {deps} {prefix}
 // BEFORE: cc -std=c99 -Wall -Wextra -Werror -I{prefix}/include -c {dir}/parts/plain.c
 // BEFORE: cc plain.o -L{prefix}/lib -Wl,-rpath,{prefix}/lib -lrosehip -o plain

@@ -124,9 +124,11 @@ unsafe extern "C" fn group_info(
 }
 
 unsafe extern "C" fn set_argument(kernel: cl_kernel, index: cl_uint, size: usize, value: *const c_void) -> cl_int {
-    // SAFETY: the value is the caller's.
-    let bytes =
-        if value.is_null() { vec![0; size_of::<usize>()] } else { unsafe { list(value.cast(), size) }.to_vec() };
+    let bytes = match value.is_null() {
+        true => vec![0; size_of::<usize>()],
+        // SAFETY: the value is the caller's.
+        false => unsafe { list(value.cast(), size) }.to_vec(),
+    };
     KERNELS.lock().entry(kernel as usize).or_default().arguments.insert(index, bytes);
     below!(clSetKernelArg(kernel, index, size, value))
 }
