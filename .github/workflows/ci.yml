@@ -1,4 +1,4 @@
-# The same checks as .ci/run, with a job for each device, and those that have their own make targets.
+# The checks of .ci/run, with a job for each device, and some that it leaves out for time.
 name: CI
 
 on:
@@ -35,9 +35,12 @@ jobs:
           - name: tools
             run: >-
               make && scripts/setup test && cargo test --release --locked --workspace --no-fail-fast --
-              --skip ::pocl --skip ::intel-cpu --skip ::level0 --skip ::mali-g52 --skip random_kernels_agree
+              --skip ::pocl --skip ::intel-cpu --skip ::level0 --skip ::mali-g52 --skip ::ocloc
+              --skip random_kernels_agree
           - name: ocloc
             run: make check-ocloc
+          - name: rusticl
+            run: make test-rusticl
           - name: intel-driver
             run: make test-intel-driver
           - name: aarch64
@@ -57,7 +60,7 @@ jobs:
           DEVICE: ${{ matrix.device }}
         run: |
           make
-          scripts/test "::$DEVICE"
+          scripts/test --include-ignored "::$DEVICE"
           tests/random/run 0..12 --devices "$DEVICE"
       - name: Run the check
         if: matrix.run

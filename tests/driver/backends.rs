@@ -39,6 +39,22 @@ pub fn neither_loader(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
+pub fn the_test_driver_stops_a_misuse(workspace: &Workspace) -> Result<()> {
+    workspace.tool("cc").arg(fixture("parts/misuse.c")).args(["-lze_loader", "-o", "misuse"]).succeed()?;
+    let run = || workspace.on("level0", RUN_SECONDS, "./misuse");
+    run().succeed()?;
+    for (mistake, complaint) in [
+        ("wait", "a list waits for a signal not yet submitted"),
+        ("overrun", "a command runs past the end"),
+        ("order", "nothing orders a command"),
+        ("reset", "an event was reset"),
+        ("stale", "no live"),
+    ] {
+        run().arg(mistake).fail()?.expect_stderr(&format!("test driver: {complaint}"))?;
+    }
+    Ok(())
+}
+
 /// The runtime keeps a few objects until the process ends, so a leak is a count that grows with the work done.
 pub fn level_zero_leaks_nothing(workspace: &Workspace) -> Result<()> {
     /// How many events are in use at once depends a little on timing.

@@ -21,6 +21,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
     let checks = checks![
         backends::a_device_appears_once,
         backends::neither_loader,
+        backends::the_test_driver_stops_a_misuse,
         backends::level_zero_leaks_nothing,
         backends::self_test_on_an_old_driver,
         backends::dry_tgllp,
