@@ -9,7 +9,7 @@ BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
-.PHONY: test-all check-ocloc test-rusticl check-panfrost
+.PHONY: test-all check-ocloc test-rusticl test-mpi check-panfrost
 .PHONY: demo test lint install package bench check-random check-threads check-aarch64 test-intel-driver test-libraries clean
 
 all: programs device-library static-files
@@ -87,6 +87,9 @@ check-ocloc: all
 test-rusticl: all
 	@scripts/setup rusticl
 	scripts/test --ignored ::rusticl
+
+test-mpi: all
+	samples/mpi/run
 
 check-panfrost: all
 	tests/panfrost/run

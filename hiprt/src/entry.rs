@@ -2,7 +2,7 @@
 
 use rosehip_abi::*;
 use rosehip_core::runtime::{self, Runtime};
-use rosehip_core::{Error, Result};
+use rosehip_core::{Error, Result, trace};
 use std::cell::Cell;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -43,6 +43,7 @@ pub fn entry(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipEr
             EXPLAINED.call_once(|| log::error!("{}", runtime.why_no_device()));
             return Err(Error::new(hipErrorNoDevice, "there is no usable device"));
         }
+        let _span = trace::span("call", name);
         call(runtime)
     })
 }

@@ -28,6 +28,7 @@ pub mod rtc;
 pub mod runtime;
 pub mod stream;
 pub mod texture;
+pub mod trace;
 
 pub use error::{Error, Result};
 

@@ -2,7 +2,7 @@
 
 use crate::code::forced_form;
 use crate::device::Device;
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, ensure, trace};
 use rosehip_abi::*;
 use rosehip_backend::{Adapter, Discovery, Unusable};
 use rosehip_image::FormKind;
@@ -15,6 +15,8 @@ pub struct Runtime {
     pub devices: Vec<Device>,
     pub unusable: Vec<Unusable>,
     pub(crate) form: Result<Option<FormKind>>,
+    /// Each launch waits for its kernel.
+    pub(crate) blocks_launches: bool,
 }
 
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
@@ -46,7 +48,9 @@ impl Runtime {
             // SAFETY: the handler takes nothing and does not unwind.
             unsafe { libc::atexit(on_exit) };
             watch_for_exit();
-            Self { devices, unusable, form: forced_form() }
+            trace::start();
+            let blocks_launches = std::env::var_os("HIP_LAUNCH_BLOCKING").is_some_and(|on| !on.is_empty() && on != "0");
+            Self { devices, unusable, form: forced_form(), blocks_launches }
         })
     }
 
@@ -174,6 +178,9 @@ impl Drop for ExitWatch {
 
 extern "C" fn on_exit() {
     finish_work();
+    if !is_forked() {
+        trace::finish();
+    }
     DRIVERS_GONE.store(true, Ordering::Relaxed);
 }
 
@@ -186,5 +193,6 @@ fn finish_work() {
                 log::error!("at exit: {}", error.reason);
             }
         }
+        trace::collect();
     }
 }

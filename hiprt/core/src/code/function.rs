@@ -5,7 +5,7 @@ use crate::device::Device;
 use crate::handles::{self, Table};
 use crate::properties::{self, THREADS_PER_UNIT};
 use crate::runtime::Runtime;
-use crate::{Error, Result, ensure, lazily};
+use crate::{Error, Result, ensure, lazily, trace};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, DeviceKind};
 use rosehip_image::Kernel;
@@ -125,8 +125,7 @@ impl Function {
                 return Err(lacks("64-bit atomics"));
             }
             let form = kernel.variants[variant].form.kind().name();
-            let name =
-                if log::log_enabled!(log::Level::Warn) { format!("{} ({form})", self.name()) } else { String::new() };
+            let name = format!("{} ({form})", self.name());
             let variant = &kernel.variants[variant];
             let spirv = if properties.rounds_division {
                 Cow::from(&*variant.spirv)
@@ -134,6 +133,7 @@ impl Function {
                 variant.for_rough_division().into()
             };
             let code = cache::load_or_build(device, &spirv, &name);
+            code.iter().for_each(|code| trace::name_kernel(&**code, &self.name()));
             code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
         });
         built.as_ref().map_err(Error::clone)

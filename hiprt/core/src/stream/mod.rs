@@ -16,7 +16,7 @@ use crate::graph::{self, Capture};
 use crate::handles::{self, Table};
 use crate::memory::Block;
 use crate::runtime::{self, Runtime};
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, ensure, trace};
 use parking_lot::Mutex;
 use rosehip_abi::*;
 use rosehip_backend::{Fence, Queue};
@@ -151,7 +151,7 @@ impl Stream {
             role,
             flags,
             priority,
-            queue: device.driver()?.queue(priority)?,
+            queue: trace::traced(device.driver()?.queue(priority)?, device, role == Role::Null)?,
             submitted: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             seen_by_null: AtomicU64::new(0),

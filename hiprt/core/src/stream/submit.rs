@@ -39,10 +39,12 @@ impl Stream {
     /// [`Stream::enqueue`] for the commonest command, without the cost of moving it.
     pub fn launch(self: &Arc<Self>, launch: &Launch) -> Result {
         if self.capturing.load(Acquire) || !self.runs_directly(launch) {
-            return self.enqueue(Command::Launch(launch.clone()));
+            self.enqueue(Command::Launch(launch.clone()))?;
+        } else {
+            self.order()?;
+            self.step(|state, number| self.dispatch(state, number, launch))?;
         }
-        self.order()?;
-        self.step(|state, number| self.dispatch(state, number, launch))
+        if runtime::Runtime::get().blocks_launches && self.capture().is_none() { self.drain() } else { Ok(()) }
     }
 
     /// Whether a launch needs nothing but this stream's queue.
