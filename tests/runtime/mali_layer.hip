@@ -1,5 +1,6 @@
-// The layer that stands in for a Mali-G52 must refuse what the real driver refuses, or passing on it would prove
-// nothing. DEVICE: mali-g52 FLAGS: -idirafter {deps}/pocl/env/include -l:libOpenCL.so.1
+// The layer that stands in for a Mali-G52 refuses what the real driver refuses.
+// DEVICE: mali-g52
+// FLAGS: -idirafter {deps}/pocl/env/include -l:libOpenCL.so.1
 #include "parts/shell.h"
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
