@@ -59,7 +59,7 @@ lint: toolchain
 	git ls-files -z $(C_FILES) | xargs -0 clang-format-22 --dry-run --Werror
 	git grep -lzE '^#!.*(/| )(ba)?sh$$' -- ':!*.md' ':!*.rs' | xargs -0 shellcheck --external-sources --check-sourced
 	.deps/actionlint/env/bin/actionlint
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 
 install: all
 	@scripts/install "$$PREFIX"
