@@ -81,8 +81,7 @@ public:
   __ROSEHIP_DEVICE__ thread_group __partition(unsigned count) const {
     unsigned part = thread_rank() / count, parts = (size() + count - 1) / count;
     if (__which != __lanes)
-      return thread_group(__tile, __rosehip::tile_lanes(count < size() || __which != __tile ? count : size()), part,
-                          parts);
+      return thread_group(__tile, __rosehip::tile_lanes(count) & (__which == __tile ? __members : ~0ull), part, parts);
     unsigned long long rest = __members;
     for (unsigned skip = part * count; skip; skip--)
       rest &= rest - 1;
@@ -95,7 +94,12 @@ public:
   __ROSEHIP_DEVICE__ thread_group __checked_partition(unsigned count) const {
     if (!count || count & (count - 1) || count > warpSize)
       __assert_fail("a tile is a power of two, and at most a warp", __FILE__, __LINE__, "tiled_partition");
-    return __partition(count);
+    // Unlike a tile whose size is a constant, the last one holds only the threads that are left.
+    thread_group tile = __partition(count);
+    unsigned left = size() - tile.__meta_rank * count;
+    if (__which != __lanes && left < count)
+      tile.__members &= ~(tile.__members << left);
+    return tile;
   }
 
 protected:

@@ -96,6 +96,15 @@ __global__ void tiles() {
   EXPECT(side.size() == (rank % 16 < 5 ? 5 : 11) && side.shfl(rank, 0) % 16 == (rank % 16 < 5 ? 0 : 5));
 }
 
+// The block has 43 threads.
+__global__ void last_tile() {
+  int rank = threadIdx.x;
+  cg::thread_group tile = cg::tiled_partition(cg::this_thread_block(), hidden(8));
+  EXPECT(tile.size() == (rank < 40 ? 8 : 3) && tile.thread_rank() == rank % 8);
+  EXPECT(cg::tiled_partition(tile, 2).size() == (rank < 42 ? 2 : 1) &&
+         cg::tiled_partition(tile, 16).size() == tile.size());
+}
+
 __global__ void coalesced() {
   int lane = hidden(int(__lane_id())), same;
   if (lane % 3 != 1 || lane > 30)
@@ -131,6 +140,7 @@ int main() {
   want_expectations_met();
   tiles<<<2, dim3(16, 8)>>>();
   want_expectations_met();
+  last_tile<<<1, 43>>>();
   coalesced<<<1, 128>>>();
   want_expectations_met();
 
