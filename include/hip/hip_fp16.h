@@ -66,7 +66,16 @@ protected:
 };
 
 struct alignas(4) __half2 {
+#ifdef __clang__
+  __extension__ union {
+    __extension__ struct {
+      __half x, y;
+    };
+    _Float16_2 data;
+  };
+#else
   __half x, y;
+#endif
 
   __half2() = default;
   __ROSEHIP_HOST_DEVICE__ constexpr __half2(const __half &low, const __half &high) : x(low), y(high) {}

@@ -174,6 +174,7 @@ __global__ void pairs_and_classes() {
   EXPECT((takes_raw_values<__half, __half_raw>() && takes_raw_values<__hip_bfloat16, __hip_bfloat16_raw>()));
   __half2 v = __floats2half2_rn(hidden(1.5f), -2), ones = __float2half2_rn(1);
   EXPECT(__half22float2(__hfma2(v, v, ones)) == make_float2(3.25f, 5) && v + ones - ones == v && -v != v);
+  EXPECT(float(v.data.x) == 1.5f && float(v.data.y) == -2);
   EXPECT(__hgt2(v, ones) == __floats2half2_rn(1, 0) && !__hbgt2(v, ones) && __hbne2(v, ones));
   EXPECT(__hadd2_sat(v, ones) == __floats2half2_rn(1, 0) && __low2float(__lowhigh2highlow(__habs2(v))) == 2);
   EXPECT(h2exp2(v) == __floats2half2_rn(2.828125f, 0.25f) && hsqrt(v.x * v.x) == v.x && __hisnan(hlog(v.y)));
