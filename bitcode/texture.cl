@@ -89,8 +89,11 @@ HELPER Span locate(Sampler s, float x, int extent, uint mode, bool linear) {
     if (mode == ADDRESS_WRAP)
       x -= __builtin_floorf(x);
     else if (mode == ADDRESS_MIRROR)
-      x = __builtin_fabsf(x - 2 * __builtin_rintf(x / 2));
+      x -= 2 * __builtin_rintf(x / 2);
     x *= extent;
+    // A GPU chooses a point's texel before it mirrors, so an edge in a reversed copy belongs to the texel below it.
+    if (mode == ADDRESS_MIRROR && x < 0)
+      x = linear ? -x : -1 - __builtin_floorf(x);
   } else if (mode == ADDRESS_WRAP) {
     mode = ADDRESS_CLAMP;
   }

@@ -115,9 +115,10 @@ void shapes_and_modes() {
       hipTextureObject_t texture = texture_for(resource, desc);
       for (int i = 0; i < 24; i++) {
         Query q = {texture, axes, layered, {}, int(random() % 4) - 1};
-        // Odd sixteenths of a texel are exact in the filter's weights, and never on an edge.
+        // Sixteenths of a texel are exact in the filter's weights. Every other query lies on an edge.
         for (int axis = 0, size = width; axis < 3; axis++, size /= 2)
-          q.at[axis] = (int(random() % (32 * size)) * 2 + 1 - 24 * size) / 16.0f / (desc.normalizedCoords ? size : 1);
+          q.at[axis] = (int(random() % (64 * size) & (i % 2 ? ~15 : ~0)) - 32 * size) / 16.0f /
+                       (desc.normalizedCoords ? size : 1);
         queries.push_back(q);
         wanted.push_back(model(q, desc));
       }
