@@ -4,10 +4,11 @@
 //! it. Taking it back can discard what the host wrote meanwhile, so the caller waits until the command completes.
 
 use crate::During;
+use crate::queue::Event;
 use cl3::OpenClRuntime;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
-use opencl3::event::{CL_COMPLETE, Event};
+use opencl3::event::CL_COMPLETE;
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use opencl3::types::{cl_command_queue, cl_event};
 use parking_lot::Mutex;

@@ -150,10 +150,10 @@ impl Drop for Queue {
 }
 
 /// opencl3's own event panics if the driver fails to release it.
-struct Event(ManuallyDrop<opencl3::event::Event>);
+pub struct Event(ManuallyDrop<opencl3::event::Event>);
 
 impl Event {
-    fn new(raw: cl_event) -> Self {
+    pub fn new(raw: cl_event) -> Self {
         Self(ManuallyDrop::new(opencl3::event::Event::new(raw)))
     }
 }

@@ -125,15 +125,15 @@ impl Function {
                 return Err(lacks("64-bit atomics"));
             }
             let form = kernel.variants[variant].form.kind().name();
-            let name = format!("{} ({form})", self.name());
+            let name = self.name();
             let variant = &kernel.variants[variant];
             let spirv = if properties.rounds_division {
                 Cow::from(&*variant.spirv)
             } else {
                 variant.for_rough_division().into()
             };
-            let code = cache::load_or_build(device, &spirv, &name);
-            code.iter().for_each(|code| trace::name_kernel(&**code, &self.name()));
+            let code = cache::load_or_build(device, &spirv, &format!("{name} ({form})"));
+            code.iter().for_each(|code| trace::name_kernel(&**code, &name));
             code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
         });
         built.as_ref().map_err(Error::clone)
