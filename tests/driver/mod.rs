@@ -8,7 +8,8 @@ mod precompiled;
 
 use anyhow::Result;
 use rosehip_tests::Test;
-use rosehip_tests::workspace::{DEVICES, Outcome, RUN_SECONDS, Run, Workspace, repository};
+use rosehip_tests::devices;
+use rosehip_tests::workspace::{Outcome, RUN_SECONDS, Run, Workspace, repository};
 use std::path::{Path, PathBuf};
 
 type Check = fn(&Workspace) -> Result<()>;
@@ -63,7 +64,7 @@ fn fixture(name: &str) -> PathBuf {
 
 /// What these tests check does not depend on the device, so one is enough.
 fn run(workspace: &Workspace, program: &str) -> Result<Outcome> {
-    workspace.on(DEVICES[1], RUN_SECONDS, workspace.path(program)).succeed()
+    workspace.on(devices::ANY, RUN_SECONDS, workspace.path(program)).succeed()
 }
 
 /// Runs a build of `parts/square.hip`.

@@ -1,6 +1,7 @@
 //! The `// WORD: value` lines by which a program says how it is built and run.
 
-use crate::workspace::{DEVICES, RUN_SECONDS};
+use crate::devices::{DEVICES, Device};
+use crate::workspace::RUN_SECONDS;
 use anyhow::{Context, Result, bail, ensure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,10 +72,15 @@ impl Build {
             }
             "ARGS" => self.arguments.extend(words()?),
             "DEVICE" => {
-                ensure!(DEVICES.contains(&value), "there is no device {value}");
+                ensure!(Device::named(value).is_some(), "there is no device {value}");
                 self.device = Some(value.to_owned());
             }
-            "FORMS" => self.forms.extend(words()?),
+            "FORMS" => {
+                for form in words()? {
+                    ensure!(DEVICES.iter().any(|device| device.forms.contains(&&form[..])), "there is no form {form}");
+                    self.forms.push(form);
+                }
+            }
             "STDOUT" => self.stdout.push(value.to_owned()),
             "STDERR" => self.stderr.push(value.to_owned()),
             "EXIT" if value == "abort" => self.exit = Exit::Abort,
@@ -119,6 +125,7 @@ mod tests {
     #[test]
     fn a_misspelt_directive_is_refused_and_prose_is_not() {
         assert!(parse("// STDOUTT: x").is_err());
+        assert!(parse("// FORMS: natvie").is_err());
         assert_eq!(parse("// Note: x").unwrap().len(), 1);
     }
 }

@@ -1,5 +1,6 @@
 //! The test harness. `docs/building-and-testing.md` says how to write a test for it.
 
+pub mod devices;
 pub mod directives;
 pub mod expectations;
 mod gpu_compiler;

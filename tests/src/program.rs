@@ -1,7 +1,8 @@
 //! Self-checking HIP programs: each is built once, and then run on every device.
 
+use crate::devices::{DEVICES, Device};
 use crate::directives::{self, Build, Exit};
-use crate::workspace::{COMPLAINTS, DEVICES, Run, Workspace, prefix, repository};
+use crate::workspace::{COMPLAINTS, Run, Workspace, prefix, repository};
 use crate::{Test, gpu_compiler};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::fs;
@@ -11,8 +12,6 @@ use std::sync::{Arc, OnceLock};
 
 const FOLDERS: [&str; 7] =
     ["tests/thrust", "tests/cases", "tests/compiler", "tests/device", "tests/runtime", "tests/driver", "samples"];
-/// The programs that also run on rusticl, where none can start another.
-const RUSTICL_FOLDERS: [&str; 3] = ["cases/", "compiler/", "samples/"];
 const SIGABRT: i32 = 6;
 
 struct Program {
@@ -29,21 +28,18 @@ pub fn discover(scratch: &Path) -> Result<Vec<Test>> {
     for program in programs(scratch)?.into_iter().map(Arc::new) {
         let shared = program.clone();
         builds.push(Test::new(format!("{}::build", program.name), move || shared.check_build()));
-        let runs_on = |device: &&&str| program.build.device.as_ref().is_none_or(|only| only == *device);
-        let rusticl = RUSTICL_FOLDERS.iter().any(|start| program.name.starts_with(start)).then_some(&"rusticl");
-        for device in DEVICES.iter().chain(rusticl).filter(runs_on).filter(|_| program.build.errors.is_empty()) {
-            // A GPU takes the native form unasked, and only a GPU would take the portable.
-            let is_gpu = ["mali-g52", "rusticl"].contains(device);
-            let forms = program.build.forms.iter().filter(|form| (*form == "portable") == is_gpu);
+        if !program.build.errors.is_empty() {
+            continue;
+        }
+        for Device { name: device, forms, .. } in DEVICES.iter().filter(|device| program.runs_on(device)) {
+            let forms = program.build.forms.iter().filter(|form| forms.contains(&&form[..]));
             for form in [None].into_iter().chain(forms.cloned().map(Some)) {
                 let suffix = form.as_ref().map_or(String::new(), |form| format!(".{form}"));
                 let shared = program.clone();
                 runs.push(Test::new(format!("{}::{device}{suffix}", program.name), move || shared.run(device, form)));
             }
         }
-        if program.build.errors.is_empty() {
-            runs.push(Test::new(format!("{}::ocloc", program.name), move || gpu_compiler::check(program.built()?)));
-        }
+        runs.push(Test::new(format!("{}::ocloc", program.name), move || gpu_compiler::check(program.built()?)));
     }
     builds.append(&mut runs);
     Ok(builds)
@@ -68,6 +64,10 @@ fn programs(scratch: &Path) -> Result<Vec<Program>> {
 }
 
 impl Program {
+    fn runs_on(&self, device: &Device) -> bool {
+        device.runs(&self.name) && self.build.device.as_ref().is_none_or(|only| only == device.name)
+    }
+
     fn substitute(&self, word: &str) -> String {
         let places = [
             ("{dir}", self.source.parent().unwrap_or(&self.source)),

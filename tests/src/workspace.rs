@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fmt, fs};
 
-/// The names that `scripts/on` gives to the devices that every program runs on.
-pub const DEVICES: &[&str] = &["pocl", "intel-cpu", "level0", "mali-g52"];
 /// What a test driver or a validation layer causes to be said of a misuse. No run may say it, however it ends.
 pub const COMPLAINTS: &[&str] = &["ZE_RESULT_ERROR", "test driver:"];
 pub const RUN_SECONDS: u32 = 120;

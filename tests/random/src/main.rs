@@ -11,9 +11,10 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 use program::{Failure, Program, Setting, Tools, Verdict};
+use rosehip_tests::devices::{DEVICES, Device};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -27,9 +28,9 @@ struct Options {
     #[arg(default_value = "0..500", value_parser = parse_seeds)]
     seeds: Range<u64>,
     /// The devices to run on, as scripts/on names them
-    #[arg(long, value_delimiter = ',', default_value = "pocl,intel-cpu,mali-g52,level0")]
+    #[arg(long, value_delimiter = ',', default_values = usual_devices())]
     devices: Vec<String>,
-    /// The values of ROSEHIP_KERNEL_FORM to run with [default: portable on mali-g52, and block and native elsewhere]
+    /// The values of ROSEHIP_KERNEL_FORM to run with [default: those that the tests force on each device]
     #[arg(long, value_delimiter = ',')]
     forms: Vec<String>,
     /// The installed tree to test [default: build/]
@@ -50,6 +51,10 @@ struct Options {
     /// Print the kernels instead of running them
     #[arg(long)]
     print: bool,
+}
+
+fn usual_devices() -> impl Iterator<Item = &'static str> {
+    DEVICES.iter().filter(|device| device.runs_everything()).map(|device| device.name)
 }
 
 fn parse_seeds(text: &str) -> Result<Range<u64>> {
@@ -104,9 +109,12 @@ impl Campaign {
         let tools = Tools { root, hipcc, flags: options.flags.clone() };
         let mut settings = vec![];
         for device in &options.devices {
-            let usual = if device == "mali-g52" { &["portable"][..] } else { &["block", "native"] };
             let chosen: Vec<_> = options.forms.iter().map(String::as_str).collect();
-            let forms = if chosen.is_empty() { usual } else { &chosen };
+            let forms = match Device::named(device) {
+                _ if !chosen.is_empty() => &chosen,
+                Some(known) => known.forms,
+                None => bail!("give --forms for {device}, which is not one of the test devices"),
+            };
             settings.extend(forms.iter().map(|&form| Setting { device: device.clone(), form: form.into() }));
         }
         Ok(Campaign { tallies: vec![Tally::default(); settings.len()], options, tools, settings, failed_seeds: vec![] })

@@ -1,0 +1,36 @@
+//! The devices that tests run on. `scripts/on` sets each one up.
+
+pub struct Device {
+    pub name: &'static str,
+    /// The values of `ROSEHIP_KERNEL_FORM` that are worth forcing on it. Between them the devices cover every form.
+    pub forms: &'static [&'static str],
+    /// The folders whose programs it runs, if it cannot run all.
+    only: Option<&'static [&'static str]>,
+}
+
+pub const DEVICES: &[Device] = &[
+    Device { name: "pocl", forms: &["block", "native"], only: None },
+    Device { name: "intel-cpu", forms: &["block", "native"], only: None },
+    Device { name: "level0", forms: &["block", "native"], only: None },
+    Device { name: "mali-g52", forms: &["portable"], only: None },
+    // No program there can start another.
+    Device { name: "rusticl", forms: &["portable"], only: Some(&["cases/", "compiler/", "samples/"]) },
+];
+
+/// The quickest, for what does not depend on the driver.
+pub const ANY: &str = "intel-cpu";
+
+impl Device {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        DEVICES.iter().find(|device| device.name == name)
+    }
+
+    pub fn runs_everything(&self) -> bool {
+        self.only.is_none()
+    }
+
+    /// `program` is a test's name, which starts with its folder.
+    pub fn runs(&self, program: &str) -> bool {
+        self.only.is_none_or(|folders| folders.iter().any(|folder| program.starts_with(folder)))
+    }
+}
