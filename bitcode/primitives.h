@@ -29,7 +29,6 @@ PURE int __rosehip_is_private(const void *pointer);
 // Fields of the launch header in hiprt/image.
 PURE global void *__rosehip_report_buffer(void);
 PURE global void *__rosehip_heap(void);
-PURE uint __rosehip_dynamic_shared_bytes(void);
 PURE int __rosehip_is_cooperative(void);
 
 // Ends the calling thread.

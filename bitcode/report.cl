@@ -1,16 +1,9 @@
-// Writes printf's records and a kernel's faults into the report buffer, whose layout is in hiprt/image/src/report.rs.
-// The printf pass calls these. A cursor is null when the record did not fit.
+// Writes printf's records and a kernel's faults into the report buffer. The printf pass calls these.
+// A cursor is null when the record did not fit.
 
 #include "primitives.h"
+#include "report.h"
 
-typedef struct {
-  uint used, capacity, fault, lost;
-} Report;
-
-#define FAULT_ASSERT 2
-#define STDERR 2
-#define ITEM_WORD 0
-#define ITEM_STRING 1
 #define NOT_TEXT INT_MIN
 
 // A record's header and an item's are both two 32-bit numbers.
@@ -74,8 +67,6 @@ int __rosehip_text_limit(const char *format, int wanted, int before) {
   int index = 0, limit = -1;
   bool is_inside = false;
   for (char c; (c = *format++);) {
-    bool is_digit = c >= '0' && c <= '9';
-    bool is_size = c == 'h' || c == 'l' || c == 'L' || c == 'j' || c == 'z' || c == 't';
     if (!is_inside || c == '%') {
       is_inside = !is_inside && c == '%';
       limit = -1;
@@ -84,9 +75,9 @@ int __rosehip_text_limit(const char *format, int wanted, int before) {
     } else if (c == '*') {
       index++;
       limit = limit < 0 ? limit : max(before, -1);
-    } else if (is_digit) {
+    } else if (is_digit(c)) {
       limit = limit < 0 ? limit : limit * 10 + c - '0';
-    } else if (!is_size && c != '-' && c != '+' && c != ' ' && c != '#') {
+    } else if (!is_size(c) && !is_flag(c)) {
       if (index++ == wanted)
         return c == 's' ? limit : NOT_TEXT;
       is_inside = false;

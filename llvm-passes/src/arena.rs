@@ -1,19 +1,17 @@
 //! Lays a module's variables out in one arena, and turns their initialisers into bytes and relocations.
 
 use crate::Error;
+use crate::addresses::Addresses;
 use crate::error::demangle;
-use crate::ir::{Linkage, Module, Opcode, TypeKind, Value, ValueKind, space};
+use crate::ir::{Linkage, Module, Opcode, Value, ValueKind, space};
 use rosehip_image::{Arena, Variable};
 use rustc_hash::FxHashMap;
 
 pub struct Variables<'c> {
     pub arena: Arena<'static>,
     offsets: FxHashMap<Value<'c>, u64>,
-    functions: FxHashMap<Value<'c>, u64>,
+    functions: Addresses,
 }
-
-/// Function pointers are only ever compared. These are even, as pointers to member functions must be.
-const FUNCTION_SPACING: u64 = 16;
 
 /// A constant's value, which may be an address in the arena.
 struct Number {
@@ -22,8 +20,7 @@ struct Number {
 }
 
 impl<'c> Variables<'c> {
-    pub fn new(module: &Module<'c>) -> Result<Self, Error> {
-        let functions = module.functions().into_iter().zip((1..).map(|number| number * FUNCTION_SPACING)).collect();
+    pub fn new(module: &Module<'c>, functions: Addresses) -> Result<Self, Error> {
         let mut this =
             Self { arena: Arena { alignment: 1, ..Arena::default() }, offsets: FxHashMap::default(), functions };
         let mut variables = module.variables();
@@ -58,7 +55,7 @@ impl<'c> Variables<'c> {
 
     /// The value of a pointer to a function.
     pub fn function(&self, function: Value<'c>) -> u64 {
-        self.functions[&function]
+        self.functions.of(function)
     }
 
     /// Writes a constant at offset `at` of the variable that starts at `start` in the arena.
@@ -109,7 +106,7 @@ impl<'c> Variables<'c> {
             Some(Opcode::LLVMPtrToInt | Opcode::LLVMIntToPtr) => self.evaluate(module, value.operand(0)),
             Some(Opcode::LLVMGetElementPtr) => {
                 let base = self.evaluate(module, value.operand(0))?;
-                let (offset, terms) = offset_terms(module, value);
+                let (offset, terms) = module.offset_terms(value);
                 terms
                     .is_empty()
                     .then_some(Number { bits: base.bits.wrapping_add(offset), ..base })
@@ -128,23 +125,4 @@ impl<'c> Variables<'c> {
             _ => value.integer().map_or_else(|| Err(unsupported()), plain),
         }
     }
-}
-
-/// The bytes that a `getelementptr` adds: a constant, and each index that is not one with its factor.
-pub fn offset_terms<'c>(module: &Module<'c>, gep: Value<'c>) -> (u64, Vec<(Value<'c>, u64)>) {
-    let (mut constant, mut terms) = (0u64, Vec::new());
-    let mut ty = gep.indexed_type().array(0);
-    for index in gep.operands().into_iter().skip(1) {
-        let spare = 64u32.saturating_sub(module.bits_of(index.ty()));
-        let known = index.integer().map(|bits| ((bits << spare) as i64 >> spare) as u64);
-        match known {
-            Some(member) if ty.kind() == TypeKind::LLVMStructTypeKind => {
-                constant = constant.wrapping_add(module.offset_of(ty, member))
-            }
-            Some(count) => constant = constant.wrapping_add(count.wrapping_mul(module.offset_of(ty, 1))),
-            None => terms.push((index, module.offset_of(ty, 1))),
-        }
-        ty = ty.member(known.unwrap_or(0));
-    }
-    (constant, terms)
 }

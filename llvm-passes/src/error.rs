@@ -1,8 +1,12 @@
 //! Why a program cannot be lowered, in its author's terms.
 
 use crate::ir::Value;
-use crate::passes::origins;
 use std::path::PathBuf;
+
+/// The kind of note that holds the name of the function in which an instruction was written.
+pub const ORIGIN: &str = "rosehip.origin";
+/// Follows the name of a kernel once its entry point has taken that name.
+pub const BODY: &str = ".body";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -16,6 +20,7 @@ pub enum Error {
 }
 
 pub fn demangle(name: &str) -> String {
+    let name = name.strip_suffix(BODY).unwrap_or(name);
     let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
     symbol.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.into())
 }
@@ -24,10 +29,10 @@ impl Error {
     /// Refuses an instruction. Names the function in which it was written, and the one into which it was inlined.
     pub(crate) fn at(instruction: Value<'_>, problem: impl std::fmt::Display) -> Self {
         let line = instruction.source_line().map_or(String::new(), |(file, line)| format!("{file}:{line}: "));
-        let outer = instruction.block().function().name();
-        Self::Refused(match origins::of(instruction).filter(|inner| *inner != outer) {
-            Some(inner) => format!("{line}in {}, called from {}: {problem}", demangle(&inner), demangle(&outer)),
-            None => format!("{line}in {}: {problem}", demangle(&outer)),
+        let outer = demangle(&instruction.block().function().name());
+        Self::Refused(match instruction.note(ORIGIN).map(|inner| demangle(&inner)).filter(|inner| *inner != outer) {
+            Some(inner) => format!("{line}in {inner}, called from {outer}: {problem}"),
+            None => format!("{line}in {outer}: {problem}"),
         })
     }
 

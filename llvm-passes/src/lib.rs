@@ -3,6 +3,7 @@
 //! [`passes`] turn each kernel into one optimised function, [`import`] reads that into `rosehip_codegen`'s form, and
 //! [`arena`] lays out the variables.
 
+mod addresses;
 mod arena;
 mod error;
 mod import;
@@ -21,9 +22,10 @@ pub type Inspect<'a> = &'a dyn Fn(&str, &dyn std::fmt::Display);
 pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<Image<'static>, Error> {
     let context = inkwell::context::Context::create();
     let mut program = passes::Program::new(ir::Module::read(&context, bitcode)?, library);
+    let functions = addresses::Addresses::new(&program.module);
     passes::run(&mut program, inspect)?;
 
-    let variables = arena::Variables::new(&program.module)?;
+    let variables = arena::Variables::new(&program.module, functions)?;
     let mut kernels = Vec::new();
     for (number, entry) in program.entries.iter().enumerate() {
         let started = std::time::Instant::now();

@@ -27,7 +27,7 @@ pub fn format<'a>(mut values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>
     let mut asks_for_count = false;
     while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
         out.extend(&rest[..start]);
-        let modifiers = rest[start + 1..].iter().take_while(|byte| b"-+ #0123456789.*hljztL".contains(byte)).count();
+        let modifiers = rest[start + 1..].iter().take_while(|byte| b"-+ #'0123456789.*hljztL".contains(byte)).count();
         let (specifier, after) = rest[start..].split_at((modifiers + 2).min(rest.len() - start));
         if convert(&specifier[1..], &mut values, out).is_none() {
             out.extend(specifier);
@@ -76,7 +76,8 @@ fn convert<'a>(specifier: &[u8], values: &mut impl Iterator<Item = Value<'a>>, o
             b's' => {
                 let text = match values.next()? {
                     Value::Text(text) => CString::new(text).ok()?,
-                    Value::Word(_) => c"(null)".into(),
+                    // As on AMD's GPUs, a null pointer prints nothing.
+                    Value::Word(_) => CString::default(),
                 };
                 append(out, |buffer, room| libc::snprintf(buffer, room, format, text.as_ptr()))?;
             }
@@ -121,7 +122,7 @@ mod tests {
     fn integers_take_their_width_from_the_format() {
         let minus_two = Word(u64::from(-2i32 as u32));
         assert_eq!(
-            printed("%d %lld %hhx %zu %c", &[minus_two, minus_two, minus_two, Word(7), Word(65)]),
+            printed("%d %lld %hhx %'zu %c", &[minus_two, minus_two, minus_two, Word(7), Word(65)]),
             "-2 4294967294 fe 7 A"
         );
     }
@@ -136,7 +137,7 @@ mod tests {
 
     #[test]
     fn faulty_formats_appear_as_written() {
-        assert_eq!(printed("100%% %s %y %d %", &[Word(0)]), "100% (null) %y %d %");
+        assert_eq!(printed("100%% %s %y %d %", &[Word(0)]), "100%  %y %d %");
         assert_eq!(printed("%*d %hn %d", &[Word(1 << 30), Word(1), Word(2), Word(3)]), "%*d %hn 3");
     }
 }

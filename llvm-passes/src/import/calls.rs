@@ -3,7 +3,7 @@
 use super::{Importer, Lowered, Parts};
 use crate::error::demangle;
 use crate::ir::{self, ValueKind};
-use crate::passes::recursion;
+use crate::passes::{library, recursion};
 use rosehip_codegen::ssa::{Atomic, Math, Op, Order, Scope, Slot, Type, Update, Value};
 use rosehip_image::launch::{COOPERATIVE, Header};
 use rosehip_image::report;
@@ -24,9 +24,11 @@ impl<'c> Importer<'_, 'c> {
             Err(format!("the call to {} cannot be inlined", demangle(&name)))
         } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
             self.intrinsic(call, intrinsic)
-        } else if let Some(parts) = self.primitive(call, name.strip_prefix("__rosehip_").unwrap_or_default())? {
+        } else if let Some(primitive) = name.strip_prefix("__rosehip_")
+            && let Some(parts) = self.primitive(call, primitive)?
+        {
             Ok(parts)
-        } else if let Some(function) = opencl_function(&name) {
+        } else if let Some(function) = name.strip_prefix(library::OPENCL).and_then(opencl_function) {
             let args = call.arguments().into_iter().map(|arg| self.scalar(arg)).collect::<Lowered<Vec<_>>>()?;
             Ok(vec![self.b.emit(Op::Math(function), self.part_types(call.ty())?[0], &args)])
         } else {
@@ -50,7 +52,6 @@ impl<'c> Importer<'_, 'c> {
             "block_index" => b.at_entry(Op::BlockIndex(axis()?), Type::I32),
             "block_size" => b.parameter(offset_of!(Header, block) + 4 * usize::from(axis()?), Type::I32),
             "grid_size" => b.parameter(offset_of!(Header, grid) + 4 * usize::from(axis()?), Type::I32),
-            "dynamic_shared_bytes" => b.parameter(offset_of!(Header, dynamic_shared_bytes), Type::I32),
             "is_cooperative" => {
                 let flags = b.parameter(offset_of!(Header, flags), Type::I32);
                 b.and(flags, COOPERATIVE)

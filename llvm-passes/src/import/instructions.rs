@@ -108,7 +108,9 @@ impl<'c> Importer<'_, 'c> {
         let result = match opcode {
             LLVMFCmp => return Ok(vec![floats::compare(b, inst.real_predicate(), x[0], x[1])]),
             LLVMFPToSI | LLVMFPToUI if bits <= 64 => {
-                return Ok(floats::to_integer(b, x[0], bits, opcode == LLVMFPToSI).parts(b));
+                // AMD's GPUs convert to 32 bits and keep the low ones, and for a byte they convert with a sign.
+                let wide = floats::to_integer(b, x[0], bits.max(32), opcode == LLVMFPToSI || bits <= 8);
+                return Ok(wide.resize(b, bits, false).parts(b));
             }
             LLVMFAdd => b.binary(Binary::FAdd, x[0], x[1]),
             LLVMFSub => b.binary(Binary::FSub, x[0], x[1]),

@@ -2,7 +2,6 @@
 
 use super::integers::Int;
 use super::{Importer, Lowered, Parts, unsupported};
-use crate::arena::offset_terms;
 use crate::ir::{self, AtomicOp, Opcode, Ordering};
 use rosehip_codegen::ssa::*;
 
@@ -36,7 +35,7 @@ impl<'c> Importer<'_, 'c> {
                 Ok(vec![self.b.private(slot, Type::PTR)])
             }
             Opcode::LLVMGetElementPtr => {
-                let (mut address, (constant, terms)) = (self.scalar(inst.operand(0))?, offset_terms(self.module, inst));
+                let (mut address, (constant, terms)) = (self.scalar(inst.operand(0))?, self.module.offset_terms(inst));
                 for (index, factor) in terms {
                     let index = self.index(index)?;
                     let bytes = self.b.mul(index, factor);

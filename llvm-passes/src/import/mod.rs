@@ -10,6 +10,8 @@ mod integers;
 mod intrinsics;
 mod memory;
 mod small_floats;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use crate::Error;

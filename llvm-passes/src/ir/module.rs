@@ -183,6 +183,25 @@ impl<'c> Module<'c> {
             _ => self.size_of(ty.member(0)) * member,
         }
     }
+
+    /// The bytes that a `getelementptr` adds: a constant, and each index that is not one with its factor.
+    pub fn offset_terms(&self, gep: Value<'c>) -> (u64, Vec<(Value<'c>, u64)>) {
+        let (mut constant, mut terms) = (0u64, Vec::new());
+        let mut ty = gep.indexed_type().array(0);
+        for index in gep.operands().into_iter().skip(1) {
+            let spare = 64u32.saturating_sub(self.bits_of(index.ty()));
+            let known = index.integer().map(|bits| ((bits << spare) as i64 >> spare) as u64);
+            match known {
+                Some(member) if ty.kind() == TypeKind::LLVMStructTypeKind => {
+                    constant = constant.wrapping_add(self.offset_of(ty, member))
+                }
+                Some(count) => constant = constant.wrapping_add(count.wrapping_mul(self.offset_of(ty, 1))),
+                None => terms.push((index, self.offset_of(ty, 1))),
+            }
+            ty = ty.member(known.unwrap_or(0));
+        }
+        (constant, terms)
+    }
 }
 
 impl std::fmt::Display for Module<'_> {

@@ -76,8 +76,8 @@ impl<'c> Type<'c> {
 
     /// An integer constant.
     pub fn constant(self, bits: u64) -> Value<'c> {
-        let bits = bits & rosehip_codegen::ssa::low_bits(self.integer_bits().expect("an integer type"));
-        Value::new(llvm!(LLVMConstInt(self.0, bits, 0)))
+        let spare = 64u32.saturating_sub(self.integer_bits().expect("an integer type"));
+        Value::new(llvm!(LLVMConstInt(self.0, bits & u64::MAX >> spare, 0)))
     }
 }
 

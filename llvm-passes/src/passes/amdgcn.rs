@@ -5,7 +5,7 @@
 
 use super::Program;
 use crate::Error;
-use crate::ir::{Editor, Module, Opcode, TypeKind, Value};
+use crate::ir::{Editor, Module, Opcode, Value, space};
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     let module = &program.module;
@@ -28,12 +28,16 @@ pub fn redirect(module: &Module<'_>, is_in_library: impl Fn(&str) -> bool) {
 
 fn replace<'c>(module: &Module<'c>, call: Value<'c>, name: &str) {
     let at = Editor::before(call);
-    // OpenCL C has no one-bit arguments or results.
+    // OpenCL C has no one-bit arguments or results, and its plain pointers are generic.
     let is_bit = |value: Value<'_>| value.ty().integer_bits() == Some(1);
-    let widen = |value| if is_bit(value) { at.cast(Opcode::LLVMZExt, value, module.integer(32)) } else { value };
+    let widen = |value: Value<'c>| match value.ty().space() {
+        Some(_) => at.cast(Opcode::LLVMAddrSpaceCast, value, module.pointer(space::GENERIC)),
+        None if is_bit(value) => at.cast(Opcode::LLVMZExt, value, module.integer(32)),
+        None => value,
+    };
     let arguments: Vec<_> = call.arguments().into_iter().map(widen).collect();
     let result = module.call(&at, name, if is_bit(call) { module.integer(32) } else { call.ty() }, &arguments);
-    if call.ty().kind() != TypeKind::LLVMVoidTypeKind {
+    if !call.ty().is_void() {
         call.replace_with(at.cast(Opcode::LLVMTrunc, result, call.ty()));
     }
     call.erase();

@@ -4,7 +4,7 @@
 //! inlining keeps what `__restrict__` promised.
 
 use super::Program;
-use crate::Error;
+use crate::error::{BODY, Error};
 use crate::ir::{Attribute, Editor, Linkage, Module, Opcode, Place, Value, space};
 use rosehip_image::Argument;
 use rosehip_image::launch::{MAX_ARGUMENT_BYTES, MAX_THREADS};
@@ -73,7 +73,7 @@ fn wrap<'c>(module: &Module<'c>, kernel: Value<'c>) -> Result<Entry, Error> {
     let bound = kernel.metadata_number("max_work_group_size").filter(|&threads| threads != 0);
     let max_threads = bound.map_or(MAX_THREADS, |threads| threads.min(MAX_THREADS.into()) as u32);
     kernel.set_linkage(Linkage::LLVMInternalLinkage);
-    kernel.rename("body");
+    kernel.rename(&format!("{name}{BODY}"));
     entry.rename(&name);
     Ok(Entry { name, arguments, argument_bytes: end as u32, max_threads })
 }

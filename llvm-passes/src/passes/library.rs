@@ -4,10 +4,22 @@ use super::{Program, symbols};
 use crate::Error;
 use crate::ir::{Linkage, Module, Value};
 
+/// Goes before the mangled name of each OpenCL C function that the library calls. A program's `mix` or `clamp` that is
+/// only declared must stay undefined, and not become OpenCL's.
+pub const OPENCL: &str = "opencl.";
+
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
-    let module = &program.module;
-    let library = Module::read_lazily(module.context, program.library)?;
+    link(&program.module, Module::read_lazily(program.module.context, program.library)?)
+}
+
+pub fn link<'c>(module: &Module<'c>, library: Module<'c>) -> Result<(), Error> {
     symbols::take_used(&library);
+    for function in library.functions().into_iter().filter(|function| function.is_declaration()) {
+        let name = function.name();
+        if name.starts_with("_Z") {
+            function.rename(&format!("{OPENCL}{name}"));
+        }
+    }
     // LLVM links a symbol of this kind only if something needs it.
     let relink = |module: &Module<'_>, from, to| {
         let is_chosen = |symbol: &Value<'_>| !symbol.is_declaration() && symbol.linkage() == from;

@@ -3,10 +3,8 @@
 //! Runs before inlining. The errors come only after optimisation, since code that never runs may hold anything.
 
 use super::Program;
-use crate::Error;
+use crate::error::{Error, ORIGIN};
 use crate::ir::{Opcode, Value};
-
-const NOTE: &str = "rosehip.origin";
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     for function in program.module.functions() {
@@ -15,7 +13,7 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
             .instructions()
             .into_iter()
             .filter(|&inst| is_doubtful(inst))
-            .for_each(|inst| inst.set_note(NOTE, &name));
+            .for_each(|inst| inst.set_note(ORIGIN, &name));
     }
     Ok(())
 }
@@ -26,8 +24,4 @@ fn is_doubtful(instruction: Value<'_>) -> bool {
         None if instruction.is(Opcode::LLVMAlloca) => instruction.operand(0).integer().is_none(),
         None => instruction.is(Opcode::LLVMVAArg) || instruction.is(Opcode::LLVMIndirectBr),
     }
-}
-
-pub fn of(instruction: Value<'_>) -> Option<String> {
-    instruction.note(NOTE)
 }

@@ -5,7 +5,6 @@
 
 use super::{Program, calls, library, optimise};
 use crate::Error;
-use crate::arena::offset_terms;
 use crate::ir::{Editor, Module, Opcode, TypeKind, Value, space};
 use rosehip_image::report;
 
@@ -48,13 +47,10 @@ pub fn replace(module: &Module<'_>) -> Result<bool, Error> {
     for (name, stream) in [("printf", report::STDOUT), ("__rosehip_eprintf", report::STDERR)] {
         let Some(function) = module.function(name).filter(|function| function.is_declaration()) else { continue };
         for call in function.users().into_iter().filter(|user| user.callee() == Some(function)) {
+            let items = write_record(module, call, stream)?;
             if !call.users().is_empty() {
-                return Err(Error::at(
-                    call,
-                    "the result of printf is not available, since the host formats the text later",
-                ));
+                call.replace_with(module.call(&Editor::before(call), "__rosehip_print_length", call.ty(), &[items]));
             }
-            write_record(module, call, stream)?;
             call.erase();
             found = true;
         }
@@ -62,7 +58,8 @@ pub fn replace(module: &Module<'_>) -> Result<bool, Error> {
     Ok(found)
 }
 
-fn write_record<'c>(module: &Module<'c>, call: Value<'c>, stream: u32) -> Result<(), Error> {
+/// Gives the address of the record's first item.
+fn write_record<'c>(module: &Module<'c>, call: Value<'c>, stream: u32) -> Result<Value<'c>, Error> {
     let (at, int, cursor_type) = (Editor::before(call), module.integer(32), module.pointer(space::GLOBAL));
     let arguments = call.arguments();
     let items = (0..arguments.len()).map(|index| item(module, &at, &arguments, index));
@@ -78,7 +75,8 @@ fn write_record<'c>(module: &Module<'c>, call: Value<'c>, stream: u32) -> Result
         };
         bytes = at.binary(Opcode::LLVMAdd, bytes, size);
     }
-    let mut cursor = module.call(&at, "__rosehip_print_begin", cursor_type, &[bytes, int.constant(stream.into())]);
+    let first = module.call(&at, "__rosehip_print_begin", cursor_type, &[bytes, int.constant(stream.into())]);
+    let mut cursor = first;
     for item in items {
         cursor = match item {
             Item::Word { kind, bits } => {
@@ -89,7 +87,7 @@ fn write_record<'c>(module: &Module<'c>, call: Value<'c>, stream: u32) -> Result
             }
         };
     }
-    Ok(())
+    Ok(first)
 }
 
 /// Argument 0 is the format.
@@ -136,7 +134,7 @@ fn item<'c>(module: &Module<'c>, at: &Editor<'c>, arguments: &[Value<'c>], index
 fn constant_text<'c>(module: &Module<'c>, pointer: Value<'c>) -> Option<&'c [u8]> {
     let (mut base, mut offset) = (pointer.without_casts(), 0);
     if base.is(Opcode::LLVMGetElementPtr) {
-        let (bytes, terms) = offset_terms(module, base);
+        let (bytes, terms) = module.offset_terms(base);
         (base, offset) = (base.operand(0).without_casts(), terms.is_empty().then_some(bytes)? as usize);
     }
     let is_fixed = base.is_variable() && base.is_constant_variable() && !base.is_set_by_host();
@@ -159,7 +157,7 @@ fn text_limits(format: &[u8]) -> Vec<Option<Limit>> {
                 (b'0'..=b'9', Some(Limit::Fixed(so_far))) => {
                     precision = Some(Limit::Fixed((so_far * 10 + u64::from(byte - b'0')).min(NO_LIMIT)));
                 }
-                _ if b"-+ #0123456789hlLjzt".contains(&byte) => {}
+                _ if b"-+ #'0123456789hlLjzt".contains(&byte) => {}
                 (b'%', _) => break,
                 _ => {
                     limits.push((byte == b's').then(|| precision.unwrap_or(Limit::Fixed(NO_LIMIT))));
@@ -177,7 +175,7 @@ mod tests {
 
     #[test]
     fn only_s_takes_text_and_stars_take_arguments() {
-        let limits = text_limits(b"%% %-5s %*d %.12s %.*s %llu %");
+        let limits = text_limits(b"%% %-5s %'*d %.12s %.*s %llu %");
         assert_eq!(limits, [Some(Fixed(NO_LIMIT)), None, None, Some(Fixed(12)), None, Some(ArgumentBefore), None]);
     }
 }

@@ -55,7 +55,7 @@ fn callees<'c>(function: Value<'c>) -> Vec<Value<'c>> {
 }
 
 /// Functions that all reach each other, and no other cycle.
-fn innermost_cycle<'c>(module: &Module<'c>) -> Option<Vec<Value<'c>>> {
+pub fn innermost_cycle<'c>(module: &Module<'c>) -> Option<Vec<Value<'c>>> {
     let reach = |function| {
         let (mut reached, mut pending) = (Vec::new(), callees(function));
         while let Some(next) = pending.pop() {
@@ -69,7 +69,7 @@ fn innermost_cycle<'c>(module: &Module<'c>) -> Option<Vec<Value<'c>>> {
     module.functions().into_iter().filter_map(reach).min_by_key(Vec::len)
 }
 
-fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error> {
+pub fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error> {
     let (mut level, mut calls) = (0, Vec::new());
     for (call, callee) in module.calls().into_iter().filter(|(call, _)| cycle.contains(&call.block().function())) {
         match &callee.name()[..] {

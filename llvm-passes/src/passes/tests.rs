@@ -120,3 +120,153 @@ fn printf_copies_only_text_and_needs_no_double_for_a_float() {
         }"#;
     insta::assert_snapshot!(after(text, |program| printf::replace(&program.module).map(|found| assert!(found))));
 }
+
+#[test]
+fn the_result_of_printf_comes_from_its_record() {
+    let text = r#"
+        @format = constant [3 x i8] c"%d\00"
+        declare i32 @printf(ptr, ...)
+        define i32 @f(i32 %n) {
+            %length = call i32 (ptr, ...) @printf(ptr @format, i32 %n)
+            ret i32 %length
+        }"#;
+    insta::assert_snapshot!(after(text, |program| printf::replace(&program.module).map(drop)));
+}
+
+#[test]
+fn origins_mark_only_what_may_be_refused() {
+    let text = "
+        declare void @undefined()
+        define void @defined() { ret void }
+        define void @f(ptr %target, i32 %n) {
+            %fixed = alloca i32
+            %sized = alloca i32, i32 %n
+            call void @defined()
+            call void @undefined()
+            call void %target()
+            ret void
+        }";
+    insta::assert_snapshot!(after(text, origins::run));
+}
+
+#[test]
+fn the_library_gives_only_what_is_called_and_not_defined() {
+    let text = "
+        declare float @wanted(float)
+        declare float @_Z3sinf(float)
+        define internal float @own(float %x) { ret float %x }
+        define float @f(float %x) {
+            %a = call float @wanted(float %x)
+            %b = call float @own(float %a)
+            %c = call float @_Z3sinf(float %b)
+            ret float %c
+        }";
+    let library = "
+        declare float @_Z3sinf(float)
+        define float @own(float %x) { ret float 1.0 }
+        define float @unused(float %x) { ret float 2.0 }
+        define float @wanted(float %x) {
+            %sine = call float @_Z3sinf(float %x)
+            ret float %sine
+        }";
+    let pass =
+        |program: &mut Program<'_>| library::link(&program.module, Module::parse(program.module.context, library));
+    insta::assert_snapshot!(after(text, pass));
+}
+
+#[test]
+fn inlining_leaves_one_function() {
+    let text = "
+        define internal i32 @twice(i32 %n) alwaysinline {
+            %slot = alloca i32
+            store i32 %n, ptr %slot
+            %again = load i32, ptr %slot
+            %sum = add i32 %n, %again
+            ret i32 %sum
+        }
+        define i32 @f(i32 %n) {
+            %result = call i32 @twice(i32 %n)
+            ret i32 %result
+        }";
+    insta::assert_snapshot!(after(text, optimise::inline));
+}
+
+#[test]
+fn recursion_becomes_a_machine_and_a_stub() {
+    let text = "
+        define internal i32 @sum(i32 %n) {
+            %done = icmp eq i32 %n, 0
+            br i1 %done, label %none, label %more
+        none:
+            ret i32 0
+        more:
+            %less = sub i32 %n, 1
+            %rest = call i32 @sum(i32 %less)
+            %total = add i32 %rest, %n
+            ret i32 %total
+        }";
+    let pass = |program: &mut Program<'_>| {
+        let module = &program.module;
+        recursion::replace(module, &recursion::innermost_cycle(module).unwrap())?;
+        assert!(recursion::innermost_cycle(module).is_none());
+        module.run("function(sroa,early-cse,simplifycfg)")
+    };
+    insta::assert_snapshot!(after(text, pass));
+}
+
+#[test]
+fn optimising_keeps_a_counter_narrow_and_a_loop_whole() {
+    let text = r#"
+        target datalayout = "n8:16:32:64"
+        define void @f(ptr noalias %out, ptr noalias %scale, i32 %n, i1 %stores) {
+        entry:
+            br label %loop
+        loop:
+            %i = phi i32 [0, %entry], [%next, %latch]
+            %factor = load i32, ptr %scale
+            br i1 %stores, label %store, label %latch
+        store:
+            %index = sext i32 %i to i64
+            %address = getelementptr i32, ptr %out, i64 %index
+            store i32 %factor, ptr %address
+            br label %latch
+        latch:
+            %next = add nsw i32 %i, 1
+            %more = icmp slt i32 %next, %n
+            br i1 %more, label %loop, label %end
+        end:
+            ret void
+        }"#;
+    insta::assert_snapshot!(after(text, optimise::run));
+}
+
+#[test]
+fn the_canonical_form_has_no_switch_and_one_way_into_each_loop() {
+    let text = "
+        declare i1 @again()
+        define void @f(i32 %n) {
+            switch i32 %n, label %end [i32 1, label %first i32 5, label %second]
+        first:
+            br label %second
+        second:
+            %more = call i1 @again()
+            br i1 %more, label %first, label %end
+        end:
+            ret void
+        }";
+    insta::assert_snapshot!(after(text, optimise::canonicalise));
+}
+
+#[test]
+fn an_error_before_inlining_names_the_kernel() {
+    let text = "
+        define void @takes_none() { ret void }
+        define spir_kernel void @_Z6kernelv() {
+            call void @takes_none(i32 1)
+            ret void
+        }";
+    let context = Context::create();
+    let mut program = Program::new(Module::parse(&context, text), Path::new(""));
+    let error = kernels::run(&mut program).and_then(|()| calls::run(&mut program)).unwrap_err();
+    assert_eq!(error.to_string(), "in kernel(): takes_none is called as `void (i32)`, but defined as `void ()`");
+}
