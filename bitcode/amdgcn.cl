@@ -11,7 +11,11 @@ AXIS(x, 0)
 AXIS(y, 1)
 AXIS(z, 2)
 
-// This only guides AMD's instruction scheduler.
+// Hints to AMD's scheduler. A loop that sleeps is polling, and so lets other threads run anyway.
+void __rosehip_amdgcn_s_sleep(int cycles) {}
+void __rosehip_amdgcn_s_waitcnt(int counts) {}
+void __rosehip_amdgcn_s_setprio(short priority) {}
+void __rosehip_amdgcn_sched_barrier(int mask) {}
 void __rosehip_amdgcn_sched_group_barrier(int mask, int size, int id) {}
 
 double __rosehip_amdgcn_rcp_f64(double x) { return 1 / x; }

@@ -13,3 +13,5 @@ ulong __rosehip_llvm_readcyclecounter(void) {
 }
 
 ulong __rosehip_llvm_readsteadycounter(void) { return __rosehip_llvm_readcyclecounter(); }
+ulong __rosehip_amdgcn_s_memtime(void) { return __rosehip_llvm_readcyclecounter(); }
+ulong __rosehip_amdgcn_s_memrealtime(void) { return __rosehip_llvm_readcyclecounter(); }

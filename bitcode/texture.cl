@@ -164,10 +164,14 @@ HELPER uint4 sample_levels(Sampler s, Position at, float level) {
   return result;
 }
 
+HELPER int major_axis(float x, float y, float z) {
+  float along_x = __builtin_fabsf(x), along_y = __builtin_fabsf(y), along_z = __builtin_fabsf(z);
+  return along_z >= along_x && along_z >= along_y ? 2 : along_y >= along_x ? 1 : 0;
+}
+
 // The face is the one that the direction points at, in the order +x, -x, +y, -y, +z, -z.
 HELPER Position on_cube(float x, float y, float z, int layer) {
-  float along_x = __builtin_fabsf(x), along_y = __builtin_fabsf(y), along_z = __builtin_fabsf(z);
-  int axis = along_z >= along_x && along_z >= along_y ? 2 : along_y >= along_x ? 1 : 0;
+  int axis = major_axis(x, y, z);
   float major = axis == 0 ? x : axis == 1 ? y : z, length = __builtin_fabsf(major);
   float across = axis == 0 ? -z / major : axis == 1 ? x / length : x / major;
   float down = axis == 1 ? z / major : -y / length;
@@ -191,6 +195,19 @@ float __rosehip_texture_level(const void *handle, float x, float y, float z) {
   EACH(axis, 3) {
     float texels = step[axis] * (texture->normalized_coordinates ? texture->levels[0].extent[axis] : 1);
     squared += texels * texels;
+  }
+  return __ocml_log2_f32(squared) / 2;
+}
+
+// The same for a step of (dx, dy, dz) in the direction (x, y, z), as its face sees it. A face is two units wide.
+float __rosehip_cube_level(const void *handle, float x, float y, float z, float dx, float dy, float dz) {
+  int axis = major_axis(x, y, z);
+  float major = axis == 0 ? x : axis == 1 ? y : z, growth = (axis == 0 ? dx : axis == 1 ? dy : dz) / major;
+  float direction[3] = {x, y, z}, step[3] = {dx, dy, dz}, squared = 0;
+  EACH(other, 3) {
+    float texels =
+        (step[other] - direction[other] * growth) / major * ((global const Texture *)handle)->levels[0].extent[0] / 2;
+    squared += other == axis ? 0 : texels * texels;
   }
   return __ocml_log2_f32(squared) / 2;
 }

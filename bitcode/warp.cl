@@ -9,12 +9,6 @@ uint __rosehip_amdgcn_wavefrontsize(void) { return __rosehip_warp_size(); }
 int __rosehip_amdgcn_is_shared(const void *pointer) { return __rosehip_is_shared(pointer); }
 int __rosehip_amdgcn_is_private(const void *pointer) { return __rosehip_is_private(pointer); }
 
-// Hints to AMD's scheduler. A loop that sleeps is polling, and so lets other threads run anyway.
-void __rosehip_amdgcn_s_sleep(int cycles) {}
-void __rosehip_amdgcn_s_waitcnt(int counts) {}
-void __rosehip_amdgcn_s_setprio(short priority) {}
-void __rosehip_amdgcn_sched_barrier(int mask) {}
-
 ulong __rosehip_amdgcn_ballot_i64(int vote) { return __rosehip_ballot(vote); }
 uint __rosehip_amdgcn_ballot_i32(int vote) { return __rosehip_ballot(vote); }
 
@@ -129,4 +123,18 @@ uint __rosehip_amdgcn_update_dpp_i32(uint old, uint value, uint control, uint ro
 
 uint __rosehip_amdgcn_mov_dpp_i32(uint value, uint control, uint rows, uint banks, int zero_fills) {
   return __rosehip_amdgcn_update_dpp_i32(0, value, control, rows, banks, zero_fills);
+}
+
+// Each lane of a row of 16 has a nibble, which picks a lane of `row`.
+static uint pick_in_row(uint old, uint value, uint row, ulong picks, bool zero_fills) {
+  uint source = (row & ~15) | (picks >> 4 * (__rosehip_lane() & 15) & 15), moved = __rosehip_shuffle(value, source);
+  return (__rosehip_shuffle(1, source) | zero_fills) ? moved : old;
+}
+
+uint __rosehip_amdgcn_permlane16_i32(uint old, uint value, uint low, uint high, int reads_idle, int zero_fills) {
+  return pick_in_row(old, value, __rosehip_lane(), upsample(high, low), reads_idle | zero_fills);
+}
+
+uint __rosehip_amdgcn_permlanex16_i32(uint old, uint value, uint low, uint high, int reads_idle, int zero_fills) {
+  return pick_in_row(old, value, __rosehip_lane() ^ 16, upsample(high, low), reads_idle | zero_fills);
 }

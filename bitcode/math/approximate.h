@@ -26,3 +26,7 @@ float OCML(native_sin)(float x) {
 }
 
 float OCML(native_cos)(float x) { return sine_of_turns(0.25f - ABS(in_turns(x))); }
+
+// The hardware's own angles are in turns.
+float __rosehip_amdgcn_sin_f32(float turns) { return OCML(sinpi)(2 * turns); }
+float __rosehip_amdgcn_cos_f32(float turns) { return OCML(cospi)(2 * turns); }

@@ -11,7 +11,7 @@ typedef float2 hipFloatComplex;
 typedef double2 hipDoubleComplex;
 typedef hipFloatComplex hipComplex;
 
-/* hipCdiv scales its operands, so that their squares do not leave the range. */
+/* hipCdiv scales its divisor, whose square might leave the range. A power of two changes no digit of the result. */
 #define __ROSEHIP_COMPLEX(Complex, Real, f)                                                                            \
   __ROSEHIP_HOST_DEVICE__ Complex make_##Complex(Real x, Real y) { return make_##Real##2(x, y); }                      \
   __ROSEHIP_HOST_DEVICE__ Real hipCreal##f(Complex z) { return z.x; }                                                  \
@@ -28,8 +28,9 @@ typedef hipFloatComplex hipComplex;
     return make_##Complex(a.x * b.x + c.x - a.y * b.y, a.y * b.x + c.y + a.x * b.y);                                   \
   }                                                                                                                    \
   __ROSEHIP_HOST_DEVICE__ Complex hipCdiv##f(Complex a, Complex b) {                                                   \
-    Real size = fabs##f(b.x) > fabs##f(b.y) ? fabs##f(b.x) : fabs##f(b.y);                                             \
-    Real x = b.x / size, y = b.y / size, norm = b.x * x + b.y * y;                                                     \
+    int exponent;                                                                                                      \
+    (void)frexp##f(fabs##f(b.x) > fabs##f(b.y) ? b.x : b.y, &exponent);                                                \
+    Real x = ldexp##f(b.x, -exponent), y = ldexp##f(b.y, -exponent), norm = b.x * x + b.y * y;                         \
     return make_##Complex((a.x * x + a.y * y) / norm, (a.y * x - a.x * y) / norm);                                     \
   }
 

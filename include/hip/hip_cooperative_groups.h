@@ -47,29 +47,32 @@ namespace cooperative_groups {
 // Any group. It knows its kind, so a function that takes one works for all.
 class thread_group {
 public:
-  enum __kind { __grid, __block, __tile, __lanes };
+  // From the widest to the narrowest.
+  enum __kind { __grids, __grid, __block, __tile, __lanes };
 
   __ROSEHIP_DEVICE__ explicit thread_group(__kind kind, unsigned long long members = 0, unsigned meta_rank = 0,
                                            unsigned meta_size = 1)
       : __members(members), __meta_rank(meta_rank), __meta_size(meta_size), __which(kind) {}
 
   __ROSEHIP_DEVICE__ unsigned size() const {
-    return __which == __grid    ? __rosehip::blocks_in_grid() * __rosehip::threads_in_block()
+    return __which <= __grid    ? __rosehip::blocks_in_grid() * __rosehip::threads_in_block()
            : __which == __block ? __rosehip::threads_in_block()
                                 : __popcll(__members);
   }
   __ROSEHIP_DEVICE__ unsigned num_threads() const { return size(); }
 
   __ROSEHIP_DEVICE__ unsigned thread_rank() const {
-    return __which == __grid ? __rosehip::rank_of_block() * __rosehip::threads_in_block() + __rosehip::rank_in_block()
+    return __which <= __grid ? __rosehip::rank_of_block() * __rosehip::threads_in_block() + __rosehip::rank_in_block()
            : __which == __block ? __rosehip::rank_in_block()
                                 : __popcll(__members & __lanemask_lt());
   }
 
-  __ROSEHIP_DEVICE__ bool is_valid() const { return __which != __grid || __rosehip_is_cooperative(); }
+  __ROSEHIP_DEVICE__ bool is_valid() const {
+    return __which == __grid ? __rosehip_is_cooperative() : __which != __grids;
+  }
 
   __ROSEHIP_DEVICE__ void sync() const {
-    if (__which == __grid)
+    if (__which <= __grid)
       __rosehip::sync_grid();
     else if (__which == __block)
       __syncthreads();
@@ -120,6 +123,16 @@ public:
   static __ROSEHIP_DEVICE__ dim3 block_index() { return blockIdx; }
   static __ROSEHIP_DEVICE__ unsigned num_blocks() { return __rosehip::blocks_in_grid(); }
   static __ROSEHIP_DEVICE__ unsigned block_rank() { return __rosehip::rank_of_block(); }
+};
+
+// No launch spans devices, so this group is never valid, and holds only the caller's grid.
+class multi_grid_group : public thread_group {
+  __ROSEHIP_DEVICE__ multi_grid_group() : thread_group(__grids) {}
+  friend __device__ multi_grid_group this_multi_grid();
+
+public:
+  static __ROSEHIP_DEVICE__ unsigned num_grids() { return 1; }
+  static __ROSEHIP_DEVICE__ unsigned grid_rank() { return 0; }
 };
 
 class thread_block : public thread_group {
@@ -220,15 +233,13 @@ public:
   using thread_block_tile<_Size, void>::thread_block_tile;
 };
 
+__ROSEHIP_DEVICE__ multi_grid_group this_multi_grid() { return multi_grid_group(); }
 __ROSEHIP_DEVICE__ grid_group this_grid() { return grid_group(); }
 __ROSEHIP_DEVICE__ thread_block this_thread_block() { return thread_block(); }
 __ROSEHIP_DEVICE__ thread_group this_thread() { return this_thread_block().__partition(1); }
 __ROSEHIP_DEVICE__ coalesced_group coalesced_threads() {
   return coalesced_group(thread_group(thread_group::__lanes, __activemask()));
 }
-
-class multi_grid_group : public thread_group {};
-__device__ __attribute__((unavailable("Rosehip has no groups that span devices"))) multi_grid_group this_multi_grid();
 
 template <unsigned _Size, class _Parent>
 __ROSEHIP_DEVICE__ thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &parent) {

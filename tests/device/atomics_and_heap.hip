@@ -93,6 +93,33 @@ __global__ void wrap_and_publish() {
   EXPECT(halves[0] == 384 && halves[1] == 768);
 }
 
+__device__ long turn, sums[8];
+
+// Each block waits for the one before it, and reads plain memory that only the orders of the atomics protect.
+__global__ void orders_and_scopes() {
+  __shared__ unsigned long total;
+  __shared__ float extremes[2];
+  if (threadIdx.x == 0)
+    total = extremes[0] = extremes[1] = 0;
+  __syncthreads();
+  atomicAdd_block(&total, 1ul << 32);
+  __hip_atomic_fetch_add(&total, 1, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_WORKGROUP);
+  safeAtomicMin(&extremes[0], 5.0f - threadIdx.x);
+  unsafeAtomicMax(&extremes[1], 5.0f - threadIdx.x);
+  __syncthreads();
+  if (threadIdx.x)
+    return;
+  while (__hip_atomic_load(&turn, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) != blockIdx.x) {
+  }
+  sums[blockIdx.x] = total + (blockIdx.x ? sums[blockIdx.x - 1] : 0);
+  EXPECT(sums[blockIdx.x] == 0x100000001 * threads * (blockIdx.x + 1) && extremes[0] == 6 - threads &&
+         extremes[1] == 5);
+  long guess = -1;
+  EXPECT(!__hip_atomic_compare_exchange_strong(&turn, &guess, 0, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE,
+                                               __HIP_MEMORY_SCOPE_SYSTEM));
+  __hip_atomic_store(&turn, guess + 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+}
+
 struct Tracked {
   int id;
   __device__ explicit Tracked(int id) : id(id) {}
@@ -136,6 +163,8 @@ int main() {
   if (has_double())
     atomics<double>();
   wrap_and_publish<<<8, threads>>>();
+  want_expectations_met();
+  orders_and_scopes<<<8, threads>>>();
   want_expectations_met();
 
   // Together the rounds take more than the heap holds.

@@ -122,12 +122,14 @@ __global__ void coalesced() {
 __global__ void mirror(int *values) {
   cg::grid_group grid = cg::this_grid();
   int rank = grid.thread_rank(), far = grid.size() - 1 - rank;
-  EXPECT(grid.is_valid());
+  cg::multi_grid_group grids = cg::this_multi_grid();
+  EXPECT(grid.is_valid() && !grids.is_valid() && grids.num_grids() == 1 && grids.grid_rank() == 0);
+  EXPECT(grids.thread_rank() == rank && grids.size() == grid.size());
   for (int round = 0; round < 20; round++) {
     values[rank] = round * 1000 + rank;
     grid.sync();
     EXPECT(values[far] == round * 1000 + far);
-    cg::sync(grid);
+    cg::sync(grids);
   }
 }
 

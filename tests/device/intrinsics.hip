@@ -14,6 +14,7 @@ __global__ void integers() {
   EXPECT(__popc(x) == 13 && __popcll(wide) == 28);
   EXPECT(__clz(x) == 3 && __clz(zero) == 32 && __clzll(wide) == 7 && __clzll(zero) == 64);
   EXPECT(__ffs(x) == 4 && __ffs(int(zero)) == 0 && __ffsll(wide) == 6 && __ffsll(long(wide << 40)) == 46);
+  EXPECT(__lastbit_u32_u64(wide) == 5 && __lastbit_u32_u64(zero) == ~0u);
   EXPECT(__brev(x) == 0x1e6a2c48 && __brevll(wide) == 0x07b3d591e6a2c480);
   EXPECT(__fns(x, 0, 1) == 3 && __fns(x, 5, 3) == 9 && __fns(x, 8, -2) == 5 && __fns(x, 29, 1) == -1);
   EXPECT(__fns(x, 3, 0) == 3 && __fns(x, 2, 0) == -1 && __fns64(wide, 63, -1) == 56);
@@ -31,10 +32,17 @@ __global__ void integers() {
   EXPECT(amd_mixed_dot(hidden(make_char4(1, -2, 3, 4)), make_char4(5, 6, 7, -8), 100, false) == 82);
   EXPECT(amd_mixed_dot(hidden(make_short2(30000, 30000)), make_short2(30000, 30000), INT_MAX - 9, true) == INT_MAX);
   EXPECT(amd_mixed_dot(hidden(0xf2), 0x34, 0, false) == 5 && amd_mixed_dot(hidden(0xf2u), 0x34u, 0u, false) == 53);
+  char4 bytes = hidden(make_char4(1, -1, 127, 16));
+  EXPECT(__hip_hc_add8pk(bytes, bytes) == make_char4(2, -2, -2, 32) && __hip_hc_sub8pk(bytes, bytes) == 0);
+  EXPECT(__hip_hc_mul8pk(bytes, bytes) == make_char4(1, 1, 1, 0));
+  // Out of range, a float gives what it does on AMD's GPUs.
+  EXPECT(int(hidden(1e10f)) == INT_MAX && unsigned(hidden(-1.0f)) == 0 && short(hidden(65537.0f)) == 1);
+  EXPECT(uchar(hidden(300.0f)) == 44 && uchar(hidden(-1.0f)) == 255 && ushort(hidden(-1.0f)) == 0);
   EXPECT(min(x, y) == x && max(int(x), int(y)) == int(x) && llabs(hidden(-7ll)) == 7);
   EXPECT(__float_as_uint(hidden(HIP_NAN_F)) == 0x7fffffff && __saturatef(hidden(1.5f)) == 1);
 
   EXPECT(__builtin_amdgcn_workitem_id_x() == threadIdx.x && __builtin_amdgcn_fmed3f(hidden(5.0f), 1, 3) == 3);
+  EXPECT(__builtin_amdgcn_sinf(hidden(0.25f)) == 1 && __builtin_amdgcn_cosf(hidden(1.5f)) == -1);
   EXPECT(__builtin_amdgcn_ubfe(y, 12, 8) == 0xcd && int(__builtin_amdgcn_sbfe(y, 12, 8)) == -0x33);
   EXPECT(__builtin_amdgcn_alignbyte(y, x, 5) == 0xf0123456 && __builtin_amdgcn_perm(y, x, 0x0c0b0501) == 0x00ffde56);
   EXPECT(__builtin_amdgcn_sdot4(y, 0x02000001, 1, false) == -219 && __builtin_amdgcn_udot4(y, y, ~9u, true) == ~0u);
@@ -59,6 +67,7 @@ __global__ void vectors_and_complex_numbers() {
 
   float2 huge = hidden(make_hipFloatComplex(3, 4)) * 0x1p100f;
   EXPECT(hipCabsf(huge) == 0x5p100f && hipCdivf(huge, huge) == make_hipComplex(1, 0));
+  EXPECT(hipCdivf(hidden(make_hipComplex(1, 2)), make_hipComplex(3, 7)) == make_hipComplex(17 / 58.0f, -1 / 58.0f));
   std::complex<float> c(hidden(3.0f), 4);
   EXPECT(std::abs(c) == 5 && c * c / c == c && std::abs(std::sqrt(c) - std::complex<float>(2, 1)) < 1e-6f);
   EXPECT(std::abs(std::exp(std::log(c)) - c) < 1e-5f);
@@ -77,7 +86,7 @@ __global__ void wait_on_the_clock() {
   long long start = clock64(), before = start;
   for (long long now; (now = clock64()) < start + 100000; before = now)
     EXPECT(now > before);
-  EXPECT(wall_clock64() > 0);
+  EXPECT(wall_clock64() > 0 && __builtin_amdgcn_s_memtime() > before && __builtin_amdgcn_s_memrealtime() > 0);
 }
 
 struct Conversions {

@@ -197,6 +197,7 @@ __global__ void pairs_and_classes() {
   EXPECT(__hip_fp8_e5m2(hidden(INFINITY)).__x == 0x7b && isnan(float(__hip_fp8_e4m3_fnuz(hidden(NAN)))));
 
   EXPECT(__shfl_xor(__half2(__int2half_rn(threadIdx.x), v.y), 1) == __floats2half2_rn(threadIdx.x ^ 1, -2));
+  EXPECT(float(__shfl_xor(__int2bfloat16_rn(threadIdx.x), 1)) == (threadIdx.x ^ 1));
   atomicAdd(&half_total[threadIdx.x % 2], v.x);
   unsafeAtomicAdd(&pair_total, __floats2bfloat162_rn(1, -2));
   __syncthreads();

@@ -8,17 +8,21 @@ constexpr int width = 8, height = 4, depth = 2;
 
 float texel_at(int x, int y, int z) { return 1 + x * x + 70 * y + 300 * z + x * y; }
 
-template <class T>
-hipArray_t array_of(const std::vector<T> &texels, hipExtent extent, unsigned flags = 0,
-                    hipChannelFormatDesc format = hipCreateChannelDesc<T>()) {
-  hipArray_t array;
-  HIP(hipMalloc3DArray(&array, &format, extent, flags));
+template <class T> void fill(hipArray_t array, const std::vector<T> &texels, hipExtent extent) {
   hipMemcpy3DParms copy{};
   copy.extent = make_hipExtent(extent.width, std::max<size_t>(extent.height, 1), std::max<size_t>(extent.depth, 1));
   copy.srcPtr = make_hipPitchedPtr((void *)texels.data(), extent.width * sizeof(T), extent.width, copy.extent.height);
   copy.dstArray = array;
   copy.kind = hipMemcpyHostToDevice;
   HIP(hipMemcpy3D(&copy));
+}
+
+template <class T>
+hipArray_t array_of(const std::vector<T> &texels, hipExtent extent, unsigned flags = 0,
+                    hipChannelFormatDesc format = hipCreateChannelDesc<T>()) {
+  hipArray_t array;
+  HIP(hipMalloc3DArray(&array, &format, extent, flags));
+  fill(array, texels, extent);
   return array;
 }
 
@@ -179,7 +183,7 @@ void formats() {
   want_expectations_met();
 }
 
-__global__ void read_levels(hipTextureObject_t mipmap, hipTextureObject_t cube) {
+__global__ void read_levels(hipTextureObject_t mipmap, hipTextureObject_t cube, hipTextureObject_t cube_mipmap) {
   EXPECT(tex2DLod<float>(mipmap, 0.3f, 0.3f, hidden(1.25f)) == 125 && tex2DLod<float>(mipmap, 0.9f, 0, 7) == 200);
   EXPECT(tex2DGrad<float>(mipmap, 0.3f, 0.3f, hidden(make_float2(0.1f, 0)), make_float2(0, 0.5f)) == 100);
   // One direction into each face. A face has four texels, numbered in rows.
@@ -187,28 +191,35 @@ __global__ void read_levels(hipTextureObject_t mipmap, hipTextureObject_t cube) 
   const int texels[] = {2, 7, 9, 15, 17, 20};
   float3 d = directions[threadIdx.x];
   EXPECT(texCubemap<int>(cube, d.x, d.y, d.z) == texels[threadIdx.x]);
+  // A step along the direction moves nothing. At this distance, one of 2 across it moves by two texels of four.
+  float4 along = {d.x, d.y, d.z, 0}, across = threadIdx.x < 2 ? float4(0, 2, 0, 0) : float4(2, 0, 0, 0);
+  EXPECT(texCubemapGrad<float>(cube_mipmap, d.x, d.y, d.z, along, along) == 0);
+  EXPECT(texCubemapLayeredGrad<float>(cube_mipmap, d.x, d.y, d.z, 0, along, across + along) == 100);
 }
 
-void levels_and_cubes() {
+// Three levels from 4 by 4 down, each filled with a hundred times its number.
+hipTextureObject_t mipmap_of(size_t faces, unsigned flags) {
   hipResourceDesc mipmap{};
   mipmap.resType = hipResourceTypeMipmappedArray;
   hipChannelFormatDesc format = hipCreateChannelDesc<float>();
-  HIP(hipMallocMipmappedArray(&mipmap.res.mipmap.mipmap, &format, make_hipExtent(4, 4, 0), 3, 0));
+  HIP(hipMallocMipmappedArray(&mipmap.res.mipmap.mipmap, &format, make_hipExtent(4, 4, faces), 3, flags));
   for (int level = 0, size = 4; level < 3; level++, size /= 2) {
     hipArray_t array;
     HIP(hipGetMipmappedArrayLevel(&array, mipmap.res.mipmap.mipmap, level));
-    std::vector<float> texels(size * size, 100 * level);
-    HIP(hipMemcpy2DToArray(array, 0, 0, texels.data(), 4 * size, 4 * size, size, hipMemcpyHostToDevice));
+    fill(array, std::vector<float>(6 * size * size, 100 * level), make_hipExtent(size, size, faces));
   }
   hipTextureDesc desc = sampling(hipAddressModeClamp, false, true);
   desc.mipmapFilterMode = hipFilterModeLinear;
   desc.maxMipmapLevelClamp = 9;
+  return texture_for(mipmap, desc);
+}
 
+void levels_and_cubes() {
   std::vector<int> faces(24);
   for (int i = 0; i < 24; i++)
     faces[i] = i;
   hipResourceDesc cube = resource_for(array_of(faces, make_hipExtent(2, 2, 6), hipArrayCubemap));
-  read_levels<<<1, 6>>>(texture_for(mipmap, desc), texture_for(cube));
+  read_levels<<<1, 6>>>(mipmap_of(0, 0), texture_for(cube), mipmap_of(6, hipArrayCubemap));
   want_expectations_met();
 }
 

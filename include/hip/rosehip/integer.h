@@ -22,8 +22,8 @@ __ROSEHIP_DEVICE__ unsigned __ffsll(unsigned long long x) { return __builtin_ctz
 template <class T> __ROSEHIP_DEVICE__ unsigned __ffs(T x) { return __ffs(static_cast<unsigned>(x)); }
 template <class T> __ROSEHIP_DEVICE__ unsigned __ffsll(T x) { return __ffsll(static_cast<unsigned long long>(x)); }
 
-// The position of the highest set bit.
-__ROSEHIP_DEVICE__ unsigned __lastbit_u32_u64(unsigned long x) { return 63 - __clzll(x); }
+// The position of the lowest set bit, or -1.
+__ROSEHIP_DEVICE__ unsigned __lastbit_u32_u64(unsigned long x) { return __builtin_ctzg(x, -1); }
 
 // The position of the `offset`th set bit from `base` on, upwards or downwards by its sign, or -1.
 __ROSEHIP_DEVICE__ int __fns64(unsigned long mask, unsigned base, int offset) {
@@ -100,6 +100,11 @@ __ROSEHIP_DEVICE__ unsigned __sad(int x, int y, unsigned sum) {
 
 __ROSEHIP_DEVICE__ unsigned __mbcnt_lo(unsigned mask, unsigned sum) { return __builtin_amdgcn_mbcnt_lo(mask, sum); }
 __ROSEHIP_DEVICE__ unsigned __mbcnt_hi(unsigned mask, unsigned sum) { return __builtin_amdgcn_mbcnt_hi(mask, sum); }
+
+// Each byte wraps on its own.
+__ROSEHIP_DEVICE__ char4 __hip_hc_add8pk(char4 a, char4 b) { return a + b; }
+__ROSEHIP_DEVICE__ char4 __hip_hc_sub8pk(char4 a, char4 b) { return a - b; }
+__ROSEHIP_DEVICE__ char4 __hip_hc_mul8pk(char4 a, char4 b) { return a * b; }
 
 namespace __rosehip {
 template <class _Sum, class T, unsigned _Rank>

@@ -14,6 +14,7 @@ __device__ channels __rosehip_texture_sample(const void *handle, int channels, i
 __device__ channels __rosehip_texture_fetch(const void *handle, int channels, int floats, int x);
 __device__ channels __rosehip_texture_gather(const void *handle, int floats, float x, float y, int channel);
 __device__ float __rosehip_texture_level(const void *handle, float x, float y, float z);
+__device__ float __rosehip_cube_level(const void *handle, float x, float y, float z, float dx, float dy, float dz);
 }
 
 constexpr int cube = 0;
@@ -62,6 +63,9 @@ __ROSEHIP_DEVICE__ float level_for(hipTextureObject_t t, HIP_vector_type<float, 
   return fmaxf(__rosehip_texture_level(t, a.x, a.y, _Rank > 2 ? a.__at(2) : 0),
                __rosehip_texture_level(t, b.x, b.y, _Rank > 2 ? b.__at(2) : 0));
 }
+__ROSEHIP_DEVICE__ float cube_level_for(hipTextureObject_t t, float x, float y, float z, float4 a, float4 b) {
+  return fmaxf(__rosehip_cube_level(t, x, y, z, a.x, a.y, a.z), __rosehip_cube_level(t, x, y, z, b.x, b.y, b.z));
+}
 
 // What a reference to texels of type T yields.
 template <class T, hipTextureReadMode Mode> struct read_as {
@@ -93,14 +97,16 @@ template <class T, hipTextureReadMode Mode> using read_t = typename read_as<T, M
     return __rosehip::reader<__rosehip::read_t<T, Mode>>::call;                                                        \
   }
 
-// Cubes have no Grad form. HIP declares one, but it returns no texel on AMD hardware.
-#define __ROSEHIP_LEVELED(type, parameters, ...)                                                                       \
+#define __ROSEHIP_SHAPE(type, Gradient, gradient_level, parameters, ...)                                               \
   __ROSEHIP_FETCH(tex##type, type, parameters, sample(t, __VA_ARGS__))                                                 \
-  __ROSEHIP_FETCH(tex##type##Lod, type, (__ROSEHIP_LIST parameters, float level), sample(t, __VA_ARGS__, level))
-#define __ROSEHIP_FLAT(type, Gradient, parameters, ...)                                                                \
-  __ROSEHIP_LEVELED(type, parameters, __VA_ARGS__)                                                                     \
+  __ROSEHIP_FETCH(tex##type##Lod, type, (__ROSEHIP_LIST parameters, float level), sample(t, __VA_ARGS__, level))       \
   __ROSEHIP_FETCH(tex##type##Grad, type, (__ROSEHIP_LIST parameters, Gradient dx, Gradient dy),                        \
-                  sample(t, __VA_ARGS__, __rosehip::level_for(t, dx, dy)))
+                  sample(t, __VA_ARGS__, gradient_level))
+#define __ROSEHIP_FLAT(type, Gradient, ...)                                                                            \
+  __ROSEHIP_SHAPE(type, Gradient, __rosehip::level_for(t, dx, dy), __VA_ARGS__)
+#define __ROSEHIP_CUBE(type, parameters, layer)                                                                        \
+  __ROSEHIP_SHAPE(type, float4, __rosehip::cube_level_for(t, x, y, z, dx, dy), parameters, __rosehip::cube, x, y, z,   \
+                  layer)
 
 __ROSEHIP_FETCH(tex1Dfetch, 1D, (int x), fetch(t, x))
 __ROSEHIP_FLAT(1D, float, (float x), 1, x, 0, 0, 0)
@@ -108,11 +114,12 @@ __ROSEHIP_FLAT(2D, float2, (float x, float y), 2, x, y, 0, 0)
 __ROSEHIP_FLAT(3D, float4, (float x, float y, float z), 3, x, y, z, 0)
 __ROSEHIP_FLAT(1DLayered, float, (float x, int layer), 1, x, 0, 0, layer)
 __ROSEHIP_FLAT(2DLayered, float2, (float x, float y, int layer), 2, x, y, 0, layer)
-__ROSEHIP_LEVELED(Cubemap, (float x, float y, float z), __rosehip::cube, x, y, z, 0)
-__ROSEHIP_LEVELED(CubemapLayered, (float x, float y, float z, int layer), __rosehip::cube, x, y, z, layer)
+__ROSEHIP_CUBE(Cubemap, (float x, float y, float z), 0)
+__ROSEHIP_CUBE(CubemapLayered, (float x, float y, float z, int layer), layer)
 
+#undef __ROSEHIP_CUBE
 #undef __ROSEHIP_FLAT
-#undef __ROSEHIP_LEVELED
+#undef __ROSEHIP_SHAPE
 #undef __ROSEHIP_FETCH
 #undef __ROSEHIP_LIST
 
