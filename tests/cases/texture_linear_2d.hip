@@ -1,4 +1,6 @@
 // A 2-D texture object, read out of a struct by a function that is not inlined.
+// BUILD: optimised
+// BUILD: debug -O0 -g
 #include "check.h"
 struct Sampler {
   int pad;

@@ -1,6 +1,9 @@
 // Unmodified rocThrust, checked against the C++ standard library.
-// ROCM: 5.7 6.4
 // TIMEOUT: 600
+// BUILD: optimised
+// ROCM: 5.7 6.4
+// BUILD: debug -O0 -g
+// ROCM: 6.4
 #include "check.h"
 #include <algorithm>
 #include <numeric>
