@@ -5,8 +5,10 @@
 
 mod command;
 mod helper;
+mod launches;
 mod reports;
 mod submit;
+mod transfers;
 
 pub use command::{Command, HostCall, ValueOp};
 pub(crate) use helper::in_callback;

@@ -1,0 +1,134 @@
+//! A stream's copies, fills and operations on single words, and which of them the host waits for.
+
+use super::{Command, Stream, ValueOp};
+use crate::device::Device;
+use crate::memory::{Copy, Fill, Home, Place};
+use crate::{Result, ensure, graph, runtime};
+use rosehip_abi::*;
+use rosehip_backend::{self as backend, Op};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Acquire;
+use std::time::Duration;
+
+/// An asynchronous copy from pageable memory is staged up to this size, and waited for above it.
+const MAX_STAGED_BYTES: usize = 4 << 20;
+
+impl Stream {
+    /// A copy that the host does not wait for, unless the program could otherwise see pageable memory change late.
+    pub fn copy_async(self: &Arc<Self>, copy: Copy) -> Result {
+        let pageable = [copy.dst, copy.src].map(|side| side.home == Home::Pageable);
+        if copy.extent.is_empty() || pageable == [false; 2] || self.capture().is_some() {
+            return self.enqueue(Command::Copy(copy));
+        }
+        if pageable[0] || copy.extent.bytes() > MAX_STAGED_BYTES {
+            return self.copy_and_wait(&copy);
+        }
+        let (staging, staged) = staging(copy.extent)?;
+        // SAFETY: the source is the caller's own memory, and the destination was just allocated.
+        unsafe { Copy { dst: staged, ..copy }.raw().run_here() };
+        let result = self.enqueue(Command::Copy(Copy { src: staged, ..copy }));
+        self.hold(copy.extent.bytes(), staging).and(result)
+    }
+
+    /// A copy whose effect on host memory is over when it returns.
+    pub fn copy(self: &Arc<Self>, copy: Copy) -> Result {
+        graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
+        match (copy.dst.home, copy.src.home) {
+            (Home::Device(dst), Home::Device(src)) if dst == src && dst == self.device => {
+                self.refuse_capture()?;
+                self.enqueue(Command::Copy(copy))
+            }
+            _ => self.copy_and_wait(&copy),
+        }
+    }
+
+    /// A fill whose effect on host memory is over when it returns.
+    pub fn fill(self: &Arc<Self>, fill: Fill) -> Result {
+        graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
+        self.refuse_capture()?;
+        self.enqueue(Command::Fill(fill))?;
+        if fill.dst.home == Home::Device(self.device) { Ok(()) } else { self.drain() }
+    }
+
+    pub fn copy_and_wait(self: &Arc<Self>, copy: &Copy) -> Result {
+        self.refuse_capture()?;
+        if copy.does_nothing() {
+            return Ok(());
+        }
+        runtime::require_drivers()?;
+        self.order()?;
+        if self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)).is_some() {
+            self.submit_copy(copy)?;
+            return self.synchronize();
+        }
+        let number = self.submitted.load(Acquire);
+        // SAFETY: both sides were checked or are the caller's own, and the call lasts as long as the copy.
+        unsafe { self.queue.copy_and_wait(&copy.raw()) }?;
+        let followed =
+            self.followed(Stream::is_unsettled).map(|stream| stream.settle(stream.seen_by_null.load(Acquire)));
+        followed.fold(self.settle(number), Result::and)
+    }
+
+    /// The device that `place` is on, if this stream's device cannot reach it.
+    fn beyond_reach(&self, place: Place) -> Option<&'static Device> {
+        match place.home {
+            Home::Device(device) if !self.device.reaches(device) => Some(device),
+            _ => None,
+        }
+    }
+
+    pub(super) fn submit_copy(self: &Arc<Self>, copy: &Copy) -> Result {
+        if copy.does_nothing() {
+            return Ok(());
+        }
+        match (self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)), copy.dst.home, copy.src.home) {
+            (None, ..) => self.step(|_, _| self.operate(Op::Copy(&copy.raw()))),
+            (_, Home::Device(dst), Home::Device(src)) if !dst.reaches(src) => {
+                let (staging, staged) = staging(copy.extent)?;
+                let first = self.submit_copy(&Copy { dst: staged, ..*copy });
+                let result = first.and_then(|()| self.submit_copy(&Copy { src: staged, ..*copy }));
+                self.hold(copy.extent.bytes(), staging).and(result)
+            }
+            (Some(device), ..) => self.elsewhere(device, &Command::Copy(*copy)),
+        }
+    }
+
+    pub(super) fn submit_fill(self: &Arc<Self>, fill: Fill) -> Result {
+        let raw = backend::Fill { dst: fill.dst.rows, pattern: fill.pattern, extent: fill.extent };
+        match fill.dst.home {
+            _ if fill.extent.is_empty() => Ok(()),
+            Home::Device(owner) | Home::Host(Some(owner)) if owner == self.device => {
+                self.step(|_, _| self.operate(Op::Fill(&raw)))
+            }
+            Home::Device(owner) => self.elsewhere(owner, &Command::Fill(fill)),
+            // A driver fills only what it allocated.
+            _ => self.on_host(move || {
+                // SAFETY: the box lies within host memory that the program keeps until the fill ends.
+                unsafe { raw.run_here() };
+                Ok(())
+            }),
+        }
+    }
+
+    pub(super) fn submit_value(self: &Arc<Self>, operation: ValueOp) -> Result {
+        if operation.wait.is_none() {
+            let value = Box::new(operation.value.to_le());
+            let result = self.submit_copy(&operation.copy_from(&value));
+            return self.hold(0, value).and(result);
+        }
+        self.on_host(move || {
+            while !operation.is_met()? {
+                std::thread::sleep(Duration::from_micros(20));
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Host memory for a box, and its place.
+fn staging(extent: backend::Extent) -> Result<(Vec<u8>, Place)> {
+    let mut memory = Vec::new();
+    ensure!(memory.try_reserve_exact(extent.bytes()).is_ok(), hipErrorOutOfMemory, "there is no room to stage a copy");
+    let place = Place::staging(memory.as_mut_ptr() as usize, extent);
+    Ok((memory, place))
+}
