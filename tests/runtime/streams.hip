@@ -4,6 +4,7 @@
 #include "parts/expect.h"
 #include <cassert>
 #include <hip/hip_ext.h>
+#include <optional>
 
 struct Large {
   int values[900];
@@ -84,6 +85,54 @@ void theNullStreamOrdersBlockingStreams() {
   WANT(take(value) == 1234 && take(other) == 5);
 }
 
+// The drivers have not always finished with a stream's work when the work that waited for it is over.
+void whatWasWaitedForIsComplete() {
+  int *value = zeroed();
+  hipStream_t first = newStream(), second = newStream();
+  hipEvent_t event = newEvent();
+  for (int i = 0; i < 200; i++) {
+    append<<<1, 1, 0, first>>>(value, 0);
+    HIP(hipEventRecord(event, first));
+    HIP(hipStreamWaitEvent(second, event));
+    HIP(hipStreamSynchronize(second));
+    HIP(hipStreamQuery(first));
+  }
+}
+
+// While this thread's copy is on the null stream, another makes the null stream wait for work that is held back.
+void aCopyCompletesOnlyWhatItFollowed() {
+  int *value = zeroed(), seen;
+  hipStream_t blocking = newStream(hipStreamDefault);
+  std::optional<Gate> first(std::in_place, nullptr), second;
+  std::thread other([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    second.emplace(blocking);
+    append<<<1, 1>>>(value, 1);
+    first->open();
+  });
+  std::thread copier([&] { HIP(hipMemcpy(&seen, value, 4, hipMemcpyDeviceToHost)); });
+  other.join();
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  WANT(hipStreamQuery(blocking) == hipErrorNotReady);
+  second->open();
+  copier.join();
+  WANT(take(value) == 1);
+  HIP(hipStreamDestroy(blocking));
+}
+
+// Queries must not bring on the wait that keeps the host from running far ahead.
+void queriesDoNotShortenTheBacklog() {
+  hipStream_t stream = newStream();
+  hipEvent_t event = newEvent();
+  Gate gate(stream);
+  for (int i = 0; i < 1100; i++) {
+    HIP(hipEventRecord(event, stream));
+    WANT(i >= 20 || hipStreamQuery(stream) == hipErrorNotReady);
+  }
+  gate.open();
+  HIP(hipStreamDestroy(stream));
+}
+
 void perThreadStreamsAreApart() {
   int *value = zeroed(), seen = 0, digit = 6;
   Gate gate(hipStreamPerThread);
@@ -139,6 +188,9 @@ int main() {
   errorsStayUntilRead();
   launches();
   theNullStreamOrdersBlockingStreams();
+  whatWasWaitedForIsComplete();
+  aCopyCompletesOnlyWhatItFollowed();
+  queriesDoNotShortenTheBacklog();
   perThreadStreamsAreApart();
   eventsAndCallbacks();
   aLongBacklogKeepsItsOrder();

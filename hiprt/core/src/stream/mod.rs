@@ -78,6 +78,10 @@ struct State {
     companions: Vec<Arc<Stream>>,
     /// What must live until the work of each number completes.
     held: VecDeque<(u64, Box<dyn Send>)>,
+    /// The points in other streams that the work of each number waits for, and so are complete when it is.
+    awaited: VecDeque<(u64, Mark)>,
+    /// The fence that queries look at, and the number that it follows.
+    polled: Option<(u64, Arc<dyn Fence>)>,
     checkpoints: VecDeque<(u64, Arc<dyn Fence>)>,
     /// The work submitted since the last checkpoint, in commands.
     backlog: usize,
@@ -299,10 +303,11 @@ impl Stream {
         Ok(())
     }
 
-    fn follow(&self, other: &Arc<Stream>, seen: &AtomicU64) -> Result {
+    fn follow(self: &Arc<Self>, other: &Arc<Stream>, seen: &AtomicU64) -> Result {
         let mark = other.mark()?;
-        self.step(|_, _| Ok(self.queue.wait_for(&*mark.fence)?))?;
-        seen.fetch_max(mark.number, Release);
+        let number = mark.number;
+        self.wait_for(mark)?;
+        seen.fetch_max(number, Release);
         Ok(())
     }
 
@@ -343,9 +348,9 @@ impl Stream {
         let number = self.submitted.load(Acquire);
         if self.completed.load(Acquire) < number {
             let mut state = self.state.lock();
-            let fence = match state.checkpoints.back() {
+            let fence = match &state.polled {
                 Some((last, fence)) if *last >= number => fence.clone(),
-                _ => self.checkpoint(&mut state)?,
+                _ => state.polled.insert((self.submitted.load(Acquire), self.queue.signal()?)).1.clone(),
             };
             drop(state);
             if !fence.is_complete()? {
@@ -353,13 +358,6 @@ impl Stream {
             }
         }
         self.settle(number).map(|()| true)
-    }
-
-    fn checkpoint(&self, state: &mut State) -> Result<Arc<dyn Fence>> {
-        let fence = self.queue.signal()?;
-        state.checkpoints.push_back((self.submitted.load(Acquire), fence.clone()));
-        self.untidy.store(true, Release);
-        Ok(fence)
     }
 
     /// Notes that the work up to `number` is complete, and drops what it held.
@@ -371,7 +369,12 @@ impl Stream {
             state.checkpoints.drain(..passed);
             let passed = state.held.partition_point(|(number, _)| *number <= completed);
             let released: Vec<_> = state.held.drain(..passed).collect();
+            let passed = state.awaited.partition_point(|(number, _)| *number <= completed);
+            let awaited: Vec<_> = state.awaited.drain(..passed).collect();
             drop(state);
+            for (_, mark) in awaited {
+                mark.stream.completed.fetch_max(mark.number, Release);
+            }
             drop(released);
         }
     }
@@ -387,7 +390,9 @@ impl Stream {
         let report = state.reports.as_mut().map_or(Ok(None), |reports| reports.collect(completed));
         let failure = state.helper.as_ref().and_then(helper::Helper::take_failure);
         let companions = state.companions.clone();
-        self.untidy.store(self.is_ahead_of(0), Release);
+        // Another thread may have seen more work complete by now, whose reports this one has not collected.
+        let has_more = self.submitted.load(Acquire) > completed || !state.held.is_empty();
+        self.untidy.store(has_more, Release);
         drop(state);
         let own = report?.map_or(Ok(()), |report| report.deliver()).and(failure.map_or(Ok(()), Err));
         // Everything on a companion is followed by a wait here, so it is complete when this stream is.

@@ -103,7 +103,8 @@ impl Stream {
         state.backlog += 1;
         if state.backlog >= CHECKPOINT_COMMANDS {
             state.backlog = 0;
-            self.checkpoint(&mut state)?;
+            state.checkpoints.push_back((number, self.queue.signal()?));
+            self.untidy.store(true, Release);
             let checkpoints: SmallVec<[_; MAX_CHECKPOINTS]> = state.checkpoints.iter().cloned().collect();
             drop(state);
             self.pass(&checkpoints)?;
@@ -151,25 +152,33 @@ impl Stream {
     }
 
     pub(super) fn on_host(&self, task: impl FnOnce() -> Result + Send + 'static) -> Result {
-        self.step(|state, _| {
-            self.untidy.store(true, Release);
-            match &mut state.helper {
-                Some(helper) => helper,
-                empty => empty.insert(Helper::start()?),
-            }
-            .run(&*self.queue, Box::new(task))
-        })
+        self.step(|state, _| self.help(state, Box::new(task)))
+    }
+
+    fn help(&self, state: &mut State, task: helper::Task) -> Result {
+        self.untidy.store(true, Release);
+        match &mut state.helper {
+            Some(helper) => helper,
+            empty => empty.insert(Helper::start()?),
+        }
+        .run(&*self.queue, task)
     }
 
     pub(crate) fn wait_for(self: &Arc<Self>, mark: Mark) -> Result {
-        let fence = mark.fence.clone();
         if Arc::ptr_eq(self, &mark.stream) || mark.is_known_complete() {
-            Ok(())
-        } else if mark.stream.device == self.device {
-            self.step(|_, _| Ok(self.queue.wait_for(&*fence)?))
-        } else {
-            self.on_host(move || Ok(fence.wait()?))
+            return Ok(());
         }
+        self.step(|state, number| {
+            let fence = mark.fence.clone();
+            if mark.stream.device == self.device {
+                self.queue.wait_for(&*fence)?;
+            } else {
+                self.help(state, Box::new(move || Ok(fence.wait()?)))?;
+            }
+            state.awaited.push_back((number, mark));
+            self.untidy.store(true, Release);
+            Ok(())
+        })
     }
 
     /// Runs `command` on another device, in this stream's order.

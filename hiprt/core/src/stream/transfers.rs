@@ -64,9 +64,9 @@ impl Stream {
         let number = self.submitted.load(Acquire);
         // SAFETY: both sides were checked or are the caller's own, and the call lasts as long as the copy.
         unsafe { self.queue.copy_and_wait(&copy.raw()) }?;
-        let followed =
-            self.followed(Stream::is_unsettled).map(|stream| stream.settle(stream.seen_by_null.load(Acquire)));
-        followed.fold(self.settle(number), Result::and)
+        let own = self.settle(number);
+        // That has shown how far the streams that this one follows are complete.
+        self.followed(Stream::is_unsettled).map(|stream| stream.settle(0)).fold(own, Result::and)
     }
 
     /// The device that `place` is on, if this stream's device cannot reach it.
