@@ -160,6 +160,14 @@ pub trait Queue: Send + Sync {
     /// # Safety
     /// Both sides are valid for the whole extent.
     unsafe fn copy_and_wait(&self, copy: &Copy) -> Result<()>;
+    /// [`Queue::copy_and_wait`] for a copy that need not follow any of the queue's work.
+    ///
+    /// # Safety
+    /// Both sides are valid for the whole extent.
+    unsafe fn copy_now(&self, copy: &Copy) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.copy_and_wait(copy) }
+    }
     /// A fence that completes after all the work submitted so far.
     fn signal(&self) -> Result<Arc<dyn Fence>>;
     /// Holds back later work until `fence`, which is from the same device, completes. The host does not block.

@@ -109,6 +109,17 @@ impl backend::Queue for Queue {
         }
     }
 
+    unsafe fn copy_now(&self, copy: &Copy) -> Result<()> {
+        // SAFETY: the caller vouches for both sides, and the quirk that the host can reach them.
+        unsafe {
+            if !self.device.adapter.quirks.copies_on_host(copy.extent.bytes()) {
+                return self.copy_and_wait(copy);
+            }
+            copy.run_here();
+        }
+        Ok(())
+    }
+
     fn signal(&self) -> Result<Arc<dyn backend::Fence>> {
         let mut event = null_mut();
         let loader = self.device.adapter.loader;

@@ -86,6 +86,12 @@ impl Quirks {
         if reported > 0 { reported } else { self.in_process.then(from_system).flatten().unwrap_or(1000) }
     }
 
+    /// Whether the calling thread should copy this much itself. Handing a copy to a CPU driver's threads costs 5 to
+    /// 90 µs, which only a large one wins back by being shared among them.
+    pub fn copies_on_host(&self, bytes: usize) -> bool {
+        self.in_process && bytes <= 256 << 10
+    }
+
     /// Asks for huge pages under a large allocation, which spares kernels most of their page faults and TLB misses.
     pub fn advise(&self, address: usize, size: usize) {
         const HUGE_PAGE: usize = 2 << 20;

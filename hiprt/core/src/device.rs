@@ -152,13 +152,13 @@ impl Device {
     pub(crate) fn write(&self, address: usize, bytes: &[u8]) -> Result {
         let copy = Copy::linear(address, bytes.as_ptr() as usize, bytes.len());
         // SAFETY: callers pass a range within this device's memory, and `bytes` outlives the copy.
-        Ok(unsafe { self.own_queue()?.copy_and_wait(&copy) }?)
+        Ok(unsafe { self.own_queue()?.copy_now(&copy) }?)
     }
 
     pub(crate) fn read(&self, address: usize, bytes: &mut [u8]) -> Result {
         let copy = Copy::linear(bytes.as_mut_ptr() as usize, address, bytes.len());
         // SAFETY: callers pass a range within this device's memory, and `bytes` outlives the copy.
-        Ok(unsafe { self.own_queue()?.copy_and_wait(&copy) }?)
+        Ok(unsafe { self.own_queue()?.copy_now(&copy) }?)
     }
 
     pub(crate) fn clear(&self, address: usize, size: usize) -> Result {

@@ -63,7 +63,13 @@ impl Stream {
         }
         let number = self.submitted.load(Acquire);
         // SAFETY: both sides were checked or are the caller's own, and the call lasts as long as the copy.
-        unsafe { self.queue.copy_and_wait(&copy.raw()) }?;
+        unsafe {
+            if self.completed.load(Acquire) >= number {
+                self.queue.copy_now(&copy.raw())
+            } else {
+                self.queue.copy_and_wait(&copy.raw())
+            }
+        }?;
         let own = self.settle(number);
         // That has shown how far the streams that this one follows are complete.
         self.followed(Stream::is_unsettled).map(|stream| stream.settle(0)).fold(own, Result::and)
