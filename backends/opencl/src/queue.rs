@@ -136,7 +136,7 @@ impl backend::Queue for Queue {
     }
 
     fn gate(&self) -> Result<Gate> {
-        let gate = UserEvent(Event::new(create_user_event(self.device.context.get()).during("clCreateUserEvent")?));
+        let gate = UserEvent::new(&self.device)?;
         self.enqueue_wait(&gate.0)?;
         Ok(Box::new((gate, self.device.gates.clone())))
     }
@@ -144,7 +144,16 @@ impl backend::Queue for Queue {
     fn batch(&self, count: usize) -> Result<Option<Gate>> {
         // Submitting may wait where memory is lent, and would wait for ever behind the gate.
         let adapter = &self.device.adapter;
-        (count >= adapter.quirks.smallest_batch && !adapter.properties.lends_memory).then(|| self.gate()).transpose()
+        if count < adapter.quirks.smallest_batch || adapter.properties.lends_memory {
+            return Ok(None);
+        }
+        // A marker holds back an in-order queue as a barrier does, and PoCL does not link each later command to it.
+        let gate = UserEvent::new(&self.device)?;
+        adapter
+            .loader
+            .clEnqueueMarkerWithWaitList(self.raw, 1, &gate.0.get(), null_mut())
+            .during("enqueuing a wait")?;
+        Ok(Some(Box::new(gate)))
     }
 
     fn finish(&self) -> Result<()> {
@@ -187,6 +196,12 @@ impl Drop for Event {
 }
 
 struct UserEvent(Event);
+
+impl UserEvent {
+    fn new(device: &Shared) -> Result<Self> {
+        Ok(Self(Event::new(create_user_event(device.context.get()).during("clCreateUserEvent")?)))
+    }
+}
 
 impl Drop for UserEvent {
     fn drop(&mut self) {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// The most kernels that are submitted together. The first of them may not start until the last is submitted.
-const MAX_BATCH: usize = 64;
+const MAX_BATCH: usize = 256;
 
 static EXECUTABLES: Table<Executable> = Table::new();
 
