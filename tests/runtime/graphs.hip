@@ -187,7 +187,29 @@ void userObjectsLastAsLongAsLaunches() {
   WANT(destroyed == 1);
 }
 
+void aCapturedLaunchKeepsItsUserObjects() {
+  hipGraph_t inner, outer;
+  hipGraphExec_t executable;
+  hipUserObject_t object;
+  bool destroyed = false;
+  auto destroy = [](void *flag) { *static_cast<bool *>(flag) = true; };
+  HIP(hipGraphCreate(&inner, 0));
+  HIP(hipUserObjectCreate(&object, &destroyed, destroy, 1, hipUserObjectNoDestructorSync));
+  HIP(hipGraphRetainUserObject(inner, object, 1, hipGraphUserObjectMove));
+  HIP(hipGraphInstantiateWithFlags(&executable, inner, 0));
+  hipStream_t stream = newStream();
+  HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  HIP(hipGraphLaunch(executable, stream));
+  HIP(hipStreamEndCapture(stream, &outer));
+  HIP(hipGraphExecDestroy(executable));
+  HIP(hipGraphDestroy(inner));
+  WANT(!destroyed);
+  HIP(hipGraphDestroy(outer));
+  WANT(destroyed);
+}
+
 int main() {
+  aCapturedLaunchKeepsItsUserObjects();
   enterOwnFolder();
   value = poisoned<int>(2);
   take(value);

@@ -105,6 +105,12 @@ impl Plan {
         })
     }
 
+    /// Keeps the user objects alive for a graph that takes copies of the steps.
+    fn lend_references(&self, graph: &Graph) {
+        graph.contents.lock().references.extend_from_slice(&self.references);
+        self.steps.iter().filter_map(|step| step.child.as_ref()).for_each(|child| child.lend_references(graph));
+    }
+
     fn submit(&self, stream: &Arc<Stream>, frees_first: bool) -> Result {
         let mut batch = Vec::with_capacity(MAX_BATCH);
         self.each(&mut |command| {
@@ -154,7 +160,8 @@ impl Executable {
 
     pub fn launch(&self, stream: &Arc<Stream>) -> Result {
         let plan = self.plan.lock().clone();
-        if stream.capture().is_some() {
+        if let Some(capture) = stream.capture() {
+            plan.lend_references(&capture.graph);
             return plan.each(&mut |command| stream.enqueue(command.clone()));
         }
         stream.order()?;

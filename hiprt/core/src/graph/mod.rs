@@ -203,9 +203,12 @@ impl Node {
         self.operation.lock().clone()
     }
 
-    /// Reads or changes what the node does, in place.
-    pub fn edit<T>(&self, edit: impl FnOnce(&mut Operation) -> T) -> T {
-        edit(&mut self.operation.lock())
+    /// Changes the node's attributes. That may build its kernel in another form, so it works on a copy.
+    pub fn edit(&self, edit: impl FnOnce(&mut Operation) -> Result) -> Result {
+        let mut operation = self.operation();
+        edit(&mut operation)?;
+        std::mem::swap(&mut *self.operation.lock(), &mut operation);
+        Ok(())
     }
 
     pub fn set_operation(&self, operation: Operation) -> Result {
