@@ -55,6 +55,12 @@ void hostMemory(bool inProcess) {
   int *pinned, *managed, own[2] = {4, 0};
   HIP(hipHostMalloc(&pinned, 8));
   HIP(hipMallocManaged(&managed, 3 * 4096));
+  for (size_t size : {1, 1, 5000, 300'000}) {
+    void *first, *second;
+    HIP(hipHostMalloc(&first, size));
+    HIP(hipMallocManaged(&second, size));
+    WANT(uintptr_t(first) % 4096 == 0 && uintptr_t(second) % 4096 == 0);
+  }
   HIP(hipHostRegister(own, sizeof own, 0));
   FAILS(hipHostRegister(own + 1, 4, 0), hipErrorHostMemoryAlreadyRegistered);
   HIP(hipMemsetD32(pinned, 2, 2));

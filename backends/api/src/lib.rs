@@ -97,14 +97,22 @@ pub enum MemoryKind {
     Shared,
 }
 
+impl MemoryKind {
+    /// Programs give what the host can touch to calls that work on whole pages.
+    pub fn alignment(self) -> usize {
+        if self == Self::Device { ALIGNMENT } else { PAGE }
+    }
+}
+
 /// A device that has been found. Opening it costs more, so that waits until it is used.
 pub trait Adapter: Send + Sync {
     fn properties(&self) -> &Properties;
     fn open(&self) -> Result<Box<dyn Device>>;
 }
 
-/// The alignment of every allocation.
+/// The least alignment of any allocation.
 pub const ALIGNMENT: usize = 256;
+pub const PAGE: usize = 4096;
 
 pub trait Device: Send + Sync {
     /// Returns the address of new memory, which every kernel may reach through any pointer.

@@ -7,7 +7,7 @@ use crate::events::Events;
 use crate::kernel::Kernel;
 use crate::queue::Queue;
 use level_zero_sys::*;
-use rosehip_backend::{self as backend, ALIGNMENT, Error, MemoryKind, Result};
+use rosehip_backend::{self as backend, Error, MemoryKind, Result};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -46,14 +46,14 @@ impl Site {
         let result = unsafe {
             match kind {
                 MemoryKind::Device => {
-                    loader.zeMemAllocDevice(context, &device, size, ALIGNMENT, self.device(), &mut start)
+                    loader.zeMemAllocDevice(context, &device, size, kind.alignment(), self.device(), &mut start)
                 }
                 MemoryKind::Host => {
                     host.pNext = more;
-                    loader.zeMemAllocHost(context, &host, size, ALIGNMENT, &mut start)
+                    loader.zeMemAllocHost(context, &host, size, kind.alignment(), &mut start)
                 }
                 MemoryKind::Shared => {
-                    loader.zeMemAllocShared(context, &device, &host, size, ALIGNMENT, self.device(), &mut start)
+                    loader.zeMemAllocShared(context, &device, &host, size, kind.alignment(), self.device(), &mut start)
                 }
             }
         };

@@ -62,10 +62,13 @@ impl Coarse {
         Ok(())
     }
 
-    /// Makes an allocation ready to be freed.
-    pub fn disown(&self, start: usize) -> Result<()> {
-        let Some(allocation) = self.allocations.lock().remove(&start) else { return Ok(()) };
-        self.unmap(self.queue.get(), start, &allocation).and(self.queue.finish().during("clFinish"))
+    /// Makes the allocation that holds `address` ready to be freed. Returns its start, and whether that went well.
+    pub fn disown(&self, address: usize) -> Option<(usize, Result<()>)> {
+        let mut allocations = self.allocations.lock();
+        let start = holding(&allocations, address)?;
+        let allocation = allocations.remove(&start)?;
+        drop(allocations);
+        Some((start, self.unmap(self.queue.get(), start, &allocation).and(self.queue.finish().during("clFinish"))))
     }
 
     /// Calls `enqueue`, which puts `op` on `queue`, with the starts of the allocations that are lent to it.
@@ -90,13 +93,15 @@ impl Coarse {
     }
 }
 
+/// The start of the allocation at `address`. One just past the end counts, as a kernel may walk back from it.
+fn holding(allocations: &BTreeMap<usize, Allocation>, address: usize) -> Option<usize> {
+    let (&start, allocation) = allocations.range(..=address).next_back()?;
+    (address - start <= allocation.size).then_some(start)
+}
+
 /// The starts of the allocations that `op` may reach.
 fn reached(allocations: &BTreeMap<usize, Allocation>, op: Op<'_>) -> BTreeSet<usize> {
-    // An address just past the end counts, as a kernel may walk back from it.
-    let holding = |address: usize| {
-        let (&start, allocation) = allocations.range(..=address).next_back()?;
-        (address - start <= allocation.size).then_some(start)
-    };
+    let holding = |address| holding(allocations, address);
     match op {
         _ if allocations.is_empty() => BTreeSet::new(),
         Op::Copy(copy) => [copy.dst.address, copy.src.address].into_iter().filter_map(holding).collect(),

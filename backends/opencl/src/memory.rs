@@ -16,7 +16,7 @@ use opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS, Kernel};
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
 use opencl3::types::{cl_command_queue, cl_context, cl_device_id, cl_event};
 use parking_lot::Mutex;
-use rosehip_backend::{ALIGNMENT, Error, MemoryKind, Pattern, Result};
+use rosehip_backend::{Error, MemoryKind, Pattern, Result};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
@@ -106,8 +106,8 @@ unsafe fn extension<F: Copy>(adapter: &Adapter, name: &CStr) -> Result<F> {
 /// Drivers align only to their largest type, so the address that we give out may lie a little into theirs.
 #[derive(Default)]
 struct Live {
-    /// The driver's own address for each of ours, and whether the allocation is [`Coarse`].
-    starts: BTreeMap<usize, (usize, bool)>,
+    /// The driver's own address for each of ours, but for those that [`Coarse`] keeps.
+    starts: BTreeMap<usize, usize>,
     /// Counts the changes to `starts`.
     version: u64,
 }
@@ -148,7 +148,7 @@ impl Memory {
     }
 
     pub fn allocate(&self, context: &Context, kind: MemoryKind, size: usize) -> Result<usize> {
-        let size = size.checked_add(ALIGNMENT).ok_or(Error::OutOfMemory)?;
+        let size = size.checked_add(kind.alignment()).ok_or(Error::OutOfMemory)?;
         let (device, context, status) = (context.default_device(), context.get(), &mut 0);
         let coarse = self.coarse.as_ref().filter(|_| kind != MemoryKind::Device);
         let start = match (&self.usm, kind) {
@@ -168,14 +168,14 @@ impl Memory {
         if start.is_null() {
             return Err(Error::OutOfMemory);
         }
-        if let Some(Err(error)) = coarse.map(|coarse| coarse.adopt(start as usize, size)) {
-            self.loader.clSVMFree(context, start);
-            return Err(error);
+        let address = (start as usize).next_multiple_of(kind.alignment());
+        if let Some(coarse) = coarse {
+            coarse.adopt(start as usize, size).inspect_err(|_| _ = self.loader.clSVMFree(context, start))?;
+        } else {
+            let mut live = self.live.lock();
+            live.starts.insert(address, start as usize);
+            live.version += 1;
         }
-        let address = (start as usize).next_multiple_of(ALIGNMENT);
-        let mut live = self.live.lock();
-        live.starts.insert(address, (start as usize, coarse.is_some()));
-        live.version += 1;
         Ok(address)
     }
 
@@ -183,10 +183,10 @@ impl Memory {
     /// No work still uses the memory.
     pub unsafe fn free(&self, context: &Context, address: usize) {
         let mut live = self.live.lock();
-        let Some((start, is_coarse)) = live.starts.remove(&address) else { return };
-        live.version += 1;
+        let own = live.starts.remove(&address).inspect(|_| live.version += 1);
         drop(live);
-        let disowned = self.coarse.iter().filter(|_| is_coarse).try_for_each(|coarse| coarse.disown(start));
+        let coarse = || self.coarse.as_ref()?.disown(address);
+        let Some((start, disowned)) = own.map(|start| (start, Ok(()))).or_else(coarse) else { return };
         let status = match &self.usm {
             // SAFETY: `start` came from this context, and the caller has finished with it.
             Some(usm) => Some(unsafe { (usm.free)(context.get(), start as Address) }),
@@ -257,8 +257,7 @@ impl Memory {
         // Nothing on the list may be freed until the launch has taken it.
         let live = self.live.lock();
         if *told != Some(live.version) || !lent.is_empty() {
-            let own = live.starts.values().filter(|(_, is_coarse)| !is_coarse).map(|&(start, _)| start);
-            let starts: Vec<usize> = own.chain(lent.iter().copied()).collect();
+            let starts: Vec<usize> = live.starts.values().chain(lent).copied().collect();
             set(CL_KERNEL_EXEC_INFO_SVM_PTRS, size_of_val(&starts[..]), starts.as_ptr().cast())?;
             *told = lent.is_empty().then_some(live.version);
         }

@@ -4,7 +4,7 @@ use crate::devices::{Context, Device, LARGEST_ALLOCATION};
 use crate::{forward, handles, misuse, require};
 use level_zero_sys::*;
 use parking_lot::RwLock;
-use rosehip_backend::{ALIGNMENT, MemoryKind};
+use rosehip_backend::MemoryKind;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ops::Range;
@@ -48,7 +48,7 @@ unsafe fn allocate(
         });
     if size > LARGEST_ALLOCATION && !relaxed {
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
-    } else if alignment > ALIGNMENT {
+    } else if alignment > kind.alignment() {
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
     }
     forward(|| {

@@ -6,11 +6,10 @@ use crate::stream::{Command, Stream};
 use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{CPU_DEVICE, INVALID_DEVICE};
 use rosehip_abi::*;
+use rosehip_backend::PAGE;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
-
-const PAGE: usize = 4096;
 
 /// Each entry holds from its page up to the next entry's.
 #[derive(Default)]

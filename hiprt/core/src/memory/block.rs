@@ -119,7 +119,7 @@ impl Drop for Block {
 fn slot(device: &Device, kind: MemoryKind, size: usize) -> Option<usize> {
     // Lending one block to the device must not take its neighbours from the host.
     let is_lent = kind != MemoryKind::Device && device.properties().lends_memory;
-    (size <= LARGEST_SLOT && !is_lent).then(|| size.next_power_of_two().max(ALIGNMENT))
+    (size <= LARGEST_SLOT && !is_lent).then(|| size.next_power_of_two().max(kind.alignment()))
 }
 
 fn class(slot: usize) -> usize {
