@@ -2,6 +2,7 @@
 
 use super::{Compiled, Failure, Outcome, Source, Tools, run};
 use rosehip_abi::*;
+use std::cmp::min_by_key;
 use std::ffi::{CString, OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -10,8 +11,29 @@ use std::process::Command;
 
 const NAME_PREFIX: &str = "__rosehip_name_";
 
+/// What AMD's hipRTC declares unasked, beyond `hip_runtime.h`.
+const LIBRARIES: [&str; 5] = ["fp16", "bfloat16", "complex", "math_constants", "cooperative_groups"];
+
 /// Returns the result, and the files outside the program that it read.
+///
+/// The libraries are included only for a program that fails for want of a name. They are slow to parse, and a program
+/// written for NVRTC may define their names itself.
 pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Compiled, Vec<PathBuf>)> {
+    let errors = |failure: &Failure| failure.1.matches("error: ").count();
+    compile_with(tools, source, options, &[]).or_else(|first| {
+        if !["undeclared", "unknown type", "expected namespace"].iter().any(|lack| first.1.contains(lack)) {
+            return Err(first);
+        }
+        compile_with(tools, source, options, &LIBRARIES).map_err(|second| min_by_key(second, first, errors))
+    })
+}
+
+fn compile_with(
+    tools: &Tools,
+    source: &Source,
+    options: &[&[u8]],
+    libraries: &[&str],
+) -> Outcome<(Compiled, Vec<PathBuf>)> {
     let folder = tempfile::Builder::new().prefix("rosehip-rtc").tempdir()?;
     let [code, read, includes] = ["code", "read", "include"].map(|name| folder.path().join(name));
     let mut flags = write_headers(source, &includes)?;
@@ -19,7 +41,7 @@ pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Co
     let is_bitcode = options.contains(&&b"-fgpu-rdc"[..]);
     let hipcc = |name: &str, epilogue: String| -> Outcome<Command> {
         let path = folder.path().join(name);
-        fs::write(&path, [&prologue(source)[..], without_mark(&source.text), epilogue.as_bytes()].concat())?;
+        fs::write(&path, [&prologue(source, libraries)[..], without_mark(&source.text), epilogue.as_bytes()].concat())?;
         let mut command = Command::new(tools.hipcc());
         command.args(["--genco", "-std=c++17", "-iquote", "."]).args(&flags).arg(path);
         Ok(command)
@@ -63,9 +85,10 @@ fn without_mark(text: &[u8]) -> &[u8] {
 }
 
 /// A program needs no include, and its messages carry the name that it was given.
-fn prologue(source: &Source) -> Vec<u8> {
+fn prologue(source: &Source, libraries: &[&str]) -> Vec<u8> {
     let name: String = source.name.iter().map(|byte| format!("\\{byte:03o}")).collect();
-    format!("#include <hip/hip_runtime.h>\n#line 1 \"{name}\"\n").into()
+    let includes: String = libraries.iter().map(|library| format!("#include <hip/hip_{library}.h>\n")).collect();
+    format!("#include <hip/hip_runtime.h>\n{includes}#line 1 \"{name}\"\n").into()
 }
 
 fn expressions(source: &Source, line: impl Fn(usize, &str) -> String) -> String {
