@@ -33,6 +33,7 @@ mod shaped_copies;
 mod streams;
 mod texture_references;
 mod textures;
+mod unversioned;
 mod virtual_memory;
 
 pub use entry::start;

@@ -264,16 +264,8 @@ pub extern "C" fn hipGetProcAddress(
 ) -> hipError_t {
     without_device("hipGetProcAddress", || {
         let (function, name) = (function.required()?, name.text()?.to_string_lossy());
-        let suffix = match &*name {
-            "hipGetDeviceProperties" | "hipChooseDevice" => {
-                if version < 600 {
-                    "R0000"
-                } else {
-                    "R0600"
-                }
-            }
-            _ => "",
-        };
+        let has_versions = matches!(&*name, "hipGetDeviceProperties" | "hipChooseDevice");
+        let suffix = if has_versions && version >= 600 { "R0600" } else { "" };
         let found = crate::library::function(&format!("{name}{suffix}"));
         function.set_if_wanted(found);
         status.set_if_wanted(if found.is_null() {

@@ -5,7 +5,7 @@ use regex::{Captures, Regex};
 use std::fs;
 use std::path::Path;
 
-/// The files of entry points, in the manual's order. The calls in `registration.rs` are only for clang.
+/// The files of entry points, in the manual's order.
 const RUNTIME: [&str; 23] = [
     "devices",
     "contexts",
@@ -32,6 +32,8 @@ const RUNTIME: [&str; 23] = [
     "interop",
 ];
 const RTC: [&str; 1] = ["rtc"];
+/// Those that no header of ours declares.
+const UNDECLARED: [&str; 2] = ["registration", "unversioned"];
 const NOTICE: &str = "Generated from hiprt/src by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.";
 /// How a comment gives C++'s default arguments, which cbindgen cannot express.
 const DEFAULTS: &str = "In C++, ";
@@ -137,7 +139,7 @@ fn the_table_of_functions_is_current() {
 fn every_file_of_entry_points_is_a_chapter() {
     for file in fs::read_dir("src").unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
         let name = file.file_stem().unwrap().to_str().unwrap();
-        let listed = RUNTIME.contains(&name) || RTC.contains(&name) || name == "registration";
+        let listed = RUNTIME.contains(&name) || RTC.contains(&name) || UNDECLARED.contains(&name);
         assert_eq!(source(name).contains("no_mangle"), listed, "{name}");
     }
 }

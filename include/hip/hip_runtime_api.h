@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include <hip/amd_detail/host_defines.h>

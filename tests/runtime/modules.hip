@@ -1,7 +1,9 @@
 // Modules, kernel attributes, and compiling and linking at run time.
 // BEFORE: {hipcc} --genco {dir}/parts/module.hip -o module.co
 #include "parts/expect.h"
+#include <dlfcn.h>
 #include <fstream>
+#include <hip/hip_deprecated.h>
 #include <hip/hiprtc.h>
 #include <string>
 
@@ -49,6 +51,9 @@ void modules() {
   void *found;
   HIP(hipGetProcAddress("hipGetDeviceCount", &found, HIP_VERSION, 0, nullptr));
   WANT(((hipError_t (*)(int *))found)(&blocks) == hipSuccess && blocks == 1);
+  hipDeviceProp_tR0000 old;
+  WANT(found = dlsym(RTLD_DEFAULT, "hipGetDeviceProperties"));
+  WANT(((hipError_t (*)(hipDeviceProp_tR0000 *, int))found)(&old, 0) == hipSuccess && old.warpSize == 32);
 }
 
 int runKernel(const void *code, const char *name, const char *variable = nullptr) {

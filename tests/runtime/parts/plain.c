@@ -5,6 +5,7 @@
 
 #define SIZE(type, bytes) typedef char type##_has_its_size[sizeof(type) == (bytes) ? 1 : -1]
 
+SIZE(bool, 1);
 SIZE(hipDeviceProp_t, 1472);
 SIZE(hipPointerAttribute_t, 32);
 SIZE(hipMemcpy3DParms, 160);
