@@ -6,7 +6,7 @@ use std::path::PathBuf;
 const FUNCTIONS: [&str; 10] = [
     "zeInit",
     "zeDriverGet(|ApiVersion|Properties|ExtensionProperties)",
-    "zeDeviceGet(|(|Compute|Module|CommandQueueGroup|Memory|MemoryAccess|Cache)Properties)",
+    "zeDeviceGet(|(|Compute|Module|CommandQueueGroup|Memory|MemoryAccess|ExternalMemory|Cache)Properties)",
     "zeDevicePciGetPropertiesExt",
     "zeContext(Create|Destroy)",
     "zeMem(AllocDevice|AllocHost|AllocShared|Free|GetAllocProperties)",

@@ -1,43 +1,9 @@
-//! Sharing with other processes and other APIs.
+//! Shared pools, other APIs and profilers.
 
 use crate::entry::unsupported;
 use rosehip_abi::*;
 
-/// Not supported: the drivers' allocations and events cannot leave the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipIpcGetMemHandle(_handle: Out<hipIpcMemHandle_t>, _dev_ptr: *mut c_void) -> hipError_t {
-    unsupported("hipIpcGetMemHandle", "the drivers' allocations and events cannot leave the process")
-}
-
-/// Not supported: the drivers' allocations and events cannot leave the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipIpcOpenMemHandle(
-    _dev_ptr: Out<*mut c_void>,
-    _handle: hipIpcMemHandle_t,
-    _flags: c_uint,
-) -> hipError_t {
-    unsupported("hipIpcOpenMemHandle", "the drivers' allocations and events cannot leave the process")
-}
-
-/// Not supported: the drivers' allocations and events cannot leave the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipIpcCloseMemHandle(_dev_ptr: *mut c_void) -> hipError_t {
-    unsupported("hipIpcCloseMemHandle", "the drivers' allocations and events cannot leave the process")
-}
-
-/// Not supported: the drivers' allocations and events cannot leave the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipIpcGetEventHandle(_handle: Out<hipIpcEventHandle_t>, _event: hipEvent_t) -> hipError_t {
-    unsupported("hipIpcGetEventHandle", "the drivers' allocations and events cannot leave the process")
-}
-
-/// Not supported: the drivers' allocations and events cannot leave the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipIpcOpenEventHandle(_event: Out<hipEvent_t>, _handle: hipIpcEventHandle_t) -> hipError_t {
-    unsupported("hipIpcOpenEventHandle", "the drivers' allocations and events cannot leave the process")
-}
-
-/// Not supported: the drivers' allocations and events cannot leave the process.
+/// Not supported: a pool cannot be shared outside the process.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMemPoolExportToShareableHandle(
     _shared_handle: *mut c_void,
@@ -45,10 +11,10 @@ pub extern "C" fn hipMemPoolExportToShareableHandle(
     _handle_type: hipMemAllocationHandleType,
     _flags: c_uint,
 ) -> hipError_t {
-    unsupported("hipMemPoolExportToShareableHandle", "the drivers' allocations and events cannot leave the process")
+    unsupported("hipMemPoolExportToShareableHandle", "a pool cannot be shared outside the process")
 }
 
-/// Not supported: the drivers' allocations and events cannot leave the process.
+/// Not supported: a pool cannot be shared outside the process.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMemPoolImportFromShareableHandle(
     _mem_pool: Out<hipMemPool_t>,
@@ -56,26 +22,26 @@ pub extern "C" fn hipMemPoolImportFromShareableHandle(
     _handle_type: hipMemAllocationHandleType,
     _flags: c_uint,
 ) -> hipError_t {
-    unsupported("hipMemPoolImportFromShareableHandle", "the drivers' allocations and events cannot leave the process")
+    unsupported("hipMemPoolImportFromShareableHandle", "a pool cannot be shared outside the process")
 }
 
-/// Not supported: the drivers' allocations and events cannot leave the process.
+/// Not supported: a pool cannot be shared outside the process.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMemPoolExportPointer(
     _export_data: Out<hipMemPoolPtrExportData>,
     _dev_ptr: *mut c_void,
 ) -> hipError_t {
-    unsupported("hipMemPoolExportPointer", "the drivers' allocations and events cannot leave the process")
+    unsupported("hipMemPoolExportPointer", "a pool cannot be shared outside the process")
 }
 
-/// Not supported: the drivers' allocations and events cannot leave the process.
+/// Not supported: a pool cannot be shared outside the process.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMemPoolImportPointer(
     _dev_ptr: Out<*mut c_void>,
     _mem_pool: hipMemPool_t,
     _export_data: Out<hipMemPoolPtrExportData>,
 ) -> hipError_t {
-    unsupported("hipMemPoolImportPointer", "the drivers' allocations and events cannot leave the process")
+    unsupported("hipMemPoolImportPointer", "a pool cannot be shared outside the process")
 }
 
 /// Not supported: there is no external memory.

@@ -20,6 +20,7 @@ mod fills;
 mod graph_nodes;
 mod graphs;
 mod interop;
+mod ipc;
 mod launches;
 mod library;
 mod linking;

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 /// The files of entry points, in the manual's order.
-const RUNTIME: [&str; 23] = [
+const RUNTIME: [&str; 24] = [
     "devices",
     "contexts",
     "errors",
@@ -29,6 +29,7 @@ const RUNTIME: [&str; 23] = [
     "executables",
     "capture",
     "per_thread",
+    "ipc",
     "interop",
 ];
 const RTC: [&str; 1] = ["rtc"];

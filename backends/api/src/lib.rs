@@ -5,6 +5,7 @@ mod rows;
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -114,12 +115,22 @@ pub trait Adapter: Send + Sync {
 pub const ALIGNMENT: usize = 256;
 pub const PAGE: usize = 4096;
 
+const UNSHARED: &str = "the device's driver cannot share its memory with other processes";
+
 pub trait Device: Send + Sync {
     /// Returns the address of new memory, which every kernel may reach through any pointer.
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize>;
     /// # Safety
     /// `address` came from [`Device::allocate`], and no work still uses the memory.
     unsafe fn free(&self, address: usize);
+    /// A file through which other processes can reach a whole allocation of [`MemoryKind::Device`].
+    fn export(&self, _address: usize) -> Result<Arc<OwnedFd>> {
+        Err(Error::Unsupported(UNSHARED.into()))
+    }
+    /// Returns the address of memory that another process exported. [`Device::free`] ends this one's use of it.
+    fn import(&self, _file: OwnedFd, _size: usize) -> Result<usize> {
+        Err(Error::Unsupported(UNSHARED.into()))
+    }
     /// A `priority` below zero is urgent, and one above is not.
     fn queue(&self, priority: i32) -> Result<Box<dyn Queue>>;
     fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn Kernel>>;

@@ -4,6 +4,7 @@ use crate::call::{Handle, all, call, structure, text};
 use crate::device::Device;
 use crate::driver::Driver;
 use crate::kernel::BUILD_OPTIONS;
+use crate::sharing;
 use level_zero_sys::*;
 use rosehip_backend::{self as backend, DeviceKind, Error, Properties, Result, Unusable};
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub struct Facts {
     /// The group of engines that runs kernels.
     pub engine_group: u32,
     pub largest_allocation: u64,
+    pub shares_memory: bool,
     pub most_groups: [u32; 3],
     pub ticks_per_second: u64,
     pub timestamp_bits: u32,
@@ -114,6 +116,7 @@ impl Facts {
             return refuse("it cannot reach the host's memory");
         }
         Ok(Self {
+            shares_memory: sharing::is_offered(loader, &handle),
             driver,
             handle,
             properties,

@@ -6,8 +6,10 @@ use crate::driver::Context;
 use crate::events::Events;
 use crate::kernel::Kernel;
 use crate::queue::Queue;
+use crate::sharing::{self, Sharing};
 use level_zero_sys::*;
 use rosehip_backend::{self as backend, Error, MemoryKind, Result};
+use std::os::fd::OwnedFd;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -39,7 +41,10 @@ impl Site {
         );
         let is_large = size as u64 > self.facts.largest_allocation && self.facts.driver.relaxes_limits;
         let more = if is_large { (&raw const relaxed).cast() } else { null() };
-        let device = structure!(ze_device_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, pNext: more);
+        let exportable = sharing::exportable(more);
+        let next =
+            if kind == MemoryKind::Device && self.facts.shares_memory { (&raw const exportable).cast() } else { more };
+        let device = structure!(ze_device_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, pNext: next);
         let mut host = structure!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
         let (loader, context, size, mut start) = (self.loader(), self.context(), size.max(1), null_mut());
         // SAFETY: the context and the device are live, and each structure is of the type that it names.
@@ -81,12 +86,12 @@ impl Site {
     }
 }
 
-pub struct Device(Arc<Events>);
+pub struct Device(Arc<Events>, Sharing);
 
 impl Device {
     pub fn open(facts: Arc<Facts>) -> Result<Self> {
         let context = facts.driver.context()?;
-        Ok(Self(Arc::new(Events::new(Site { facts, context }))))
+        Ok(Self(Arc::new(Events::new(Site { facts, context })), Sharing::default()))
     }
 }
 
@@ -96,8 +101,17 @@ impl backend::Device for Device {
     }
 
     unsafe fn free(&self, address: usize) {
+        let _file = self.1.forget(address);
         // SAFETY: the caller has finished with the memory.
         unsafe { self.0.site.free(address) }
+    }
+
+    fn export(&self, address: usize) -> Result<Arc<OwnedFd>> {
+        self.1.export(&self.0.site, address)
+    }
+
+    fn import(&self, file: OwnedFd, size: usize) -> Result<usize> {
+        self.1.import(&self.0.site, file, size)
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {

@@ -13,5 +13,6 @@ mod kernel;
 mod latch;
 mod list;
 mod queue;
+mod sharing;
 
 pub use driver::discover;

@@ -227,6 +227,7 @@ impl Device {
             stream.destroy()?;
         }
         crate::texture::destroy_all(self);
+        crate::ipc::close_all(self);
         memory::free_all(self);
         *self.graph_memory.lock() = Default::default();
         *self.kernel_heap.lock() = None;

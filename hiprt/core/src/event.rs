@@ -3,11 +3,12 @@
 use crate::device::Device;
 use crate::graph::CapturedPoint;
 use crate::handles::Table;
+use crate::ipc::Progress;
 use crate::stream::Mark;
 use crate::{Error, Result, ensure};
 use parking_lot::Mutex;
 use rosehip_abi::*;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 static EVENTS: Table<Event> = Table::new();
 
@@ -16,6 +17,8 @@ pub struct Event {
     pub device: &'static Device,
     flags: c_uint,
     pub(crate) point: Mutex<Point>,
+    /// Once other processes can record the event, this and not `point` says whether it is complete.
+    pub(crate) shared: OnceLock<Arc<Progress>>,
 }
 
 #[derive(Clone)]
@@ -32,7 +35,31 @@ impl Event {
         ensure!(flags & !known == 0 && (flags & scopes).count_ones() <= 1, "the event's flags are not valid");
         let shareable = flags & hipEventInterprocess == 0 || flags & hipEventDisableTiming != 0;
         ensure!(shareable, "an event for other processes cannot be timed");
-        Ok(EVENTS.add(|handle| Self { handle, device, flags, point: Mutex::new(Point::Unrecorded) }))
+        Ok(Self::new(device, flags, OnceLock::new()))
+    }
+
+    fn new(device: &'static Device, flags: c_uint, shared: OnceLock<Arc<Progress>>) -> Arc<Self> {
+        EVENTS.add(|handle| Self { handle, device, flags, point: Mutex::new(Point::Unrecorded), shared })
+    }
+
+    pub fn import(device: &'static Device, handle: hipIpcEventHandle_t) -> Result<Arc<Self>> {
+        Ok(Self::new(device, hipEventInterprocess | hipEventDisableTiming, Progress::open(handle)?.into()))
+    }
+
+    pub fn export(&self) -> Result<hipIpcEventHandle_t> {
+        let is_meant = self.flags & hipEventInterprocess != 0;
+        ensure!(is_meant, hipErrorInvalidConfiguration, "the event was not made for other processes");
+        if let Some(progress) = self.shared.get() {
+            return Ok(progress.handle());
+        }
+        let made = Progress::create()?;
+        // A record from before now has nothing on its stream to tell the others that it is complete.
+        if let Some(mark) = self.mark()?.filter(|mark| !mark.is_complete().unwrap_or(true)) {
+            let pending = made.record();
+            let watch = std::thread::Builder::new().spawn(move || drop((mark.reach(), pending)));
+            watch.map_err(|error| Error::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}")))?;
+        }
+        Ok(self.shared.get_or_init(|| made).handle())
     }
 
     pub fn get(handle: hipEvent_t) -> Result<Arc<Self>> {
@@ -67,12 +94,19 @@ impl Event {
 
     pub fn query(&self) -> Result {
         let complete = self.mark()?.map_or(Ok(true), |mark| mark.poll())?;
+        let complete = self.shared.get().map_or(complete, |progress| progress.latest().is_complete());
         ensure!(complete, hipErrorNotReady, "the work before the event is not complete");
         Ok(())
     }
 
     pub fn synchronize(&self) -> Result {
-        let result = self.mark()?.map_or(Ok(()), |mark| mark.wait());
+        let result = match (self.mark()?, self.shared.get()) {
+            (mark, None) => mark.map_or(Ok(()), |mark| mark.wait()),
+            (mark, Some(progress)) => {
+                progress.latest().wait();
+                mark.map_or(Ok(()), |mark| mark.poll().map(drop))
+            }
+        };
         self.device.pools.release_unused();
         result
     }

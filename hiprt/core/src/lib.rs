@@ -22,6 +22,7 @@ mod error;
 pub mod event;
 pub mod graph;
 mod handles;
+pub mod ipc;
 pub mod memory;
 pub mod properties;
 pub mod rtc;

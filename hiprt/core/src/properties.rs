@@ -116,6 +116,7 @@ impl Device {
             localL1CacheSupported: 1,
             hostRegisterSupported: 1,
             memoryPoolsSupported: 1,
+            ipcEventSupported: 1,
             singleToDoublePrecisionPerfRatio: 2,
             ..Default::default()
         }

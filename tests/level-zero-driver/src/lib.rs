@@ -23,6 +23,7 @@ mod handles;
 mod lists;
 mod memory;
 mod modules;
+mod pages;
 mod tables;
 
 use level_zero_sys::*;

@@ -1,19 +1,24 @@
 //! Allocations, and which one holds an address.
 
 use crate::devices::{Context, Device, LARGEST_ALLOCATION};
+use crate::pages::{Pages, READ_WRITE};
 use crate::{forward, handles, misuse, require};
 use level_zero_sys::*;
 use parking_lot::RwLock;
-use rosehip_backend::MemoryKind;
+use rosehip_backend::{MemoryKind, PAGE};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::fs::File;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
+use std::os::fd::{FromRawFd, IntoRawFd};
 use std::sync::Arc;
 
 struct Allocation {
     end: usize,
     kind: MemoryKind,
-    device: Arc<Device>,
+    pages: Pages,
+    is_exportable: bool,
     _context: Arc<Context>,
 }
 
@@ -27,10 +32,21 @@ fn find<T>(address: usize, read: impl FnOnce(&Allocation) -> T) -> Option<T> {
 pub fn check(device: &Arc<Device>, range: &Range<usize>) -> bool {
     let found = find(range.start, |found| {
         require(range.end <= found.end, "a command runs past the end of an allocation");
-        let is_near = found.kind != MemoryKind::Device || Arc::ptr_eq(device, &found.device);
+        let is_near = found.kind != MemoryKind::Device || Arc::ptr_eq(device, &found.pages.device);
         require(is_near, "a command uses the memory of another device");
     });
     found.is_some()
+}
+
+/// The structure of one type in a chain of extensions.
+unsafe fn among<'a, T>(mut chain: *const c_void, wanted: ze_structure_type_t) -> Option<&'a mut T> {
+    // SAFETY: every extension starts with its type and the address of the next.
+    unsafe {
+        while let Some(next) = chain.cast::<ze_base_desc_t>().as_ref().filter(|next| next.stype != wanted) {
+            chain = next.pNext;
+        }
+        chain.cast_mut().cast::<T>().as_mut()
+    }
 }
 
 unsafe fn allocate(
@@ -40,20 +56,33 @@ unsafe fn allocate(
     extension: *const c_void,
     out: *mut *mut c_void,
 ) -> ze_result_t {
-    // SAFETY: an extension starts with its type, and this is the only one that the driver has.
-    let relaxed =
-        unsafe { extension.cast::<ze_relaxed_allocation_limits_exp_desc_t>().as_ref() }.is_some_and(|limits| {
-            limits.stype == ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC
-                && limits.flags == ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE
-        });
-    if size > LARGEST_ALLOCATION && !relaxed {
+    // SAFETY: the chain is the caller's, and each type goes with its structure.
+    let (limits, export, import) = unsafe {
+        (
+            among::<ze_relaxed_allocation_limits_exp_desc_t>(
+                extension,
+                ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+            ),
+            among::<ze_external_memory_export_desc_t>(extension, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC),
+            among::<ze_external_memory_import_fd_t>(extension, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD),
+        )
+    };
+    let relaxed = limits.is_some_and(|limits| limits.flags == ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE);
+    if size > LARGEST_ALLOCATION && !relaxed && import.is_none() {
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     } else if alignment > kind.alignment() {
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
     }
     forward(|| {
-        let start = device.opencl()?.allocate(kind, size)?;
-        LIVE.write().insert(start, Allocation { end: start + size, kind, device, _context: handles::get(context) });
+        let pages = Pages::new(device, kind, size, PAGE)?;
+        if let Some(import) = import {
+            // SAFETY: the descriptor is the caller's, and stays so.
+            let file = ManuallyDrop::new(unsafe { File::from_raw_fd(import.fd) });
+            require(file.metadata().is_ok_and(|file| file.len() == pages.size as u64), "a file is of another size");
+            pages.replace(pages.start, pages.size, Some(&file), READ_WRITE);
+        }
+        let (start, is_exportable, _context) = (pages.start, export.is_some(), handles::get(context));
+        LIVE.write().insert(start, Allocation { end: start + size, kind, pages, is_exportable, _context });
         // SAFETY: the pointer is the caller's.
         unsafe { *out = start as _ };
         Ok(())
@@ -97,9 +126,9 @@ pub unsafe extern "C" fn shared(
 }
 
 pub unsafe extern "C" fn free(_: ze_context_handle_t, start: *mut c_void) -> ze_result_t {
-    let found = LIVE.write().remove(&(start as usize)).unwrap_or_else(|| misuse("freed memory was not allocated"));
-    // SAFETY: the address came from this device, and the caller has finished with it.
-    forward(|| found.device.opencl().map(|device| unsafe { device.free(start as usize) }))
+    let found = LIVE.write().remove(&(start as usize));
+    drop(found.unwrap_or_else(|| misuse("freed memory was not allocated")));
+    ZE_RESULT_SUCCESS
 }
 
 pub unsafe extern "C" fn properties(
@@ -114,7 +143,14 @@ pub unsafe extern "C" fn properties(
         Some(MemoryKind::Host) => ZE_MEMORY_TYPE_HOST,
         Some(MemoryKind::Shared) => ZE_MEMORY_TYPE_SHARED,
     };
-    // SAFETY: the pointer is the caller's.
-    unsafe { (*out).type_ = kind };
+    // SAFETY: the pointers are the caller's.
+    let export = unsafe {
+        (*out).type_ = kind;
+        among::<ze_external_memory_export_fd_t>((*out).pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD)
+    };
+    if let Some(export) = export {
+        let file = find(address as usize, |found| found.is_exportable.then(|| found.pages.share())).flatten();
+        export.fd = file.unwrap_or_else(|| misuse("memory was not allocated for export")).into_raw_fd();
+    }
     ZE_RESULT_SUCCESS
 }

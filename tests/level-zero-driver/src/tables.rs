@@ -1,6 +1,6 @@
 //! The tables through which the loader finds the driver. It answers a call that has no entry as unsupported.
 
-use crate::{devices, events, lists, memory, modules};
+use crate::{devices, events, lists, memory, modules, pages};
 use level_zero_sys::*;
 
 macro_rules! tables {
@@ -30,6 +30,7 @@ tables! {
         pfnGetCommandQueueGroupProperties: devices::engines,
         pfnGetMemoryProperties: devices::memories,
         pfnGetMemoryAccessProperties: devices::access,
+        pfnGetExternalMemoryProperties: pages::types,
         pfnGetCacheProperties: devices::caches,
     }
     zeGetContextProcAddrTable(ze_context_dditable_t) {

@@ -62,7 +62,7 @@ pub fn pointer_attribute(out: Out<c_void>, attribute: hipPointer_attribute, addr
         | HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE
         | HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES
         | HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE => {
-            Err(Error::new(hipErrorNotSupported, "memory cannot be shared outside the process"))
+            Err(Error::new(hipErrorNotSupported, "the attributes of sharing are not reported"))
         }
         _ => Err(Error::invalid("there is no such attribute")),
     }

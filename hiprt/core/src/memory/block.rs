@@ -80,6 +80,14 @@ impl Block {
         Ok(Self { device, kind, address, size, counted: 0 })
     }
 
+    /// The address and size of the driver's allocation that holds this block.
+    pub(crate) fn in_driver(&self) -> (usize, usize) {
+        let stock = self.device.heap.kinds[self.kind as usize].lock();
+        let slabs = slot(self.device, self.kind, self.size).map_or(&[][..], |slot| &stock.slabs[class(slot)]);
+        let slab = slabs.iter().find(|slab| slab.holds(self.address));
+        slab.map_or((self.address, self.size), |slab| (slab.address, slab.size))
+    }
+
     pub(crate) fn read(&self, offset: usize, bytes: &mut [u8]) -> Result {
         assert!(offset + bytes.len() <= self.size);
         if self.kind == MemoryKind::Device {
@@ -161,7 +169,7 @@ impl Stock {
 
     fn return_slot(&mut self, device: &Device, address: usize, slot: usize) {
         let slabs = &mut self.slabs[class(slot)];
-        let Some(index) = slabs.iter().rposition(|slab| address.wrapping_sub(slab.address) < slab.size) else { return };
+        let Some(index) = slabs.iter().rposition(|slab| slab.holds(address)) else { return };
         slabs[index].live -= 1;
         if slabs[index].live > 0 {
             return slabs[index].returned.push(address);
@@ -172,6 +180,10 @@ impl Stock {
 }
 
 impl Slab {
+    fn holds(&self, address: usize) -> bool {
+        address.wrapping_sub(self.address) < self.size
+    }
+
     fn take(&mut self, slot: usize) -> Option<usize> {
         let address = self.returned.pop().or_else(|| {
             let offset = Some(self.untouched).filter(|&offset| offset < self.size)?;

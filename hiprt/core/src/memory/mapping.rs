@@ -2,6 +2,7 @@
 //!
 //! Physical memory is an anonymous file, and a reserved range is an inaccessible mapping that parts of files replace.
 
+use super::host_pages::{blank_file, page};
 use super::{Allocation, Kind, Owner, unlist};
 use crate::device::Device;
 use crate::handles::Table;
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 use rosehip_abi::*;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -41,21 +42,9 @@ pub struct Physical {
     references: AtomicUsize,
 }
 
-fn page() -> usize {
-    // SAFETY: the call only returns a number.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
 fn system_error(error: std::io::Error) -> Error {
     let code = if error.kind() == std::io::ErrorKind::OutOfMemory { hipErrorOutOfMemory } else { hipErrorInvalidValue };
     Error::new(code, error.to_string())
-}
-
-/// Whether the process has memory at every address of a range.
-pub fn is_mapped(start: usize, end: usize) -> bool {
-    let start = start / page() * page();
-    // SAFETY: an asynchronous sync changes nothing, and fails if a page is missing.
-    unsafe { libc::msync(start as *mut c_void, end - start, libc::MS_ASYNC) == 0 }
 }
 
 /// Makes an inaccessible mapping, of `file` or of nothing.
@@ -92,14 +81,7 @@ impl Physical {
         ensure!(size > 0 && size.is_multiple_of(page()), "the size is not a multiple of the granularity");
         ensure!(shared_as.0 <= hipMemHandleTypePosixFileDescriptor.0, "memory is shared only by file descriptor");
         ensure!(size <= device.memory_use().0, hipErrorOutOfMemory, "the device has too little free memory");
-        // SAFETY: the name has a terminator, and nothing else owns the new descriptor.
-        let file = unsafe {
-            match libc::memfd_create(c"rosehip".as_ptr(), libc::MFD_CLOEXEC) {
-                ..0 => return Err(system_error(std::io::Error::last_os_error()).with_code(hipErrorOutOfMemory)),
-                descriptor => File::from_raw_fd(descriptor),
-            }
-        };
-        file.set_len(size as u64).map_err(system_error)?;
+        let file = blank_file(size).map_err(|error| system_error(error).with_code(hipErrorOutOfMemory))?;
         Ok(Self::new(device, file, size, shared_as))
     }
 

@@ -4,6 +4,7 @@ mod advice;
 mod array;
 mod attributes;
 mod block;
+mod host_pages;
 mod mapping;
 mod pool;
 mod shapes;
@@ -13,6 +14,7 @@ pub use advice::{advise, attach, prefetch, range_attribute};
 pub use array::{Array, Format, Mipmap};
 pub use attributes::{pointer_attribute, pointer_attributes, set_pointer_attribute};
 pub(crate) use block::{Block, Heap};
+pub(crate) use host_pages::blank_file;
 pub use mapping::{Physical, VirtualRange};
 pub(crate) use pool::Pools;
 pub use pool::{Pool, free_async};
@@ -21,6 +23,7 @@ pub use transfer::{Copy, Fill, Home, Place};
 
 use crate::device::Device;
 use crate::graph::{self, GraphMemory};
+use crate::ipc::Offer;
 use crate::runtime::Runtime;
 use crate::{Error, Result, ensure, handles};
 use parking_lot::{Mutex, RwLock};
@@ -28,7 +31,7 @@ use rosehip_abi::*;
 use rosehip_backend::MemoryKind;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 /// The alignment of pitched rows.
 pub const PITCH_ALIGNMENT: usize = 256;
@@ -48,7 +51,7 @@ pub enum Kind {
 
 /// What keeps an allocation's memory, and so how it is freed.
 pub(crate) enum Owner {
-    Program(#[expect(dead_code, reason = "dropping it frees the memory")] Block),
+    Program(Block),
     Pool(Arc<Pool>, Mutex<Option<Block>>),
     Graph(Weak<GraphMemory>),
     /// Something else, which also takes it off the list.
@@ -62,15 +65,17 @@ pub struct Allocation {
     pub kind: Kind,
     pub flags: c_uint,
     id: usize,
-    owner: Owner,
+    /// To other processes. It is declared, and so withdrawn, before the memory is freed.
+    pub(crate) offer: OnceLock<Box<Offer>>,
+    pub(crate) owner: Owner,
     synchronous: AtomicBool,
     advice: Mutex<Option<Box<advice::Advice>>>,
 }
 
 impl Allocation {
     pub(crate) fn new(device: &'static Device, kind: Kind, base: usize, size: usize, owner: Owner) -> Self {
-        let (synchronous, advice) = Default::default();
-        Self { base, size, device, kind, flags: 0, id: handles::fresh(), owner, synchronous, advice }
+        let (offer, synchronous, advice) = Default::default();
+        Self { base, size, device, kind, flags: 0, id: handles::fresh(), offer, owner, synchronous, advice }
     }
 
     /// Makes it known, and returns its address.
@@ -220,7 +225,7 @@ pub fn register(device: &'static Device, address: usize, size: usize, flags: c_u
     ensure!(flags & !known == 0, "the flags are not valid");
     let end = address.checked_add(size).filter(|_| address != 0 && size != 0);
     let end = end.ok_or(Error::invalid("the range is empty or not valid"))?;
-    ensure!(mapping::is_mapped(address, end), "the range is not memory of this process");
+    ensure!(host_pages::is_mapped(address, end), "the range is not memory of this process");
     let mut all = ALLOCATIONS.write();
     let overlaps = all.range(..end).next_back().is_some_and(|(_, last)| last.end() > address);
     ensure!(!overlaps, hipErrorHostMemoryAlreadyRegistered, "the runtime already knows part of the range");

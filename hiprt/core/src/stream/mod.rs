@@ -114,10 +114,13 @@ impl Mark {
         Ok(complete)
     }
 
+    /// Waits, and leaves what the work has to report for another call.
+    pub fn reach(&self) -> Result {
+        Ok(if self.is_known_complete() { Ok(()) } else { self.fence.wait() }?)
+    }
+
     pub fn wait(&self) -> Result {
-        if !self.is_known_complete() {
-            self.fence.wait()?;
-        }
+        self.reach()?;
         self.stream.settle(self.number)
     }
 

@@ -4,6 +4,7 @@ use super::helper::{self, Helper};
 use super::{Command, Mark, Role, State, Stream};
 use crate::device::Device;
 use crate::event::{Event, Point};
+use crate::ipc::Progress;
 use crate::{Error, Result, ensure, runtime};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Op};
@@ -38,6 +39,12 @@ impl Stream {
 
     fn submit_record(self: &Arc<Self>, event: &Event) -> Result {
         let (number, fence) = self.step(|_, number| Ok((number, self.queue.signal()?)))?;
+        if let Some(pending) = event.shared.get().map(Progress::record) {
+            self.on_host(move || {
+                drop(pending);
+                Ok(())
+            })?;
+        }
         let mut point = event.point.lock();
         match &mut *point {
             // A program that times a loop records each event on one stream, and every count of references costs.
@@ -48,6 +55,17 @@ impl Stream {
             }
         }
         Ok(())
+    }
+
+    fn submit_wait(self: &Arc<Self>, event: &Event) -> Result {
+        match (event.mark()?, event.shared.get().map(Progress::latest)) {
+            (_, Some(record)) if !record.is_complete() => self.on_host(move || {
+                record.wait();
+                Ok(())
+            }),
+            (Some(mark), None) => self.wait_for(mark),
+            _ => Ok(()),
+        }
     }
 
     pub fn wait_event(self: &Arc<Self>, event: Arc<Event>) -> Result {
@@ -85,7 +103,7 @@ impl Stream {
             }),
             Command::Record(event) if event.device != self.device => self.elsewhere(event.device, command),
             Command::Record(event) => self.submit_record(event),
-            Command::Wait(event) => event.mark()?.map_or(Ok(()), |mark| self.wait_for(mark)),
+            Command::Wait(event) => self.submit_wait(event),
             Command::Values(operations) => operations.iter().try_for_each(|&operation| self.submit_value(operation)),
             Command::Child(_) | Command::Allocate(_) | Command::Free(_) => {
                 Err(Error::invalid("only a graph runs that"))

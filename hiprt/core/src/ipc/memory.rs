@@ -1,0 +1,103 @@
+//! Device memory. A driver shares whole allocations of its own, so a small one brings the rest of its slab.
+
+use super::exchange::{Name, Offer};
+use super::{Handle, MEMORY, system_error};
+use crate::device::Device;
+use crate::memory::{Allocation, Kind, Owner, unlist};
+use crate::runtime::Runtime;
+use crate::{Error, Result, ensure, graph, lazily};
+use parking_lot::Mutex;
+use rosehip_abi::*;
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
+use std::sync::Arc;
+
+static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+
+/// An allocation of another process.
+struct Opened {
+    name: Name,
+    address: usize,
+    size: usize,
+    /// How often it has been opened and not closed.
+    count: usize,
+    import: Arc<Import>,
+}
+
+/// The driver's allocation that holds it, which a device takes in only once.
+struct Import {
+    device: &'static Device,
+    address: usize,
+    /// The other process, the address there, and the file's inode.
+    source: (u64, usize, u64),
+}
+
+impl Drop for Import {
+    fn drop(&mut self) {
+        // SAFETY: the address came from this driver, and it was closed after the work that used it.
+        _ = self.device.driver().map(|driver| unsafe { driver.free(self.address) });
+    }
+}
+
+pub fn export_memory(address: usize) -> Result<hipIpcMemHandle_t> {
+    let found = Allocation::get(address)?;
+    let (Kind::Device, Owner::Program(block)) = (found.kind, &found.owner) else {
+        return Err(Error::invalid("only memory from hipMalloc can be shared"));
+    };
+    let offer = lazily(&found.offer, || {
+        let (start, size) = block.in_driver();
+        Offer::new(found.device.driver()?.export(start)?, [start, size, found.base - start, found.size]).map(Box::new)
+    })?;
+    let handle = Handle { tag: MEMORY, name: offer.0, offset: (address - found.base) as u64 };
+    Ok(hipIpcMemHandle_t { reserved: handle.encode() })
+}
+
+/// Opening an allocation again gives the same address, and needs another close.
+pub fn open_memory(device: &'static Device, handle: hipIpcMemHandle_t) -> Result<usize> {
+    let Handle { name, offset, .. } = Handle::decode(handle.reserved, MEMORY)?;
+    graph::refuse_during_capture()?;
+    let (file, [start, whole, within, size]) = name.fetch()?;
+    ensure!(offset < size as u64, "the handle is damaged");
+    let file = File::from(file);
+    let source = (name.process, start, file.metadata().map_err(system_error)?.ino());
+    let mut all = OPENED.lock();
+    if let Some(opened) = all.iter_mut().find(|opened| opened.name == name && opened.import.device == device) {
+        opened.count += 1;
+        return Ok(opened.address + offset as usize);
+    }
+    let import = match all.iter().find(|opened| opened.import.source == source && opened.import.device == device) {
+        Some(neighbour) => neighbour.import.clone(),
+        None => Arc::new(Import { device, address: device.driver()?.import(file.into(), whole)?, source }),
+    };
+    let address = import.address + within;
+    let overlaps = all.iter().any(|opened| opened.address < address + size && address < opened.address + opened.size);
+    ensure!(!overlaps, hipErrorAlreadyMapped, "memory that the other process has freed and used again is still open");
+    Allocation::new(device, Kind::Device, address, size, Owner::Other).list();
+    all.push(Opened { name, address, size, count: 1, import });
+    Ok(address + offset as usize)
+}
+
+/// Waits for the work that may use the memory. A fault in that work is returned afterwards.
+pub fn close_memory(address: usize) -> Result {
+    graph::refuse_during_capture()?;
+    let position = |all: &[Opened]| {
+        let found = all.iter().position(|opened| address.wrapping_sub(opened.address) < opened.size);
+        found.ok_or(Error::invalid("that is not memory from another process"))
+    };
+    position(&OPENED.lock())?;
+    let result = Runtime::get().synchronize();
+    let mut all = OPENED.lock();
+    let index = position(&all)?;
+    all[index].count -= 1;
+    if all[index].count == 0 {
+        unlist(all[index].address);
+        all.swap_remove(index);
+    }
+    result
+}
+
+pub fn close_all(device: &Device) {
+    for opened in OPENED.lock().extract_if(.., |opened| opened.import.device == device) {
+        unlist(opened.address);
+    }
+}

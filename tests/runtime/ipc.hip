@@ -1,0 +1,146 @@
+// Events, and on Level Zero memory, that two processes share.
+#include "parts/expect.h"
+#include <filesystem>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+const size_t LARGE = 1 << 19;
+// Connects the two processes.
+int line;
+
+template <class T> void tell(const T &value) { WANT(write(line, &value, sizeof value) == sizeof value); }
+template <class T = int> T hear() {
+  T value;
+  WANT(recv(line, &value, sizeof value, MSG_WAITALL) == sizeof value);
+  return value;
+}
+
+bool sharesMemory() { return !strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0"); }
+
+long openFiles() {
+  using Files = std::filesystem::directory_iterator;
+  return std::distance(Files("/proc/self/fd"), Files());
+}
+
+hipIpcMemHandle_t handleFor(void *pointer) {
+  hipIpcMemHandle_t handle;
+  HIP(hipIpcGetMemHandle(&handle, pointer));
+  return handle;
+}
+
+int *opened(hipIpcMemHandle_t handle) {
+  void *pointer;
+  HIP(hipIpcOpenMemHandle(&pointer, handle, hipIpcMemLazyEnablePeerAccess));
+  return static_cast<int *>(pointer);
+}
+
+// Waits for a record that the other process holds back until it is told to go on.
+void awaitHeldRecord(hipEvent_t event) {
+  hipStream_t stream = newStream();
+  HIP(hipStreamWaitEvent(stream, event));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  WANT(hipEventQuery(event) == hipErrorNotReady && hipStreamQuery(stream) == hipErrorNotReady);
+  tell(0);
+  HIP(hipStreamSynchronize(stream));
+  HIP(hipEventQuery(event));
+}
+
+void ownEvent() {
+  hipEvent_t event, again;
+  hipIpcEventHandle_t handle;
+  FAILS(hipIpcGetEventHandle(&handle, newEvent()), hipErrorInvalidConfiguration);
+  HIP(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+  // This record comes before the handle exists.
+  Gate gate(nullptr);
+  HIP(hipEventRecord(event));
+  HIP(hipIpcGetEventHandle(&handle, event));
+  FAILS(hipIpcOpenEventHandle(&again, handle), hipErrorInvalidContext);
+  tell(handle);
+  hear();
+  gate.open();
+  hear();
+  awaitHeldRecord(event);
+  for (int i = 0; i < 600; i++)
+    HIP(hipEventRecord(event));
+  HIP(hipEventSynchronize(event));
+  HIP(hipDeviceSynchronize());
+  HIP(hipEventDestroy(event));
+  tell(0);
+}
+
+void borrowEvent() {
+  hipEvent_t event;
+  auto handle = hear<hipIpcEventHandle_t>();
+  HIP(hipIpcOpenEventHandle(&event, handle));
+  awaitHeldRecord(event);
+  Gate gate(nullptr);
+  HIP(hipEventRecord(event));
+  tell(0);
+  hear();
+  gate.open();
+  hear();
+  HIP(hipEventQuery(event));
+  HIP(hipDeviceSynchronize());
+  FAILS(hipIpcOpenEventHandle(&event, handle), hipErrorInvalidHandle);
+  FAILS(hipIpcOpenEventHandle(&event, {}), hipErrorInvalidValue);
+}
+
+void ownMemory() {
+  int *first = zeroed(), *second = zeroed(), *large = poisoned<int>(LARGE), *pinned;
+  append<<<1, 1>>>(second, 4);
+  HIP(hipDeviceSynchronize());
+  hipIpcMemHandle_t handle;
+  HIP(hipHostMalloc(&pinned, 4));
+  FAILS(hipIpcGetMemHandle(&handle, pinned), hipErrorInvalidValue);
+  if (!sharesMemory()) {
+    FAILS(hipIpcGetMemHandle(&handle, first), hipErrorNotSupported);
+    return;
+  }
+  tell(handle = handleFor(first)), tell(handleFor(second)), tell(handleFor(large + 5));
+  FAILS(hipIpcOpenMemHandle((void **)&pinned, handle, hipIpcMemLazyEnablePeerAccess), hipErrorInvalidContext);
+  FAILS(hipIpcCloseMemHandle(first), hipErrorInvalidValue);
+  hear();
+  WANT(take(first) == 1 && take(second) == 42);
+  want_each(large, LARGE, [](int i) { return i < 5 ? int(0xA5A5A5A5) : 7; });
+  HIP(hipFree(first));
+  tell(0);
+}
+
+void borrowMemory() {
+  auto one = hear<hipIpcMemHandle_t>(), two = hear<hipIpcMemHandle_t>(), three = hear<hipIpcMemHandle_t>();
+  append<<<1, 1>>>(zeroed(), 0);
+  long files = openFiles();
+  int *first = opened(one), *second = opened(two), *large = opened(three);
+  WANT(opened(two) == second);
+  append<<<1, 1>>>(first, 1);
+  HIP(hipIpcCloseMemHandle(first));
+  HIP(hipIpcCloseMemHandle(second));
+  append<<<1, 1>>>(second, 2);
+  HIP(hipMemsetD32(large, 7, LARGE - 5));
+  FAILS(hipMemsetD32(second, 0, 2), hipErrorInvalidValue);
+  FAILS(hipFree(second), hipErrorInvalidValue);
+  HIP(hipIpcCloseMemHandle(second));
+  FAILS(hipIpcCloseMemHandle(second), hipErrorInvalidValue);
+  HIP(hipDeviceReset());
+  WANT(openFiles() == files);
+  tell(0);
+  hear();
+  FAILS(hipIpcOpenMemHandle((void **)&first, one, hipIpcMemLazyEnablePeerAccess), hipErrorInvalidHandle);
+}
+
+int main() {
+  int ends[2], status;
+  WANT(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  bool isOwner = fork();
+  line = ends[isOwner];
+  close(ends[!isOwner]);
+  if (isOwner) {
+    ownEvent();
+    ownMemory();
+    WANT(wait(&status) > 0 && status == 0);
+  } else {
+    borrowEvent();
+    if (sharesMemory())
+      borrowMemory();
+  }
+}
