@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 /// A loader must have all of these, so none is later than version 1.3.
-const FUNCTIONS: [&str; 10] = [
+const FUNCTIONS: [&str; 11] = [
     "zeInit",
     "zeDriverGet(|ApiVersion|Properties|ExtensionProperties)",
     "zeDeviceGet(|(|Compute|Module|CommandQueueGroup|Memory|MemoryAccess|ExternalMemory|Cache)Properties)",
     "zeDevicePciGetPropertiesExt",
     "zeContext(Create|Destroy)",
     "zeMem(AllocDevice|AllocHost|AllocShared|Free|GetAllocProperties)",
+    "ze(VirtualMem(QueryPageSize|Reserve|Free|Map|Unmap|SetAccessAttribute)|PhysicalMem(Create|Destroy))",
     "ze(Module(Create|Destroy|GetNativeBinary)|ModuleBuildLog(GetString|Destroy))",
     "zeKernel(Create|Destroy|GetProperties|SetArgumentValue|SetGroupSize|SetIndirectAccess)",
     "ze(EventPool(Create|Destroy)|Event(Create|Destroy|HostReset|HostSynchronize|QueryStatus))",

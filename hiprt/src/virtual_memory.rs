@@ -1,4 +1,4 @@
-//! Virtual memory. It needs a CPU device.
+//! Virtual memory. It needs one of OpenCL's CPU devices, or a Level Zero driver that offers it.
 
 use crate::entry::{entry, unsupported};
 use rosehip_abi::*;
@@ -18,7 +18,7 @@ pub extern "C" fn hipMemGetAllocationGranularity(
     })
 }
 
-/// Reserves a range of addresses.
+/// Reserves a range of addresses, for the memory of the current device's driver.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMemAddressReserve(
     pointer: Out<*mut c_void>,
@@ -27,9 +27,9 @@ pub extern "C" fn hipMemAddressReserve(
     hint: *mut c_void,
     flags: c_ulonglong,
 ) -> hipError_t {
-    entry("hipMemAddressReserve", |_| {
+    entry("hipMemAddressReserve", |runtime| {
         ensure!(flags == 0, "the flags must be zero");
-        pointer.required()?.set(VirtualRange::reserve(size, alignment, hint as usize)? as _)
+        pointer.required()?.set(VirtualRange::reserve(runtime.current(), size, alignment, hint as usize)? as _)
     })
 }
 
@@ -126,7 +126,7 @@ pub extern "C" fn hipMemGetAccess(
     })
 }
 
-/// Gives a file descriptor through which another process can map physical memory.
+/// Gives a file descriptor through which another process can map a CPU device's physical memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMemExportToShareableHandle(
     descriptor: Out<c_void>,

@@ -187,7 +187,10 @@ void virtualMemory(bool inProcess) {
   hipMemAllocationProp properties = {
       hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}};
   size_t page;
-  if (!inProcess) {
+  int offered;
+  HIP(hipDeviceGetAttribute(&offered, hipDeviceAttributeVirtualMemoryManagementSupported, 0));
+  WANT(offered == (inProcess || !strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0")));
+  if (!offered) {
     FAILS(hipMemGetAllocationGranularity(&page, &properties, {}), hipErrorNotSupported);
     return;
   }
@@ -195,9 +198,14 @@ void virtualMemory(bool inProcess) {
   hipMemGenericAllocationHandle_t memory, imported;
   int descriptor;
   HIP(hipMemCreate(&memory, page, &properties, 0));
-  HIP(hipMemExportToShareableHandle(&descriptor, memory, hipMemHandleTypePosixFileDescriptor, 0));
-  HIP(hipMemImportFromShareableHandle(&imported, (void *)intptr_t(descriptor), hipMemHandleTypePosixFileDescriptor));
-  close(descriptor);
+  if (inProcess) {
+    HIP(hipMemExportToShareableHandle(&descriptor, memory, hipMemHandleTypePosixFileDescriptor, 0));
+    HIP(hipMemImportFromShareableHandle(&imported, (void *)intptr_t(descriptor), hipMemHandleTypePosixFileDescriptor));
+    close(descriptor);
+  } else {
+    FAILS(hipMemExportToShareableHandle(&descriptor, imported = memory, hipMemHandleTypePosixFileDescriptor, 0),
+          hipErrorNotSupported);
+  }
   int *range;
   HIP(hipMemAddressReserve((void **)&range, 2 * page, 1 << 20, nullptr, 0));
   WANT(uintptr_t(range) % (1 << 20) == 0);
@@ -231,9 +239,7 @@ void symbolsAndReset() {
 }
 
 int main() {
-  int inProcess;
-  HIP(hipDeviceGetAttribute(&inProcess, hipDeviceAttributeVirtualMemoryManagementSupported, 0));
-  WANT(inProcess == runsInProcess());
+  bool inProcess = runsInProcess();
   allocations();
   hostMemory(inProcess);
   pageableCopiesTakeTheOldBytes();

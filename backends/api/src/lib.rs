@@ -1,7 +1,9 @@
 //! What the runtime asks of a driver: memory, kernels, queues and fences. Nothing here knows of HIP.
 
+mod pages;
 mod rows;
 
+pub use pages::{Access, AddressSpace, Pages};
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
@@ -130,6 +132,10 @@ pub trait Device: Send + Sync {
     /// Returns the address of memory that another process exported. [`Device::free`] ends this one's use of it.
     fn import(&self, _file: OwnedFd, _size: usize) -> Result<usize> {
         Err(Error::Unsupported(UNSHARED.into()))
+    }
+    /// The driver's own virtual memory, if it has any.
+    fn address_space(&self) -> Option<&dyn AddressSpace> {
+        None
     }
     /// A `priority` below zero is urgent, and one above is not.
     fn queue(&self, priority: i32) -> Result<Box<dyn Queue>>;

@@ -5,6 +5,7 @@ use crate::call::{call, check, note_release, structure};
 use crate::driver::Context;
 use crate::events::Events;
 use crate::kernel::Kernel;
+use crate::pages::AddressSpace;
 use crate::queue::Queue;
 use crate::sharing::{self, Sharing};
 use level_zero_sys::*;
@@ -86,45 +87,54 @@ impl Site {
     }
 }
 
-pub struct Device(Arc<Events>, Sharing);
+pub struct Device {
+    events: Arc<Events>,
+    sharing: Sharing,
+    address_space: Option<AddressSpace>,
+}
 
 impl Device {
     pub fn open(facts: Arc<Facts>) -> Result<Self> {
-        let context = facts.driver.context()?;
-        Ok(Self(Arc::new(Events::new(Site { facts, context })), Sharing::default()))
+        let site = Site { context: facts.driver.context()?, facts };
+        let address_space = AddressSpace::of(&site);
+        Ok(Self { events: Arc::new(Events::new(site)), sharing: Sharing::default(), address_space })
     }
 }
 
 impl backend::Device for Device {
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize> {
-        self.0.site.allocate(kind, size)
+        self.events.site.allocate(kind, size)
     }
 
     unsafe fn free(&self, address: usize) {
-        let _file = self.1.forget(address);
+        let _file = self.sharing.forget(address);
         // SAFETY: the caller has finished with the memory.
-        unsafe { self.0.site.free(address) }
+        unsafe { self.events.site.free(address) }
     }
 
     fn export(&self, address: usize) -> Result<Arc<OwnedFd>> {
-        self.1.export(&self.0.site, address)
+        self.sharing.export(&self.events.site, address)
     }
 
     fn import(&self, file: OwnedFd, size: usize) -> Result<usize> {
-        self.1.import(&self.0.site, file, size)
+        self.sharing.import(&self.events.site, file, size)
+    }
+
+    fn address_space(&self) -> Option<&dyn backend::AddressSpace> {
+        Some(self.address_space.as_ref()?)
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {
-        Ok(Box::new(Queue::new(self.0.clone(), priority)?))
+        Ok(Box::new(Queue::new(self.events.clone(), priority)?))
     }
 
     fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {
         // SAFETY: a driver checks SPIR-V before it uses it.
-        Ok(Box::new(unsafe { Kernel::new(&self.0.site, ZE_MODULE_FORMAT_IL_SPIRV, spirv, entry_point) }?))
+        Ok(Box::new(unsafe { Kernel::new(&self.events.site, ZE_MODULE_FORMAT_IL_SPIRV, spirv, entry_point) }?))
     }
 
     unsafe fn load(&self, binary: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {
         // SAFETY: the caller vouches for the binary.
-        Ok(Box::new(unsafe { Kernel::new(&self.0.site, ZE_MODULE_FORMAT_NATIVE, binary, entry_point) }?))
+        Ok(Box::new(unsafe { Kernel::new(&self.events.site, ZE_MODULE_FORMAT_NATIVE, binary, entry_point) }?))
     }
 }

@@ -12,6 +12,7 @@ mod fence;
 mod kernel;
 mod latch;
 mod list;
+mod pages;
 mod queue;
 mod sharing;
 

@@ -254,7 +254,7 @@ impl Device {
             hipDeviceAttributeUnifiedAddressing => all.unifiedAddressing,
             hipDeviceAttributeWarpSize => all.warpSize,
             hipDeviceAttributeMemoryPoolsSupported => all.memoryPoolsSupported,
-            hipDeviceAttributeVirtualMemoryManagementSupported => self.properties().in_process.into(),
+            hipDeviceAttributeVirtualMemoryManagementSupported => self.address_space().is_ok().into(),
             hipDeviceAttributeHostRegisterSupported => all.hostRegisterSupported,
             hipDeviceAttributeMemoryPoolSupportedHandleTypes => all.memoryPoolSupportedHandleTypes as c_int,
             hipDeviceAttributeClockInstructionRate => all.clockInstructionRate,

@@ -24,6 +24,7 @@ mod lists;
 mod memory;
 mod modules;
 mod pages;
+mod ranges;
 mod tables;
 
 use level_zero_sys::*;

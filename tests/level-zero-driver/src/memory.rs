@@ -2,7 +2,7 @@
 
 use crate::devices::{Context, Device, LARGEST_ALLOCATION};
 use crate::pages::{Pages, READ_WRITE};
-use crate::{forward, handles, misuse, require};
+use crate::{forward, handles, misuse, ranges, require};
 use level_zero_sys::*;
 use parking_lot::RwLock;
 use rosehip_backend::{MemoryKind, PAGE};
@@ -35,7 +35,7 @@ pub fn check(device: &Arc<Device>, range: &Range<usize>) -> bool {
         let is_near = found.kind != MemoryKind::Device || Arc::ptr_eq(device, &found.pages.device);
         require(is_near, "a command uses the memory of another device");
     });
-    found.is_some()
+    found.is_some() || ranges::holds(range.start)
 }
 
 /// The structure of one type in a chain of extensions.
@@ -138,6 +138,7 @@ pub unsafe extern "C" fn properties(
     _: *mut ze_device_handle_t,
 ) -> ze_result_t {
     let kind = match find(address as usize, |found| found.kind) {
+        None if ranges::holds(address as usize) => ZE_MEMORY_TYPE_DEVICE,
         None => ZE_MEMORY_TYPE_UNKNOWN,
         Some(MemoryKind::Device) => ZE_MEMORY_TYPE_DEVICE,
         Some(MemoryKind::Host) => ZE_MEMORY_TYPE_HOST,

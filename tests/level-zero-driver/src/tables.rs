@@ -1,6 +1,6 @@
 //! The tables through which the loader finds the driver. It answers a call that has no entry as unsupported.
 
-use crate::{devices, events, lists, memory, modules, pages};
+use crate::{devices, events, lists, memory, modules, pages, ranges};
 use level_zero_sys::*;
 
 macro_rules! tables {
@@ -44,6 +44,15 @@ tables! {
         pfnFree: memory::free,
         pfnGetAllocProperties: memory::properties,
     }
+    zeGetVirtualMemProcAddrTable(ze_virtual_mem_dditable_t) {
+        pfnQueryPageSize: ranges::page_size,
+        pfnReserve: ranges::reserve,
+        pfnFree: ranges::free,
+        pfnMap: ranges::map,
+        pfnSetAccessAttribute: ranges::protect,
+        pfnUnmap: ranges::unmap,
+    }
+    zeGetPhysicalMemProcAddrTable(ze_physical_mem_dditable_t) { pfnCreate: ranges::create, pfnDestroy: ranges::destroy }
     zeGetModuleProcAddrTable(ze_module_dditable_t) {
         pfnCreate: modules::create,
         pfnDestroy: modules::destroy,

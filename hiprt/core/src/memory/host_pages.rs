@@ -1,10 +1,16 @@
-//! The process's own pages.
+//! The process's own pages, which are the virtual memory of a device that runs inside the process.
+//!
+//! Physical memory is an anonymous file, and a reserved range is an inaccessible mapping that parts of files replace.
 
+use rosehip_backend::{Access, AddressSpace, Error, Pages, Result, own};
 use std::fs::File;
 use std::io;
-use std::os::fd::FromRawFd;
+use std::ops::Range;
+use std::os::fd::{AsRawFd, FromRawFd};
 
-pub fn page() -> usize {
+pub struct HostPages;
+
+fn page() -> usize {
     // SAFETY: the call only returns a number.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
@@ -26,4 +32,76 @@ pub fn blank_file(size: usize) -> io::Result<File> {
         }
     };
     file.set_len(size as u64).map(|()| file)
+}
+
+fn last_error() -> Error {
+    let error = io::Error::last_os_error();
+    if error.kind() == io::ErrorKind::OutOfMemory { Error::OutOfMemory } else { Error::Driver(error.to_string()) }
+}
+
+fn check(status: i32) -> Result<()> {
+    if status == 0 { Ok(()) } else { Err(last_error()) }
+}
+
+/// Makes an inaccessible mapping, of `file` or of nothing.
+///
+/// # Safety
+/// With `MAP_FIXED` among `flags`, the range is one that this module reserved.
+unsafe fn map(address: usize, size: usize, flags: i32, file: Option<&File>) -> Result<usize> {
+    let (sharing, descriptor) = match file {
+        Some(file) => (libc::MAP_SHARED, file.as_raw_fd()),
+        None => (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1),
+    };
+    // SAFETY: the call replaces no memory but what the caller vouches for.
+    match unsafe { libc::mmap(address as _, size, libc::PROT_NONE, flags | sharing, descriptor, 0) } {
+        libc::MAP_FAILED => Err(last_error()),
+        mapped => Ok(mapped as usize),
+    }
+}
+
+impl AddressSpace for HostPages {
+    fn granularity(&self) -> usize {
+        page()
+    }
+
+    fn reserve(&self, size: usize, alignment: usize, hint: usize) -> Result<usize> {
+        let padded = size.saturating_add(alignment - page());
+        // SAFETY: the address is only a hint, and what is unmapped is the padding that was just mapped.
+        unsafe {
+            let mapped = map(hint, padded, 0, None)?;
+            let start = mapped.next_multiple_of(alignment);
+            libc::munmap(mapped as _, start - mapped);
+            libc::munmap((start + size) as _, mapped + padded - start - size);
+            Ok(start)
+        }
+    }
+
+    unsafe fn release(&self, range: Range<usize>) -> Result<()> {
+        // SAFETY: the caller vouches for the range.
+        check(unsafe { libc::munmap(range.start as _, range.len()) })
+    }
+
+    fn create(&self, size: usize) -> Result<Pages> {
+        Ok(Box::new(blank_file(size).map_err(|_| Error::OutOfMemory)?))
+    }
+
+    unsafe fn map(&self, range: Range<usize>, pages: &Pages) -> Result<()> {
+        // SAFETY: the caller vouches for the range.
+        unsafe { map(range.start, range.len(), libc::MAP_FIXED, Some(own(&**pages)?)) }.map(drop)
+    }
+
+    unsafe fn protect(&self, range: Range<usize>, access: Access) -> Result<()> {
+        let protection = match access {
+            Access::None => libc::PROT_NONE,
+            Access::Read => libc::PROT_READ,
+            Access::ReadWrite => libc::PROT_READ | libc::PROT_WRITE,
+        };
+        // SAFETY: the caller vouches for the range.
+        check(unsafe { libc::mprotect(range.start as _, range.len(), protection) })
+    }
+
+    unsafe fn unmap(&self, range: Range<usize>) -> Result<()> {
+        // SAFETY: the caller vouches for the range.
+        unsafe { map(range.start, range.len(), libc::MAP_FIXED, None) }.map(drop)
+    }
 }

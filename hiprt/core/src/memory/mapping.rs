@@ -1,8 +1,6 @@
-//! Virtual memory management, for devices whose memory is the process's own.
-//!
-//! Physical memory is an anonymous file, and a reserved range is an inaccessible mapping that parts of files replace.
+//! Virtual memory management: which ranges are reserved, what is mapped there, and who may use it.
 
-use super::host_pages::{blank_file, page};
+use super::host_pages::HostPages;
 use super::{Allocation, Kind, Owner, unlist};
 use crate::device::Device;
 use crate::handles::Table;
@@ -10,9 +8,10 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, ensure};
 use parking_lot::Mutex;
 use rosehip_abi::*;
+use rosehip_backend::{Access, AddressSpace, Pages, own};
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd};
+use std::os::fd::{BorrowedFd, IntoRawFd};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -22,8 +21,8 @@ static SPACE: Mutex<Space> = Mutex::new(Space { reserved: BTreeMap::new(), mappe
 static EVER_RESERVED: AtomicBool = AtomicBool::new(false);
 
 struct Space {
-    /// The end of each range, by its start.
-    reserved: BTreeMap<usize, usize>,
+    /// The end of each range, by its start, and the device that was current when it was reserved.
+    reserved: BTreeMap<usize, (usize, &'static Device)>,
     mapped: BTreeMap<usize, Mapping>,
 }
 
@@ -36,7 +35,7 @@ struct Mapping {
 pub struct Physical {
     handle: usize,
     device: &'static Device,
-    file: File,
+    pages: Pages,
     size: usize,
     shared_as: hipMemAllocationHandleType,
     references: AtomicUsize,
@@ -47,63 +46,63 @@ fn system_error(error: std::io::Error) -> Error {
     Error::new(code, error.to_string())
 }
 
-/// Makes an inaccessible mapping, of `file` or of nothing.
-///
-/// # Safety
-/// With `MAP_FIXED` among `flags`, the range is one that this module reserved.
-unsafe fn map(address: usize, size: usize, flags: c_int, file: Option<(&File, usize)>) -> Result<usize> {
-    let (sharing, descriptor, offset) = match file {
-        Some((file, offset)) => (libc::MAP_SHARED, file.as_raw_fd(), offset as libc::off_t),
-        None => (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1, 0),
-    };
-    // SAFETY: the call replaces no memory but what the caller vouches for.
-    match unsafe { libc::mmap(address as *mut c_void, size, libc::PROT_NONE, flags | sharing, descriptor, offset) } {
-        libc::MAP_FAILED => Err(system_error(std::io::Error::last_os_error())),
-        mapped => Ok(mapped as usize),
+impl Device {
+    pub(crate) fn address_space(&self) -> Result<&dyn AddressSpace> {
+        let space = if self.properties().in_process { Some(&HostPages as _) } else { self.driver()?.address_space() };
+        space.ok_or(Error::new(hipErrorNotSupported, "the device has no virtual memory management"))
     }
+
+    /// A program may reserve a range for a CPU device while one that has no virtual memory is current.
+    fn space_for_ranges(&self) -> Result<&dyn AddressSpace> {
+        self.address_space()
+            .or_else(|error| if error.code == hipErrorNotSupported { Ok(&HostPages) } else { Err(error) })
+    }
+}
+
+fn require_files(device: &Device) -> Result {
+    ensure!(device.properties().in_process, hipErrorNotSupported, "only a CPU device's physical memory is a file");
+    Ok(())
 }
 
 impl Physical {
     fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
         ensure!(properties.type_ == hipMemAllocationTypePinned, "there is no such type of allocation");
-        let device =
-            Runtime::get().location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))?;
-        ensure!(device.properties().in_process, hipErrorNotSupported, "the device has no virtual memory management");
-        Ok(device)
+        Runtime::get().location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))
     }
 
     pub fn granularity(properties: &hipMemAllocationProp) -> Result<usize> {
-        Self::device_for(properties).map(|_| page())
+        Ok(Self::device_for(properties)?.address_space()?.granularity())
     }
 
     pub fn create(size: usize, properties: &hipMemAllocationProp) -> Result<Arc<Self>> {
         let (device, shared_as) = (Self::device_for(properties)?, properties.requestedHandleType);
-        ensure!(size > 0 && size.is_multiple_of(page()), "the size is not a multiple of the granularity");
+        let space = device.address_space()?;
+        ensure!(size > 0 && size.is_multiple_of(space.granularity()), "the size is not a multiple of the granularity");
         ensure!(shared_as.0 <= hipMemHandleTypePosixFileDescriptor.0, "memory is shared only by file descriptor");
         ensure!(size <= device.memory_use().0, hipErrorOutOfMemory, "the device has too little free memory");
-        let file = blank_file(size).map_err(|error| system_error(error).with_code(hipErrorOutOfMemory))?;
-        Ok(Self::new(device, file, size, shared_as))
+        Ok(Self::new(device, space.create(size)?, size, shared_as))
     }
 
-    fn new(device: &'static Device, file: File, size: usize, shared_as: hipMemAllocationHandleType) -> Arc<Self> {
+    fn new(device: &'static Device, pages: Pages, size: usize, shared_as: hipMemAllocationHandleType) -> Arc<Self> {
         device.heap.used.fetch_add(size, Relaxed);
-        PHYSICAL.add(|handle| Self { handle, device, file, size, shared_as, references: AtomicUsize::new(1) })
+        PHYSICAL.add(|handle| Self { handle, device, pages, size, shared_as, references: AtomicUsize::new(1) })
     }
 
     pub fn import(device: &'static Device, descriptor: c_int) -> Result<Arc<Self>> {
-        ensure!(device.properties().in_process, hipErrorNotSupported, "the device has no virtual memory management");
+        require_files(device)?;
         ensure!(descriptor > 0, "that is not a file descriptor");
         // SAFETY: the descriptor is the caller's for this call, and duplicating a closed one only fails.
         let file =
             File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map_err(system_error)?);
         let size = file.metadata().map_err(system_error)?.len() as usize;
-        ensure!(size > 0 && size.is_multiple_of(page()), "the file is not exported memory");
-        Ok(Self::new(device, file, size, hipMemHandleTypePosixFileDescriptor))
+        ensure!(size > 0 && size.is_multiple_of(HostPages.granularity()), "the file is not exported memory");
+        Ok(Self::new(device, Box::new(file), size, hipMemHandleTypePosixFileDescriptor))
     }
 
     pub fn export(&self) -> Result<c_int> {
         ensure!(self.shared_as == hipMemHandleTypePosixFileDescriptor, "the memory was not made to be shared");
-        Ok(self.file.try_clone().map_err(system_error)?.into_raw_fd())
+        require_files(self.device)?;
+        Ok(own::<File>(&*self.pages)?.try_clone().map_err(system_error)?.into_raw_fd())
     }
 
     pub fn get(handle: hipMemGenericAllocationHandle_t) -> Result<Arc<Self>> {
@@ -153,11 +152,17 @@ impl Space {
         let mut reached = start;
         while reached < end {
             match self.reserved.range(..=reached).next_back() {
-                Some((_, &limit)) if limit > reached => reached = limit,
+                Some((_, &(limit, _))) if limit > reached => reached = limit,
                 _ => return false,
             }
         }
         true
+    }
+
+    /// The address space of the reserved range that holds `address`.
+    fn owner(&self, address: usize) -> Result<&'static dyn AddressSpace> {
+        let found = self.reserved.range(..=address).next_back().filter(|(_, (end, _))| address < *end);
+        found.ok_or(Error::invalid("the range is not reserved"))?.1.1.space_for_ranges()
     }
 
     fn maps_any(&self, start: usize, end: usize) -> bool {
@@ -175,7 +180,6 @@ impl Space {
     }
 }
 
-/// Whole pages of the address space.
 #[derive(Clone, Copy)]
 pub struct VirtualRange {
     start: usize,
@@ -185,51 +189,40 @@ pub struct VirtualRange {
 impl VirtualRange {
     pub fn new(address: *mut c_void, size: usize) -> Result<Self> {
         let start = address as usize;
-        ensure!(start != 0 && size != 0 && (start | size).is_multiple_of(page()), "the range is not whole pages");
+        ensure!(start != 0 && size != 0, "the range is null or empty");
         Ok(Self { start, end: start.checked_add(size).ok_or(Error::invalid("the range is too large"))? })
     }
 
-    fn size(self) -> usize {
-        self.end - self.start
-    }
-
-    pub fn reserve(size: usize, alignment: usize, hint: usize) -> Result<usize> {
-        ensure!(size > 0 && size.is_multiple_of(page()), "the size is not a multiple of the granularity");
+    pub fn reserve(device: &'static Device, size: usize, alignment: usize, hint: usize) -> Result<usize> {
+        let space = device.space_for_ranges()?;
+        ensure!(size > 0 && size.is_multiple_of(space.granularity()), "the size is not a multiple of the granularity");
         ensure!(alignment == 0 || alignment.is_power_of_two(), "the alignment is not a power of two");
-        let alignment = alignment.max(page());
-        let padded = size.saturating_add(alignment - page());
-        // SAFETY: the address is only a hint, and what is unmapped is the padding that was just mapped.
-        let start = unsafe {
-            let mapped = map(hint, padded, 0, None)?;
-            let start = mapped.next_multiple_of(alignment);
-            libc::munmap(mapped as *mut c_void, start - mapped);
-            libc::munmap((start + size) as *mut c_void, mapped + padded - start - size);
-            start
-        };
+        let start = space.reserve(size, alignment.max(space.granularity()), hint)?;
         EVER_RESERVED.store(true, Relaxed);
-        SPACE.lock().reserved.insert(start, start + size);
+        SPACE.lock().reserved.insert(start, (start + size, device));
         Ok(start)
     }
 
     pub fn free(self) -> Result {
-        let mut space = SPACE.lock();
-        ensure!(space.reserved.get(&self.start) == Some(&self.end), "that is not a reserved range");
-        ensure!(!space.maps_any(self.start, self.end), "the range still has memory mapped");
-        space.reserved.remove(&self.start);
-        // SAFETY: the range was reserved here, and holds no memory.
-        unsafe { libc::munmap(self.start as *mut c_void, self.size()) };
+        let (Self { start, end }, mut space) = (self, SPACE.lock());
+        ensure!(space.reserved.get(&start).is_some_and(|found| found.0 == end), "that is not a reserved range");
+        ensure!(!space.maps_any(start, end), "the range still has memory mapped");
+        // SAFETY: the range was reserved there, and holds no memory.
+        unsafe { space.owner(start)?.release(start..end) }?;
+        space.reserved.remove(&start);
         Ok(())
     }
 
     pub fn map(self, physical: Arc<Physical>, offset: usize) -> Result {
-        ensure!(offset == 0 && self.size() <= physical.size, "the range does not lie at the start of the memory");
-        let mut space = SPACE.lock();
-        let vacant = space.reserves(self.start, self.end) && !space.maps_any(self.start, self.end);
-        ensure!(vacant, "the range is not reserved and vacant");
-        // SAFETY: the range was reserved here.
-        unsafe { map(self.start, self.size(), libc::MAP_FIXED, Some((&physical.file, offset))) }?;
-        Allocation::new(physical.device, Kind::Mapped, self.start, self.size(), Owner::Other).list();
-        space.mapped.insert(self.start, Mapping { end: self.end, physical, access: BTreeMap::new() });
+        let (Self { start, end }, mut space) = (self, SPACE.lock());
+        ensure!(offset == 0 && end - start <= physical.size, "the range does not lie at the start of the memory");
+        ensure!(space.reserves(start, end) && !space.maps_any(start, end), "the range is not reserved and vacant");
+        let owner = space.owner(start)?;
+        ensure!((start | end).is_multiple_of(owner.granularity()), "the range is not whole pages");
+        // SAFETY: the range is reserved and vacant, and the mapping keeps the memory.
+        unsafe { owner.map(start..end, &physical.pages) }?;
+        Allocation::new(physical.device, Kind::Mapped, start, end - start, Owner::Other).list();
+        space.mapped.insert(start, Mapping { end, physical, access: BTreeMap::new() });
         Ok(())
     }
 
@@ -237,28 +230,35 @@ impl VirtualRange {
         let result = Runtime::get().synchronize();
         let mut space = SPACE.lock();
         for start in space.tiles(self)? {
+            // SAFETY: the range is one mapping, and the work that used it is complete.
+            unsafe { space.owner(start)?.unmap(start..space.mapped[&start].end) }?;
             unlist(start);
             space.mapped.remove(&start);
         }
-        // SAFETY: the range was reserved here, and the work that used it is complete.
-        unsafe { map(self.start, self.size(), libc::MAP_FIXED, None) }.and(result)
+        result
     }
 
-    /// The devices share the process's page tables, so a page has the widest access that any of them was given.
+    /// CPU devices share the process's page tables, so a page has the widest access that any of them was given.
     pub fn set_access(self, wanted: &hipMemAccessDesc) -> Result {
         let device = Runtime::get().location(wanted.location).map_err(|error| error.with_code(hipErrorInvalidValue))?;
         ensure!(matches!(wanted.flags.0, 0 | 1 | 3), "the access flags are not valid");
-        ensure!(device.properties().in_process, hipErrorNotSupported, "the device has no virtual memory management");
         let mut space = SPACE.lock();
         space.tiles(self)?;
+        let owner = space.owner(self.start)?;
         for (&start, mapping) in space.mapped.range_mut(self.start..self.end) {
+            ensure!(
+                device.reaches(mapping.physical.device),
+                hipErrorNotSupported,
+                "the device cannot reach the memory"
+            );
             mapping.access.insert(device.index, wanted.flags);
-            // HIP's flags have the values of PROT_READ and PROT_WRITE.
-            let protection = mapping.access.values().fold(0, |all, flags| all | flags.0 as c_int);
-            // SAFETY: the range is a mapping of this module's.
-            if unsafe { libc::mprotect(start as *mut c_void, mapping.end - start, protection) } != 0 {
-                return Err(system_error(std::io::Error::last_os_error()));
-            }
+            let access = match mapping.access.values().map(|flags| flags.0).max() {
+                Some(3) => Access::ReadWrite,
+                Some(1) => Access::Read,
+                _ => Access::None,
+            };
+            // SAFETY: the range is one mapping.
+            unsafe { owner.protect(start..mapping.end, access) }?;
         }
         Ok(())
     }
@@ -271,11 +271,13 @@ impl VirtualRange {
         EVER_RESERVED.load(Relaxed) && SPACE.lock().reserves(address, address + 1)
     }
 
-    pub(super) fn is_accessible(mut start: usize, end: usize) -> bool {
+    /// Whether all of a range is mapped with some access, to memory that `device` can reach.
+    pub(super) fn is_accessible(device: &Device, mut start: usize, end: usize) -> bool {
         let space = SPACE.lock();
+        let is_open = |mapping: &Mapping| mapping.access.values().any(|flags| flags.0 != 0);
         while start < end {
             match space.mapping(start) {
-                Ok(mapping) if mapping.access.values().any(|flags| flags.0 != 0) => start = mapping.end,
+                Ok(mapping) if is_open(mapping) && device.reaches(mapping.physical.device) => start = mapping.end,
                 _ => return false,
             }
         }

@@ -51,9 +51,10 @@ impl Place {
                 ensure!(!VirtualRange::holds(rows.address), "the address is reserved, but has no memory to access");
                 Home::Pageable
             }
-            Some((Kind::Mapped, ..)) => {
-                ensure!(VirtualRange::is_accessible(rows.address, end), "part of the range has no memory to access");
-                Home::Host(None)
+            Some((Kind::Mapped, device, _)) => {
+                let is_accessible = VirtualRange::is_accessible(device, rows.address, end);
+                ensure!(is_accessible, "part of the range has no memory to access");
+                if device.properties().in_process { Home::Host(None) } else { Home::Device(device) }
             }
             // The program's memory goes on beyond the part that it registered.
             Some((Kind::Registered, _, limit)) if end > limit => Home::Pageable,
