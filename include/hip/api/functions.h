@@ -619,7 +619,7 @@ hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool);
 // Gives the size of a page.
 hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAllocationProp *properties, hipMemAllocationGranularity_flags option);
 
-// Reserves a range of addresses.
+// Reserves a range of addresses, for the memory of the current device's driver.
 hipError_t hipMemAddressReserve(void **pointer, size_t size, size_t alignment, void *hint, unsigned long long flags);
 
 // Frees a reserved range that has nothing mapped.
@@ -649,7 +649,7 @@ hipError_t hipMemSetAccess(void *pointer, size_t size, const hipMemAccessDesc *l
 // Gives a device's access to a mapped address.
 hipError_t hipMemGetAccess(unsigned long long *flags, const hipMemLocation *location, void *pointer);
 
-// Gives a file descriptor through which another process can map physical memory.
+// Gives a file descriptor through which another process can map a CPU device's physical memory.
 hipError_t hipMemExportToShareableHandle(void *descriptor, hipMemGenericAllocationHandle_t handle, hipMemAllocationHandleType handle_type, unsigned long long flags);
 
 // Takes in physical memory by a file descriptor, which is passed as a pointer's value.
@@ -1324,31 +1324,31 @@ hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureSt
 // `hipLaunchHostFunc`, with the thread's own stream as the default.
 hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t function, void *data);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
-hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *dev_ptr);
+// Gives a handle by which the user's other processes can open memory from `hipMalloc`, until it is freed.
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *pointer);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
-hipError_t hipIpcOpenMemHandle(void **dev_ptr, hipIpcMemHandle_t handle, unsigned int flags);
+// Opens another process's memory on the current device.
+hipError_t hipIpcOpenMemHandle(void **pointer, hipIpcMemHandle_t handle, unsigned int flags);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
-hipError_t hipIpcCloseMemHandle(void *dev_ptr);
+// Waits for the devices, and undoes one `hipIpcOpenMemHandle`.
+hipError_t hipIpcCloseMemHandle(void *pointer);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
+// Gives a handle by which the user's other processes can open an event made with `hipEventInterprocess`.
 hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
+// Opens another process's event on the current device. Either process can record it and wait for it.
 hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
+// Not supported: a pool cannot be shared outside the process.
 hipError_t hipMemPoolExportToShareableHandle(void *shared_handle, hipMemPool_t mem_pool, hipMemAllocationHandleType handle_type, unsigned int flags);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
+// Not supported: a pool cannot be shared outside the process.
 hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t *mem_pool, void *shared_handle, hipMemAllocationHandleType handle_type, unsigned int flags);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
+// Not supported: a pool cannot be shared outside the process.
 hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *export_data, void *dev_ptr);
 
-// Not supported: the drivers' allocations and events cannot leave the process.
+// Not supported: a pool cannot be shared outside the process.
 hipError_t hipMemPoolImportPointer(void **dev_ptr, hipMemPool_t mem_pool, hipMemPoolPtrExportData *export_data);
 
 // Not supported: there is no external memory.
