@@ -26,5 +26,6 @@ int main() {
     float length = hipCabsf(make_hipFloatComplex(float(__half(3.0f)), float(hip_bfloat16(4.0f))));
     *out = 100 * length + 10 * int(HIP_PI_F) + cooperative_groups::this_thread_block().size();
   })") == 531);
-  WANT(resultOf(R"(struct __half { int own; }; extern "C" __global__ void k(int *out) { *out = __half{7}.own; })") == 7);
+  WANT(resultOf(R"(struct __half { int own; }; extern "C" __global__ void k(int *out) { *out = __half{7}.own; })") ==
+       7);
 }
