@@ -13,7 +13,7 @@ const FUNCTIONS: [&str; 11] = [
     "ze(VirtualMem(QueryPageSize|Reserve|Free|Map|Unmap|SetAccessAttribute)|PhysicalMem(Create|Destroy))",
     "ze(Module(Create|Destroy|GetNativeBinary)|ModuleBuildLog(GetString|Destroy))",
     "zeKernel(Create|Destroy|GetProperties|SetArgumentValue|SetGroupSize|SetIndirectAccess)",
-    "ze(EventPool(Create|Destroy)|Event(Create|Destroy|HostReset|HostSynchronize|QueryStatus))",
+    "ze(EventPool(Create|Destroy)|Event(Create|Destroy|HostReset|HostSignal|HostSynchronize|QueryStatus))",
     "zeCommandList(CreateImmediate|Destroy|Reset|\
      Append(Barrier|LaunchKernel|MemoryCopy|MemoryCopyRegion|MemoryFill|WaitOnEvents|WriteGlobalTimestamp))",
 ];

@@ -47,6 +47,7 @@ pub fn the_test_driver_stops_a_misuse(workspace: &Workspace) -> Result<()> {
         ("wait", "a list waits for a signal not yet submitted"),
         ("overrun", "a command runs past the end"),
         ("order", "nothing orders a command"),
+        ("early", "a copy could read ordinary memory too early"),
         ("reset", "an event was reset"),
         ("stale", "no live"),
     ] {
@@ -99,8 +100,8 @@ pub fn self_test_on_an_old_driver(workspace: &Workspace) -> Result<()> {
 
 /// Intel's driver builds each kernel and checks each call, but runs nothing. So the self-test must find wrong results,
 /// and no other failure.
-fn intel_driver_accepts(workspace: &Workspace, device: &str, not_offered: &[&str]) -> Result<()> {
-    let report = hip_info(workspace, device, &[]).arg("--self-test").fail()?;
+fn intel_driver_accepts(workspace: &Workspace, device: &str, settings: &[&str], not_offered: &[&str]) -> Result<()> {
+    let report = hip_info(workspace, device, settings).arg("--self-test").fail()?;
     for (item, verdict) in verdicts(&report)? {
         let expected = if not_offered.contains(&item) { "not offered" } else { "FAIL: wrong result" };
         ensure!(verdict == expected, "{item} is {verdict}: {report}");
@@ -110,13 +111,19 @@ fn intel_driver_accepts(workspace: &Workspace, device: &str, not_offered: &[&str
 }
 
 pub fn dry_tgllp(workspace: &Workspace) -> Result<()> {
-    intel_driver_accepts(workspace, "dry-tgllp", &["over 4 GiB", "double"])
+    intel_driver_accepts(workspace, "dry-tgllp", &[], &["over 4 GiB", "double"])
 }
 
 pub fn dry_dg2(workspace: &Workspace) -> Result<()> {
-    intel_driver_accepts(workspace, "dry-dg2", &["double"])
+    intel_driver_accepts(workspace, "dry-dg2", &[], &["double"])
 }
 
 pub fn dry_pvc(workspace: &Workspace) -> Result<()> {
-    intel_driver_accepts(workspace, "dry-pvc", &[])
+    intel_driver_accepts(workspace, "dry-pvc", &[], &[])
+}
+
+/// Without hardware the driver counts no compute engine, and aborts at a queue of low priority on one. So this takes
+/// the engine for rendering. For Ponte Vecchio, which has none, its first wait never ends.
+pub fn dry_dg2_opencl(workspace: &Workspace) -> Result<()> {
+    intel_driver_accepts(workspace, "dry-dg2", &["ROSEHIP_BACKEND=opencl", "NodeOrdinal=0"], &["double"])
 }

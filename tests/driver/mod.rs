@@ -27,6 +27,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         backends::self_test_on_an_old_driver,
         backends::dry_tgllp,
         backends::dry_dg2,
+        backends::dry_dg2_opencl,
         backends::dry_pvc,
         build_systems::cmake_language,
         build_systems::cmake_packages,

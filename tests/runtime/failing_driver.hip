@@ -1,9 +1,14 @@
 // The n-th call to the driver fails, for every n. The program gets an error or the right result, and nothing leaks.
-// The layer cannot see an extension's functions, so memory is SVM.
-// DEVICE: intel-cpu
 // BEFORE: c++ -std=c++17 -shared -fPIC -idirafter {deps}/pocl/env/include {dir}/parts/failing_layer.cpp -o layer.so
 // BEFORE: {hipcc} --genco {dir}/parts/module.hip -o module.co
+// BUILD: svm
+// DEVICE: intel-cpu
 // ENV: OPENCL_LAYERS={work}/layer.so ROSEHIP_OPENCL_MEMORY=svm
+// BUILD: usm
+// DEVICE: intel-cpu
+// ENV: OPENCL_LAYERS={work}/layer.so ROSEHIP_OPENCL_MEMORY=usm
+// BUILD: level0
+// DEVICE: level0
 #include "parts/faults.h"
 #include "parts/shell.h"
 #include <dlfcn.h>
@@ -125,6 +130,34 @@ void aCrowdCostsFewCalls() {
   WANT(MANY - faults->countdown.exchange(0) < 20);
 }
 
+// The runtime stays clear of the faults of Intel's GPU drivers. The Level Zero test driver ends the process at those.
+void keepsOrderOnIntelGpus() {
+  static int registered;
+  (void)hipGetLastError();
+  int *value = zeroed();
+  hipStream_t stream = newStream();
+  HIP(hipHostRegister(&registered, sizeof registered, 0));
+  Gate gate(stream);
+  append<<<1, 1, 0, stream>>>(value, 1);
+  HIP(hipMemcpyAsync(&registered, value, sizeof registered, hipMemcpyDeviceToHost, stream));
+  append<<<1, 1, 0, stream>>>(value, 2);
+  HIP(hipMemcpyAsync(value, &registered, sizeof registered, hipMemcpyHostToDevice, stream));
+  gate.open();
+  HIP(hipStreamSynchronize(stream));
+  WANT(fetch(value, 1)[0] == 1);
+  if (const char *memory = getenv("ROSEHIP_OPENCL_MEMORY")) {
+    bool asIntelGpu = !strcmp(memory, "usm");
+    WANT(!faults->gatedLaunches == asIntelGpu && !faults->eagerCopies == asIntelGpu);
+  }
+
+  // Each wide pattern is an object of the driver's until the runtime lets it go.
+  long objects = faults->objects;
+  for (int i = 0; i < 10; i++)
+    HIP(hipMemsetD32Async(value, 0x01020304, 1, stream));
+  HIP(hipStreamSynchronize(stream));
+  WANT(faults->objects <= objects);
+}
+
 void memoryAndBuildsRunOut() {
   int *kept = poisoned<int>(100), *refused;
   faults->refusesMemory = true;
@@ -139,11 +172,13 @@ void memoryAndBuildsRunOut() {
 int main() {
   enterOwnFolder();
   WANT(freopen("log", "w", stderr) && setvbuf(stdout, nullptr, _IONBF, 0) == 0);
-  WANT(faults = static_cast<Faults *>(dlsym(dlopen(getenv("OPENCL_LAYERS"), RTLD_NOW), "faults")));
+  void *driver = dlopen(getenv("OPENCL_LAYERS") ?: getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW);
+  WANT(faults = static_cast<Faults *>(dlsym(driver, "faults")));
   starting();
   running();
   aCrowdCostsFewCalls();
+  keepsOrderOnIntelGpus();
   memoryAndBuildsRunOut();
   output = contents("log");
-  WANT(said("the layer's own log") && !said("panicked"));
+  WANT(said("a test's own log") && !said("panicked"));
 }

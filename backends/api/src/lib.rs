@@ -1,8 +1,11 @@
 //! What the runtime asks of a driver: memory, kernels, queues and fences. Nothing here knows of HIP.
 
+mod holding;
+mod latch;
 mod pages;
 mod rows;
 
+pub use holding::Holding;
 pub use pages::{Access, AddressSpace, Pages};
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
@@ -64,7 +67,7 @@ pub struct Properties {
     pub memory_bytes: usize,
     pub cache_bytes: usize,
     pub local_bytes: usize,
-    /// The most work-items in a group. A kernel may allow fewer.
+    /// The most work-items in a group of any shape. A kernel may allow fewer.
     pub largest_group: usize,
     pub double: bool,
     pub atomics_64: bool,
@@ -146,6 +149,8 @@ pub trait Device: Send + Sync {
 }
 
 pub trait Kernel: Any + Send + Sync {
+    /// Another owner of the same kernel.
+    fn share(&self) -> Box<dyn Kernel>;
     fn binary(&self) -> Result<Vec<u8>>;
     /// Whether getting the binary costs less than loading it later saves.
     fn is_worth_saving(&self) -> bool;
@@ -197,8 +202,10 @@ pub trait Queue: Send + Sync {
     fn signal(&self) -> Result<Arc<dyn Fence>>;
     /// Holds back later work until `fence`, which is from the same device, completes. The host does not block.
     fn wait_for(&self, fence: &dyn Fence) -> Result<()>;
-    /// Holds back later work until the returned gate is dropped.
-    fn gate(&self) -> Result<Gate>;
+    /// Holds back later work until the returned gate is dropped. [`Holding`] adds this to a queue that lacks it.
+    fn gate(&self) -> Result<Gate> {
+        Err(Error::Unsupported("the queue cannot wait for the host".into()))
+    }
     /// Says that `count` operations follow at once. If the driver takes them faster so, they wait behind the gate.
     fn batch(&self, _count: usize) -> Result<Option<Gate>> {
         Ok(None)

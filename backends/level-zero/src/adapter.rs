@@ -85,6 +85,7 @@ impl Facts {
         let name = text(&basics.name);
         let model = (basics.vendorId, basics.deviceId, modules.nativeKernelSupported.id);
         let units = [basics.numSlices, basics.numSubslicesPerSlice, basics.numEUsPerSubslice];
+        let sides = [compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ];
         let properties = Properties {
             binary_identity: format!("{name}\n{}\n{model:?}\n{units:?}\n{BUILD_OPTIONS:?}", driver.description),
             name,
@@ -97,7 +98,7 @@ impl Facts {
             memory_bytes: memories.iter().map(|memory| memory.totalSize as usize).sum(),
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),
             local_bytes: compute.maxSharedLocalMemory as usize,
-            largest_group: compute.maxTotalGroupSize as usize,
+            largest_group: sides.into_iter().fold(compute.maxTotalGroupSize, u32::min) as usize,
             double: modules.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0,
             atomics_64: modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0,
             rounds_division: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0,

@@ -9,7 +9,7 @@ use crate::pages::AddressSpace;
 use crate::queue::Queue;
 use crate::sharing::{self, Sharing};
 use level_zero_sys::*;
-use rosehip_backend::{self as backend, Error, MemoryKind, Result};
+use rosehip_backend::{self as backend, Error, Holding, MemoryKind, Result};
 use std::os::fd::OwnedFd;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -125,7 +125,7 @@ impl backend::Device for Device {
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {
-        Ok(Box::new(Queue::new(self.events.clone(), priority)?))
+        Ok(Holding::over(Queue::new(self.events.clone(), priority)?))
     }
 
     fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {

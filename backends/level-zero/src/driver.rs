@@ -20,17 +20,22 @@ pub struct Driver {
     pub orders_lists: bool,
     /// It can be asked to allocate more than a device's stated limit, which is 4 GiB on most.
     pub relaxes_limits: bool,
+    /// Both the loader and the driver have this from version 1.6.
+    pub synchronize_list: Option<SynchronizeList>,
     context: Mutex<Weak<Context>>,
 }
 
 /// Adds what Level Zero offers to `found`.
 pub fn discover(found: &mut Discovery) {
-    let drivers = match drivers() {
-        Ok(drivers) => drivers,
-        Err(error) => return found.unusable.push(Unusable { name: "Level Zero".into(), reason: error.to_string() }),
-    };
-    for driver in drivers.into_iter().map(Arc::new) {
+    for driver in drivers().unwrap_or_else(|error| vec![Err(error)]) {
         let mut refuse = |name, reason| found.unusable.push(Unusable { name, reason });
+        let driver = match driver {
+            Ok(driver) => Arc::new(driver),
+            Err(error) => {
+                refuse("Level Zero".into(), error.to_string());
+                continue;
+            }
+        };
         // SAFETY: the driver is live, and `all` passes room for the count that it gives.
         let query = |count: &mut u32, out| unsafe { call!(driver.loader, zeDeviceGet(driver.handle.0, count, out)) };
         match all(null_mut(), query) {
@@ -62,7 +67,8 @@ fn loader() -> Result<&'static Loader> {
     LOADER.get_or_init(|| open().map_err(|error| explain(error.to_string()))).as_ref().map_err(Error::clone)
 }
 
-fn drivers() -> Result<Vec<Driver>> {
+/// One driver that fails, such as that of an NPU, must not hide the others.
+fn drivers() -> Result<Vec<Result<Driver>>> {
     let loader = loader()?;
     // Only a process's first call counts, so asking for GPUs alone would hide other devices from the program itself.
     // SAFETY: the call takes only flags.
@@ -77,7 +83,7 @@ fn drivers() -> Result<Vec<Driver>> {
     if handles.is_empty() {
         return Err(Error::Unsupported("its loader finds no driver with a device".into()));
     }
-    handles.into_iter().map(|handle| Driver::examine(loader, Handle(handle))).collect()
+    Ok(handles.into_iter().map(|handle| Driver::examine(loader, Handle(handle))).collect())
 }
 
 impl Driver {
@@ -98,15 +104,17 @@ impl Driver {
         };
         let [major, minor, high, low] = properties.driverVersion.to_be_bytes();
         let build = u16::from_be_bytes([high, low]);
+        // Intel's driver had in-order lists, on which this extension rests, long before it reported version 1.7.
+        let orders_lists =
+            api_version >= make_version(1, 7) || has(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME.to_bytes_with_nul());
         Ok(Self {
             loader,
             handle,
             description: format!("Level Zero {}.{}, {major}.{minor}.{build}", api_version >> 16, api_version & 0xffff),
             api_version,
-            // Intel's driver had in-order lists, on which this extension rests, long before it reported version 1.7.
-            orders_lists: api_version >= make_version(1, 7)
-                || has(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME.to_bytes_with_nul()),
+            orders_lists,
             relaxes_limits: has(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME),
+            synchronize_list: loader.synchronize_list().filter(|_| orders_lists || api_version >= make_version(1, 6)),
             context: Mutex::default(),
         })
     }

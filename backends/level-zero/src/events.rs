@@ -22,6 +22,17 @@ struct Stock {
     pools: Vec<Pool>,
     /// Events that have been used, with their timestamps' addresses.
     idle: Vec<(Handle<_ze_event_handle_t>, usize)>,
+    always_signalled: Option<Handle<_ze_event_handle_t>>,
+}
+
+impl Stock {
+    fn make(&mut self, site: &Site) -> Result<(Handle<_ze_event_handle_t>, usize)> {
+        if self.pools.last().is_none_or(|pool| pool.events.len() == POOL_SIZE) {
+            self.pools.push(Pool::new(site)?);
+        }
+        let last = self.pools.len() - 1;
+        self.pools[last].add()
+    }
 }
 
 struct Pool {
@@ -47,11 +58,7 @@ impl Events {
     pub fn take(self: &Arc<Self>) -> Result<Event> {
         let mut stock = self.stock.lock();
         let Some((handle, timestamp)) = stock.idle.pop() else {
-            if stock.pools.last().is_none_or(|pool| pool.events.len() == POOL_SIZE) {
-                stock.pools.push(Pool::new(&self.site)?);
-            }
-            let last = stock.pools.len() - 1;
-            let (handle, timestamp) = stock.pools[last].add()?;
+            let (handle, timestamp) = stock.make(&self.site)?;
             return Ok(Event { handle, timestamp, home: self.clone() });
         };
         drop(stock);
@@ -59,6 +66,18 @@ impl Events {
         // SAFETY: nothing else has the event, on the host or on the device.
         unsafe { call!(self.site.loader(), zeEventHostReset(event.handle())) }?;
         Ok(event)
+    }
+
+    /// An event that a command can wait for at no cost. It lives as long as this.
+    pub fn always_signalled(&self) -> Result<ze_event_handle_t> {
+        let mut stock = self.stock.lock();
+        if let Some(event) = &stock.always_signalled {
+            return Ok(event.0);
+        }
+        let (event, _) = stock.make(&self.site)?;
+        // SAFETY: the event is live, and nothing else has it.
+        unsafe { call!(self.site.loader(), zeEventHostSignal(event.0)) }?;
+        Ok(stock.always_signalled.insert(event).0)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::call::{Owned, call, check, structure, text};
 use crate::device::Site;
 use level_zero_sys::*;
 use parking_lot::Mutex;
-use rosehip_backend::{self as backend, Error, Result};
+use rosehip_backend::{self as backend, Dispatch, Error, Result};
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -21,14 +21,6 @@ pub struct Code {
     module: Owned<_ze_module_handle_t>,
     largest_group: usize,
     site: Site,
-}
-
-/// All of a dispatch but its kernel and its first argument.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub local_bytes: Option<usize>,
-    pub groups: [u32; 3],
-    pub group_size: [u32; 3],
 }
 
 impl Kernel {
@@ -99,22 +91,27 @@ unsafe fn create_module(site: &Site, format: ze_module_format_t, bytes: &[u8]) -
 impl Code {
     /// # Safety
     /// No other thread is using `list`, and this and all that the kernel reaches stay alive until it completes.
-    pub unsafe fn append(&self, list: ze_command_list_handle_t, parameter: &[u8], shape: Shape) -> Result<()> {
+    pub unsafe fn append(&self, list: ze_command_list_handle_t, dispatch: Dispatch<'_>) -> Result<()> {
+        let Dispatch { parameter, groups, .. } = dispatch;
+        let most = self.site.facts.most_groups;
+        if groups.iter().zip(most).any(|(&count, most)| count > most) {
+            return Err(Error::Unsupported(format!("a launch has {groups:?} groups, and the device allows {most:?}")));
+        }
         let loader = self.site.loader();
         let (kernel, group_size) = &mut *self.kernel.lock();
-        let (kernel, [x, y, z]) = (kernel.get(), shape.group_size);
-        let [across, down, deep] = shape.groups;
+        let (kernel, [x, y, z]) = (kernel.get(), dispatch.group_size);
+        let [across, down, deep] = groups;
         let groups = ze_group_count_t { groupCountX: across, groupCountY: down, groupCountZ: deep };
         // SAFETY: the lock keeps other threads from the kernel, whose arguments the driver copies as it appends it.
         unsafe {
             // Intel's driver works out every work-item's index again each time that this is set.
-            if *group_size != shape.group_size {
+            if *group_size != dispatch.group_size {
                 *group_size = [0; 3];
                 call!(loader, zeKernelSetGroupSize(kernel, x, y, z))?;
-                *group_size = shape.group_size;
+                *group_size = dispatch.group_size;
             }
             call!(loader, zeKernelSetArgumentValue(kernel, 0, parameter.len(), parameter.as_ptr().cast()))?;
-            if let Some(bytes) = shape.local_bytes {
+            if let Some(bytes) = dispatch.local_bytes {
                 call!(loader, zeKernelSetArgumentValue(kernel, 1, bytes, null()))?;
             }
             call!(loader, zeCommandListAppendLaunchKernel(list, kernel, &groups, null_mut(), 0, null_mut()))
@@ -123,6 +120,10 @@ impl Code {
 }
 
 impl backend::Kernel for Kernel {
+    fn share(&self) -> Box<dyn backend::Kernel> {
+        Box::new(Self(self.0.clone()))
+    }
+
     fn binary(&self) -> Result<Vec<u8>> {
         let (loader, module, mut size) = (self.0.site.loader(), self.0.module.get(), 0);
         // SAFETY: the module is live, and a buffer, if there is one, has the size that is passed with it.

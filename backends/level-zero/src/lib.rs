@@ -10,7 +10,6 @@ mod driver;
 mod events;
 mod fence;
 mod kernel;
-mod latch;
 mod list;
 mod pages;
 mod queue;

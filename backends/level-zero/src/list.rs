@@ -7,10 +7,11 @@ use crate::call::{Owned, call, structure};
 use crate::device::Site;
 use crate::events::Events;
 use crate::fence::Point;
-use crate::kernel::{Code, Shape};
+use crate::kernel::Kernel;
 use level_zero_sys::*;
-use rosehip_backend::{Copy, Extent, Fill, Pattern, Result, Rows};
+use rosehip_backend::{Copy, Dispatch, Extent, Fill, Pattern, Result, Rows, own};
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,13 +22,17 @@ const PIECE_BYTES: usize = 1 << 30;
 type Used = Vec<Arc<dyn Send + Sync>>;
 
 pub struct List {
-    raw: Owned<_ze_command_list_handle_t>,
+    raw: ManuallyDrop<Owned<_ze_command_list_handle_t>>,
     /// What the commands since the last signal use.
     used: Used,
     /// Each signal that has not been seen complete, with what the commands before it use.
     in_flight: VecDeque<(Arc<Point>, Used)>,
     /// There are commands after the last signal.
     has_tail: bool,
+    /// The list is not in order, and has commands after its last barrier.
+    needs_barrier: bool,
+    /// The driver may still hold the pattern of a fill.
+    has_patterns: bool,
     events: Arc<Events>,
 }
 
@@ -51,39 +56,55 @@ impl List {
             let raw = Owned::new(loader.zeCommandListDestroy, |out| {
                 call!(loader, zeCommandListCreateImmediate(site.context(), site.device(), &wanted, out))
             })?;
-            // The loader's check of lifetimes, if a user turns it on, takes a list that was never reset to be closed.
-            call!(loader, zeCommandListReset(raw.get()))?;
-            raw
+            // The loader's check of lifetimes takes a list that was never reset to be closed.
+            if std::env::var_os("ZE_ENABLE_HANDLE_LIFETIME").is_some() {
+                call!(loader, zeCommandListReset(raw.get()))?;
+            }
+            ManuallyDrop::new(raw)
         };
-        Ok(Self { raw, used: Vec::new(), in_flight: VecDeque::new(), has_tail: false, events })
+        let (used, in_flight) = Default::default();
+        Ok(Self { raw, used, in_flight, has_tail: false, needs_barrier: false, has_patterns: false, events })
     }
 
-    /// Runs `append`, and holds later commands back until those that it added complete.
+    /// Runs `append`, whose commands start after all earlier ones complete.
     fn in_order(&mut self, append: impl FnOnce(&Site, ze_command_list_handle_t) -> Result<()>) -> Result<()> {
         let (site, list) = (&self.events.site, self.raw.get());
         self.has_tail = true;
-        let result = append(site, list);
-        if !site.facts.driver.orders_lists {
+        if self.needs_barrier {
             // SAFETY: no other thread has the list, and no events are passed.
             unsafe { call!(site.loader(), zeCommandListAppendBarrier(list, null_mut(), 0, null_mut())) }?;
         }
-        result
+        self.needs_barrier = !site.facts.driver.orders_lists;
+        append(site, list)
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.has_tail && self.in_flight.is_empty()
     }
 
     /// # Safety
     /// Both sides stay valid until the copy completes.
     pub unsafe fn copy(&mut self, copy: &Copy) -> Result<()> {
+        // Intel's driver may read ordinary host memory as it appends a copy that waits for no event, though earlier
+        // commands have yet to write that memory.
+        let may_be_early = !self.is_idle() && !self.events.site.knows(copy.src.address);
+        let mut event = may_be_early.then(|| self.events.always_signalled()).transpose()?;
+        let waits = event.as_mut().map_or((0, null_mut()), |event| (1, std::ptr::from_mut(event)));
         self.in_order(|site, list| {
             if suits_regions(site, copy) {
                 // SAFETY: the caller vouches for the box.
-                return (0..copy.extent.depth).try_for_each(|slice| unsafe { copy_slice(site, list, copy, slice) });
+                let append = |slice| unsafe { copy_slice(site, list, copy, slice, waits) };
+                return (0..copy.extent.depth).try_for_each(append);
             }
             for (dst, src, size) in copy.runs() {
                 for (offset, size) in pieces(size) {
                     let (dst, src, none) = ((dst + offset) as *mut _, (src + offset) as *const _, null_mut());
                     // SAFETY: the piece lies within the box that the caller vouches for.
                     unsafe {
-                        call!(site.loader(), zeCommandListAppendMemoryCopy(list, dst, src, size, none, 0, null_mut()))
+                        call!(
+                            site.loader(),
+                            zeCommandListAppendMemoryCopy(list, dst, src, size, none, waits.0, waits.1)
+                        )
                     }?;
                 }
             }
@@ -96,6 +117,7 @@ impl List {
     pub unsafe fn fill(&mut self, fill: &Fill) -> Result<()> {
         let bytes = fill.pattern.value.to_le_bytes();
         let (pattern, width) = (bytes.as_ptr().cast(), shortest_period(fill.pattern));
+        self.has_patterns |= width > 1;
         self.in_order(|site, list| {
             for (dst, size) in fill.runs() {
                 for (offset, size) in pieces(size) {
@@ -115,29 +137,39 @@ impl List {
 
     /// # Safety
     /// All that the kernel reaches stays alive until it completes.
-    pub unsafe fn dispatch(&mut self, code: &Arc<Code>, parameter: &[u8], shape: Shape) -> Result<()> {
+    pub unsafe fn dispatch(&mut self, dispatch: Dispatch<'_>) -> Result<()> {
+        let code = &own::<Kernel>(dispatch.kernel)?.0;
         if !self.used.last().is_some_and(|last| std::ptr::addr_eq(Arc::as_ptr(last), Arc::as_ptr(code))) {
             self.used.push(code.clone());
         }
         // SAFETY: no other thread has the list, which keeps the code, and the caller keeps the rest.
-        self.in_order(|_, list| unsafe { code.append(list, parameter, shape) })
+        self.in_order(|_, list| unsafe { code.append(list, dispatch) })
     }
 
-    /// Has the device note the time and signal `point`, after all earlier commands.
-    pub fn signal(&mut self, point: &Arc<Point>) -> Result<()> {
+    /// Has the device note the time and signal a point, after all earlier commands.
+    pub fn signal(&mut self) -> Result<Arc<Point>> {
         self.retire();
-        let (loader, list) = (self.events.site.loader(), self.raw.get());
+        let point = Arc::new(Point::new(self.events.take()?));
         let (timestamp, event) = (point.event.timestamp_address(), point.event.handle());
-        point.note_pending();
         // SAFETY: no other thread has the list, which keeps the event and its timestamp until it is signalled.
-        unsafe { call!(loader, zeCommandListAppendWriteGlobalTimestamp(list, timestamp, event, 0, null_mut())) }?;
+        self.in_order(|site, list| unsafe {
+            call!(site.loader(), zeCommandListAppendWriteGlobalTimestamp(list, timestamp, event, 0, null_mut()))
+        })?;
         self.in_flight.push_back((point.clone(), std::mem::take(&mut self.used)));
-        let result = self.in_order(|_, _| Ok(()));
         self.has_tail = false;
-        result
+        Ok(point)
     }
 
-    /// Holds later commands back until the device reaches `point`, which has been submitted.
+    /// A point after all the commands so far, unless they are known to be complete.
+    pub fn end(&mut self) -> Result<Option<Arc<Point>>> {
+        if self.has_tail {
+            // Callers free what a command uses even if the wait for it fails, so one refusal must not end the wait.
+            self.signal().or_else(|_| self.signal())?;
+        }
+        Ok(self.in_flight.back().map(|(point, _)| point.clone()))
+    }
+
+    /// Holds later commands back until the device reaches `point`.
     pub fn wait_for(&mut self, point: &Arc<Point>) -> Result<()> {
         if point.is_reached(Duration::ZERO)? {
             return Ok(());
@@ -153,20 +185,26 @@ impl List {
     /// Lets go of all that completed commands used.
     pub fn retire(&mut self) {
         while self.in_flight.pop_front_if(|(point, _)| point.is_reached(Duration::ZERO).unwrap_or(false)).is_some() {}
-    }
-
-    fn drain(&mut self) -> Result<()> {
-        if self.has_tail {
-            self.signal(&Arc::new(Point::new(self.events.take()?)))?;
+        // Intel's driver keeps the pattern of each fill until the host waits for the list itself.
+        if self.has_patterns
+            && self.is_idle()
+            && let Some(synchronize) = self.events.site.facts.driver.synchronize_list
+        {
+            // SAFETY: the list is live and immediate, and this only looks at it.
+            self.has_patterns = unsafe { synchronize(self.raw.get(), 0) } == ZE_RESULT_NOT_READY;
         }
-        self.in_flight.iter().try_for_each(|(point, _)| point.reach())
     }
 }
 
 impl Drop for List {
     fn drop(&mut self) {
-        if let Err(error) = self.drain() {
-            log::warn!("a queue's last work may not have completed: {error}");
+        match self.end().and_then(|end| end.map_or(Ok(()), |point| point.reach())) {
+            // SAFETY: the device has finished with the list, and nothing uses the field after this.
+            Ok(()) => unsafe { ManuallyDrop::drop(&mut self.raw) },
+            Err(error) => {
+                log::warn!("a queue is left behind, as its last work may not have completed: {error}");
+                std::mem::forget((std::mem::take(&mut self.used), std::mem::take(&mut self.in_flight)));
+            }
         }
     }
 }
@@ -196,7 +234,13 @@ fn suits_regions(site: &Site, copy: &Copy) -> bool {
 
 /// # Safety
 /// No other thread is using `list`, `copy` suits regions, and both its sides stay valid until it completes.
-unsafe fn copy_slice(site: &Site, list: ze_command_list_handle_t, copy: &Copy, slice: usize) -> Result<()> {
+unsafe fn copy_slice(
+    site: &Site,
+    list: ze_command_list_handle_t,
+    copy: &Copy,
+    slice: usize,
+    (count, events): (u32, *mut ze_event_handle_t),
+) -> Result<()> {
     // A depth of zero means two dimensions.
     let (width, height) = (copy.extent.width as u32, copy.extent.height as u32);
     let region = &ze_copy_region_t { width, height, ..Default::default() };
@@ -217,8 +261,8 @@ unsafe fn copy_slice(site: &Site, list: ze_command_list_handle_t, copy: &Copy, s
                 from,
                 0,
                 null_mut(),
-                0,
-                null_mut()
+                count,
+                events
             )
         )
     }

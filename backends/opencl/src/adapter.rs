@@ -63,6 +63,11 @@ fn examine(
     if !device.il_version().is_ok_and(|languages| languages.contains("SPIR-V")) {
         return refuse("its driver does not take SPIR-V");
     }
+    // Before version 2.1 a driver takes SPIR-V only through an extension's function, and may lack the others.
+    let version = device.version().during(QUERY)?;
+    if version.starts_with("OpenCL 1.") || version.starts_with("OpenCL 2.0") {
+        return refuse("its driver is older than OpenCL 2.1");
+    }
     if device.address_bits().during(QUERY)? != 64 {
         return refuse("its addresses are not 64 bits wide");
     }
@@ -75,9 +80,10 @@ fn examine(
         _ => DeviceKind::DiscreteGpu,
     };
     let offer = Offer::of(&device, has("cl_intel_unified_shared_memory"))?;
-    let quirks = Quirks::of(&device, kind, offer.forced);
+    let quirks = Quirks::of(&device, kind, &offer);
     let pci = has("cl_khr_pci_bus_info").then(|| device.pcibusinfokhr_intel().ok()).flatten();
-    let versions = [platform.version().unwrap_or_default(), device.version().unwrap_or_default()];
+    let versions = [platform.version().unwrap_or_default(), version];
+    let sides = device.max_work_item_sizes().during(QUERY)?;
     let properties = Properties {
         name: name.into(),
         driver: driver.into(),
@@ -90,7 +96,7 @@ fn examine(
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
         cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
         local_bytes: device.local_mem_size().during(QUERY)? as usize,
-        largest_group: device.max_work_group_size().during(QUERY)?,
+        largest_group: sides.into_iter().take(3).fold(device.max_work_group_size().during(QUERY)?, usize::min),
         double: has("cl_khr_fp64"),
         atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         rounds_division: quirks.rounds_division,

@@ -4,13 +4,10 @@
 //! it. Taking it back can discard what the host wrote meanwhile, so the caller waits until the command completes.
 
 use crate::During;
-use crate::queue::Event;
+use crate::objects::{Event, Owned, wait_list};
 use cl3::OpenClRuntime;
-use opencl3::command_queue::CommandQueue;
-use opencl3::context::Context;
-use opencl3::event::CL_COMPLETE;
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
-use opencl3::types::{cl_command_queue, cl_event};
+use opencl3::types::cl_command_queue;
 use parking_lot::Mutex;
 use rosehip_backend::{Op, Result};
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub struct Coarse {
     loader: &'static OpenClRuntime,
     /// For the first mapping of an allocation, and its last unmapping.
-    queue: CommandQueue,
+    queue: Owned,
     /// By their starts.
     allocations: Mutex<BTreeMap<usize, Allocation>>,
 }
@@ -37,27 +34,26 @@ struct Allocation {
 }
 
 impl Coarse {
-    pub fn new(loader: &'static OpenClRuntime, context: &Context) -> Result<Self> {
-        let queue = CommandQueue::create_default_with_properties(context, 0, 0).during("creating a queue")?;
-        Ok(Self { loader, queue, allocations: Mutex::default() })
+    pub fn new(loader: &'static OpenClRuntime, queue: Owned) -> Self {
+        Self { loader, queue, allocations: Mutex::default() }
     }
 
     fn map(&self, queue: cl_command_queue, start: usize, size: usize) -> Result<Event> {
-        let (start, flags, mut event) = (start as *mut c_void, CL_MAP_READ | CL_MAP_WRITE, null_mut());
-        self.loader.clEnqueueSVMMap(queue, 0, flags, start, size, 0, null(), &mut event).during("clEnqueueSVMMap")?;
-        let event = Event::new(event);
+        let (start, flags) = (start as *mut c_void, CL_MAP_READ | CL_MAP_WRITE);
+        let event = Event::of(|out| {
+            self.loader.clEnqueueSVMMap(queue, 0, flags, start, size, 0, null(), out).during("clEnqueueSVMMap")
+        })?;
         self.loader.clFlush(queue).during("clFlush").map(|()| event)
     }
 
     fn unmap(&self, queue: cl_command_queue, start: usize, allocation: &Allocation) -> Result<()> {
-        let earlier = allocation.returned.as_ref().map(|event| event.get());
-        let (count, list) = earlier.as_ref().map_or((0, null()), |event| (1, std::ptr::from_ref::<cl_event>(event)));
+        let (count, list) = wait_list(allocation.returned.as_deref());
         self.loader.clEnqueueSVMUnmap(queue, start as *mut c_void, count, list, null_mut()).during("clEnqueueSVMUnmap")
     }
 
     /// Gives a new allocation to the host.
     pub fn adopt(&self, start: usize, size: usize) -> Result<()> {
-        self.map(self.queue.get(), start, size)?.wait().during("clWaitForEvents")?;
+        self.map(self.queue.get(), start, size)?.wait()?;
         self.allocations.lock().insert(start, Allocation { size, returned: None });
         Ok(())
     }
@@ -68,7 +64,11 @@ impl Coarse {
         let start = holding(&allocations, address)?;
         let allocation = allocations.remove(&start)?;
         drop(allocations);
-        Some((start, self.unmap(self.queue.get(), start, &allocation).and(self.queue.finish().during("clFinish"))))
+        Some((
+            start,
+            self.unmap(self.queue.get(), start, &allocation)
+                .and(self.loader.clFinish(self.queue.get()).during("clFinish")),
+        ))
     }
 
     /// Calls `enqueue`, which puts `op` on `queue`, with the starts of the allocations that are lent to it.
@@ -115,7 +115,7 @@ fn reached(allocations: &BTreeMap<usize, Allocation>, op: Op<'_>) -> BTreeSet<us
 
 fn wait(returned: &Event, any_gate_is_shut: impl Fn() -> bool) -> Result<()> {
     let started = Instant::now();
-    while any_gate_is_shut() && returned.command_execution_status().during("clGetEventInfo")?.0 > CL_COMPLETE {
+    while any_gate_is_shut() && returned.outcome()?.is_none() {
         if started.elapsed() > PATIENCE {
             log::error!(
                 "work on pinned or managed memory waits behind a callback or a value: this device may lose what the \
@@ -125,5 +125,5 @@ fn wait(returned: &Event, any_gate_is_shut: impl Fn() -> bool) -> Result<()> {
         }
         std::thread::sleep(Duration::from_micros(100));
     }
-    returned.wait().during("clWaitForEvents")
+    returned.wait()
 }

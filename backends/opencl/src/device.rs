@@ -3,58 +3,85 @@
 use crate::During;
 use crate::adapter::Adapter;
 use crate::kernel::Kernel;
+use crate::launches::Launches;
 use crate::memory::Memory;
+use crate::objects::Owned;
 use crate::queue::Queue;
-use opencl3::context::Context;
-use opencl3::program::Program;
-use rosehip_backend::{self as backend, MemoryKind, Result};
+use cl3::context::{create_context, release_context};
+use cl3::program::{create_program_with_binary, create_program_with_il, release_program};
+use rosehip_backend::{self as backend, Holding, MemoryKind, Result};
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 pub struct Shared {
     pub adapter: Adapter,
-    pub context: Context,
+    /// A kernel that faults in this process ends it, so there is then nothing to watch for.
+    pub launches: Option<Arc<Launches>>,
     pub memory: Memory,
+    pub context: Arc<Owned>,
     /// Each gate holds a copy until it opens.
     pub gates: Arc<()>,
 }
 
+impl Shared {
+    /// Follows every wait.
+    pub fn check(&self) -> Result<()> {
+        self.launches.as_ref().map_or(Ok(()), |launches| launches.check())
+    }
+}
+
 pub struct Device(Arc<Shared>);
+
+/// This is where a driver says why it ended a kernel.
+unsafe extern "C" fn notify(message: *const c_char, _: *const c_void, _: usize, _: *mut c_void) {
+    if !message.is_null() {
+        // SAFETY: the driver gives text with a terminator.
+        log::warn!("the driver says: {}", unsafe { CStr::from_ptr(message) }.to_string_lossy());
+    }
+}
 
 impl Device {
     pub fn open(adapter: Adapter) -> Result<Self> {
-        let context = Context::from_device(&adapter.device).during("clCreateContext")?;
-        let memory = Memory::new(&adapter, &context)?;
-        Ok(Self(Arc::new(Shared { adapter, context, memory, gates: Arc::default() })))
+        let context = create_context(&[adapter.device.id()], null(), Some(notify), null_mut());
+        let context = Arc::new(Owned::new(context.during("clCreateContext")?, release_context));
+        let launches = (!adapter.quirks.in_process).then(Arc::default);
+        let memory = Memory::new(&adapter, context.clone())?;
+        Ok(Self(Arc::new(Shared { adapter, launches, memory, context, gates: Arc::default() })))
     }
 }
 
 impl backend::Device for Device {
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize> {
-        let address = self.0.memory.allocate(&self.0.context, kind, size)?;
+        // This frees what finished launches had kept. The next wait reports any failure.
+        _ = self.0.check();
+        let address = self.0.memory.allocate(kind, size)?;
         self.0.adapter.quirks.advise(address, size);
         Ok(address)
     }
 
     unsafe fn free(&self, address: usize) {
         // SAFETY: the caller has finished with the memory.
-        unsafe { self.0.memory.free(&self.0.context, address) }
+        unsafe { self.0.memory.free(address, self.0.launches.as_deref()) }
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {
-        Ok(Box::new(Queue::new(self.0.clone(), priority)?))
+        let queue = Queue::new(self.0.clone(), priority)?;
+        Ok(if self.0.adapter.quirks.mishandles_gates { Holding::over(queue) } else { Box::new(queue) })
     }
 
     fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {
-        let program = Program::create_from_il(&self.0.context, spirv).during("clCreateProgramWithIL")?;
-        let mut kernel = Kernel::build(&self.0.adapter, program, entry_point)?;
-        kernel.is_worth_saving = spirv.len() <= self.0.adapter.quirks.largest_saved_module;
-        Ok(Box::new(kernel))
+        let Shared { adapter, context, .. } = &*self.0;
+        let program = create_program_with_il(context.get(), spirv).during("clCreateProgramWithIL")?;
+        let is_worth_saving = spirv.len() <= adapter.quirks.largest_saved_module;
+        Ok(Box::new(Kernel::build(adapter, Owned::new(program, release_program), entry_point, is_worth_saving)?))
     }
 
     unsafe fn load(&self, binary: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {
-        let context = &self.0.context;
-        // SAFETY: the devices are the context's own, and the caller vouches for the binary.
-        let program = unsafe { Program::create_from_binary(context, context.devices(), &[binary]) };
-        Ok(Box::new(Kernel::build(&self.0.adapter, program.during("clCreateProgramWithBinary")?, entry_point)?))
+        let Shared { adapter, context, .. } = &*self.0;
+        // SAFETY: the device is the context's own, and the caller vouches for the binary.
+        let program = unsafe { create_program_with_binary(context.get(), &[adapter.device.id()], &[binary]) };
+        let program = Owned::new(program.during("clCreateProgramWithBinary")?, release_program);
+        Ok(Box::new(Kernel::build(adapter, program, entry_point, true)?))
     }
 }

@@ -3,42 +3,52 @@
 use crate::During;
 use crate::adapter::Adapter;
 use crate::device::Shared;
-use opencl3::program::Program;
+use crate::objects::{Event, Owned};
+use cl3::error_codes::ClError;
+use cl3::kernel::{CL_KERNEL_WORK_GROUP_SIZE, create_kernel, get_kernel_work_group_info, release_kernel};
+use cl3::program::{
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, build_program, get_program_build_info, get_program_info,
+};
 use opencl3::types::cl_command_queue;
 use parking_lot::Mutex;
 use rosehip_backend::{self as backend, Dispatch, Error, Result};
+use std::ffi::CString;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
 /// OpenCL keeps arguments in the kernel object, so one thread at a time may set them and enqueue it.
 struct Arguments {
-    kernel: opencl3::kernel::Kernel,
+    kernel: Owned,
     exposed: Option<u64>,
     /// What the first argument was last set to. Setting it again would make the driver allocate.
     parameter: Vec<u8>,
 }
 
-pub struct Kernel {
+pub struct Kernel(Arc<Code>);
+
+struct Code {
     arguments: Mutex<Arguments>,
-    program: Program,
+    program: Owned,
     largest_group: usize,
-    pub is_worth_saving: bool,
+    is_worth_saving: bool,
 }
 
 impl Kernel {
-    pub fn build(adapter: &Adapter, mut program: Program, entry_point: &str) -> Result<Self> {
+    pub fn build(adapter: &Adapter, program: Owned, entry_point: &str, is_worth_saving: bool) -> Result<Self> {
         let device = adapter.device.id();
-        if let Err(error) = program.build(&[device], &adapter.quirks.build_options) {
-            let log = program.get_build_log(device).unwrap_or_default();
-            return Err(Error::Build(format!("{error}\n{}", log.trim())));
+        let text = |text: &str| CString::new(text).map_err(|error| Error::Build(error.to_string()));
+        if let Err(status) =
+            build_program(program.get(), &[device], &text(&adapter.quirks.build_options)?, None, null_mut())
+        {
+            let log = get_program_build_info(program.get(), device, CL_PROGRAM_BUILD_LOG).map(String::from);
+            return Err(Error::Build(format!("{}\n{}", ClError(status), log.unwrap_or_default().trim())));
         }
-        let kernel = opencl3::kernel::Kernel::create(&program, entry_point).during("clCreateKernel")?;
-        let largest_group = kernel.get_work_group_size(device).during("clGetKernelWorkGroupInfo")?;
-        Ok(Self {
-            arguments: Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() }),
-            program,
-            largest_group,
-            is_worth_saving: true,
-        })
+        let kernel = create_kernel(program.get(), &text(entry_point)?).during("clCreateKernel")?;
+        let kernel = Owned::new(kernel, release_kernel);
+        let own_limit = get_kernel_work_group_info(kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
+        let largest_group = adapter.properties.largest_group.min(own_limit.during("clGetKernelWorkGroupInfo")?.into());
+        let arguments = Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() });
+        Ok(Self(Arc::new(Code { arguments, program, largest_group, is_worth_saving })))
     }
 
     /// # Safety
@@ -53,7 +63,7 @@ impl Kernel {
         let local = dispatch.group_size.map(|size| size as usize);
         let global: [usize; 3] = std::array::from_fn(|axis| local[axis] * dispatch.groups[axis] as usize);
         let loader = device.adapter.loader;
-        let Arguments { kernel: object, exposed, parameter } = &mut *self.arguments.lock();
+        let Arguments { kernel: object, exposed, parameter } = &mut *self.0.arguments.lock();
         let (kernel, wanted) = (object.get(), dispatch.parameter);
         if parameter != wanted {
             parameter.clear();
@@ -63,36 +73,38 @@ impl Kernel {
         if let Some(bytes) = dispatch.local_bytes {
             loader.clSetKernelArg(kernel, 1, bytes, null()).during("clSetKernelArg")?;
         }
-        let launch = || {
+        let launch = |event| {
             loader
-                .clEnqueueNDRangeKernel(
-                    queue,
-                    kernel,
-                    3,
-                    null(),
-                    global.as_ptr(),
-                    local.as_ptr(),
-                    0,
-                    null(),
-                    null_mut(),
-                )
+                .clEnqueueNDRangeKernel(queue, kernel, 3, null(), global.as_ptr(), local.as_ptr(), 0, null(), event)
                 .during("clEnqueueNDRangeKernel")
         };
-        if device.adapter.quirks.in_process { launch() } else { device.memory.expose(object, exposed, lent, launch) }
+        let Some(launches) = &device.launches else { return launch(null_mut()) };
+        device.memory.expose(kernel, exposed, lent, || {
+            let event = Event::of(launch)?;
+            // Other threads will ask about the event.
+            let flushed = loader.clFlush(queue).during("clFlush");
+            launches.add(queue, event);
+            flushed
+        })
     }
 }
 
 impl backend::Kernel for Kernel {
+    fn share(&self) -> Box<dyn backend::Kernel> {
+        Box::new(Self(self.0.clone()))
+    }
+
     fn binary(&self) -> Result<Vec<u8>> {
-        let binary = self.program.get_binaries().during("clGetProgramInfo")?.pop();
+        let binaries = get_program_info(self.0.program.get(), CL_PROGRAM_BINARIES).during("clGetProgramInfo")?;
+        let binary = Vec::<Vec<u8>>::from(binaries).pop();
         binary.filter(|bytes| !bytes.is_empty()).ok_or_else(|| Error::Unsupported("the driver gives no binary".into()))
     }
 
     fn is_worth_saving(&self) -> bool {
-        self.is_worth_saving
+        self.0.is_worth_saving
     }
 
     fn largest_group(&self) -> usize {
-        self.largest_group
+        self.0.largest_group
     }
 }

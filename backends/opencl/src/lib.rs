@@ -4,9 +4,12 @@ mod adapter;
 mod coarse;
 mod device;
 mod kernel;
+mod launches;
 mod memory;
+mod objects;
 mod queue;
 mod quirks;
+mod usm;
 
 pub use adapter::discover;
 

@@ -4,22 +4,28 @@
 use crate::During;
 use crate::adapter::Adapter;
 use crate::coarse::Coarse;
+use crate::launches::Launches;
+use crate::objects::{Event, Owned, wait_list};
+use crate::usm::{Address, Usm};
 use cl3::OpenClRuntime;
 use cl3::ext::{
     CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
 };
-use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, Device};
-use opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS, Kernel};
+use opencl3::kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS;
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
-use opencl3::types::{cl_command_queue, cl_context, cl_device_id, cl_event};
+use opencl3::types::{cl_command_queue, cl_kernel};
 use parking_lot::Mutex;
 use rosehip_backend::{Error, MemoryKind, Pattern, Result};
 use std::collections::BTreeMap;
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+/// `CL_MEM_FLAGS_INTEL`, with `CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL`.
+const RELAXED_LIMITS: [u64; 3] = [0x1_0001, 1 << 23, 0];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mechanism {
@@ -66,43 +72,6 @@ impl Offer {
     }
 }
 
-type Address = *mut c_void;
-type HostAllocator = unsafe extern "C" fn(cl_context, *const u64, usize, u32, *mut i32) -> Address;
-type Allocator = unsafe extern "C" fn(cl_context, cl_device_id, *const u64, usize, u32, *mut i32) -> Address;
-type Freer = unsafe extern "C" fn(cl_context, Address) -> i32;
-type Copier =
-    unsafe extern "C" fn(cl_command_queue, u32, Address, Address, usize, u32, *const cl_event, *mut cl_event) -> i32;
-type Filler = unsafe extern "C" fn(
-    cl_command_queue,
-    Address,
-    *const u32,
-    usize,
-    usize,
-    u32,
-    *const cl_event,
-    *mut cl_event,
-) -> i32;
-
-/// The extension's functions belong to one platform, so the loader cannot dispatch them.
-struct Usm {
-    host: HostAllocator,
-    device: Allocator,
-    shared: Allocator,
-    free: Freer,
-    copy: Copier,
-    fill: Filler,
-}
-
-/// # Safety
-/// `F` is the type of the function called `name`.
-unsafe fn extension<F: Copy>(adapter: &Adapter, name: &CStr) -> Result<F> {
-    let address = adapter.loader.clGetExtensionFunctionAddressForPlatform(adapter.platform.id(), name.as_ptr());
-    let address = address.filter(|address| !address.is_null());
-    let address = address.ok_or_else(|| Error::Unsupported(format!("the driver has no {name:?}")))?;
-    // SAFETY: the caller gives the function's type, which is as large as an address.
-    Ok(unsafe { std::mem::transmute_copy(&address) })
-}
-
 /// Drivers align only to their largest type, so the address that we give out may lie a little into theirs.
 #[derive(Default)]
 struct Live {
@@ -112,52 +81,69 @@ struct Live {
     version: u64,
 }
 
+/// Frees its SVM when it is dropped.
+struct Svm {
+    loader: &'static OpenClRuntime,
+    context: Arc<Owned>,
+    start: usize,
+}
+
+impl Drop for Svm {
+    fn drop(&mut self) {
+        self.loader.clSVMFree(self.context.get(), self.start as Address);
+    }
+}
+
 pub struct Memory {
     loader: &'static OpenClRuntime,
+    device: Device,
     usm: Option<Usm>,
     fine_flags: u64,
+    relaxed_above: Option<u64>,
+    /// A completed event, for a driver that keeps a copy in order only if it waits for one.
+    before_copies: Option<Event>,
     pub coarse: Option<Coarse>,
     live: Mutex<Live>,
+    context: Arc<Owned>,
 }
 
 impl Memory {
-    pub fn new(adapter: &Adapter, context: &Context) -> Result<Self> {
-        let usm = match adapter.mechanism {
-            Mechanism::Svm => None,
-            // SAFETY: each field has the type that cl_intel_unified_shared_memory gives its function.
-            Mechanism::Usm => Some(unsafe {
-                Usm {
-                    host: extension(adapter, c"clHostMemAllocINTEL")?,
-                    device: extension(adapter, c"clDeviceMemAllocINTEL")?,
-                    shared: extension(adapter, c"clSharedMemAllocINTEL")?,
-                    free: extension(adapter, c"clMemFreeINTEL")?,
-                    copy: extension(adapter, c"clEnqueueMemcpyINTEL")?,
-                    fill: extension(adapter, c"clEnqueueMemFillINTEL")?,
-                }
-            }),
+    pub fn new(adapter: &Adapter, context: Arc<Owned>) -> Result<Self> {
+        let Adapter { loader, device, ref quirks, .. } = *adapter;
+        let atomics = device.svm_mem_capability() & CL_DEVICE_SVM_ATOMICS != 0;
+        let completed = || Event::for_host(&context).and_then(|event| event.complete().map(|()| event));
+        let coarse = || Owned::queue(&context, device.id(), &[]).map(|queue| Coarse::new(loader, queue));
+        let memory = Self {
+            loader,
+            device,
+            usm: (adapter.mechanism == Mechanism::Usm).then(|| Usm::of(adapter)).transpose()?,
+            fine_flags: CL_MEM_SVM_FINE_GRAIN_BUFFER | if atomics { CL_MEM_SVM_ATOMICS } else { 0 },
+            relaxed_above: quirks.relaxed_above,
+            before_copies: quirks.copies_early.then(completed).transpose()?,
+            coarse: adapter.properties.lends_memory.then(coarse).transpose()?,
+            live: Mutex::default(),
+            context,
         };
-        let atomics = adapter.device.svm_mem_capability() & CL_DEVICE_SVM_ATOMICS != 0;
-        let fine_flags = CL_MEM_SVM_FINE_GRAIN_BUFFER | if atomics { CL_MEM_SVM_ATOMICS } else { 0 };
-        let coarse = adapter.properties.lends_memory.then(|| Coarse::new(adapter.loader, context)).transpose()?;
-        let memory = Self { loader: adapter.loader, usm, fine_flags, coarse, live: Mutex::default() };
-        // OpenCL has no way to empty a kernel's list of SVM, so there is always something to put on it.
+        // Older drivers refuse to empty a kernel's list of SVM, so there is always something to put on it.
         if memory.usm.is_none() {
-            memory.allocate(context, MemoryKind::Device, 1)?;
+            memory.allocate(MemoryKind::Device, 1)?;
         }
         Ok(memory)
     }
 
-    pub fn allocate(&self, context: &Context, kind: MemoryKind, size: usize) -> Result<usize> {
+    pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize> {
         let size = size.checked_add(kind.alignment()).ok_or(Error::OutOfMemory)?;
-        let (device, context, status) = (context.default_device(), context.get(), &mut 0);
+        let (device, context, status) = (self.device.id(), self.context.get(), &mut 0);
+        let is_large = self.relaxed_above.is_some_and(|limit| size as u64 > limit);
+        let properties = if is_large { RELAXED_LIMITS.as_ptr() } else { null() };
         let coarse = self.coarse.as_ref().filter(|_| kind != MemoryKind::Device);
         let start = match (&self.usm, kind) {
-            // SAFETY: the context and its device are alive, and the list of properties may be null.
+            // SAFETY: the context and its device are alive, and the list of properties is null or ends with a zero.
             (Some(usm), _) => unsafe {
                 match kind {
-                    MemoryKind::Device => (usm.device)(context, device, null(), size, 0, status),
-                    MemoryKind::Host => (usm.host)(context, null(), size, 0, status),
-                    MemoryKind::Shared => (usm.shared)(context, device, null(), size, 0, status),
+                    MemoryKind::Device => (usm.device)(context, device, properties, size, 0, status),
+                    MemoryKind::Host => (usm.host)(context, properties, size, 0, status),
+                    MemoryKind::Shared => (usm.shared)(context, device, properties, size, 0, status),
                 }
             },
             (None, _) => {
@@ -181,18 +167,25 @@ impl Memory {
 
     /// # Safety
     /// No work still uses the memory.
-    pub unsafe fn free(&self, context: &Context, address: usize) {
+    pub unsafe fn free(&self, address: usize, launches: Option<&Launches>) {
         let mut live = self.live.lock();
         let own = live.starts.remove(&address).inspect(|_| live.version += 1);
         drop(live);
         let coarse = || self.coarse.as_ref()?.disown(address);
         let Some((start, disowned)) = own.map(|start| (start, Ok(()))).or_else(coarse) else { return };
-        let status = match &self.usm {
+        let freed = match &self.usm {
             // SAFETY: `start` came from this context, and the caller has finished with it.
-            Some(usm) => Some(unsafe { (usm.free)(context.get(), start as Address) }),
-            None => self.loader.clSVMFree(context.get(), start as Address).map(|()| 0),
+            Some(usm) => Some(unsafe { (usm.free)(self.context.get(), start as Address) }).during("freeing memory"),
+            None => {
+                let svm = Svm { loader: self.loader, context: self.context.clone(), start };
+                // Every launch was told of the memory, so to the driver it is in use until they end.
+                if let Some(launches) = launches {
+                    launches.outlast(svm);
+                }
+                Ok(())
+            }
         };
-        if let Err(error) = disowned.and(status.during("freeing memory")) {
+        if let Err(error) = disowned.and(freed) {
             log::warn!("{error}");
         }
     }
@@ -206,10 +199,11 @@ impl Memory {
         (dst, src, size): (usize, usize, usize),
     ) -> Result<()> {
         let (wait, dst, src) = (u32::from(wait), dst as Address, src as Address);
+        let (count, list) = wait_list(self.before_copies.as_ref());
         match &self.usm {
-            // SAFETY: the caller vouches for the ranges, and no events are passed.
-            Some(usm) => Some(unsafe { (usm.copy)(queue, wait, dst, src, size, 0, null(), null_mut()) }),
-            None => self.loader.clEnqueueSVMMemcpy(queue, wait, dst, src, size, 0, null(), null_mut()),
+            // SAFETY: the caller vouches for the ranges, and the list has that many events.
+            Some(usm) => Some(unsafe { (usm.copy)(queue, wait, dst, src, size, count, list, null_mut()) }),
+            None => self.loader.clEnqueueSVMMemcpy(queue, wait, dst, src, size, count, list, null_mut()),
         }
         .during("enqueuing a copy")
     }
@@ -233,13 +227,13 @@ impl Memory {
     /// `told` is the version of the list that it was last given.
     pub fn expose(
         &self,
-        kernel: &Kernel,
+        kernel: cl_kernel,
         told: &mut Option<u64>,
         lent: &[usize],
         launch: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let set = |name, size, value: *const c_void| {
-            self.loader.clSetKernelExecInfo(kernel.get(), name, size, value).during("clSetKernelExecInfo")
+            self.loader.clSetKernelExecInfo(kernel, name, size, value).during("clSetKernelExecInfo")
         };
         if self.usm.is_some() {
             if told.is_none() {

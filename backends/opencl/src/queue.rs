@@ -5,25 +5,19 @@
 use crate::During;
 use crate::device::Shared;
 use crate::kernel::Kernel;
-use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, create_command_queue_with_properties};
+use crate::launches::Launches;
+use crate::objects::{Event, Owned};
+use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES};
 use cl3::ext::{CL_QUEUE_PRIORITY_HIGH_KHR, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR};
-use opencl3::event::{CL_COMPLETE, create_user_event, release_event, set_user_event_status};
-use opencl3::types::{cl_command_queue, cl_event};
 use rosehip_backend::{self as backend, Copy, Fill, Gate, Op, Result, own};
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 pub struct Queue {
+    raw: Owned,
     device: Arc<Shared>,
-    raw: cl_command_queue,
 }
-
-// SAFETY: OpenCL allows a queue to be used from several threads at once.
-unsafe impl Send for Queue {}
-// SAFETY: as above.
-unsafe impl Sync for Queue {}
 
 #[derive(Clone, Copy)]
 enum Walk {
@@ -48,28 +42,24 @@ impl Queue {
             let hint = if priority < 0 { CL_QUEUE_PRIORITY_HIGH_KHR } else { CL_QUEUE_PRIORITY_LOW_KHR };
             properties.extend([CL_QUEUE_PRIORITY_KHR, u64::from(hint)]);
         }
-        properties.push(0);
-        let (context, id) = (device.context.get(), device.adapter.device.id());
-        // SAFETY: the device is the context's own, and the list ends with a zero.
-        let raw = unsafe { create_command_queue_with_properties(context, id, properties.as_ptr()) };
-        Ok(Self { raw: raw.during("clCreateCommandQueueWithProperties")?, device })
+        Ok(Self { raw: Owned::queue(&device.context, device.adapter.device.id(), &properties)?, device })
     }
 
     fn flush(&self) -> Result<()> {
-        self.device.adapter.loader.clFlush(self.raw).during("clFlush")
+        self.device.adapter.loader.clFlush(self.raw.get()).during("clFlush")
     }
 
     fn enqueue_walk(&self, mut argument: Walk) -> Result<()> {
         let (argument, size) = ((&raw mut argument).cast(), size_of::<Walk>());
         let loader = self.device.adapter.loader;
         loader
-            .clEnqueueNativeKernel(self.raw, Some(walk), argument, size, 0, null(), null(), 0, null(), null_mut())
+            .clEnqueueNativeKernel(self.raw.get(), Some(walk), argument, size, 0, null(), null(), 0, null(), null_mut())
             .during("clEnqueueNativeKernel")
     }
 
     fn enqueue_wait(&self, event: &Event) -> Result<()> {
         let loader = self.device.adapter.loader;
-        loader.clEnqueueBarrierWithWaitList(self.raw, 1, &event.get(), null_mut()).during("enqueuing a wait")?;
+        loader.clEnqueueBarrierWithWaitList(self.raw.get(), 1, &event.get(), null_mut()).during("enqueuing a wait")?;
         self.flush()
     }
 }
@@ -84,15 +74,15 @@ impl backend::Queue for Queue {
                 Op::Fill(fill) if walks && (fill.runs().len() > 1 || fill.pattern.bytes > 1) => {
                     self.enqueue_walk(Walk::Fill(*fill))
                 }
-                Op::Copy(copy) => copy.runs().try_for_each(|run| memory.copy(self.raw, false, run)),
-                Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw, fill.pattern, run)),
+                Op::Copy(copy) => copy.runs().try_for_each(|run| memory.copy(self.raw.get(), false, run)),
+                Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw.get(), fill.pattern, run)),
                 Op::Dispatch(dispatch) => {
-                    own::<Kernel>(dispatch.kernel)?.enqueue(&self.device, self.raw, dispatch, lent)
+                    own::<Kernel>(dispatch.kernel)?.enqueue(&self.device, self.raw.get(), dispatch, lent)
                 }
             }
         };
         match &memory.coarse {
-            Some(coarse) => coarse.lend(self.raw, op, || Arc::strong_count(&self.device.gates) > 1, enqueue),
+            Some(coarse) => coarse.lend(self.raw.get(), op, || Arc::strong_count(&self.device.gates) > 1, enqueue),
             None => enqueue(&[]),
         }?;
         self.flush()
@@ -103,7 +93,9 @@ impl backend::Queue for Queue {
         // SAFETY: the caller vouches for both sides, and the copy is over before this returns.
         unsafe {
             match (runs.next(), runs.len()) {
-                (Some(run), 0) if self.device.memory.coarse.is_none() => self.device.memory.copy(self.raw, true, run),
+                (Some(run), 0) if self.device.memory.coarse.is_none() => {
+                    self.device.memory.copy(self.raw.get(), true, run).and(self.device.check())
+                }
                 _ => self.submit(Op::Copy(copy)).and(self.finish()),
             }
         }
@@ -121,10 +113,11 @@ impl backend::Queue for Queue {
     }
 
     fn signal(&self) -> Result<Arc<dyn backend::Fence>> {
-        let mut event = null_mut();
         let loader = self.device.adapter.loader;
-        loader.clEnqueueMarkerWithWaitList(self.raw, 0, null(), &mut event).during("enqueuing a marker")?;
-        let fence = Arc::new(Fence(Event::new(event)));
+        let marker = Event::of(|out| {
+            loader.clEnqueueMarkerWithWaitList(self.raw.get(), 0, null(), out).during("enqueuing a marker")
+        })?;
+        let fence = Arc::new(Fence { marker, launches: self.device.launches.clone() });
         if self.device.adapter.quirks.markers_need_flush {
             self.flush()?;
         }
@@ -132,7 +125,7 @@ impl backend::Queue for Queue {
     }
 
     fn wait_for(&self, fence: &dyn backend::Fence) -> Result<()> {
-        self.enqueue_wait(&own::<Fence>(fence)?.0)
+        self.enqueue_wait(&own::<Fence>(fence)?.marker)
     }
 
     fn gate(&self) -> Result<Gate> {
@@ -151,47 +144,20 @@ impl backend::Queue for Queue {
         let gate = UserEvent::new(&self.device)?;
         adapter
             .loader
-            .clEnqueueMarkerWithWaitList(self.raw, 1, &gate.0.get(), null_mut())
+            .clEnqueueMarkerWithWaitList(self.raw.get(), 1, &gate.0.get(), null_mut())
             .during("enqueuing a wait")?;
         Ok(Some(Box::new(gate)))
     }
 
     fn finish(&self) -> Result<()> {
-        self.device.adapter.loader.clFinish(self.raw).during("clFinish")
+        self.device.adapter.loader.clFinish(self.raw.get()).during("clFinish").and(self.device.check())
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        if let Err(error) = self.device.adapter.loader.clReleaseCommandQueue(self.raw).during("releasing a queue") {
-            log::warn!("{error}");
-        }
-    }
-}
-
-/// opencl3's own event panics if the driver fails to release it.
-pub struct Event(ManuallyDrop<opencl3::event::Event>);
-
-impl Event {
-    pub fn new(raw: cl_event) -> Self {
-        Self(ManuallyDrop::new(opencl3::event::Event::new(raw)))
-    }
-}
-
-impl std::ops::Deref for Event {
-    type Target = opencl3::event::Event;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: this holds one reference to the event, and nothing else gives that up.
-        if let Err(error) = unsafe { release_event(self.get()) }.during("releasing an event") {
-            log::warn!("{error}");
-        }
+        // This releases the events of the queue's last launches. The next wait reports any failure.
+        _ = self.device.check();
     }
 }
 
@@ -199,33 +165,40 @@ struct UserEvent(Event);
 
 impl UserEvent {
     fn new(device: &Shared) -> Result<Self> {
-        Ok(Self(Event::new(create_user_event(device.context.get()).during("clCreateUserEvent")?)))
+        Event::for_host(&device.context).map(Self)
     }
 }
 
 impl Drop for UserEvent {
     fn drop(&mut self) {
-        if let Err(error) = set_user_event_status(self.0.get(), CL_COMPLETE).during("clSetUserEventStatus") {
+        if let Err(error) = self.0.complete() {
             log::error!("a stream cannot go on: {error}");
         }
     }
 }
 
-struct Fence(Event);
+struct Fence {
+    marker: Event,
+    launches: Option<Arc<Launches>>,
+}
+
+impl Fence {
+    fn check(&self) -> Result<()> {
+        self.launches.as_ref().map_or(Ok(()), |launches| launches.check())
+    }
+}
 
 impl backend::Fence for Fence {
     fn is_complete(&self) -> Result<bool> {
-        match self.0.command_execution_status().during("clGetEventInfo")?.0 {
-            failure @ ..0 => Err(failure).during("a command"),
-            status => Ok(status == CL_COMPLETE),
-        }
+        self.marker.outcome()?.map_or(Ok(false), |outcome| self.check().and(outcome).map(|()| true))
     }
 
     fn wait(&self) -> Result<()> {
-        self.0.wait().during("clWaitForEvents")
+        let waited = self.marker.wait();
+        self.check().and(waited)
     }
 
     fn time(&self) -> Result<u64> {
-        self.0.profiling_command_end().during("clGetEventProfilingInfo")
+        self.marker.end_time()
     }
 }

@@ -1,5 +1,6 @@
 //! What particular drivers need or allow beyond what the OpenCL specification says.
 
+use crate::memory::{Mechanism, Offer};
 use opencl3::device::{
     CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, CL_EXEC_NATIVE_KERNEL, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device,
 };
@@ -33,6 +34,14 @@ pub struct Quirks {
     pub independent_sub_groups: bool,
     /// Rusticl crashes on a generic pointer whose space is chosen at run time.
     pub generic_pointers: bool,
+    /// Intel's GPU driver ignores a kernel's indirect access if it is enqueued behind a user event. The memory is then
+    /// not made resident, and managed memory is not moved to the device.
+    pub mishandles_gates: bool,
+    /// It may also read ordinary host memory as it enqueues a copy that has no wait list, though earlier commands have
+    /// yet to write that memory.
+    pub copies_early: bool,
+    /// It allocates more than this size, its stated limit, only when asked to.
+    pub relaxed_above: Option<u64>,
 }
 
 /// Mesa's llvmpipe calls itself a CPU, but runs work-items in the lanes of vectors, and has fewer threads than it has
@@ -42,8 +51,8 @@ pub fn imitates_gpu(device: &Device) -> bool {
 }
 
 impl Quirks {
-    /// With `by_the_book`, a CPU driver is treated as any other, which is how the paths for GPUs are tested.
-    pub fn of(device: &Device, kind: DeviceKind, by_the_book: bool) -> Self {
+    /// Where the memory is forced, a CPU driver is treated as a GPU's, which is how those paths are tested.
+    pub fn of(device: &Device, kind: DeviceKind, offer: &Offer) -> Self {
         // Without a language version, Intel's CPU driver lacks the built-ins for generic pointers.
         let modern = device.version().is_ok_and(|version| !version.starts_with("OpenCL 2"));
         let mut build_options = String::from(if modern { "-cl-std=CL3.0" } else { "-cl-std=CL2.0" });
@@ -52,14 +61,20 @@ impl Quirks {
         if rounds_division {
             build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
         }
-        let in_process = !by_the_book
+        let in_process = !offer.forced
             && kind == DeviceKind::Cpu
             && device.svm_mem_capability() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0;
         let host_functions =
             in_process && device.execution_capabilities().is_ok_and(|bits| bits & CL_EXEC_NATIVE_KERNEL != 0);
         let is_pocl = device.version().is_ok_and(|version| version.contains("PoCL"));
         let is_rusticl = device.platform().is_ok_and(|id| Platform::new(id).name().is_ok_and(|name| name == "rusticl"));
-        let is_intel_cpu = in_process && device.vendor().is_ok_and(|vendor| vendor == "Intel(R) Corporation");
+        let is_intel = device.vendor().is_ok_and(|vendor| vendor == "Intel(R) Corporation");
+        let acts_as_intel_gpu = is_intel && !in_process && offer.mechanism == Mechanism::Usm;
+        let is_intel_gpu = acts_as_intel_gpu && kind != DeviceKind::Cpu;
+        if is_intel_gpu {
+            // This keeps 32-bit offsets out of a kernel's addresses.
+            build_options += " -cl-intel-greater-than-4GB-buffer-required";
+        }
         let has_own_cache = is_pocl && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
         Self {
@@ -69,10 +84,13 @@ impl Quirks {
             host_functions,
             largest_saved_module,
             smallest_batch: if is_pocl { 8 } else { usize::MAX },
-            markers_need_flush: !is_intel_cpu,
+            markers_need_flush: !(is_intel && in_process),
             skippable_barriers: !is_pocl,
             independent_sub_groups: !is_pocl,
             generic_pointers: !is_rusticl,
+            mishandles_gates: acts_as_intel_gpu,
+            copies_early: acts_as_intel_gpu,
+            relaxed_above: is_intel_gpu.then(|| device.max_mem_alloc_size().ok()).flatten(),
         }
     }
 

@@ -224,7 +224,7 @@ impl Device {
             stream.abandon_capture();
         }
         for stream in self.streams_where(|stream| stream.role == Role::User) {
-            stream.destroy()?;
+            _ = stream.destroy();
         }
         crate::texture::destroy_all(self);
         crate::ipc::close_all(self);

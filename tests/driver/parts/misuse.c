@@ -32,6 +32,12 @@ int main(int argc, char **argv) {
   if (MAKES("wait"))
     ZE(zeCommandListAppendWaitOnEvents(list, 1, &event));
   ZE(zeCommandListAppendMemoryFill(list, words, &one, 1, MAKES("overrun") ? 17 : 8, NULL, 0, NULL));
+  if (MAKES("early")) {
+    ZE(zeCommandListAppendBarrier(list, NULL, 0, NULL));
+    ZE(zeCommandListAppendMemoryCopy(list, &one, words, 4, NULL, 0, NULL));
+    ZE(zeCommandListAppendBarrier(list, NULL, 0, NULL));
+    ZE(zeCommandListAppendMemoryCopy(list, words, &one, 4, NULL, 0, NULL));
+  }
   if (!MAKES("order"))
     ZE(zeCommandListAppendBarrier(list, NULL, 0, NULL));
   ZE(zeCommandListAppendWriteGlobalTimestamp(list, words + 1, event, 0, NULL));

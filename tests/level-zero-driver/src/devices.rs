@@ -1,5 +1,6 @@
 //! The driver, its devices and its contexts.
 
+use crate::faults::may_fail;
 use crate::{answer, handles, is_old};
 use level_zero_sys::*;
 use rosehip_backend::{self as backend, Adapter, DeviceKind, Discovery, Properties, Result};
@@ -45,6 +46,7 @@ impl Device {
 
 /// Lets `fill` set the fields of `out` from the OpenCL device's properties.
 unsafe fn describe<T>(device: ze_device_handle_t, out: *mut T, fill: impl FnOnce(&Properties, &mut T)) -> ze_result_t {
+    may_fail!();
     // SAFETY: `out` is the caller's structure.
     fill(handles::get::<Device>(device).adapter.properties(), unsafe { &mut *out });
     ZE_RESULT_SUCCESS
@@ -68,6 +70,7 @@ pub unsafe extern "C" fn drivers(count: *mut u32, out: *mut ze_driver_handle_t) 
 }
 
 pub unsafe extern "C" fn api_version(_: ze_driver_handle_t, out: *mut ze_api_version_t) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointer is the caller's.
     unsafe { *out = make_version(1, if is_old() { 3 } else { 7 }) };
     ZE_RESULT_SUCCESS
@@ -84,12 +87,14 @@ pub unsafe extern "C" fn extensions(
     count: *mut u32,
     out: *mut ze_driver_extension_properties_t,
 ) -> ze_result_t {
+    may_fail!();
     let name = name(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
     // SAFETY: the pointers are the caller's.
     unsafe { answer(&[ze_driver_extension_properties_t { name, version: make_version(1, 0) }], count, out) }
 }
 
 pub unsafe extern "C" fn devices(_: ze_driver_handle_t, count: *mut u32, out: *mut ze_device_handle_t) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointers are the caller's.
     unsafe { answer(&DEVICES.iter().map(|&device| device as _).collect::<Vec<_>>(), count, out) }
 }
@@ -158,6 +163,7 @@ pub unsafe extern "C" fn memories(
     count: *mut u32,
     out: *mut ze_device_memory_properties_t,
 ) -> ze_result_t {
+    may_fail!();
     let totalSize = handles::get::<Device>(device).adapter.properties().memory_bytes as u64;
     // SAFETY: the pointers are the caller's.
     unsafe { answer(&[ze_device_memory_properties_t { totalSize, ..Default::default() }], count, out) }
@@ -168,6 +174,7 @@ pub unsafe extern "C" fn caches(
     count: *mut u32,
     out: *mut ze_device_cache_properties_t,
 ) -> ze_result_t {
+    may_fail!();
     let cacheSize = handles::get::<Device>(device).adapter.properties().cache_bytes;
     // SAFETY: the pointers are the caller's.
     unsafe { answer(&[ze_device_cache_properties_t { cacheSize, ..Default::default() }], count, out) }
@@ -178,6 +185,7 @@ pub unsafe extern "C" fn engines(
     count: *mut u32,
     out: *mut ze_command_queue_group_properties_t,
 ) -> ze_result_t {
+    may_fail!();
     let groups = [0, ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE].map(|flags| ze_command_queue_group_properties_t {
         flags: flags | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY,
         maxMemoryFillPatternSize: 4,
@@ -193,6 +201,7 @@ pub unsafe extern "C" fn create_context(
     _: *const ze_context_desc_t,
     out: *mut ze_context_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointer is the caller's.
     unsafe { *out = handles::add(Context) };
     ZE_RESULT_SUCCESS

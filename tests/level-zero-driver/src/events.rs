@@ -1,6 +1,7 @@
 //! Events and their pools. A timestamp is written only when the host sees its event, so reading one early shows.
 
 use crate::devices::{Context, TICKS_PER_SECOND, TIMESTAMP_BITS};
+use crate::faults::may_fail;
 use crate::lists::{Position, Uses};
 use crate::{forward, handles, misuse, require};
 use level_zero_sys::*;
@@ -24,6 +25,7 @@ pub struct Event {
 #[derive(Default)]
 pub struct State {
     pub signal: Option<Signal>,
+    pub signalled_by_host: bool,
     pub uses: Uses,
 }
 
@@ -41,6 +43,7 @@ pub unsafe extern "C" fn create_pool(
     _: *mut ze_device_handle_t,
     out: *mut ze_event_pool_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointers are the caller's.
     unsafe {
         require((*wanted).flags == ZE_EVENT_POOL_FLAG_HOST_VISIBLE, "a pool's events are not for the host to see");
@@ -59,6 +62,7 @@ pub unsafe extern "C" fn create(
     wanted: *const ze_event_desc_t,
     out: *mut ze_event_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointer is the caller's.
     let (pool, &ze_event_desc_t { index, signal, .. }) = (handles::get::<Pool>(pool), unsafe { &*wanted });
     require(index < pool.count && pool.taken.lock().insert(index), "an event's place in its pool is not free");
@@ -69,15 +73,26 @@ pub unsafe extern "C" fn create(
 }
 
 pub extern "C" fn destroy(event: ze_event_handle_t) -> ze_result_t {
-    reset(event);
+    clear(event);
     let event = handles::remove::<Event>(event);
     event.pool.taken.lock().remove(&event.index);
     ZE_RESULT_SUCCESS
 }
 
-pub extern "C" fn reset(event: ze_event_handle_t) -> ze_result_t {
+fn clear(event: ze_event_handle_t) {
     let earlier = std::mem::take(&mut *handles::get::<Event>(event).state.lock());
     require(earlier.uses.are_over(), "an event was reset or destroyed that a command may still use");
+}
+
+pub extern "C" fn reset(event: ze_event_handle_t) -> ze_result_t {
+    may_fail!();
+    clear(event);
+    ZE_RESULT_SUCCESS
+}
+
+pub extern "C" fn signal(event: ze_event_handle_t) -> ze_result_t {
+    may_fail!();
+    handles::get::<Event>(event).state.lock().signalled_by_host = true;
     ZE_RESULT_SUCCESS
 }
 

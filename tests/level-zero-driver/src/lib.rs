@@ -7,6 +7,7 @@
 //! - destroying or resetting anything before the host has seen the commands that use it complete;
 //! - commands that depend on each other with nothing to order them;
 //! - a wait for an event whose signal has not been submitted, which would stop an engine that other lists share;
+//! - a copy from ordinary memory that Intel's driver could read before an earlier command has written it;
 //! - a launch without indirect access, and a copy or fill beyond its allocation.
 //!
 //! With `ROSEHIP_TEST_DRIVER=old` it is a driver of version 1.3, which has no in-order lists.
@@ -19,6 +20,7 @@
 
 mod devices;
 mod events;
+mod faults;
 mod handles;
 mod lists;
 mod memory;

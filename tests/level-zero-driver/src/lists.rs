@@ -5,6 +5,7 @@
 
 use crate::devices::{COMPUTE_GROUP, Context, Device};
 use crate::events::{Event, Signal};
+use crate::faults::{Counted, may_fail};
 use crate::modules::Kernel;
 use crate::{forward, handles, is_old, memory, misuse, require};
 use level_zero_sys::*;
@@ -56,7 +57,12 @@ struct List {
     last: Position,
     /// What each command since the last barrier reads and writes, unless the list is in order.
     unordered: Option<Vec<[Range<usize>; 2]>>,
+    /// The last command that may write ordinary host memory, or that waits for one that may.
+    writes_host: Position,
+    /// As in Intel's driver, a fill's pattern of several bytes is kept until the host waits for the list itself.
+    patterns: Vec<Counted>,
     _context: Arc<Context>,
+    _counted: Counted,
 }
 
 impl List {
@@ -76,9 +82,32 @@ impl List {
         (range, is_allocated)
     }
 
-    unsafe fn copy(&mut self, copy: Copy) -> Result<()> {
-        let [(reads, _), (writes, _)] = [copy.src, copy.dst].map(|side| self.span(side, copy.extent));
+    unsafe fn wait(&mut self, count: u32, events: *mut ze_event_handle_t) -> Result<()> {
+        self.note(0..0, 0..0);
+        (0..count as usize).try_for_each(|index| {
+            // SAFETY: the caller of the driver gives the events and their number.
+            let event = handles::get::<Event>(unsafe { *events.add(index) });
+            let mut state = event.state.lock();
+            state.uses.add(&self.last);
+            if state.signalled_by_host {
+                return Ok(());
+            }
+            self.writes_host = self.last.clone();
+            let signal = state.signal.as_ref().unwrap_or_else(|| misuse("a list waits for a signal not yet submitted"));
+            self.queue.wait_for(&*signal.fence)
+        })
+    }
+
+    unsafe fn copy(&mut self, copy: Copy, waits: u32, events: *mut ze_event_handle_t) -> Result<()> {
+        // SAFETY: the events are those of the driver's caller.
+        unsafe { self.wait(waits, events) }?;
+        let [(reads, from_own), (writes, to_own)] = [copy.src, copy.dst].map(|side| self.span(side, copy.extent));
+        let is_read_at_once = to_own && !from_own && waits == 0;
+        require(!is_read_at_once || self.writes_host.is_over(), "a copy could read ordinary memory too early");
         self.note(reads, writes);
+        if !to_own {
+            self.writes_host = self.last.clone();
+        }
         // SAFETY: the caller of the driver keeps both sides.
         unsafe { self.queue.submit(Op::Copy(&copy)) }
     }
@@ -90,6 +119,7 @@ fn append(
     events: (ze_event_handle_t, u32),
     add: impl FnOnce(&mut List) -> Result<()>,
 ) -> ze_result_t {
+    may_fail!();
     if events != (std::ptr::null_mut(), 0) {
         return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
     }
@@ -104,6 +134,7 @@ pub unsafe extern "C" fn create(
     wanted: *const ze_command_queue_desc_t,
     out: *mut ze_command_list_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointer is the caller's.
     let (wanted, device) = (unsafe { &*wanted }, handles::get::<Device>(device));
     require((wanted.ordinal, wanted.index) == (COMPUTE_GROUP, 0), "a list's engine cannot run kernels");
@@ -111,7 +142,9 @@ pub unsafe extern "C" fn create(
     let in_order = wanted.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0 && !is_old();
     forward(|| {
         let (queue, unordered) = (device.opencl()?.queue(0)?, (!in_order).then(Vec::new));
-        let list = List { queue, device, last: Position::default(), unordered, _context: handles::get(context) };
+        let (last, writes_host, patterns) = Default::default();
+        let (_context, _counted) = (handles::get(context), Counted::new());
+        let list = List { queue, device, last, unordered, writes_host, patterns, _context, _counted };
         // SAFETY: the pointer is the caller's.
         unsafe { *out = handles::add(Mutex::new(list)) };
         Ok(())
@@ -130,6 +163,18 @@ pub extern "C" fn destroy(list: ze_command_list_handle_t) -> ze_result_t {
     ZE_RESULT_SUCCESS
 }
 
+/// Only a look at the list is supported.
+pub extern "C" fn synchronize(list: ze_command_list_handle_t, timeout: u64) -> ze_result_t {
+    require(!is_old() && timeout == 0, "that wait for a list is not supported");
+    let list = handles::get::<Mutex<List>>(list);
+    let mut list = list.lock();
+    if !list.last.is_over() {
+        return ZE_RESULT_NOT_READY;
+    }
+    list.patterns.clear();
+    ZE_RESULT_SUCCESS
+}
+
 pub extern "C" fn barrier(
     list: ze_command_list_handle_t,
     signal: ze_event_handle_t,
@@ -137,6 +182,7 @@ pub extern "C" fn barrier(
     _: *mut ze_event_handle_t,
 ) -> ze_result_t {
     append(list, (signal, waits), |list| {
+        list.note(0..0, 0..0);
         list.unordered.iter_mut().for_each(Vec::clear);
         Ok(())
     })
@@ -149,10 +195,11 @@ pub unsafe extern "C" fn copy(
     size: usize,
     signal: ze_event_handle_t,
     waits: u32,
-    _: *mut ze_event_handle_t,
+    events: *mut ze_event_handle_t,
 ) -> ze_result_t {
-    // SAFETY: the caller keeps both sides.
-    append(list, (signal, waits), |list| unsafe { list.copy(Copy::linear(dst as usize, src as usize, size)) })
+    let copy = Copy::linear(dst as usize, src as usize, size);
+    // SAFETY: the caller keeps both sides, and gives the events.
+    append(list, (signal, 0), |list| unsafe { list.copy(copy, waits, events) })
 }
 
 pub unsafe extern "C" fn copy_region(
@@ -167,7 +214,7 @@ pub unsafe extern "C" fn copy_region(
     src_slice_pitch: u32,
     signal: ze_event_handle_t,
     waits: u32,
-    _: *mut ze_event_handle_t,
+    events: *mut ze_event_handle_t,
 ) -> ze_result_t {
     let side = |start: usize, region: &ze_copy_region_t, pitches: [u32; 2]| {
         let [pitch, slice_pitch] = pitches.map(|bytes| bytes as usize);
@@ -180,7 +227,7 @@ pub unsafe extern "C" fn copy_region(
         let (dst, extent) = side(dst as usize, &*dst_region, [dst_pitch, dst_slice_pitch]);
         let (src, other) = side(src as usize, &*src_region, [src_pitch, src_slice_pitch]);
         require(extent == other, "a copy's regions differ in size");
-        append(list, (signal, waits), |list| list.copy(Copy { dst, src, extent }))
+        append(list, (signal, 0), |list| list.copy(Copy { dst, src, extent }, waits, events))
     }
 }
 
@@ -203,6 +250,7 @@ pub unsafe extern "C" fn fill(
         let (writes, is_allocated) = list.span(fill.dst, fill.extent);
         require(is_allocated, "a fill is of memory that the driver did not allocate");
         list.note(0..0, writes);
+        list.patterns.extend((bytes > 1).then(Counted::new));
         // SAFETY: the caller keeps the memory.
         unsafe { list.queue.submit(Op::Fill(&fill)) }
     })
@@ -262,15 +310,6 @@ pub unsafe extern "C" fn wait(
     count: u32,
     events: *mut ze_event_handle_t,
 ) -> ze_result_t {
-    append(list, (std::ptr::null_mut(), 0), |list| {
-        list.note(0..0, 0..0);
-        // SAFETY: the caller gives the events and their number.
-        unsafe { std::slice::from_raw_parts(events, count as usize) }.iter().try_for_each(|&event| {
-            let event = handles::get::<Event>(event);
-            let mut state = event.state.lock();
-            state.uses.add(&list.last);
-            let signal = state.signal.as_ref().unwrap_or_else(|| misuse("a list waits for a signal not yet submitted"));
-            list.queue.wait_for(&*signal.fence)
-        })
-    })
+    // SAFETY: the caller gives the events and their number.
+    append(list, (std::ptr::null_mut(), 0), |list| unsafe { list.wait(count, events) })
 }

@@ -1,6 +1,7 @@
 //! Allocations, and which one holds an address.
 
 use crate::devices::{Context, Device, LARGEST_ALLOCATION};
+use crate::faults::{FAULTS, may_fail};
 use crate::pages::{Pages, READ_WRITE};
 use crate::{forward, handles, misuse, ranges, require};
 use level_zero_sys::*;
@@ -13,6 +14,7 @@ use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::os::fd::{FromRawFd, IntoRawFd};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 struct Allocation {
     end: usize,
@@ -56,6 +58,7 @@ unsafe fn allocate(
     extension: *const c_void,
     out: *mut *mut c_void,
 ) -> ze_result_t {
+    may_fail!();
     // SAFETY: the chain is the caller's, and each type goes with its structure.
     let (limits, export, import) = unsafe {
         (
@@ -72,6 +75,8 @@ unsafe fn allocate(
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     } else if alignment > kind.alignment() {
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
+    } else if FAULTS.refuses_memory.load(SeqCst) {
+        return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
     }
     forward(|| {
         let pages = Pages::new(device, kind, size, PAGE)?;
@@ -137,6 +142,7 @@ pub unsafe extern "C" fn properties(
     out: *mut ze_memory_allocation_properties_t,
     _: *mut ze_device_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     let kind = match find(address as usize, |found| found.kind) {
         None if ranges::holds(address as usize) => ZE_MEMORY_TYPE_DEVICE,
         None => ZE_MEMORY_TYPE_UNKNOWN,

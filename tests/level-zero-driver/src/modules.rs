@@ -1,6 +1,7 @@
 //! Modules of one kernel each. A native binary is the kernel's name, a zero, and then OpenCL's binary.
 
 use crate::devices::{Context, Device};
+use crate::faults::{Counted, FAULTS, may_fail};
 use crate::lists::Uses;
 use crate::{answer, forward, handles, misuse, require};
 use level_zero_sys::*;
@@ -8,6 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 use rosehip_backend::{self as backend, Error, Result};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 const SUB_GROUP: u32 = 16;
 
@@ -15,6 +17,7 @@ pub struct Module {
     pub code: Box<dyn backend::Kernel>,
     name: CString,
     _context: Arc<Context>,
+    _counted: Counted,
 }
 
 struct Log(Vec<u8>);
@@ -54,6 +57,9 @@ fn entry_point(spirv: &[u8]) -> Option<&CStr> {
 }
 
 unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_t) -> Result<Module> {
+    if FAULTS.refuses_builds.load(SeqCst) {
+        return Err(Error::Build("a test's own log".into()));
+    }
     // SAFETY: the caller gives the bytes and their number.
     let bytes = unsafe { std::slice::from_raw_parts(wanted.pInputModule, wanted.inputSize) };
     let is_native = wanted.format == ZE_MODULE_FORMAT_NATIVE;
@@ -65,7 +71,7 @@ unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_
     } else {
         device.opencl()?.build(bytes, &name.to_string_lossy())
     }?;
-    Ok(Module { code, name: name.into(), _context: context })
+    Ok(Module { code, name: name.into(), _context: context, _counted: Counted::new() })
 }
 
 pub unsafe extern "C" fn create(
@@ -75,6 +81,7 @@ pub unsafe extern "C" fn create(
     out: *mut ze_module_handle_t,
     log: *mut ze_module_build_log_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     // SAFETY: the pointers are the caller's, and only `log` may be null.
     unsafe {
         let built = build(handles::get(context), &handles::get(device), &*wanted);
@@ -94,6 +101,7 @@ pub extern "C" fn destroy(module: ze_module_handle_t) -> ze_result_t {
 }
 
 pub unsafe extern "C" fn binary(module: ze_module_handle_t, size: *mut usize, out: *mut u8) -> ze_result_t {
+    may_fail!();
     let module = handles::get::<Module>(module);
     forward(|| {
         // SAFETY: the pointers are the caller's.
@@ -121,6 +129,7 @@ pub unsafe extern "C" fn create_kernel(
     wanted: *const ze_kernel_desc_t,
     out: *mut ze_kernel_handle_t,
 ) -> ze_result_t {
+    may_fail!();
     let module = handles::get::<Module>(module);
     // SAFETY: the pointers are the caller's, and the name has a terminator.
     unsafe {
@@ -142,6 +151,7 @@ pub unsafe extern "C" fn kernel_properties(
     kernel: ze_kernel_handle_t,
     out: *mut ze_kernel_properties_t,
 ) -> ze_result_t {
+    may_fail!();
     let largest_group = handles::get::<Kernel>(kernel).module.code.largest_group() as u32;
     // SAFETY: the pointer is the caller's.
     unsafe { ((*out).maxSubgroupSize, (*out).maxNumSubgroups) = (SUB_GROUP, largest_group / SUB_GROUP) };
@@ -149,11 +159,13 @@ pub unsafe extern "C" fn kernel_properties(
 }
 
 pub extern "C" fn set_group_size(kernel: ze_kernel_handle_t, x: u32, y: u32, z: u32) -> ze_result_t {
+    may_fail!();
     handles::get::<Kernel>(kernel).settings().group_size = [x, y, z];
     ZE_RESULT_SUCCESS
 }
 
 pub extern "C" fn set_indirect_access(kernel: ze_kernel_handle_t, flags: u32) -> ze_result_t {
+    may_fail!();
     handles::get::<Kernel>(kernel).settings().indirect_access = flags;
     ZE_RESULT_SUCCESS
 }
@@ -165,6 +177,7 @@ pub unsafe extern "C" fn set_argument(
     size: usize,
     value: *const c_void,
 ) -> ze_result_t {
+    may_fail!();
     let kernel = handles::get::<Kernel>(kernel);
     match (index, value.is_null()) {
         // SAFETY: the caller gives the value and its size.

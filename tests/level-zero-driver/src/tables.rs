@@ -4,11 +4,11 @@ use crate::{devices, events, lists, memory, modules, pages, ranges};
 use level_zero_sys::*;
 
 macro_rules! tables {
-    ($($getter:ident($table:ty) { $($entry:ident: $function:path),* $(,)? })*) => {$(
+    ($($getter:ident($table:ty) { $($entry:ident: $function:path),* $(,)? } $(=> $more:path;)?)*) => {$(
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $getter(_: ze_api_version_t, table: *mut $table) -> ze_result_t {
             // SAFETY: the loader's table starts with these entries, as later versions only add to its end.
-            unsafe { $((*table).$entry = Some($function);)* }
+            unsafe { $((*table).$entry = Some($function);)* $($more(table);)? }
             ZE_RESULT_SUCCESS
         }
     )*};
@@ -78,6 +78,7 @@ tables! {
         pfnCreate: events::create,
         pfnDestroy: events::destroy,
         pfnHostReset: events::reset,
+        pfnHostSignal: events::signal,
         pfnQueryStatus: events::query,
         pfnHostSynchronize: events::synchronize,
     }
@@ -92,5 +93,14 @@ tables! {
         pfnAppendLaunchKernel: lists::launch,
         pfnAppendWriteGlobalTimestamp: lists::timestamp,
         pfnAppendWaitOnEvents: lists::wait,
+    } => add_synchronize;
+}
+
+/// The oldest headers end the table just before this entry.
+unsafe fn add_synchronize(table: *mut ze_command_list_dditable_t) {
+    // SAFETY: the tests' loader is later than version 1.6, which added the entry.
+    unsafe {
+        let before = (&raw mut (*table).pfnAppendImageCopyFromMemoryExt).cast::<SynchronizeList>();
+        before.add(1).write(lists::synchronize);
     }
 }

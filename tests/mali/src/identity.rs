@@ -1,6 +1,6 @@
 //! What the platform and the device say of themselves.
 
-use crate::{answer, below};
+use crate::{answer, below, is_variant};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use std::ffi::{c_char, c_void};
@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_void};
 pub const LARGEST_GROUP: usize = 384;
 pub const LOCAL_BYTES: u64 = 32 << 10;
 pub const PARAMETER_BYTES: usize = 1024;
-pub const SUB_GROUP_SIZE: usize = 8;
+const SUB_GROUP_SIZE: usize = 8;
 
 const VERSION: &str = "OpenCL 3.0 v1.r38p1";
 const EXTENSIONS: &str = "cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics \
@@ -17,6 +17,11 @@ const EXTENSIONS: &str = "cl_khr_global_int32_base_atomics cl_khr_global_int32_e
     cl_khr_create_command_queue cl_khr_il_program cl_arm_core_id";
 /// Intel's queries lie from here up.
 const VENDOR_QUERIES: cl_uint = 0x4000;
+
+/// The most work-items of a group along each axis.
+pub fn largest_sides() -> [usize; 3] {
+    [LARGEST_GROUP, LARGEST_GROUP, if is_variant("shallow") { 64 } else { LARGEST_GROUP }]
+}
 
 pub fn replace(table: &mut cl_icd_dispatch) {
     table.clGetPlatformInfo = Some(platform_info);
@@ -59,6 +64,7 @@ unsafe extern "C" fn device_info(
         CL_DEVICE_NAME => text("Mali-G52 r1p0"),
         CL_DEVICE_VENDOR => text("ARM"),
         CL_DEVICE_VENDOR_ID => word(0x7402_1000),
+        CL_DEVICE_VERSION if is_variant("old") => text("OpenCL 2.0"),
         CL_DEVICE_VERSION => text(VERSION),
         CL_DRIVER_VERSION => text("3.0"),
         CL_DEVICE_EXTENSIONS => text(EXTENSIONS),
@@ -73,7 +79,7 @@ unsafe extern "C" fn device_info(
         CL_DEVICE_DOUBLE_FP_CONFIG => long(0),
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => word(0),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => LARGEST_GROUP.to_ne_bytes().to_vec(),
-        CL_DEVICE_MAX_WORK_ITEM_SIZES => LARGEST_GROUP.to_ne_bytes().repeat(3),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => largest_sides().map(usize::to_ne_bytes).concat(),
         CL_DEVICE_MAX_NUM_SUB_GROUPS => word((LARGEST_GROUP / SUB_GROUP_SIZE) as u32),
         CL_DEVICE_LOCAL_MEM_SIZE => long(LOCAL_BYTES),
         CL_DEVICE_MAX_PARAMETER_SIZE => PARAMETER_BYTES.to_ne_bytes().to_vec(),

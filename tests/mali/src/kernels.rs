@@ -1,8 +1,8 @@
 //! Programs, kernels and launches, within the G52's limits.
 
-use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES};
+use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES, largest_sides};
 use crate::memory::{Allocation, Events, enqueue};
-use crate::{answer, below, list, violation};
+use crate::{answer, below, is_variant, list, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
@@ -167,16 +167,24 @@ unsafe extern "C" fn launch(
         (arguments.values().flatten().copied().collect::<Vec<_>>(), listed.clone())
     };
     // SAFETY: the sizes are the caller's.
-    if !local.is_null() && unsafe { list(local, axes as usize) }.iter().product::<usize>() > LARGEST_GROUP {
+    let sides = unsafe { list(local, if local.is_null() { 0 } else { axes as usize }) };
+    if sides.iter().product::<usize>() > LARGEST_GROUP {
         return CL_INVALID_WORK_GROUP_SIZE;
+    } else if sides.iter().zip(largest_sides()).any(|(&side, largest)| side > largest) {
+        return CL_INVALID_WORK_ITEM_SIZE;
     } else if local_bytes > LOCAL_BYTES || arguments.len() > PARAMETER_BYTES {
         return CL_OUT_OF_RESOURCES;
+    } else if is_variant("faulting") {
+        // SAFETY: the pointer is null or the caller's.
+        unsafe { event.as_mut() }.into_iter().for_each(|event| *event = failed_event(queue));
+        return CL_SUCCESS;
     }
     let Some(used) = listed.into_iter().map(Allocation::holding).collect::<Option<Arc<[_]>>>() else {
         violation("a kernel's list of SVM holds freed memory");
     };
     let words = arguments.as_chunks().0.iter();
     let passed: Vec<_> = words.filter_map(|&word| Allocation::holding(usize::from_ne_bytes(word))).collect();
+    used.iter().for_each(|allocation| allocation.begin_launch());
     let in_use = used.clone();
     let begin = move || {
         if passed.iter().any(|allocation| allocation.is_mapped()) {
@@ -184,7 +192,7 @@ unsafe extern "C" fn launch(
         }
         in_use.iter().for_each(|allocation| allocation.begin_use());
     };
-    let end = move || used.iter().for_each(|allocation| allocation.end_use());
+    let end = move || used.iter().for_each(|allocation| allocation.end_launch());
     // SAFETY: the events are the caller's.
     let statuses = unsafe {
         [
@@ -194,6 +202,15 @@ unsafe extern "C" fn launch(
         ]
     };
     statuses.into_iter().find(|&status| status != CL_SUCCESS).unwrap_or(CL_SUCCESS)
+}
+
+fn failed_event(queue: cl_command_queue) -> cl_event {
+    let mut context: cl_context = null_mut();
+    let out = (&raw mut context).cast();
+    below!(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, size_of::<cl_context>(), out, null_mut()));
+    let event = below!(clCreateUserEvent(context, null_mut()));
+    below!(clSetUserEventStatus(event, CL_OUT_OF_RESOURCES));
+    event
 }
 
 extern "C" fn no_native_kernel(

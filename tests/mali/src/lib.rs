@@ -1,6 +1,9 @@
 //! A test-only OpenCL layer that makes a CPU driver look like Arm's driver for the Mali-G52, and refuses what that
 //! refuses. Where the real one would hang or give stale data, this ends the process with the reason.
 //!
+//! `ROSEHIP_TEST_DRIVER` makes it another driver that OpenCL allows: `old` is of version 2.0, `shallow` has work-groups
+//! at most 64 deep, and `faulting` ends every kernel and says so only in its event.
+//!
 //! The loader calls each replaced function as OpenCL specifies it, so its pointers are valid as the specification says.
 
 mod events;
@@ -36,6 +39,10 @@ macro_rules! below {
     }};
 }
 use below;
+
+fn is_variant(name: &str) -> bool {
+    std::env::var_os("ROSEHIP_TEST_DRIVER").is_some_and(|setting| setting == name)
+}
 
 fn violation(what: &str) -> ! {
     eprintln!("mali-g52: {what}");

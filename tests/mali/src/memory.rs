@@ -26,6 +26,8 @@ struct State {
     mappings: usize,
     /// The running commands that may reach it.
     commands: usize,
+    /// The launches that were told of it and have not ended.
+    launches: usize,
 }
 
 pub fn replace(table: &mut cl_icd_dispatch) {
@@ -68,8 +70,17 @@ impl Allocation {
         self.change(|state| state.commands += 1);
     }
 
-    pub fn end_use(&self) {
+    fn end_use(&self) {
         self.change(|state| state.commands -= 1);
+    }
+
+    pub fn begin_launch(&self) {
+        self.state.lock().launches += 1;
+    }
+
+    pub fn end_launch(&self) {
+        self.end_use();
+        self.state.lock().launches -= 1;
     }
 }
 
@@ -147,8 +158,10 @@ extern "C" fn allocate(_: cl_context, flags: cl_svm_mem_flags, size: usize, _: c
 }
 
 extern "C" fn free(_: cl_context, start: *mut c_void) {
-    if !start.is_null() && ALLOCATIONS.lock().remove(&(start as usize)).is_none() {
-        violation("that is not an SVM allocation to free");
+    match ALLOCATIONS.lock().remove(&(start as usize)) {
+        None if !start.is_null() => violation("that is not an SVM allocation to free"),
+        Some(freed) if freed.state.lock().launches > 0 => violation("SVM was freed that a launch has been told of"),
+        _ => {}
     }
 }
 
