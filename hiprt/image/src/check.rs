@@ -1,9 +1,7 @@
 //! Refuses an image whose numbers would take the loader or a launch out of bounds.
 
 use crate::launch::{MAX_ARGUMENT_BYTES, MAX_THREADS};
-use crate::{Error, Form, Image, Kernel};
-
-const SPIRV_MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
+use crate::{Error, Form, Image, Kernel, spirv};
 
 fn require(holds: bool, part: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Unsound(part)) }
@@ -35,7 +33,7 @@ impl Kernel<'_> {
             require(inside, "an argument's place")?;
         }
         for variant in &self.variants {
-            require(variant.spirv.starts_with(&SPIRV_MAGIC) && variant.spirv.len() % 4 == 0, "a kernel's SPIR-V")?;
+            require(variant.spirv.starts_with(&spirv::MAGIC) && variant.spirv.len() % 4 == 0, "a kernel's SPIR-V")?;
             if let Form::Block(form) | Form::Portable(form) = variant.form {
                 require((1..=MAX_THREADS).contains(&form.lanes), "the width of a gang")?;
             }

@@ -9,6 +9,7 @@ pub mod launch;
 mod manifest;
 mod printf;
 pub mod report;
+pub mod spirv;
 mod variants;
 
 pub use manifest::*;

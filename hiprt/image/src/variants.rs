@@ -1,7 +1,7 @@
 //! Which launches and devices a kernel's variants suit.
 
 use crate::launch::SUB_GROUP_SIZE;
-use crate::{Form, Variant, Warps};
+use crate::{Form, Variant, Warps, spirv};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FormKind {
@@ -46,15 +46,11 @@ impl Variant<'_> {
     /// The module for a device whose division and square root of floats are not correctly rounded: its one boolean
     /// specialisation constant, if it has that, is made true. OpenCL 2.1 has no call that sets one.
     pub fn for_rough_division(&self) -> Vec<u8> {
-        const HEADER_WORDS: usize = 5;
         const SPEC_CONSTANT_TRUE: u8 = 48;
-        const SPEC_CONSTANT_FALSE: u8 = 49;
-        let (mut module, mut at) = (self.spirv.to_vec(), HEADER_WORDS);
-        while let Some([op, high, length @ ..]) = module.as_chunks_mut::<4>().0.get_mut(at) {
-            if (*op, *high) == (SPEC_CONSTANT_FALSE, 0) {
-                *op = SPEC_CONSTANT_TRUE;
-            }
-            at += usize::from(u16::from_le_bytes(*length)).max(1);
+        const SPEC_CONSTANT_FALSE: u16 = 49;
+        let mut module = self.spirv.to_vec();
+        for constant in spirv::instructions(&self.spirv).filter(|found| found.opcode == SPEC_CONSTANT_FALSE) {
+            module[constant.at] = SPEC_CONSTANT_TRUE;
         }
         module
     }

@@ -1,4 +1,4 @@
-//! Modules of one kernel each. A native binary is the kernel's name, a zero, and then OpenCL's binary.
+//! Modules of one kernel each, which has the name that Rosehip gives all. A native binary is OpenCL's.
 
 use crate::devices::{Context, Device};
 use crate::faults::{Counted, FAULTS, may_fail};
@@ -7,7 +7,8 @@ use crate::{answer, forward, handles, misuse, require};
 use level_zero_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use rosehip_backend::{self as backend, Error, Result};
-use std::ffi::{CStr, CString, c_char, c_void};
+use rosehip_image::launch::ENTRY_POINT;
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -15,7 +16,6 @@ const SUB_GROUP: u32 = 16;
 
 pub struct Module {
     pub code: Box<dyn backend::Kernel>,
-    name: CString,
     _context: Arc<Context>,
     _counted: Counted,
 }
@@ -42,36 +42,19 @@ impl Kernel {
     }
 }
 
-/// The name in a SPIR-V module's first `OpEntryPoint`.
-fn entry_point(spirv: &[u8]) -> Option<&CStr> {
-    const HEADER_BYTES: usize = 20;
-    const OP_ENTRY_POINT: u16 = 15;
-    let mut rest = spirv.get(HEADER_BYTES..)?;
-    loop {
-        let &[a, b, c, d] = rest.first_chunk()?;
-        if u16::from_le_bytes([a, b]) == OP_ENTRY_POINT {
-            return CStr::from_bytes_until_nul(rest.get(12..)?).ok();
-        }
-        rest = rest.get(4 * usize::from(u16::from_le_bytes([c, d])).max(1)..)?;
-    }
-}
-
 unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_t) -> Result<Module> {
     if FAULTS.refuses_builds.load(SeqCst) {
         return Err(Error::Build("a test's own log".into()));
     }
     // SAFETY: the caller gives the bytes and their number.
     let bytes = unsafe { std::slice::from_raw_parts(wanted.pInputModule, wanted.inputSize) };
-    let is_native = wanted.format == ZE_MODULE_FORMAT_NATIVE;
-    let name = if is_native { CStr::from_bytes_until_nul(bytes).ok() } else { entry_point(bytes) };
-    let name = name.ok_or_else(|| Error::Build("the module has no kernel".into()))?;
-    let code = if is_native {
+    let code = if wanted.format == ZE_MODULE_FORMAT_NATIVE {
         // SAFETY: the caller had the binary from this driver.
-        unsafe { device.opencl()?.load(&bytes[name.count_bytes() + 1..], &name.to_string_lossy()) }
+        unsafe { device.opencl()?.load(bytes, ENTRY_POINT) }
     } else {
-        device.opencl()?.build(bytes, &name.to_string_lossy())
+        device.opencl()?.build(bytes, ENTRY_POINT)
     }?;
-    Ok(Module { code, name: name.into(), _context: context, _counted: Counted::new() })
+    Ok(Module { code, _context: context, _counted: Counted::new() })
 }
 
 pub unsafe extern "C" fn create(
@@ -105,7 +88,7 @@ pub unsafe extern "C" fn binary(module: ze_module_handle_t, size: *mut usize, ou
     let module = handles::get::<Module>(module);
     forward(|| {
         // SAFETY: the pointers are the caller's.
-        unsafe { answer(&[module.name.to_bytes_with_nul(), &module.code.binary()?].concat(), size, out) };
+        unsafe { answer(&module.code.binary()?, size, out) };
         Ok(())
     })
 }
@@ -133,7 +116,7 @@ pub unsafe extern "C" fn create_kernel(
     let module = handles::get::<Module>(module);
     // SAFETY: the pointers are the caller's, and the name has a terminator.
     unsafe {
-        if CStr::from_ptr((*wanted).pKernelName) != &*module.name {
+        if CStr::from_ptr((*wanted).pKernelName).to_bytes() != ENTRY_POINT.as_bytes() {
             return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
         }
         *out = handles::add(Kernel { module, settings: Mutex::default() });

@@ -6,6 +6,7 @@ use crate::{answer, below, is_variant, list, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
+use rosehip_image::spirv::{has_capability, instructions, version};
 use spirv::{Capability, Op};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
@@ -44,17 +45,10 @@ unsafe fn refuse_program(status: *mut cl_int, error: cl_int) -> cl_program {
 /// Whether a module is SPIR-V 1.0 with no extension, no `double` and no required size of sub-group. Sub-groups
 /// themselves are refused too, as those of the driver below are not 8 wide.
 fn is_acceptable(module: &[u8]) -> bool {
-    let words: Vec<_> = module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-    let Some((&[_, 0x1_0000, ..], mut rest)) = words.split_first_chunk::<5>() else { return false };
-    let lacking = [Capability::Float64, Capability::SubgroupDispatch, Capability::Groups].map(|lacks| lacks as u32);
-    while let &[first, operand, ..] = rest {
-        let (op, length) = (first & 0xffff, first as usize >> 16);
-        if length == 0 || op == Op::Extension as u32 || op == Op::Capability as u32 && lacking.contains(&operand) {
-            return false;
-        }
-        rest = rest.get(length..).unwrap_or_default();
-    }
-    true
+    let lacking = [Capability::Float64, Capability::SubgroupDispatch, Capability::Groups];
+    version(module) == Some((1, 0))
+        && !lacking.into_iter().any(|capability| has_capability(module, capability as u32))
+        && instructions(module).all(|instruction| instruction.opcode != Op::Extension as u16)
 }
 
 unsafe extern "C" fn create_program(

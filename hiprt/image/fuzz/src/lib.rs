@@ -26,6 +26,7 @@ pub fn image(body: &[u8]) -> bool {
             packed[argument.offset as usize..][..argument.size as usize].fill(1);
         }
         for variant in &kernel.variants {
+            assert_eq!(variant.for_rough_division().len(), variant.spirv.len());
             if let Form::Block(form) | Form::Portable(form) = variant.form {
                 assert!(form.worker_bytes(1024, 65536) >= 65536);
             }
