@@ -117,6 +117,68 @@ fn a_barrier_in_a_loop_is_native_only_if_all_go_round_together() {
 }
 
 #[test]
+fn gangs_take_turns_only_at_barriers_that_some_threads_may_miss() {
+    let takes_turns = |by_thread: bool| {
+        let (_, rows) = compiled(|b, thread, bound| {
+            let taken = b.compare(Compare::ULt, if by_thread { thread } else { bound }, 100);
+            b.if_then(taken, barrier);
+            let address = element(b, thread);
+            b.store(address, thread, WORD);
+        });
+        rows.block_ids().any(|block| matches!(rows[block].end, End::Switch(..)))
+    };
+    assert_eq!([takes_turns(false), takes_turns(true)], [false, true]);
+}
+
+#[test]
+fn only_what_cannot_be_worked_out_again_is_saved_over_a_barrier() {
+    let (compiled, rows) = compiled(|b, thread, bound| {
+        let (index, zero) = (b.add(thread, bound), b.constant(Type::I32, 0));
+        let address = element(b, index);
+        let value = b.load(Type::F32, address, WORD);
+        b.repeat(&[zero], |b, round| {
+            barrier(b);
+            b.store(address, value, WORD);
+            let next = b.add(round[0], 1);
+            (vec![next], b.compare(Compare::Ne, next, bound))
+        });
+    });
+    // A line for the gang's state, and the loaded vectors.
+    assert_eq!(first_form(&compiled).gang_bytes, 64 + 4 * first_form(&compiled).lanes);
+    assert!(!rows.any(|inst| matches!(inst.op, Op::Load(_)) && inst.ty.lanes == 1));
+}
+
+#[test]
+fn a_butterfly_in_shared_memory_is_whole_vectors() {
+    let (_, rows) = compiled(|b, thread, bound| {
+        b.function.shared.push(Slot { bytes: 4096, align: 4 });
+        let (array, partner) = (b.at_entry(Op::Shared(0), Type::PTR), b.xor(thread, bound));
+        let partner = b.unsigned(partner, Type::I64);
+        let bytes = b.mul(partner, 4);
+        let address = b.offset(array, bytes);
+        let value = b.load(Type::I32, address, WORD);
+        let sum = b.add(value, thread);
+        b.store(address, sum, WORD);
+    });
+    assert!(rows.any(|inst| matches!(inst.op, Op::Permute(_))));
+    assert!(!rows.any(|inst| matches!(inst.op, Op::Extract | Op::Call(_))));
+}
+
+#[test]
+fn a_mask_from_data_stays_in_vectors() {
+    let (_, rows) = compiled(|b, thread, _| {
+        let address = element(b, thread);
+        let first = b.load(Type::I32, address, WORD);
+        b.repeat(&[first], |b, now| {
+            let next = b.mul(now[0], now[0]);
+            (vec![next], b.compare(Compare::ULt, next, 1000))
+        });
+    });
+    assert!(rows.any(|inst| inst.is_phi() && inst.ty == Type::BOOL.times(16)));
+    assert!(!rows.any(|inst| matches!(inst.op, Op::Permute(_))));
+}
+
+#[test]
 fn a_loop_that_watches_memory_lets_other_threads_run() {
     let (compiled, _) = compiled(|b, _, bound| {
         let flag = element(b, bound);

@@ -6,4 +6,5 @@ pub mod lockstep;
 pub mod loops;
 pub mod regions;
 pub mod shape;
+pub mod skeleton;
 pub mod spaces;

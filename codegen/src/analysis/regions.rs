@@ -72,6 +72,24 @@ impl Regions {
         }
         Self { cfg, all }
     }
+
+    /// For each region and node, whether it or one that it dominates holds a block that is `marked`.
+    pub fn leading_to(&self, marked: &dyn Fn(BlockId) -> bool) -> Vec<Vec<bool>> {
+        let mut found = vec![Vec::<bool>::new(); self.all.len()];
+        for (index, Region { nodes, .. }) in self.all.iter().enumerate().rev() {
+            let mut own = vec![false; nodes.len()];
+            for (at, node) in nodes.iter().enumerate().rev() {
+                own[at] |= match node.kind {
+                    Kind::Block => marked(node.block),
+                    Kind::Loop(inner) => found[inner][0],
+                    Kind::Leave => false,
+                };
+                own[node.dominator] |= own[at];
+            }
+            found[index] = own;
+        }
+        found
+    }
 }
 
 fn natural_loop(function: &Function, cfg: &Cfg, header: BlockId) -> Option<Region> {

@@ -246,7 +246,9 @@ pub fn piecewise_step(op: &Op, args: &[Stride], constant: Option<u64>, ty: Type,
         },
         (Binary::And | Binary::Or | Binary::Xor, _) => {
             let leaves_lanes = lane_bits? & !low_bits(args[1].zeros) == 0;
-            let may_leave_lanes = constant.is_none() && *op != Binary::And && step.count_ones() == 1;
+            // An exclusive or that does not leave them in order at least leaves them together.
+            let may_leave_lanes =
+                (*op == Binary::Xor || *op == Binary::Or && constant.is_none()) && step.count_ones() == 1;
             (leaves_lanes || may_leave_lanes).then_some((if *op == Binary::And { 0 } else { step }, leaves_lanes))
         }
         (Binary::UDiv | Binary::SDiv, _) if step > 0 && constant.is_none_or(within) => Some((0, false)),

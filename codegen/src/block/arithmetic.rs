@@ -11,7 +11,7 @@ impl Gang<'_> {
     pub fn run_instruction(&mut self, value: Value) {
         let inst = &self.source[value];
         let held = match inst.op {
-            Op::Barrier => return self.suspend(false),
+            Op::Barrier => return self.barrier(),
             // One work-item runs the whole block, so its threads see memory in order.
             Op::WarpBarrier | Op::Fence(_, Scope::Block) => return,
             Op::Fence(..) => {
@@ -19,6 +19,9 @@ impl Gang<'_> {
                 return;
             }
             Op::Store(access) => return self.store(access, inst.args[0], inst.args[1]),
+            Op::Load(access) if self.plan.skeleton.is_some_and(|skeleton| skeleton.loads.contains(&value)) => {
+                self.load_for_block(access, machine_type(inst.ty), inst.args[0])
+            }
             Op::Load(access) => self.load(access, machine_type(inst.ty), inst.args[0]),
             Op::Atomic(atomic) => match self.atomic(atomic, value) {
                 Some(held) => held,
@@ -84,7 +87,14 @@ impl Gang<'_> {
         };
         let span = |step: i64| step.wrapping_mul(i64::from(lanes) - 1) as u64;
         let last = self.b.add(bases[0], span(strides[0].step));
-        if matches!(inst.op, Op::Binary(op) if op.divides()) {
+        if let Op::Cast(cast) = inst.op {
+            // The lanes wrap only if the first is within their span of the end of its range.
+            let ty = self.b.ty(bases[0]);
+            let (order, least) = if cast == Cast::SExt { (Compare::SLe, ty.ones() / 2 + 1) } else { (Compare::ULe, 0) };
+            let limit = self.b.constant(ty, least.wrapping_sub(u64::from(step >= 0)).wrapping_sub(span(step)));
+            let [low, high] = if step >= 0 { [bases[0], limit] } else { [limit, bases[0]] };
+            return self.b.compare(order, low, high);
+        } else if matches!(inst.op, Op::Binary(op) if op.divides()) {
             // No lane is negative or wraps, the divisor is positive, and all lanes have the same quotient.
             let signs = self.b.or(bases[0], last);
             let signs = self.b.or(signs, bases[1]);
@@ -165,9 +175,8 @@ impl Gang<'_> {
         let &[left, right] = &self.source[value].args[..] else { return None };
         let swapped = self.is_uniform(left);
         let (ramp, bound) = if swapped { (right, left) } else { (left, right) };
-        let stride = self.stride(ramp).filter(|stride| stride.step == 1 && self.is_uniform(bound))?;
-        let ((base, guard), bound) = (self.strided(ramp), self.base(bound));
-        let (lanes, ty) = (self.lanes(), self.b.ty(base));
+        let stride = self.stride(ramp).filter(|stride| stride.step == 1 && stride.exact && self.is_uniform(bound))?;
+        let (base, bound) = (self.base(ramp), self.base(bound));
 
         // The bound is below the ramp where the ramp is not at most the bound.
         let (order, negated) = match (compare, swapped) {
@@ -179,35 +188,12 @@ impl Gang<'_> {
             (Compare::SLe, true) => (Compare::SLt, true),
             _ => return None,
         };
-        let mut holds = guard;
-        if order != Compare::Eq && stride.lane_bits(lanes, ty).is_none() {
-            let last = self.b.add(base, u64::from(lanes) - 1);
-            let rises = self.b.compare(order, base, last);
-            holds = self.b.and(guard, rises);
-        }
-        let by_arithmetic = |this: &mut Self| {
-            let mask =
-                if order == Compare::Eq { this.lane_equal(base, bound) } else { this.lanes_below(order, base, bound) };
-            vec![this.b.xor(mask, if negated { this.every_lane() } else { 0 })]
+        let mask = match order {
+            Compare::Eq => self.lane_equal(base, bound),
+            // Alignment must show that the ramp does not wrap.
+            _ => stride.lane_bits(self.lanes(), self.b.ty(base)).map(|_| self.lanes_below(order, base, bound))?,
         };
-        let by_vectors = |this: &mut Self| {
-            let flags = this.lane_by_lane(value);
-            vec![this.pack(&flags)]
-        };
-        self.if_else(holds, by_arithmetic, by_vectors).pop()
-    }
-
-    /// The lanes for which `base + lane` comes before `bound` by `order`. The sum must not wrap.
-    pub fn lanes_below(&mut self, order: Compare, base: Value, bound: Value) -> Value {
-        let top = u64::from(self.lanes()) - 1;
-        let b = &mut *self.b;
-        let (any, room) = (b.compare(order, base, bound), b.sub(bound, base));
-        let last = b.sub(room, u64::from(matches!(order, Compare::ULt | Compare::SLt)));
-        let last = b.least(Compare::ULt, last, top);
-        let (two, last) = (b.constant(Type::I64, 2), b.unsigned(last, Type::I64));
-        let above = b.shl(two, last);
-        let mask = b.sub(above, 1);
-        b.select(any, mask, 0)
+        Some(self.b.xor(mask, if negated { self.every_lane() } else { 0 }))
     }
 
     fn lane_equal(&mut self, base: Value, wanted: Value) -> Value {

@@ -4,6 +4,7 @@
 //! dominates if none has. An edge only records who took it and with what values.
 
 use super::gang::{Gang, Held};
+use super::masks;
 use crate::analysis::regions::Kind;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
@@ -36,74 +37,64 @@ impl Gang<'_> {
             let (mask, reached) = self.arrivals(nodes[child].block);
             if nodes[at].post_dominator == Some(child) {
                 self.run_node(region, child);
-            } else if self.divergence.regions[region].partial[child] {
-                let any = self.b.is_set(mask);
-                self.run_node_if(any, mask, region, child);
+            } else if self.plan.is_skeleton(region, child) || !self.divergence.regions[region].partial[child] {
+                self.run_if(reached, self.plan.is_skeleton(region, child), |this| this.run_node(region, child));
             } else {
-                self.run_node_if(reached, self.mask, region, child);
+                let run = |this: &mut Self| this.run_node(region, child);
+                if self.has_every_lane() && self.has_full_version[region][child] {
+                    let full = self.on_mask(Mask::Every(self.every_lane()), mask);
+                    self.run_either(full, run, |this| {
+                        let mask = masks::made_again(this.b, mask);
+                        this.run_for(mask, run);
+                    });
+                } else {
+                    self.run_for(mask, run);
+                }
             }
         }
     }
 
-    fn arrivals(&mut self, block: BlockId) -> (Value, Value) {
+    pub fn arrivals(&mut self, block: BlockId) -> (Value, Value) {
         let mut take = |key| self.pending.remove(&key).expect("an edge leads to every node");
         (take(Key::Mask(block)), take(Key::Reached(block)))
     }
 
-    fn run_node_if(&mut self, condition: Value, mask: Value, region: usize, at: usize) {
-        let before = self.pending.clone();
-        let outer = std::mem::replace(&mut self.mask, mask);
-        let merged = self.if_then_or(condition, |this| {
-            this.run_node(region, at);
-            let skipped =
-                |b: &mut Builder, key, like| before.get(key).copied().unwrap_or_else(|| b.constant(b.ty(like), 0));
-            this.pending.iter().map(|(key, &value)| (value, skipped(this.b, key, value))).collect()
-        });
-        self.pending.values_mut().zip(merged).for_each(|(value, merged)| *value = merged);
+    /// Runs `body` for the lanes of `mask`, if it has any.
+    pub fn run_for(&mut self, mask: Value, body: impl FnOnce(&mut Self)) {
+        let (any, outer) = (self.any(mask), std::mem::replace(&mut self.mask, mask));
+        self.run_if(any, false, body);
         self.mask = outer;
     }
 
-    fn run_loop(&mut self, index: usize) {
-        let region = &self.plan.regions.all[index];
-        let (header, splits) = (region.blocks[0], self.divergence.regions[index].splits);
-        let mut carried = self.phi_keys(header);
-        if splits {
-            // Lanes that leave early wait at the exits while the others go round.
-            self.pending.insert(Key::Mask(header), self.mask);
-            carried.push((Key::Mask(header), Type::I64));
-            for &exit in &region.exits {
-                carried.extend([(Key::Mask(exit), Type::I64), (Key::Reached(exit), Type::BOOL)]);
-                carried.extend(self.phi_keys(exit));
-            }
-        }
-        let first =
-            |&(key, ty): &(Key, Type)| self.pending.get(&key).copied().unwrap_or_else(|| self.b.constant(ty, 0));
-        let initial: Vec<_> = carried.iter().map(first).collect();
-        let (outer, before) = (self.mask, self.pending.clone());
-        self.forget_conversions();
-        self.repeat(&initial, |this, now| {
-            this.pending.extend(carried.iter().map(|&(key, _)| key).zip(now.iter().copied()));
-            this.mask = this.pending.remove(&Key::Mask(header)).unwrap_or(outer);
-            this.run_node(index, 0);
-            let next = carried.iter().map(|(key, _)| this.pending[key]).collect();
-            let (mask, reached) = this.arrivals(header);
-            let again = if splits { this.b.is_set(mask) } else { reached };
-            if this.plan.yields[index] {
-                this.if_then(again, |this| this.suspend(true));
-            }
-            (next, again)
+    fn run_if(&mut self, condition: Value, for_block: bool, body: impl FnOnce(&mut Self)) {
+        let before = self.pending.clone();
+        let merged = self.between_phases(for_block, |this| {
+            this.if_then_or(condition, |this| {
+                this.in_phase(for_block, body);
+                let skipped =
+                    |b: &mut Builder, key, like| before.get(key).copied().unwrap_or_else(|| b.constant(b.ty(like), 0));
+                this.pending.iter().map(|(key, &value)| (value, skipped(this.b, key, value))).collect()
+            })
         });
-        self.mask = outer;
-        self.forget_conversions();
-        for (key, _) in self.phi_keys(header) {
-            self.pending.remove(&key);
-        }
-        // If a result must outlive a barrier, it is the copy that is saved: once, and not in every round.
-        for (key, value) in &mut self.pending {
-            if before.get(key) != Some(value) && matches!(key, Key::Phi(..)) {
-                *value = self.b.emit(Op::Copy, self.b.ty(*value), &[*value]);
-            }
-        }
+        self.pending.values_mut().zip(merged).for_each(|(value, merged)| *value = merged);
+    }
+
+    /// Runs one of two versions of the same nodes.
+    fn run_either(&mut self, condition: Value, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
+        let before = self.pending.clone();
+        let merged = self.if_else(
+            condition,
+            |this| {
+                yes(this);
+                this.pending.values().copied().collect()
+            },
+            |this| {
+                this.pending = before;
+                no(this);
+                this.pending.values().copied().collect()
+            },
+        );
+        self.pending.values_mut().zip(merged).for_each(|(value, merged)| *value = merged);
     }
 
     fn run_block(&mut self, block: BlockId) {
@@ -130,9 +121,9 @@ impl Gang<'_> {
             }
             End::Branch(condition, yes, no) => {
                 let bits = self.bits(condition);
-                let chosen = self.b.and(self.mask, bits);
+                let chosen = self.active(bits);
                 for (to, mask) in [(yes, chosen), (no, self.b.xor(self.mask, chosen))] {
-                    let taken = self.b.is_set(mask);
+                    let taken = self.any(mask);
                     self.take_edge(block, to, mask, taken);
                 }
             }
@@ -158,7 +149,7 @@ impl Gang<'_> {
                 let key = Key::Phi(phi, part);
                 let merged = match self.pending.get(&key) {
                     None => new,
-                    Some(&old) if self.divergence.mixed[to.index()] => self.blend(mask, part, new, old),
+                    Some(&old) if self.divergence.mixed[to.index()] => self.blend(part, new, old),
                     Some(&old) => {
                         let taken = self.b.splat_like(taken, new);
                         self.b.select(taken, new, old)
@@ -169,8 +160,10 @@ impl Gang<'_> {
         }
     }
 
-    /// `new` in the lanes of `mask`, and `old` in the others.
-    fn blend(&mut self, mask: Value, part: usize, new: Value, old: Value) -> Value {
+    /// `new` in the active lanes, and `old` in the others. An active lane that does not take the edge gets its own
+    /// value from a later one.
+    fn blend(&mut self, part: usize, new: Value, old: Value) -> Value {
+        let mask = self.mask;
         if self.b.ty(new).lanes == 1 {
             return self.select_bits(mask, new, old);
         }
@@ -188,7 +181,7 @@ impl Gang<'_> {
         }
     }
 
-    fn phi_keys(&self, block: BlockId) -> Vec<(Key, Type)> {
+    pub fn phi_keys(&self, block: BlockId) -> Vec<(Key, Type)> {
         let keys = |phi| {
             let (ty, parts) = self.phi_layout(phi);
             (0..parts).map(move |part| (Key::Phi(phi, part), ty))

@@ -2,22 +2,23 @@
 
 use super::Plan;
 use super::control::Pending;
+use super::masks;
+use super::phases::{Phase, Phases};
+use super::scattered::Expansion;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::OUTERMOST;
 use crate::analysis::shape::Stride;
-use crate::routines::lanewise::{self, WIDTH};
+use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 use crate::worker::scratch::{Scratch, machine_type};
-use crate::worker::turns::Suspension;
 use rustc_hash::FxHashMap;
 
-/// Which threads a gang runs, and where its memory is.
+/// Which threads a gang runs, and where its memory is. `handover` carries these from the first phase to the others.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub scratch: Scratch<'a>,
     pub memory: Value,
     pub block: [Value; 3],
-    pub threads: Value,
     /// The number in its block of the thread in lane 0.
     pub first_thread: Value,
     /// The index of that thread, if the gang is full and lies along one row.
@@ -44,22 +45,29 @@ pub struct Gang<'a> {
     /// The active lanes, as 64 bits. Code runs only while there is one.
     pub mask: Value,
     pub pending: Pending,
-    /// Whether the kernel is small enough to have its gathers and scatters written out in place.
+    /// Whether gathers and scatters are written out in place here.
     pub expands_accesses: bool,
+    /// For each region and node, whether it is worth writing a second time for gangs that have every lane.
+    pub has_full_version: Vec<Vec<bool>>,
     held: Vec<Option<Held>>,
     /// The other ways of holding values that have been worked out here, or on the way here.
     converted: Vec<FxHashMap<(Value, Way), Vec<Value>>>,
-    suspensions: Vec<Suspension>,
+    pub phases: Phases<'a>,
+    /// The innermost loop, by its region, in whose every round the other gangs run too.
+    pub turning: Option<usize>,
+    /// A loop in this phase waits for other threads.
+    pub polls: bool,
+    /// A phase with such a loop has ended before a barrier, so what it waits for might come only in the next.
+    pub may_hang: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Way {
     Vectors,
     Bits,
+    /// The memory round an address has been asked for.
+    Prefetched,
 }
-
-/// Drivers take longer than linear time to build a long function, so only this many vectors are accessed in place.
-const EXPANDED_ACCESSES: usize = 64;
 
 impl Structured for Gang<'_> {
     fn builder(&mut self) -> &mut Builder {
@@ -75,15 +83,17 @@ impl Structured for Gang<'_> {
 }
 
 impl<'a> Gang<'a> {
-    /// Writes the kernel for one gang into the current block.
-    pub fn run(b: &'a mut Builder, plan: &'a Plan<'a>, place: Place<'a>) -> Vec<Suspension> {
+    /// Writes the kernel for one block. Gives its phases, unless they might hang.
+    pub fn run(
+        b: &'a mut Builder,
+        plan: &'a Plan<'a>,
+        scratch: Scratch<'a>,
+        block: [Value; 3],
+        mut phases: Phases<'a>,
+    ) -> Option<Vec<Phase>> {
+        let [memory, first_thread, x, y, z] = phases.begin(b);
+        let place = Place { scratch, memory, block, first_thread, row: plan.whole_rows.then_some([x, y, z]) };
         let (source, divergence) = (&plan.source, &plan.divergence);
-        let is_scattered = |&value: &Value| {
-            let inst = &source[value];
-            matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
-                && divergence.shape(source, inst.args[0]).stride().is_none_or(|stride| stride.step.unsigned_abs() > 8)
-        };
-        let scattered = source.values().filter(is_scattered).count() * (plan.lanes / u32::from(WIDTH)) as usize;
         let mut gang = Self {
             mask: b.constant(Type::I64, low_bits(plan.lanes)),
             b,
@@ -92,16 +102,21 @@ impl<'a> Gang<'a> {
             divergence,
             place,
             pending: Pending::default(),
-            expands_accesses: scattered <= EXPANDED_ACCESSES,
+            expands_accesses: plan.expansion == Expansion::Everywhere,
             held: vec![None; source.value_count()],
             converted: vec![FxHashMap::default()],
-            suspensions: Vec::new(),
+            has_full_version: super::versions::find(plan),
+            phases,
+            turning: None,
+            polls: false,
+            may_hang: false,
         };
         if place.row.is_none() {
-            gang.mask = gang.lanes_below(Compare::ULt, place.first_thread, place.threads);
+            gang.mask = gang.lanes_below(Compare::ULt, first_thread, gang.phases.threads);
         }
         gang.run_node(OUTERMOST, 0);
-        gang.suspensions
+        gang.phases.end(gang.b);
+        (!gang.may_hang).then_some(gang.phases.done)
     }
 
     pub fn lanes(&self) -> u32 {
@@ -119,7 +134,36 @@ impl<'a> Gang<'a> {
     }
 
     pub fn is_full(&mut self) -> Value {
-        self.b.compare(Compare::Eq, self.mask, self.every_lane())
+        self.on_mask(Mask::Every(self.every_lane()), self.mask)
+    }
+
+    pub fn any(&mut self, mask: Value) -> Value {
+        self.on_mask(Mask::Any(self.every_lane()), mask)
+    }
+
+    pub fn on_mask(&mut self, op: Mask, mask: Value) -> Value {
+        let ty = match op {
+            _ if self.b.known(mask).is_some() => return masks::fold(self.b, op, mask),
+            Mask::Flags(_) => Type::BOOL.times(WIDTH),
+            Mask::Any(_) | Mask::Every(_) => Type::BOOL,
+            _ => Type::I64,
+        };
+        self.b.emit(Op::Mask(op), ty, &[mask])
+    }
+
+    /// Whether that is known already, when the code is written.
+    pub fn has_every_lane(&self) -> bool {
+        self.b.known(self.mask) == Some(self.every_lane())
+    }
+
+    /// The active lanes that `mask` has too.
+    pub fn active(&mut self, mask: Value) -> Value {
+        if self.has_every_lane() { mask } else { self.b.and(self.mask, mask) }
+    }
+
+    /// The lanes for which `base + lane` comes before `bound` by `order`. The sum must not wrap.
+    pub fn lanes_below(&mut self, order: Compare, base: Value, bound: Value) -> Value {
+        self.b.emit(Op::Mask(Mask::Below(order)), Type::I64, &[base, bound])
     }
 
     pub fn stride(&self, value: Value) -> Option<Stride> {
@@ -203,15 +247,19 @@ impl<'a> Gang<'a> {
         made
     }
 
+    /// Whether no prefetch has been made for `address` on the way here.
+    pub fn first_time(&mut self, address: Value) -> bool {
+        let mut is_first = false;
+        self.convert(address, Way::Prefetched, |_| {
+            is_first = true;
+            Vec::new()
+        });
+        is_first
+    }
+
     /// Working a conversion out again is cheaper than saving it while other gangs run.
     pub fn forget_conversions(&mut self) {
         self.converted.iter_mut().for_each(FxHashMap::clear);
-    }
-
-    /// Lets the other gangs run.
-    pub fn suspend(&mut self, yields: bool) {
-        self.suspensions.push(Suspension::new(self.b, yields));
-        self.forget_conversions();
     }
 
     /// `base` plus `step` for each lane.
@@ -229,39 +277,18 @@ impl<'a> Gang<'a> {
         (0..(self.plan.lanes / u32::from(WIDTH)) as usize).map(part).collect()
     }
 
-    /// The bits of a mask that belong to one vector, as 32 bits.
-    pub fn part_of(&mut self, mask: Value, part: usize) -> Value {
-        let low = self.b.lshr(mask, (part * usize::from(WIDTH)) as u64);
-        let low = self.b.unsigned(low, Type::I32);
-        self.b.and(low, low_bits(WIDTH.into()))
-    }
-
     /// A mask as vectors of booleans.
     pub fn flags(&mut self, mask: Value) -> Vec<Value> {
-        self.parts()
-            .map(|part| {
-                let bits = self.part_of(mask, part);
-                lanewise::flags(self.b, bits)
-            })
-            .collect()
+        self.parts().map(|part| self.on_mask(Mask::Flags(part as u8), mask)).collect()
     }
 
-    /// Vectors of booleans as a mask. SPIR-V has no instruction for it, so each lane gives its own bit to a reduction.
+    /// Vectors of booleans as a mask.
     pub fn pack(&mut self, flags: &[Value]) -> Value {
-        let b = &mut *self.b;
-        let mut mask = b.constant(Type::I64, 0);
-        for (first, pair) in (0u64..).step_by(32).zip(flags.chunks(2)) {
-            let own_bits = |(start, &flags): (u8, &Value)| {
-                let bits = b.constant_lanes(Type::I32.times(WIDTH), (start..start + WIDTH).map(|lane| 1 << lane));
-                b.select(flags, bits, 0)
-            };
-            let bits: Vec<_> = (0..).step_by(WIDTH.into()).zip(pair).map(own_bits).collect();
-            let word = lanewise::reduce(b, Update::Or, &bits);
-            let word = b.unsigned(word, Type::I64);
-            let word = b.shl(word, first);
-            mask = b.or(mask, word);
+        let known: Option<Vec<_>> = flags.iter().map(|&flags| self.b.function.constant_lanes(flags)).collect();
+        match known {
+            Some(known) => self.b.constant(Type::I64, known.concat().iter().rev().fold(0, |bits, bit| bits << 1 | bit)),
+            None => self.b.emit(Op::Mask(Mask::Pack), Type::I64, flags),
         }
-        mask
     }
 
     /// The value in one lane, chosen at run time.

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics for a gang: as whole vectors where lanes are neighbours, and otherwise by `scattered`.
 
 use super::gang::{Gang, Held};
-use crate::routines::lanewise::{self, Action, WIDTH};
+use crate::routines::lanewise::{self, Action};
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
@@ -9,18 +9,6 @@ use crate::worker::scratch::machine_type;
 const WIDEST_STEP: i64 = 4;
 
 impl Gang<'_> {
-    /// Whether the memory is the worker's own. No other worker sees it, and its margins make a vector's idle lanes
-    /// safe to read and to write back.
-    fn is_scratch(&self, address: Value) -> bool {
-        matches!(self.source[address].ty.space(), Some(Space::Shared | Space::Private))
-    }
-
-    /// How many elements of type `ty` lie from one lane's address to the next.
-    fn element_step(&self, address: Value, ty: Type) -> Option<i64> {
-        let (step, bytes) = (self.stride(address)?.step, i64::from(ty.bytes()));
-        (step % bytes == 0).then_some(step / bytes)
-    }
-
     fn plain_if_scratch(&self, access: Access, address: Value) -> Access {
         Access { volatile: access.volatile && !self.is_scratch(address), ..access }
     }
@@ -33,19 +21,20 @@ impl Gang<'_> {
             return self.exactly(value);
         }
         let gather = |this: &mut Self, is_likely| this.scattered(Action::Load(access), ty, address, &[], is_likely);
-        let is_near =
-            |step: &i64| (-1..=1).contains(step) || ((2..=WIDEST_STEP).contains(step) && self.expands_accesses);
-        let Some(step) = self.element_step(address, ty).filter(is_near) else {
+        let expands = self.expands_accesses;
+        let is_near = |step: i64| (-1..=1).contains(&step) || ((2..=WIDEST_STEP).contains(&step) && expands);
+        let Some(window) = self.window(address, ty).filter(|window| is_near(window.step)) else {
             return Held::Vectors(gather(self, true));
         };
-        let (base, mut usable) = self.strided(address);
-        if step != 0 && !(step.abs() == 1 && self.is_scratch(address)) {
-            let full = self.is_full();
-            usable = self.b.and(usable, full);
-        }
-        let whole =
-            |this: &mut Self| this.parts().map(|part| load_spaced(this.b, access, ty, base, step, part)).collect();
-        Held::Vectors(self.if_else(usable, whole, |this| gather(this, false)))
+        self.prefetch(address, window, ty);
+        let readable = match window.step.abs() {
+            0 => self.b.boolean(true),
+            1 if self.is_scratch(address) => self.b.boolean(true),
+            _ if access.volatile => self.is_full(),
+            _ => self.is_readable(window, ty),
+        };
+        let (usable, parts) = (self.b.and(window.guard, readable), self.parts().len());
+        Held::Vectors(self.if_else(usable, |this| window.load(this.b, access, ty, parts), |this| gather(this, false)))
     }
 
     pub fn store(&mut self, access: Access, address: Value, value: Value) {
@@ -58,31 +47,20 @@ impl Gang<'_> {
         let operands = std::slice::from_ref(&values);
         let scatter =
             |this: &mut Self, is_likely| this.scattered(Action::Store(access), ty, address, operands, is_likely);
-        let Some(step) = self.element_step(address, ty).filter(|step| step.abs() == 1) else {
+        let Some(window) = self.window(address, ty).filter(|window| window.step.abs() == 1) else {
             scatter(self, true);
             return;
         };
-        let ((base, guard), blends) = (self.strided(address), self.is_scratch(address));
-        let full = self.is_full();
-        let usable = if blends { guard } else { self.b.and(guard, full) };
+        self.prefetch(address, window, ty);
+        let (blends, full) = (self.is_scratch(address), self.is_full());
+        let usable = if blends { window.guard } else { self.b.and(window.guard, full) };
+        let merge = |this: &mut Self| {
+            let (flags, old) = (this.flags(this.mask), window.load(this.b, access, ty, values.len()));
+            (0..values.len()).map(|part| this.b.select(flags[part], values[part], old[part])).collect()
+        };
         let whole = |this: &mut Self| {
-            let mut values = values.clone();
-            if blends {
-                let merge = |this: &mut Self| {
-                    let flags = this.flags(this.mask);
-                    let merge_part = |part: usize| {
-                        let old = load_spaced(this.b, access, ty, base, step, part);
-                        this.b.select(flags[part], values[part], old)
-                    };
-                    (0..flags.len()).map(merge_part).collect()
-                };
-                values = this.if_else(full, |_| values.clone(), merge);
-            }
-            for (part, value) in values.into_iter().enumerate() {
-                let value = if step < 0 { this.b.permute(value, value, (0..WIDTH.into()).rev()) } else { value };
-                let start = vector_start(this.b, ty, base, step, part);
-                this.b.store(start, value, element_access(access, ty));
-            }
+            let values = if blends { this.if_else(full, |_| values.clone(), merge) } else { values.clone() };
+            window.store(this.b, access, values);
             Vec::new()
         };
         self.if_else(usable, whole, |this| scatter(this, false));
@@ -93,7 +71,8 @@ impl Gang<'_> {
         if self.is_uniform(value) {
             return self.base(value);
         }
-        let (vectors, above) = (self.vectors(value), self.b.math(Math::clz, &[self.mask]));
+        let (vectors, active) = (self.vectors(value), self.on_mask(Mask::Bits, self.mask));
+        let above = self.b.math(Math::clz, &[active]);
         let above = self.b.unsigned(above, Type::I32);
         let lane = self.b.xor(above, 63);
         self.lane_of(&vectors, lane)
@@ -144,40 +123,4 @@ fn combination(update: Update, ty: Type) -> Option<(Update, u64)> {
         Update::SMax | Update::FAdd => (update, sign),
         _ => return None,
     })
-}
-
-/// A vector is only as aligned as every one of its elements.
-fn element_access(access: Access, ty: Type) -> Access {
-    Access { align: access.align.min(ty.bytes()), ..access }
-}
-
-/// The lowest address of one vector's lanes, which lie `step` elements apart.
-pub fn vector_start(b: &mut Builder, ty: Type, base: Value, step: i64, part: usize) -> Value {
-    let lane = part as i64 * i64::from(WIDTH) + if step < 0 { i64::from(WIDTH) - 1 } else { 0 };
-    b.add(base, (lane * step * i64::from(ty.bytes())) as u64)
-}
-
-/// Loads one vector's lanes, reading nothing beyond the first and the last of them.
-pub fn load_spaced(b: &mut Builder, access: Access, ty: Type, base: Value, step: i64, part: usize) -> Value {
-    let (start, access) = (vector_start(b, ty, base, step, part), element_access(access, ty));
-    if step == 0 {
-        let value = b.load(ty, start, access);
-        return b.splat(value, WIDTH);
-    }
-    let (width, spacing) = (u32::from(WIDTH), step.unsigned_abs() as u32);
-    let mut lanes = b.constant(ty.times(WIDTH), 0);
-    for chunk in 0..spacing {
-        let first = (chunk * width).min((width - 1) * (spacing - 1));
-        let address = b.add(start, u64::from(first * ty.bytes()));
-        let elements = b.load(ty.times(WIDTH), address, access);
-        if step == 1 {
-            return elements;
-        }
-        let pick = |lane: u32| match if step < 0 { width - 1 - lane } else { lane * spacing } {
-            element if (first..first + width).contains(&element) => width + element - first,
-            _ => lane,
-        };
-        lanes = b.permute(lanes, elements, (0..width).map(pick));
-    }
-    lanes
 }

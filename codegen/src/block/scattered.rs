@@ -1,17 +1,59 @@
-//! Accesses that go lane by lane: written out in place where they are likely and the kernel is short, else in a loop.
+//! Accesses that go lane by lane: written out in place where they are likely and few, else in a loop.
 
 use super::gang::Gang;
-use super::memory::{load_spaced, vector_start};
+use super::masks::part_of;
+use super::window::Window;
+use crate::analysis::divergence::Divergence;
+use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::routines::Routine;
 use crate::routines::lanewise::{self, Action, Index, Lanewise, WIDTH};
 use crate::ssa::*;
+use std::collections::BTreeSet;
+
+/// Drivers take longer than linear time to build a long function, so only this many vectors are accessed in place.
+const EXPANDED_ACCESSES: usize = 64;
+
+/// Where a kernel's accesses are written out in place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expansion {
+    Everywhere,
+    InLoops,
+    Nowhere,
+}
+
+impl Expansion {
+    pub fn choose(source: &Function, regions: &Regions, divergence: &Divergence, lanes: u32) -> Self {
+        let is_scattered = |inst: &Inst| {
+            matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
+                && divergence.shape(source, inst.args[0]).stride().is_none_or(|stride| stride.step.unsigned_abs() > 8)
+        };
+        let are_few = |blocks: BTreeSet<&BlockId>| {
+            let values = blocks.into_iter().flat_map(|&block| &source[block].insts);
+            values.filter(|&&value| is_scattered(&source[value])).count() * (lanes / u32::from(WIDTH)) as usize
+                <= EXPANDED_ACCESSES
+        };
+        if are_few(regions.cfg.order.iter().collect()) {
+            Self::Everywhere
+        } else if are_few(regions.all[OUTERMOST + 1..].iter().flat_map(|region| &region.blocks).collect()) {
+            Self::InLoops
+        } else {
+            Self::Nowhere
+        }
+    }
+}
 
 /// The lanes' addresses, as `base + index * scale`. Indices of 32 bits take half the registers of addresses.
 pub struct Indexed {
     pub base: Value,
     pub scale: u64,
     pub index: Index,
-    pub indices: Vec<Value>,
+    pub indices: Indices,
+}
+
+pub enum Indices {
+    /// Lane 0's, of 32 bits, and the step to the next. Vectors made of them just for a fallback would slow the rest.
+    Ramp(Value, i64),
+    Vectors(Vec<Value>),
 }
 
 impl Gang<'_> {
@@ -34,10 +76,11 @@ impl Gang<'_> {
         let Some(stride) = self.stride(address).filter(|stride| !stride.exact && self.expands_accesses) else {
             return in_general(self, true);
         };
-        let (guard, full) = (self.strided(address).1, self.is_full());
+        let (base, guard) = self.unwrapped(address);
+        let full = self.is_full();
         let usable = self.b.and(guard, full);
         let by_stride = |this: &mut Self| {
-            let indexed = this.by_stride(address, stride.step);
+            let indexed = this.by_stride(base, stride.step);
             this.with_every_lane(|this| this.lanewise(action, ty, &indexed, operands, true))
         };
         self.if_else(usable, by_stride, |this| in_general(this, this.is_guess(address)))
@@ -59,9 +102,9 @@ impl Gang<'_> {
         result
     }
 
-    fn by_stride(&mut self, value: Value, step: i64) -> Indexed {
-        let (base, zero) = (self.base(value), self.b.constant(Type::I32, 0));
-        Indexed { base, scale: step as u64, index: Index::Unsigned32, indices: self.ramp(zero, 1) }
+    fn by_stride(&mut self, base: Value, step: i64) -> Indexed {
+        let zero = self.b.constant(Type::I32, 0);
+        Indexed { base, scale: step as u64, index: Index::Unsigned32, indices: Indices::Ramp(zero, 1) }
     }
 
     pub fn lanewise(
@@ -72,58 +115,65 @@ impl Gang<'_> {
         operands: &[Vec<Value>],
         is_likely: bool,
     ) -> Vec<Value> {
-        let (routine, scale) = (Lanewise { action, ty, index: at.index }, self.b.constant(Type::I64, at.scale));
-        let all: Vec<&[Value]> = [&at.indices].into_iter().chain(operands).map(Vec::as_slice).collect();
-        let part = |part: usize| all.iter().map(|vectors| vectors[part]).collect::<Vec<_>>();
+        let routine = Lanewise { action, ty, index: at.index, is_ramp: matches!(at.indices, Indices::Ramp(..)) };
         if !(is_likely && self.expands_accesses) {
-            return self.in_a_loop(routine, at.base, scale, &all);
+            return self.in_a_loop(routine, at, operands);
         }
-        let varies = self.b.function.constant_lanes(at.indices[0]).is_none();
+        let indices = match &at.indices {
+            &Indices::Ramp(first, step) => self.ramp(first, step),
+            Indices::Vectors(vectors) => vectors.clone(),
+        };
+        let part = |part: usize| [&indices].into_iter().chain(operands).map(|all| all[part]).collect::<Vec<_>>();
+        let place = [at.base, self.b.constant(Type::I64, at.scale), self.lane_arrays()];
+        let varies = self.b.function.constant_lanes(indices[0]).is_none();
         let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
         if !(varies && may_repeat) {
             let full = self.is_full();
             let straight = |this: &mut Self| {
-                this.parts().filter_map(|number| routine.all_lanes(this.b, at.base, scale, &part(number))).collect()
+                this.parts().filter_map(|number| routine.all_lanes(this.b, place, &part(number))).collect()
             };
-            return self.if_else(full, straight, |this| this.in_a_loop(routine, at.base, scale, &all));
+            return self.if_else(full, straight, |this| this.in_a_loop(routine, at, operands));
         }
         let mut results = Vec::new();
         for number in self.parts() {
-            let (mask, vectors) = (self.part_of(self.mask, number), part(number));
-            let full = self.b.compare(Compare::Eq, mask, low_bits(WIDTH.into()));
-            let any = if self.parts().len() == 1 { self.b.boolean(true) } else { self.b.is_set(mask) };
+            let (lanes, vectors) = (low_bits(WIDTH.into()) << (number * usize::from(WIDTH)), part(number));
+            let [full, mask] = [Mask::Every(lanes), Mask::Bits].map(|op| self.on_mask(op, self.mask));
+            let any =
+                if self.parts().len() == 1 { self.b.boolean(true) } else { self.on_mask(Mask::Any(lanes), self.mask) };
             results.extend(self.b.if_then_or(any, |b| {
-                let vectors = b.if_else(full, |_| vectors.clone(), |b| only_active(b, mask, &vectors));
-                let loaded = routine.all_lanes(b, at.base, scale, &vectors);
+                let vectors = b.if_else(full, |_| vectors.clone(), |b| only_active(b, mask, number, &vectors));
+                let loaded = routine.all_lanes(b, place, &vectors);
                 loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
             }));
         }
         results
     }
 
-    /// Calls the routine on `all`: the vectors of indices, and those of each operand.
-    fn in_a_loop(&mut self, routine: Lanewise, base: Value, scale: Value, all: &[&[Value]]) -> Vec<Value> {
-        let arrays = self.b.add(self.place.scratch.start, u64::from(self.plan.frame.lane_arrays));
-        for (offset, vectors) in (0..).step_by(lanewise::ARRAY_BYTES as usize).zip(all) {
-            let array = self.b.add(arrays, offset as u64);
+    fn lane_arrays(&mut self) -> Value {
+        self.b.add(self.place.scratch.start, u64::from(self.plan.frame.lane_arrays))
+    }
+
+    fn in_a_loop(&mut self, routine: Lanewise, at: &Indexed, operands: &[Vec<Value>]) -> Vec<Value> {
+        let (mask, arrays) = (self.on_mask(Mask::Bits, self.mask), self.lane_arrays());
+        let mut args = vec![mask, at.base, self.b.constant(Type::I64, at.scale), arrays];
+        match &at.indices {
+            &Indices::Ramp(first, step) => args.extend([first, self.b.constant(Type::I32, step as u64)]),
+            Indices::Vectors(vectors) => self.store_array(arrays, vectors),
+        }
+        for (array, vectors) in (1..).zip(operands) {
+            let array = self.b.add(arrays, array * u64::from(lanewise::ARRAY_BYTES));
             self.store_array(array, vectors);
         }
-        self.b.emit(Op::Call(Routine::Lanewise(routine)), Type::VOID, &[self.mask, base, scale, arrays]);
+        self.b.emit(Op::Call(Routine::Lanewise(routine)), Type::VOID, &args);
         let results = self.b.add(arrays, u64::from(lanewise::ARRAY_BYTES));
-        let access = Access::aligned(routine.ty.bytes());
-        self.parts()
-            .filter(|_| routine.has_result())
-            .map(|part| load_spaced(self.b, access, routine.ty, results, 1, part))
-            .collect()
+        let parts = if routine.has_result() { self.parts().len() } else { 0 };
+        Window::untwisted(self.b, results).load(self.b, Access::aligned(routine.ty.bytes()), routine.ty, parts)
     }
 
     /// Stores every lane, the idle ones too, to scratch memory.
     pub fn store_array(&mut self, array: Value, vectors: &[Value]) {
-        for (part, &vector) in vectors.iter().enumerate() {
-            let ty = self.b.ty(vector).element();
-            let address = vector_start(self.b, ty, array, 1, part);
-            self.b.store(address, vector, Access::aligned(ty.bytes()));
-        }
+        let access = Access::aligned(self.b.ty(vectors[0]).element().bytes());
+        Window::untwisted(self.b, array).store(self.b, access, vectors.to_vec());
     }
 
     /// Takes the uniform terms and constant factors off a 64-bit value.
@@ -131,7 +181,8 @@ impl Gang<'_> {
         let source = self.source;
         let inst = &source[value];
         if let Some(stride) = self.stride(value).filter(|stride| stride.exact) {
-            return self.by_stride(value, stride.step);
+            let base = self.base(value);
+            return self.by_stride(base, stride.step);
         }
         let factor = match (&inst.op, inst.args.get(1).and_then(|&arg| source.constant(arg))) {
             (Op::Binary(Binary::Mul), factor) => factor,
@@ -151,17 +202,24 @@ impl Gang<'_> {
             }
             (Op::Cast(Cast::PtrToInt | Cast::IntToPtr), &[inner], _) => self.indexed(inner),
             (&Op::Cast(cast @ (Cast::ZExt | Cast::SExt)), &[narrow], _) => {
-                let indices = self.vectors(narrow).into_iter().map(|part| self.b.cast(cast, part, Type::I32)).collect();
+                let indices = match self.stride(narrow).filter(|stride| stride.exact && source[narrow].ty == Type::I32)
+                {
+                    Some(stride) => Indices::Ramp(self.base(narrow), stride.step),
+                    None => Indices::Vectors(
+                        self.vectors(narrow).into_iter().map(|part| self.b.cast(cast, part, Type::I32)).collect(),
+                    ),
+                };
                 let index = if cast == Cast::SExt { Index::Signed32 } else { Index::Unsigned32 };
                 Indexed { base: zero, scale: 1, index, indices }
             }
-            _ => Indexed { base: zero, scale: 1, index: Index::Wide, indices: self.vectors(value) },
+            _ => Indexed { base: zero, scale: 1, index: Index::Wide, indices: Indices::Vectors(self.vectors(value)) },
         }
     }
 }
 
 /// Makes the idle lanes copy the last active one. All can then do their access, with no branch and the same result.
-fn only_active(b: &mut Builder, mask: Value, vectors: &[Value]) -> Vec<Value> {
+fn only_active(b: &mut Builder, mask: Value, part: usize, vectors: &[Value]) -> Vec<Value> {
+    let mask = part_of(b, mask, part);
     let (active, above) = (lanewise::flags(b, mask), b.math(Math::clz, &[mask]));
     let last = b.xor(above, 31);
     let fill = |&vector: &Value| {

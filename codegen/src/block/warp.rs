@@ -1,14 +1,15 @@
 //! Votes and shuffles. A kernel that has them runs in gangs that are exactly its warps.
 
 use super::gang::{Gang, Held};
-use super::scattered::Indexed;
+use super::scattered::{Indexed, Indices};
 use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 
 impl Gang<'_> {
     pub fn ballot(&mut self, vote: Value) -> Held {
         let votes = self.bits(vote);
-        let active = self.b.and(self.mask, votes);
+        let [active, votes] = [self.mask, votes].map(|mask| self.on_mask(Mask::Bits, mask));
+        let active = self.b.and(active, votes);
         self.exactly(active)
     }
 
@@ -43,7 +44,7 @@ impl Gang<'_> {
             (self.b.add(self.place.scratch.start, u64::from(self.plan.frame.exchange)), Access::aligned(4));
         self.store_array(base, values);
         // Every lane's index is in range, so the idle ones may read too.
-        let indexed = Indexed { base, scale: 4, index: Index::Unsigned32, indices };
+        let indexed = Indexed { base, scale: 4, index: Index::Unsigned32, indices: Indices::Vectors(indices) };
         self.with_every_lane(|this| this.lanewise(Action::Load(access), Type::I32, &indexed, &[], true))
     }
 }

@@ -6,14 +6,16 @@ use crate::analysis::lockstep;
 use crate::analysis::loops::Loops;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
 use crate::routines::lanewise::WIDTH;
-use crate::ssa::{Binary, Cast, Inst, Op, Value};
+use crate::ssa::{Binary, Cast, Function, Inst, Op, Value};
 
 /// The rounds that a loop is assumed to make.
 const ROUNDS: f64 = 8.0;
 /// The share of a gang's lanes that is assumed to be at work in a loop which they leave at different times.
 const BUSY_LANES: f64 = 0.5;
+/// How many times as much work a gang may do for not lying along a row, if it can then be twice as wide.
+const ROWS_GAIN: f64 = 1.25;
 /// A longer kernel has work enough for each gang to hide the cost of scheduling it, and is slow to build when wide.
-const WIDE_INSTRUCTIONS: usize = 400;
+const SHORT_INSTRUCTIONS: usize = 400;
 
 /// The lanes of each variant, and whether it needs whole rows.
 pub fn choose(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(u32, bool)> {
@@ -28,17 +30,26 @@ pub fn choose(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(u32, bo
     let narrow = u32::from(WIDTH);
     // Old code leans on lockstep in shared memory without saying so. That is undefined, but works on AMD's GPUs.
     if kernel.function.uses_shared_memory() {
-        return vec![(2 * narrow, true), (narrow, true), (narrow, false)];
+        // Short phases cost little but the change from gang to gang.
+        let widest = is_short(&kernel.function).then_some((4 * narrow, true));
+        return widest.into_iter().chain([(2 * narrow, true), (narrow, true), (narrow, false)]).collect();
     }
-    let pays = |whole_rows| {
-        let cost = Cost::of_region(&Plan::new(kernel, regions, loops, narrow, whole_rows), OUTERMOST);
-        cost.in_gang <= cost.alone
-    };
-    let is_short = kernel.function.values().count() <= WIDE_INSTRUCTIONS;
-    let for_rows = if pays(true) { &[2 * narrow, narrow][usize::from(!is_short)..] } else { &[] };
+    let cost = |whole_rows| Cost::of_region(&Plan::new(kernel, regions, loops, narrow, whole_rows), OUTERMOST);
+    let (in_rows, in_any) = (cost(true), cost(false));
+    let wide = if is_short(&kernel.function) { 2 * narrow } else { narrow };
+    // Where rows gain little, the second vector is worth more: it fills the waits of a chain of arithmetic.
+    if in_any.pays() && in_any.in_gang <= ROWS_GAIN * in_rows.in_gang {
+        return vec![(wide, true), (wide, false)];
+    }
+    let mut variants = if in_rows.pays() { vec![(wide, true), (narrow, true)] } else { Vec::new() };
+    variants.dedup();
     // One lane is a whole number of rows in any block.
-    let for_any = if pays(false) { (narrow, false) } else { (1, true) };
-    for_rows.iter().map(|&lanes| (lanes, true)).chain([for_any]).collect()
+    variants.push(if in_any.pays() { (narrow, false) } else { (1, true) });
+    variants
+}
+
+pub fn is_short(function: &Function) -> bool {
+    function.values().count() <= SHORT_INSTRUCTIONS
 }
 
 /// Rough machine instructions for each thread.
@@ -49,6 +60,10 @@ struct Cost {
 }
 
 impl Cost {
+    fn pays(&self) -> bool {
+        self.in_gang <= self.alone
+    }
+
     fn of_region(plan: &Plan<'_>, region: usize) -> Self {
         let mut total = Self::default();
         let mut add = |cost: Self, times: f64| {

@@ -8,16 +8,31 @@ use super::thread::{Place, Thread};
 use crate::indices::{block_size, volume};
 use crate::ssa::*;
 use crate::worker::scratch::Scratch;
-use crate::worker::spill::Saver;
+use crate::worker::spill::{self, Saver};
 use crate::worker::tickets::{self, Blocks};
-use crate::worker::turns;
+use crate::worker::turns::Turn;
 
 struct Worker<'a> {
     plan: &'a Plan<'a>,
     scratch: Scratch<'a>,
     board: Board,
-    /// Where the running thread saves its values.
-    saver: Option<Saver>,
+    saver: Option<ThreadSaver>,
+}
+
+/// Where the running thread saves its values. Both are known wherever a turn starts.
+struct ThreadSaver {
+    memory: Value,
+    lane: (Value, u32),
+}
+
+impl Saver for ThreadSaver {
+    fn memory(&self, _: BlockId) -> Value {
+        self.memory
+    }
+
+    fn lane(&self) -> Option<(Value, u32)> {
+        Some(self.lane)
+    }
 }
 
 /// What is the same for all threads in a round.
@@ -62,8 +77,11 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
         (Vec::new(), exist)
     });
     b.if_then(leads, |b| tickets::sign_off(b, scratch.counters));
-    let gang_bytes = scratch.finish(&mut builder.function, &plan.source, worker.saver.expect("a block has a thread"));
-    (builder.function, gang_bytes)
+    let (mut function, saver) = (builder.function, worker.saver.expect("a block has a thread"));
+    function.remove_dead_code_but(&[saver.memory, saver.lane.0]);
+    let end = spill::across_suspensions(&mut function, &saver, plan.frame.saved_values);
+    let gang_bytes = scratch.finish(&mut function, &plan.source, end);
+    (function, gang_bytes)
 }
 
 fn barrier(b: &mut Builder) {
@@ -124,9 +142,11 @@ impl Worker<'_> {
         let target = b.select(goes_on, stop, RETURNED);
 
         let place = Place::new(b, self.scratch, lanes, round.block, number);
-        self.saver = Some(Saver { memory: place.memory, lane: Some((b.unsigned(place.lane, Type::I64), lanes)) });
+        self.saver = Some(ThreadSaver { memory: place.memory, lane: (b.unsigned(place.lane, Type::I64), lanes) });
         let returned = b.constant(Type::I32, RETURNED);
         let stopped = |stop, yields| 2 * stop + if yields { 0 } else { AT_BARRIER };
-        turns::take(b, target, [state, returned], stopped, |b| Thread::run(b, self.plan, self.scratch, board, place))
+        let turn = Turn::begin(b);
+        let stops = Thread::run(b, self.plan, self.scratch, board, place);
+        turn.finish(b, target, [state, returned], stopped, &stops)
     }
 }

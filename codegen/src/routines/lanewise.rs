@@ -16,6 +16,8 @@ pub struct Lanewise {
     /// The type of what each lane reads or writes.
     pub ty: Type,
     pub index: Index,
+    /// The routine works out the indices from the first and a step, and needs no array of them.
+    pub is_ramp: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,10 +69,25 @@ impl Lanewise {
     }
 
     /// Straight-line code for a vector whose lanes are all active. `vectors` are the indices and then the operands.
-    pub fn all_lanes(self, b: &mut Builder, base: Value, scale: Value, vectors: &[Value]) -> Option<Value> {
+    pub fn all_lanes(self, b: &mut Builder, [base, scale, arrays]: [Value; 3], vectors: &[Value]) -> Option<Value> {
+        // A lane takes fewer instructions to read from memory than from a vector, but longer, and loads are waited for.
+        let mut stage = |(array, &vector): (u64, &Value)| {
+            let is_plain = matches!(b.function[vector].op, Op::Const(_) | Op::ConstLanes(_) | Op::Splat);
+            (!is_plain && self.action.update() != Update::Load).then(|| {
+                let address = b.add(arrays, array * u64::from(ARRAY_BYTES));
+                b.store(address, vector, staged(b.ty(vector)));
+                address
+            })
+        };
+        let places: Vec<_> = (0..).zip(vectors).map(&mut stage).collect();
         let results: Vec<_> = (0..WIDTH.into())
             .map(|lane: u64| {
-                let scalars: Vec<_> = vectors.iter().map(|&vector| b.extract(vector, lane)).collect();
+                let read = |(&vector, place): (&Value, &Option<Value>)| {
+                    let (Some(array), ty) = (*place, b.ty(vector).element()) else { return b.extract(vector, lane) };
+                    let address = b.add(array, lane * u64::from(ty.bytes()));
+                    b.load(ty, address, staged(ty))
+                };
+                let scalars: Vec<_> = vectors.iter().zip(&places).map(read).collect();
                 self.one_lane(b, base, scale, &scalars)
             })
             .collect();
@@ -78,11 +95,12 @@ impl Lanewise {
     }
 
     /// The routine: a loop over the lanes of a mask that is not empty. It takes the mask, the base, the scale, and the
-    /// address of the arrays of indices and of each operand. Results go to the second array.
+    /// address of the arrays of indices and of each operand. Results go to the second array. For a ramp, it then
+    /// takes the first index and the step.
     ///
     /// It is short and has no variables, since some drivers inline every call and take long over long code.
     pub(super) fn active_lanes(self, b: &mut Builder, args: &[Value]) {
-        let &[mask, base, scale, arrays] = args else { unreachable!("it has four parameters") };
+        let &[mask, base, scale, arrays, ref ramp @ ..] = args else { unreachable!("it has four parameters") };
         let index = if self.index == Index::Wide { Type::I64 } else { Type::I32 };
         let types = [index, self.ty, self.ty];
         b.repeat(&[mask], |b, left| {
@@ -95,6 +113,11 @@ impl Lanewise {
                 (b.add(start, offset), Access::aligned(types[array].bytes()))
             };
             let read = |array| {
+                if let (0, &[first, step]) = (array, ramp) {
+                    let lane = b.unsigned(lane, Type::I32);
+                    let further = b.mul(lane, step);
+                    return b.add(first, further);
+                }
                 let (address, access) = element(b, array);
                 b.load(types[array], address, access)
             };
@@ -116,6 +139,11 @@ impl Lanewise {
         let address = b.add(base, offset);
         self.action.perform(b, self.ty, address, &scalars[1..])
     }
+}
+
+/// Volatile, or a driver would take the lanes from the vector after all.
+fn staged(ty: Type) -> Access {
+    Access { align: ty.element().bytes(), volatile: true }
 }
 
 /// A vector of booleans from the low bits of a 32-bit mask.

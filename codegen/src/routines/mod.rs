@@ -29,7 +29,9 @@ impl Routine {
 
     pub fn parameters(self) -> Vec<Type> {
         match self {
-            Self::Lanewise(_) => vec![Type::I64; 4],
+            Self::Lanewise(lanewise) => {
+                [vec![Type::I64; 4], vec![Type::I32; 2 * usize::from(lanewise.is_ramp)]].concat()
+            }
             Self::Atomic { atomic, address, ty } => [vec![address], vec![ty; atomic.update.operands()]].concat(),
             Self::Rounded(rounded) => vec![Type::F32; rounded.operands()],
         }

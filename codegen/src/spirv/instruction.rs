@@ -42,6 +42,11 @@ impl Writer<'_> {
                 self.push(Op::MemoryBarrier, &operands);
                 NOTHING
             }
+            ssa::Op::Prefetch(bytes) => {
+                let pointer = self.typed_pointer(args[0], Type::I64, Type::I8);
+                let count = self.module.constant(Type::I64, (*bytes).into());
+                self.make(Op::ExtInst, ty, &[MATH, ssa::Math::prefetch as u32, pointer, count])
+            }
             ssa::Op::Barrier => {
                 let operands = [self.scope(Scope::Block), self.scope(Scope::Block), self.semantics(Order::Sequential)];
                 self.push(Op::ControlBarrier, &operands);

@@ -66,6 +66,22 @@ impl Builder {
         self.function[self.block].end = end;
     }
 
+    /// Ends the block with a jump to a new one, and goes on there.
+    pub fn go_on(&mut self) -> BlockId {
+        let next = self.add_block();
+        self.end(End::Jump(next));
+        self.switch_to(next);
+        next
+    }
+
+    /// Ends a loop, and goes on in a new block after it.
+    pub fn go_back_if(&mut self, again: Value, header: BlockId) -> BlockId {
+        let after = self.add_block();
+        self.end(End::Branch(again, header, after));
+        self.switch_to(after);
+        after
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self.function[value].ty
     }

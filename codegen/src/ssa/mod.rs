@@ -6,11 +6,13 @@ mod builder;
 mod display;
 mod fold;
 mod op;
+mod rewrite;
 mod structured;
 mod types;
 
 pub use builder::Builder;
 pub use op::*;
+pub use rewrite::Rewrite;
 pub use structured::Structured;
 pub use types::*;
 

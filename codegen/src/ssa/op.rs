@@ -29,6 +29,8 @@ pub enum Op {
     /// Takes the address, the value unless it loads, and last the expected value if it compares. Gives the old value.
     Atomic(Atomic),
     Fence(Order, Scope),
+    /// Says that this many bytes of global memory may soon be used. The address need not be valid.
+    Prefetch(u32),
 
     /// A read of the launch's parameter at this offset.
     Parameter(u32),
@@ -67,6 +69,24 @@ pub enum Op {
     /// Picks lanes of two vectors, numbered on from the first to the second.
     Permute(Box<[u32]>),
     Call(Routine),
+    Mask(Mask),
+}
+
+/// The ways into and out of a gang's masks, which are 64-bit values with a bit for each lane. Otherwise they only meet
+/// each other, in logic, selects, copies and phis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mask {
+    /// From all the gang's vectors of booleans.
+    Pack,
+    /// The lanes whose number plus the first operand comes before the second. The sum must not wrap.
+    Below(Compare),
+    /// To the vector of booleans with this number.
+    Flags(u8),
+    /// To an ordinary number.
+    Bits,
+    /// Whether it has any of these lanes, which are whole vectors.
+    Any(u64),
+    Every(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,7 +225,8 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self {
             Op::Load(access) => access.volatile,
-            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Barrier | Op::WarpBarrier | Op::Call(_) => true,
+            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Prefetch(_) | Op::Call(_) => true,
+            Op::Barrier | Op::WarpBarrier => true,
             _ => false,
         }
     }

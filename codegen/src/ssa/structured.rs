@@ -56,19 +56,16 @@ pub trait Structured: Sized {
         body: impl FnOnce(&mut Self, &[Value]) -> (Vec<Value>, Value),
     ) -> Vec<Value> {
         let b = self.builder();
-        let (before, header) = (b.block(), b.add_block());
-        b.end(End::Jump(header));
-        b.switch_to(header);
+        let (before, header) = (b.block(), b.go_on());
         let phis: Vec<_> = initial.iter().map(|&value| b.phi(b.ty(value))).collect();
         let (next, again) = body(self, &phis);
         let b = self.builder();
-        let (latch, after) = (b.block(), b.add_block());
+        let latch = b.block();
         for ((&phi, &first), &later) in phis.iter().zip(initial).zip(&next) {
             b.add_incoming(phi, before, first);
             b.add_incoming(phi, latch, later);
         }
-        b.end(End::Branch(again, header, after));
-        b.switch_to(after);
+        b.go_back_if(again, header);
         next
     }
 }

@@ -1,7 +1,6 @@
 //! A worker's scratch memory. It holds shared memory and private arrays too, so every address is a global one.
 
 use super::frame::{Frame, LINE};
-use super::spill::{self, Saver};
 use crate::ssa::*;
 use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT, SCRATCH_COUNTER_BYTES};
 use std::mem::offset_of;
@@ -80,9 +79,8 @@ impl<'a> Scratch<'a> {
         }
     }
 
-    /// Saves the values that outlive a suspension of `function`, and gives the size of a gang's part.
-    pub fn finish(self, function: &mut Function, source: &Function, saver: Saver) -> u32 {
-        let end = spill::across_suspensions(function, saver, self.frame.saved_values);
+    /// Tells `function` the size of a gang's part, whose saved values reach to `end`, and gives it.
+    pub fn finish(self, function: &mut Function, source: &Function, end: u32) -> u32 {
         let bytes = end.next_multiple_of(source.privates.iter().map(|slot| slot.align).fold(LINE, u32::max));
         function[self.gang_bytes].args[0] = function.make(Op::Const(bytes.into()), Type::I64, &[]);
         bytes

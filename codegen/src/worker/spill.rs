@@ -1,6 +1,7 @@
 //! Saves the values that a gang needs after it has let others run.
 //!
-//! Once resuming is an edge of its own, those are exactly the values that no longer dominate a use.
+//! Once resuming is an edge of its own, those are the values that no longer dominate a use, and any that a form knows
+//! another gang to have replaced.
 
 use super::frame::LINE;
 use crate::analysis::cfg::Cfg;
@@ -8,129 +9,130 @@ use crate::ssa::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// Where values are saved. Both must be known wherever a turn starts.
-#[derive(Clone, Copy)]
-pub struct Saver {
-    /// The address of the gang's memory.
-    pub memory: Value,
+/// What a form knows about where its values are saved.
+pub trait Saver {
+    /// The address of the gang's memory in a block.
+    fn memory(&self, at: BlockId) -> Value;
+
     /// If the code is that of one lane: its 64-bit number, and how many lanes' copies of a value lie side by side.
-    pub lane: Option<(Value, u32)>,
+    fn lane(&self) -> Option<(Value, u32)> {
+        None
+    }
+
+    /// Whether a value that `home` made is another gang's by the time that control is `at` a block.
+    fn is_replaced(&self, _value: Value, _home: BlockId, _at: BlockId) -> bool {
+        false
+    }
 }
 
-/// Keeps the values in the gang's memory, from offset `start`. Gives the offset of their end.
-pub fn across_suspensions(function: &mut Function, saver: Saver, start: u32) -> u32 {
-    function.remove_dead_code_but(&Vec::from_iter(saver.lane.map(|(lane, _)| lane).into_iter().chain([saver.memory])));
-    let (cfg, homes) = (Cfg::new(function), function.homes());
-    let is_lost =
-        |value: Value, at| homes.get(value.index()).copied().flatten().is_some_and(|home| !cfg.dominates(home, at));
-    let uses =
-        cfg.order.iter().flat_map(|&block| uses_in(function, block).into_iter().map(move |value| (value, block)));
-    let lost: BTreeSet<_> = uses.filter(|&(value, block)| is_lost(value, block)).map(|(value, _)| value).collect();
+/// Where a function's values are not at hand.
+pub struct Losses<'a, S> {
+    pub cfg: Cfg,
+    pub saver: &'a S,
+    homes: Vec<Option<BlockId>>,
+}
 
-    // Scalars go first, so that they share cache lines.
-    let mut saved = Vec::from_iter(lost);
-    saved.sort_by_key(|&value| in_memory(function[value].ty).bytes());
-    let slots = saved
-        .iter()
-        .map(|&value| in_memory(function[value].ty).bytes() * saver.lane.map_or(1, |(_, lanes)| lanes))
-        .map(|bytes| Slot { bytes, align: bytes.min(LINE) });
-    let (offsets, end) = lay_out(start, slots);
-    let offsets: FxHashMap<_, _> = saved.into_iter().zip(offsets).collect();
-
-    for &block in &cfg.order {
-        let old = std::mem::take(&mut function[block].insts);
-        let (phis, rest) = old.split_at(old.iter().take_while(|&&value| function[value].is_phi()).count());
-        let mut edit =
-            Edit { function, saver, offsets: &offsets, insts: phis.to_vec(), restored: FxHashMap::default() };
-        phis.iter().for_each(|&phi| edit.save(phi));
-        let mend = |edit: &mut Edit<'_>, value| if is_lost(value, block) { edit.restore(value) } else { value };
-        for &value in rest {
-            for at in 0..edit.function[value].args.len() {
-                let arg = edit.function[value].args[at];
-                edit.function[value].args[at] = mend(&mut edit, arg);
-            }
-            edit.insts.push(value);
-            edit.save(value);
-        }
-        if let Some(value) = edit.function[block].end.operand() {
-            let mended = mend(&mut edit, value);
-            edit.function[block].end.operand_mut().into_iter().for_each(|operand| *operand = mended);
-        }
-        // The phis of a block that leads to itself are out of it for now.
-        let own = edit.function[block].end.successors().contains(&block).then_some(phis).into_iter().flatten().copied();
-        for (phi, at) in edges_from(edit.function, block, own.collect()) {
-            let arg = edit.function[phi].args[at];
-            edit.function[phi].args[at] = mend(&mut edit, arg);
-        }
-        function[block].insts = edit.insts;
+impl<'a, S: Saver> Losses<'a, S> {
+    pub fn new(function: &Function, saver: &'a S) -> Self {
+        Self { cfg: Cfg::new(function), homes: function.homes(), saver }
     }
+
+    pub fn home(&self, value: Value) -> Option<BlockId> {
+        self.homes.get(value.index()).copied().flatten()
+    }
+
+    pub fn is_lost(&self, value: Value, at: BlockId) -> bool {
+        self.home(value).is_some_and(|home| !self.cfg.dominates(home, at) || self.saver.is_replaced(value, home, at))
+    }
+}
+
+/// Keeps the lost values in the gang's memory, from offset `start`. Gives the offset of their end.
+///
+/// The function should have no dead code, or that would be saved too.
+pub fn across_suspensions(function: &mut Function, saver: &impl Saver, start: u32) -> u32 {
+    let losses = Losses::new(function, saver);
+    let lost_in = |&block: &BlockId| {
+        let losses = &losses;
+        function.uses_in(block).into_iter().filter(move |&value| losses.is_lost(value, block))
+    };
+    let (slots, end) = Slots::new(function, losses.cfg.order.iter().flat_map(lost_in).collect(), saver, start);
+    function.rewrite(&losses.cfg.order, &mut Spill { losses: &losses, slots });
+    function.remove_dead_code();
     end
 }
 
-/// The operands of `phis`, and of the phis of the block's successors, that come from `block`.
-fn edges_from(function: &Function, block: BlockId, mut phis: Vec<Value>) -> Vec<(Value, usize)> {
-    phis.extend(function[block].end.successors().into_iter().flat_map(|to| function.phis(to)));
-    let edge = |phi: Value| Some((phi, function[phi].incoming().position(|(from, _)| from == block)?));
-    phis.into_iter().filter_map(edge).collect()
+struct Spill<'a, S> {
+    losses: &'a Losses<'a, S>,
+    slots: Slots<'a, S>,
 }
 
-fn uses_in(function: &Function, block: BlockId) -> Vec<Value> {
-    let insts = function[block].insts.iter().map(|&value| &function[value]).filter(|inst| !inst.is_phi());
-    let on_edges = edges_from(function, block, Vec::new()).into_iter().map(|(phi, at)| function[phi].args[at]);
-    insts.flat_map(|inst| inst.args.iter().copied()).chain(function[block].end.operand()).chain(on_edges).collect()
+impl<S: Saver> Rewrite for Spill<'_, S> {
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
+        if self.losses.is_lost(value, b.block()) { self.slots.restore(b, value) } else { value }
+    }
+
+    fn defined(&mut self, b: &mut Builder, value: Value) {
+        if self.slots.holds(value) {
+            self.slots.save(b, value, value);
+        }
+    }
+}
+
+/// A place in the gang's memory for each of some values.
+pub struct Slots<'a, S> {
+    saver: &'a S,
+    offsets: FxHashMap<Value, u32>,
+    restored: FxHashMap<(Value, BlockId), Value>,
+}
+
+impl<'a, S: Saver> Slots<'a, S> {
+    /// Lays them out from offset `start`, and also gives the offset of their end.
+    pub fn new(function: &Function, values: BTreeSet<Value>, saver: &'a S, start: u32) -> (Self, u32) {
+        let bytes = |value: Value| in_memory(function[value].ty).bytes() * saver.lane().map_or(1, |(_, lanes)| lanes);
+        // Scalars go first, so that they share cache lines.
+        let mut values = Vec::from_iter(values);
+        values.sort_by_key(|&value| bytes(value));
+        let slots = values.iter().map(|&value| Slot { bytes: bytes(value), align: bytes(value).min(LINE) });
+        let (offsets, end) = lay_out(start, slots);
+        (Self { saver, offsets: values.into_iter().zip(offsets).collect(), restored: FxHashMap::default() }, end)
+    }
+
+    pub fn holds(&self, value: Value) -> bool {
+        self.offsets.contains_key(&value)
+    }
+
+    /// Puts `contents` in the slot of `value`.
+    pub fn save(&self, b: &mut Builder, value: Value, contents: Value) {
+        let (address, ty, access) = self.slot(b, value);
+        let contents = b.cast(Cast::SExt, contents, ty);
+        b.store(address, contents, access);
+    }
+
+    /// Reads a slot, once in each block.
+    pub fn restore(&mut self, b: &mut Builder, value: Value) -> Value {
+        if let Some(&restored) = self.restored.get(&(value, b.block())) {
+            return restored;
+        }
+        let (address, ty, access) = self.slot(b, value);
+        let mut restored = b.load(ty, address, access);
+        if ty != b.ty(value) {
+            restored = b.compare(Compare::SLt, restored, 0);
+        }
+        self.restored.insert((value, b.block()), restored);
+        restored
+    }
+
+    fn slot(&self, b: &mut Builder, value: Value) -> (Value, Type, Access) {
+        let ty = in_memory(b.ty(value));
+        let mut address = b.add(self.saver.memory(b.block()), u64::from(self.offsets[&value]));
+        if let Some((lane, _)) = self.saver.lane() {
+            let own = b.mul(lane, u64::from(ty.bytes()));
+            address = b.add(address, own);
+        }
+        (address, ty, Access::aligned(ty.bytes().min(LINE)))
+    }
 }
 
 fn in_memory(ty: Type) -> Type {
     if ty.is_bool() { Type::I8.times(ty.lanes) } else { ty }
-}
-
-/// A block being rewritten.
-struct Edit<'a> {
-    function: &'a mut Function,
-    saver: Saver,
-    offsets: &'a FxHashMap<Value, u32>,
-    insts: Vec<Value>,
-    restored: FxHashMap<Value, Value>,
-}
-
-impl Edit<'_> {
-    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let value = self.function.make(op, ty, args);
-        self.insts.push(value);
-        value
-    }
-
-    fn slot(&mut self, value: Value) -> Option<(Value, Type, Access)> {
-        let offset = self.function.make(Op::Const((*self.offsets.get(&value)?).into()), Type::I64, &[]);
-        let ty = in_memory(self.function[value].ty);
-        let mut address = self.push(Op::Binary(Binary::Add), Type::I64, &[self.saver.memory, offset]);
-        if let Some((lane, _)) = self.saver.lane {
-            let step = self.function.make(Op::Const(ty.bytes().into()), Type::I64, &[]);
-            let own = self.push(Op::Binary(Binary::Mul), Type::I64, &[lane, step]);
-            address = self.push(Op::Binary(Binary::Add), Type::I64, &[address, own]);
-        }
-        Some((address, ty, Access::aligned(ty.bytes().min(LINE))))
-    }
-
-    fn save(&mut self, value: Value) {
-        if let Some((address, ty, access)) = self.slot(value) {
-            let value =
-                if ty == self.function[value].ty { value } else { self.push(Op::Cast(Cast::SExt), ty, &[value]) };
-            self.push(Op::Store(access), Type::VOID, &[address, value]);
-        }
-    }
-
-    fn restore(&mut self, value: Value) -> Value {
-        if let Some(&restored) = self.restored.get(&value) {
-            return restored;
-        }
-        let (address, ty, access) = self.slot(value).expect("every lost value has a slot");
-        let mut restored = self.push(Op::Load(access), ty, &[address]);
-        if ty != self.function[value].ty {
-            let zero = self.function.make(Op::Const(0), ty, &[]);
-            restored = self.push(Op::Compare(Compare::SLt), self.function[value].ty, &[restored, zero]);
-        }
-        self.restored.insert(value, restored);
-        restored
-    }
 }

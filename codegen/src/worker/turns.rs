@@ -7,7 +7,7 @@ pub struct Suspension {
     from: BlockId,
     resume: BlockId,
     /// Otherwise it waits at a barrier.
-    yields: bool,
+    pub yields: bool,
 }
 
 impl Suspension {
@@ -19,30 +19,41 @@ impl Suspension {
     }
 }
 
-/// A turn of the code that `write` writes, from the suspension numbered `target`. They count from one, zero is the
-/// start, and any other number skips the turn. Gives the new state: `idle` if skipped, `returned` at the end, or else
-/// what `stopped` makes of a suspension's number and whether it yields.
-pub fn take(
-    b: &mut Builder,
-    target: Value,
-    [idle, returned]: [Value; 2],
-    stopped: impl Fn(u64, bool) -> u64,
-    write: impl FnOnce(&mut Builder) -> Vec<Suspension>,
-) -> Value {
-    let (dispatch, entry, after) = (b.block(), b.add_block(), b.add_block());
-    b.switch_to(entry);
-    let suspensions = write(b);
-    let mut ends = vec![(dispatch, idle), (b.block(), returned)];
-    for (number, suspension) in (1..).zip(&suspensions) {
-        ends.push((suspension.from, b.constant(Type::I32, stopped(number, suspension.yields))));
+/// The start of some code that may stop.
+pub struct Turn {
+    /// The block that decides where a turn starts.
+    pub dispatch: BlockId,
+    entry: BlockId,
+}
+
+impl Turn {
+    /// Leaves the builder where the code starts.
+    pub fn begin(b: &mut Builder) -> Self {
+        Self { dispatch: b.block(), entry: b.go_on() }
     }
-    b.switch_to(after);
-    let state = b.phi(Type::I32);
-    for (from, value) in ends {
-        b.function[from].end = End::Jump(after);
-        b.add_incoming(state, from, value);
+
+    /// Ends the code, and makes a turn start at the suspension numbered `target`. They count from one, zero is the
+    /// start, and any other number skips the turn. Gives the new state: `idle` if skipped, `returned` at the end, or
+    /// else what `stopped` makes of a suspension's number and whether it yields.
+    pub fn finish(
+        &self,
+        b: &mut Builder,
+        target: Value,
+        [idle, returned]: [Value; 2],
+        stopped: impl Fn(u64, bool) -> u64,
+        suspensions: &[Suspension],
+    ) -> Value {
+        let mut ends = vec![(self.dispatch, idle), (b.block(), returned)];
+        for (number, suspension) in (1..).zip(suspensions) {
+            ends.push((suspension.from, b.constant(Type::I32, stopped(number, suspension.yields))));
+        }
+        let (after, state) = (b.go_on(), b.phi(Type::I32));
+        for (from, value) in ends {
+            b.function[from].end = End::Jump(after);
+            b.add_incoming(state, from, value);
+        }
+        let cases = [self.entry].into_iter().chain(suspensions.iter().map(|suspension| suspension.resume));
+        b.function[self.dispatch].end = End::Switch(target, cases.chain([after]).collect());
+        state
     }
-    let resumes = suspensions.iter().map(|suspension| suspension.resume);
-    b.function[dispatch].end = End::Switch(target, [entry].into_iter().chain(resumes).chain([after]).collect());
-    state
 }

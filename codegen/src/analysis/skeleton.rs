@@ -1,0 +1,76 @@
+//! The control flow that a block can follow as one: that which leads to barriers that all of its threads reach.
+
+use super::divergence::Divergence;
+use super::lockstep::is_partly_reached;
+use super::regions::{Kind, OUTERMOST, Regions};
+use super::shape::Group;
+use crate::ssa::{BlockId, Function, Op, Value};
+use rustc_hash::FxHashSet;
+
+pub struct Skeleton {
+    /// The loads on which that control flow depends. Each must be made once for the block, or a write could come
+    /// between two threads' reads and part them.
+    pub loads: FxHashSet<Value>,
+    /// For each region and node, whether it or one that it dominates holds a barrier or such a load.
+    pub nodes: Vec<Vec<bool>>,
+}
+
+impl Skeleton {
+    /// Gives nothing if the kernel has no barrier, or one that some threads may miss.
+    pub fn new(function: &Function, regions: &Regions) -> Option<Self> {
+        if !function.any(|inst| inst.op == Op::Barrier) {
+            return None;
+        }
+        let divergence = Divergence::new(function, regions, &Group::Block);
+        let mut loads = FxHashSet::default();
+        loop {
+            let stops = |block: BlockId| {
+                function.has_barrier(block) || function[block].insts.iter().any(|value| loads.contains(value))
+            };
+            if is_partly_reached(regions, &divergence, OUTERMOST, &stops) {
+                return None;
+            }
+            let nodes = regions.leading_to(&stops);
+            let conditions = forks(regions, &nodes).into_iter().filter_map(|block| function[block].end.operand());
+            let uniform = conditions.filter(|&condition| divergence.shape(function, condition).is_uniform());
+            let found = loads_behind(function, uniform.collect());
+            if found.is_subset(&loads) {
+                return Some(Self { loads, nodes });
+            }
+            loads.extend(found);
+        }
+    }
+}
+
+/// The blocks whose branches may decide whether a marked node runs, or a loop with one goes round again.
+fn forks(regions: &Regions, marked: &[Vec<bool>]) -> Vec<BlockId> {
+    let mut found = Vec::new();
+    for (region, marked) in regions.all.iter().zip(marked).filter(|(_, marked)| marked[0]) {
+        for node in region.nodes.iter().filter(|node| node.kind == Kind::Block) {
+            // The nodes that this one may or may not lead to lie before its post-dominator.
+            let mut ahead: Vec<_> = node.successors.clone();
+            let mut seen = FxHashSet::default();
+            while let Some(at) = ahead.pop() {
+                if Some(at) == node.post_dominator || !seen.insert(at) {
+                    continue;
+                } else if marked[at] || region.nodes[at].kind == Kind::Leave {
+                    found.push(node.block);
+                    break;
+                }
+                ahead.extend(&region.nodes[at].successors);
+            }
+        }
+    }
+    found
+}
+
+fn loads_behind(function: &Function, mut pending: Vec<Value>) -> FxHashSet<Value> {
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        if seen.insert(value) {
+            pending.extend(&function[value].args);
+        }
+    }
+    seen.retain(|&value| matches!(function[value].op, Op::Load(_)));
+    seen
+}

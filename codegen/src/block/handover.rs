@@ -1,0 +1,192 @@
+//! Gets values from the phase that makes them to those that use them.
+//!
+//! One that is *common* to all gangs needs nothing. One that follows cheaply from common values and the running gang's
+//! place is worked out again. The rest go through the gang's memory.
+
+use super::phases::Phase;
+use crate::ssa::*;
+use crate::worker::spill::{self, Losses, Saver, Slots};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// The most scalar instructions that are run again to spare a value from being saved.
+const REPEATED_WORK: u32 = 12;
+const VECTOR_WORK: u32 = 4;
+
+struct Layout<'a> {
+    phases: &'a [Phase],
+    /// For each block, the number of its phase, if it is in one.
+    numbers: Vec<Option<usize>>,
+    /// For each value, whether it may differ from gang to gang.
+    differs: Vec<bool>,
+}
+
+/// Uses the gang's memory from offset `start`, and gives the offset of the end.
+pub fn run(function: &mut Function, phases: &[Phase], start: u32) -> u32 {
+    let cursors: Vec<_> = phases.iter().flat_map(|phase| phase.cursor).collect();
+    function.remove_dead_code_but(&cursors);
+    let mut layout = Layout::new(function, phases);
+    let end = layout.demote_phis(function, start);
+    layout.find_differences(function);
+    let losses = Losses::new(function, &layout);
+    function.rewrite(&losses.cfg.order, &mut Repeat { losses: &losses });
+    function.remove_dead_code_but(&cursors);
+    layout.find_differences(function);
+    let end = spill::across_suspensions(function, &layout, end);
+    phases.iter().filter(|phase| !phase.takes_turns).for_each(|phase| shorten(function, phase));
+    function.remove_dead_code();
+    end
+}
+
+impl Saver for Layout<'_> {
+    fn memory(&self, at: BlockId) -> Value {
+        self.phase(at).expect("only gangs save values").cursor[0]
+    }
+
+    fn is_replaced(&self, value: Value, home: BlockId, at: BlockId) -> bool {
+        let (home, at) = (self.numbers[home.index()], self.numbers[at.index()]);
+        at.is_some() && home != at && self.differs[value.index()]
+    }
+}
+
+impl<'a> Layout<'a> {
+    fn new(function: &Function, phases: &'a [Phase]) -> Self {
+        let mut numbers = vec![None; function.block_count()];
+        for (number, phase) in phases.iter().enumerate() {
+            numbers[phase.first.index()..phase.after.index()].fill(Some(number));
+        }
+        let mut this = Self { phases, numbers, differs: Vec::new() };
+        this.find_differences(function);
+        this
+    }
+
+    fn phase(&self, block: BlockId) -> Option<&'a Phase> {
+        self.numbers[block.index()].map(|number| &self.phases[number])
+    }
+
+    fn find_differences(&mut self, function: &Function) {
+        self.differs = vec![false; function.value_count()];
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for block in function.block_ids() {
+                let phase = self.phase(block);
+                for &value in &function[block].insts {
+                    let inst = &function[value];
+                    let differs = match phase {
+                        Some(phase) if phase.common_load == Some(value) => false,
+                        Some(phase) if phase.takes_turns || !inst.op.is_repeatable() => true,
+                        _ => inst.args.iter().any(|arg| self.differs[arg.index()]),
+                    };
+                    changed |= std::mem::replace(&mut self.differs[value.index()], differs) != differs;
+                }
+            }
+        }
+    }
+
+    /// Gives a slot to each phi between phases that differs from gang to gang. The phase before an edge fills it,
+    /// whether or not the edge is then taken. That phase's last gang also decides which edge is.
+    fn demote_phis(&self, function: &mut Function, start: u32) -> u32 {
+        let between = function.block_ids().filter(|&block| self.phase(block).is_none());
+        let phis: BTreeSet<_> =
+            between.flat_map(|block| function.phis(block)).filter(|phi| self.differs[phi.index()]).collect();
+        let (slots, end) = Slots::new(function, phis, self, start);
+        let mut last_values = FxHashMap::default();
+        function.edit(|b| {
+            for (number, phase) in self.phases.iter().enumerate().filter(|(_, phase)| !phase.takes_turns) {
+                b.switch_to(phase.latch);
+                let copy = |b: &mut Builder, value| b.emit(Op::Copy, b.ty(value), &[value]);
+                if let Some(condition) = b.function[phase.after].end.operand().filter(|at| self.differs[at.index()]) {
+                    let copied = copy(b, condition);
+                    b.function[phase.after].end.operand_mut().into_iter().for_each(|operand| *operand = copied);
+                }
+                let mut edges = b.function.edges_from(phase.after);
+                edges.retain(|&(phi, _)| slots.holds(phi));
+                // Every slot is read before any is written.
+                let incoming: Vec<_> = edges.iter().map(|&(phi, at)| copy(b, b.function[phi].args[at])).collect();
+                if matches!(b.function[phase.after].end, End::Branch(_, to, _) if to < phase.first) {
+                    last_values.extend(edges.iter().map(|&(phi, _)| (phi, (number, copy(b, phi)))));
+                }
+                edges.iter().zip(incoming).for_each(|(&(phi, _), contents)| slots.save(b, phi, contents));
+            }
+        });
+        let inside: Vec<_> = function.block_ids().filter(|&block| self.phase(block).is_some()).collect();
+        function.rewrite(&inside, &mut Demote { layout: self, slots, last_values });
+        end
+    }
+}
+
+struct Demote<'a> {
+    layout: &'a Layout<'a>,
+    slots: Slots<'a, Layout<'a>>,
+    /// For the phi of a loop: the number of the loop's last phase, and a copy made there before the slot changes.
+    last_values: FxHashMap<Value, (usize, Value)>,
+}
+
+impl Rewrite for Demote<'_> {
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
+        match self.last_values.get(&value) {
+            Some(&(last, copy)) if self.layout.numbers[b.block().index()] > Some(last) => copy,
+            _ if self.slots.holds(value) => self.slots.restore(b, value),
+            _ => value,
+        }
+    }
+}
+
+struct Repeat<'a> {
+    losses: &'a Losses<'a, Layout<'a>>,
+}
+
+impl Rewrite for Repeat<'_> {
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
+        let mut budget = REPEATED_WORK;
+        if self.is_cheap(&b.function, value, b.block(), &mut budget) { self.again(b, value) } else { value }
+    }
+}
+
+impl Repeat<'_> {
+    /// If `value` is part of some phase's cursor, the same part for the phase of block `at`.
+    fn in_cursor(&self, value: Value, at: BlockId) -> Option<Value> {
+        let layout = self.losses.saver;
+        let part = layout.phase(self.losses.home(value)?)?.cursor.iter().position(|&part| part == value)?;
+        Some(layout.phase(at)?.cursor[part])
+    }
+
+    fn is_cheap(&self, function: &Function, value: Value, at: BlockId, budget: &mut u32) -> bool {
+        if !self.losses.is_lost(value, at) || self.in_cursor(value, at).is_some() {
+            return true;
+        }
+        let inst = &function[value];
+        let is_quick = match inst.op {
+            Op::Binary(op) => !op.divides() && op != Binary::FDiv,
+            Op::Copy | Op::Compare(_) | Op::Select | Op::Cast(_) | Op::Splat => true,
+            _ => false,
+        };
+        let Some(left) = budget.checked_sub(if inst.ty.lanes > 1 { VECTOR_WORK } else { 1 }) else { return false };
+        *budget = left;
+        is_quick && inst.args.iter().all(|&arg| self.is_cheap(function, arg, at, budget))
+    }
+
+    fn again(&self, b: &mut Builder, value: Value) -> Value {
+        if !self.losses.is_lost(value, b.block()) {
+            return value;
+        }
+        self.in_cursor(value, b.block()).unwrap_or_else(|| {
+            let Inst { op, ty, args } = b.function[value].clone();
+            let args: Vec<_> = args.into_iter().map(|arg| self.again(b, arg)).collect();
+            b.emit(op, ty, &args)
+        })
+    }
+}
+
+/// Makes a phase that only works out common values run for its first gang alone.
+fn shorten(function: &mut Function, phase: &Phase) {
+    let blocks = function.block_ids().filter(|block| (phase.first..phase.after).contains(block));
+    if blocks.flat_map(|block| &function[block].insts).any(|&value| function[value].op.has_effect()) {
+        return;
+    }
+    function[phase.latch].end = End::Jump(phase.after);
+    for phi in phase.cursor {
+        function[phi].op = Op::Copy;
+        function[phi].args.truncate(1);
+    }
+}

@@ -1,0 +1,60 @@
+//! Replaces operands, with room for new instructions just before each use.
+
+use super::*;
+
+pub trait Rewrite {
+    /// What stands for `value` at the builder's place. A phi's operand is used at the end of the block it comes from.
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Value;
+
+    /// Called just after an instruction, or for a phi, after all the phis of its block.
+    fn defined(&mut self, _: &mut Builder, _: Value) {}
+}
+
+impl Function {
+    /// Runs `pass` over these blocks. It may add instructions, but no blocks.
+    pub fn rewrite(&mut self, blocks: &[BlockId], pass: &mut impl Rewrite) {
+        self.edit(|b| blocks.iter().for_each(|&block| rewrite_block(b, block, pass)));
+    }
+
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Builder) -> T) -> T {
+        let mut builder = Builder::editing(std::mem::take(self));
+        let result = change(&mut builder);
+        *self = builder.function;
+        result
+    }
+
+    /// The phis that `block` leads to, each with the position of the operand that it supplies.
+    pub fn edges_from(&self, block: BlockId) -> Vec<(Value, usize)> {
+        let edge = |phi: Value| Some((phi, self[phi].incoming().position(|(from, _)| from == block)?));
+        self[block].end.successors().into_iter().flat_map(|to| self.phis(to)).filter_map(edge).collect()
+    }
+
+    /// The operands that [`Rewrite::operand`] would be shown in a block.
+    pub fn uses_in(&self, block: BlockId) -> Vec<Value> {
+        let insts = self[block].insts.iter().map(|&value| &self[value]).filter(|inst| !inst.is_phi());
+        let on_edges = self.edges_from(block).into_iter().map(|(phi, at)| self[phi].args[at]);
+        insts.flat_map(|inst| inst.args.iter().copied()).chain(self[block].end.operand()).chain(on_edges).collect()
+    }
+}
+
+fn rewrite_block(b: &mut Builder, block: BlockId, pass: &mut impl Rewrite) {
+    let phis: Vec<_> = b.function.phis(block).collect();
+    let rest = b.function[block].insts.split_off(phis.len());
+    b.switch_to(block);
+    phis.into_iter().for_each(|phi| pass.defined(b, phi));
+    for value in rest {
+        (0..b.function[value].args.len()).for_each(|at| replace(b, value, at, pass));
+        b.function[block].insts.push(value);
+        pass.defined(b, value);
+    }
+    if let Some(value) = b.function[block].end.operand() {
+        let new = pass.operand(b, value);
+        b.function[block].end.operand_mut().into_iter().for_each(|operand| *operand = new);
+    }
+    b.function.edges_from(block).into_iter().for_each(|(phi, at)| replace(b, phi, at, pass));
+}
+
+fn replace(b: &mut Builder, user: Value, at: usize, pass: &mut impl Rewrite) {
+    let old = b.function[user].args[at];
+    b.function[user].args[at] = pass.operand(b, old);
+}
