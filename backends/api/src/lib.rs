@@ -156,6 +156,10 @@ pub trait Kernel: Any + Send + Sync {
     fn is_worth_saving(&self) -> bool;
     /// The most work-items in a group.
     fn largest_group(&self) -> usize;
+    /// A twin for a launch that is repeated with one parameter, if the driver gains by keeping that set.
+    fn dedicated(&self) -> Option<Box<dyn Kernel>> {
+        None
+    }
 }
 
 #[derive(Clone, Copy)]

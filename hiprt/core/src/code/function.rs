@@ -133,7 +133,7 @@ impl Function {
                 variant.for_rough_division().into()
             };
             let code = cache::load_or_build(device, &spirv, &format!("{name} ({form})"));
-            code.iter().for_each(|code| trace::name_kernel(&**code, &name));
+            code.iter().for_each(|code| trace::name_kernel(&**code, || name.clone()));
             code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
         });
         built.as_ref().map_err(Error::clone)

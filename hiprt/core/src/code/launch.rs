@@ -4,7 +4,7 @@ use super::Function;
 use super::function::Code;
 use crate::device::Device;
 use crate::properties::THREADS_PER_UNIT;
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, ensure, trace};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
 use rosehip_backend::{DeviceKind, Properties};
@@ -164,6 +164,14 @@ impl Launch {
     /// The same kernel, shape and arguments.
     pub(crate) fn again(&self, device: &'static Device, cooperative: bool) -> Result<Self> {
         Self::new(self.function.clone(), device, self.shape(), Arguments::Packed(&self.arguments), cooperative)
+    }
+
+    /// Prepares to be submitted many times.
+    pub(crate) fn dedicate(&mut self) {
+        if let Some(code) = self.code.dedicated() {
+            trace::name_kernel(&*code, || self.function.name());
+            self.code = Arc::new(code);
+        }
     }
 
     pub(crate) fn shape(&self) -> Shape {

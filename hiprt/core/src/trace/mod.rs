@@ -69,9 +69,9 @@ impl Drop for Span<'_> {
     }
 }
 
-pub(crate) fn name_kernel(kernel: &dyn Kernel, name: &str) {
+pub(crate) fn name_kernel(kernel: &dyn Kernel, name: impl FnOnce() -> String) {
     if let Some(trace) = TRACE.get() {
-        trace.kernels.lock().insert(address(kernel), name.into());
+        trace.kernels.lock().insert(address(kernel), name());
     }
 }
 
