@@ -1,4 +1,4 @@
-// hipRTC declares the half, complex and other libraries unasked, unless the program defines their names itself.
+// hipRTC has malloc, and the half, complex and other libraries unless the program defines their names itself.
 // DEVICE: intel-cpu
 #include "parts/expect.h"
 #include <hip/hiprtc.h>
@@ -22,6 +22,12 @@ int resultOf(const char *source) {
 }
 
 int main() {
+  WANT(resultOf(R"(extern "C" __global__ void k(int *out) {
+    volatile int *block = (int *)malloc(4);
+    *block = 9;
+    *out = *block;
+    free((void *)block);
+  })") == 9);
   WANT(resultOf(R"(extern "C" __global__ void k(int *out) {
     float length = hipCabsf(make_hipFloatComplex(float(__half(3.0f)), float(hip_bfloat16(4.0f))));
     *out = 100 * length + 10 * int(HIP_PI_F) + cooperative_groups::this_thread_block().size();

@@ -6,6 +6,8 @@
 #ifdef __HIP__
 
 #include <hip/hip_common.h>
+/* Under hipRTC clang's wrapper does not look for the version, and without one its malloc traps. */
+#include <hip/hip_version.h>
 
 /* hipcc sets this to 64 for -mwavefrontsize64. */
 #ifndef __AMDGCN_WAVEFRONT_SIZE
