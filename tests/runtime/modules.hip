@@ -56,6 +56,25 @@ void modules() {
   WANT(((hipError_t (*)(hipDeviceProp_tR0000 *, int))found)(&old, 0) == hipSuccess && old.warpSize == 32);
 }
 
+void aModuleOutlivesItsContext() {
+  hipCtx_t context;
+  hipModule_t module;
+  hipFunction_t scale;
+  HIP(hipCtxCreate(&context, 0, 0));
+  HIP(hipModuleLoad(&module, "module.co"));
+  HIP(hipModuleGetFunction(&scale, module, "scale"));
+  for (int round = 0; round < 2; round++) {
+    char input = 5;
+    int *out = poisoned<int>(4);
+    void *arguments[] = {&input, &out};
+    HIP(hipModuleLaunchKernel(scale, 1, 1, 1, 4, 1, 1, 0, nullptr, arguments, nullptr));
+    want_each(out, 4, [](int) { return 115; });
+    HIP(hipCtxDestroy(context));
+    HIP(hipDevicePrimaryCtxReset(0));
+  }
+  HIP(hipModuleUnload(module));
+}
+
 int runKernel(const void *code, const char *name, const char *variable = nullptr) {
   hipModule_t module;
   hipFunction_t function;
@@ -142,6 +161,7 @@ void linking() {
 
 int main() {
   modules();
+  aModuleOutlivesItsContext();
   enterOwnFolder();
   theCacheFollowsIncludedFiles();
   logsNameTheLine();
