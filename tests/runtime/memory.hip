@@ -2,7 +2,7 @@
 // The second build takes the paths that a GPU's driver takes.
 // BUILD: direct
 // BUILD: svm
-// ENV: ROSEHIP_OPENCL_MEMORY=svm
+// ENV: ROSEHIP_OPENCL_MEMORY=svm ROSEHIP_TEST_DRIVER=old
 #include "parts/expect.h"
 #include <algorithm>
 #include <numeric>
@@ -189,7 +189,7 @@ void virtualMemory(bool inProcess) {
   size_t page;
   int offered;
   HIP(hipDeviceGetAttribute(&offered, hipDeviceAttributeVirtualMemoryManagementSupported, 0));
-  WANT(offered == (inProcess || !strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0")));
+  WANT(offered == (inProcess || (!strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0") && !getenv("ROSEHIP_TEST_DRIVER"))));
   if (!offered) {
     FAILS(hipMemGetAllocationGranularity(&page, &properties, {}), hipErrorNotSupported);
     return;

@@ -26,7 +26,12 @@ impl AddressSpace {
         let known = unsafe {
             call!(site.loader(), zeVirtualMemQueryPageSize(site.context(), site.device(), size, &mut granularity))
         };
-        (known.is_ok() && granularity.is_power_of_two()).then(|| Self { site: site.clone(), granularity })
+        let space =
+            (known.is_ok() && granularity.is_power_of_two()).then(|| Self { site: site.clone(), granularity })?;
+        // Intel's 22.43 gives a page size, and then refuses to reserve anything.
+        let start = space.reserve_near(0, granularity).ok()?;
+        // SAFETY: the range has just been reserved.
+        unsafe { backend::AddressSpace::release(&space, start..start + granularity) }.ok().map(|()| space)
     }
 
     fn reserve_near(&self, hint: usize, size: usize) -> Result<usize> {

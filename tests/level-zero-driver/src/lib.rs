@@ -10,7 +10,8 @@
 //! - a copy from ordinary memory that Intel's driver could read before an earlier command has written it;
 //! - a launch without indirect access, and a copy or fill beyond its allocation.
 //!
-//! With `ROSEHIP_TEST_DRIVER=old` it is a driver of version 1.3, which has no in-order lists.
+//! With `ROSEHIP_TEST_DRIVER=old` it is a driver of version 1.3, which has no in-order lists, dma-bufs or virtual
+//! memory.
 //!
 //! # Safety
 //! Every function takes its pointers on the caller's word, as the specification describes them.

@@ -50,7 +50,7 @@ pub unsafe extern "C" fn page_size(
 ) -> ze_result_t {
     // SAFETY: the pointer is the caller's.
     unsafe { *out = PAGE };
-    if is_old() { ZE_RESULT_ERROR_UNSUPPORTED_FEATURE } else { ZE_RESULT_SUCCESS }
+    ZE_RESULT_SUCCESS
 }
 
 pub unsafe extern "C" fn reserve(
@@ -60,6 +60,9 @@ pub unsafe extern "C" fn reserve(
     out: *mut *mut c_void,
 ) -> ze_result_t {
     require(size.is_multiple_of(PAGE), "a range is not whole pages");
+    if is_old() {
+        return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+    }
     forward(|| {
         let pages = Pages::new(Device::first(), MemoryKind::Device, size, PAGE)?;
         pages.replace(pages.start, size, None, libc::PROT_NONE);
