@@ -110,7 +110,7 @@ void running() {
   for (; failsOneCall(n, result); n++) {
     errors += result != hipSuccess;
     HIP(hipMemGetInfo(&after, &total));
-    // A stream's thread ends a little after its stream, and a leak makes the test run out of time.
+    // A stream's thread finishes a little after its stream, and a leak makes the test run out of time.
     while (faults->objects != objects)
       std::this_thread::yield();
     WANT(after == before);

@@ -75,14 +75,20 @@ struct Round {
   }
 };
 
-void mix(bool mayWaitForAll) {
+std::atomic<long> rounds;
+
+// Each thread runs ROUNDS, and more for as long as `watch` lasts.
+template <class Watch> void mix(bool mayWaitForAll, Watch watch) {
   static unsigned seed = 0;
   std::vector<std::thread> threads;
+  std::atomic<bool> isOver{false};
   for (int thread = 0; thread < THREADS; thread++)
-    threads.emplace_back([mayWaitForAll, random = std::minstd_rand(++seed)]() mutable {
-      for (int round = 0; round < ROUNDS; round++)
+    threads.emplace_back([&, random = std::minstd_rand(++seed)]() mutable {
+      for (int round = 0; round < ROUNDS || !isOver; round++, rounds++)
         Round{random}.run(mayWaitForAll);
     });
+  watch();
+  isOver = true;
   for (std::thread &thread : threads)
     thread.join();
 }
@@ -97,22 +103,21 @@ int main(int argc, char **argv) {
   hipStream_t held = newStream();
   Gate gate(held);
   std::thread waiter([&] { HIP(hipStreamSynchronize(held)); });
-  mix(false);
+  mix(false, [] {});
   gate.open();
   waiter.join();
-  mix(true);
+  mix(true, [] {});
   if (argc < 2)
     return 0;
 
-  // The first half warms the allocators up.
+  // The first half warms the allocators up. The threads last throughout, as Intel's CPU driver keeps memory for each.
   double peaks[2] = {};
-  long rounds = 0;
-  for (double &peak : peaks)
-    for (time_t end = time(nullptr) + atoi(argv[1]) / 2; time(nullptr) < end; rounds += THREADS * ROUNDS) {
-      mix(true);
-      peak = std::max(peak, residentMegabytes());
-    }
-  printf("%ld rounds; at most %.0f MB resident in the first half, and %.0f MB in the second\n", rounds, peaks[0],
+  mix(true, [&] {
+    for (double &peak : peaks)
+      for (time_t end = time(nullptr) + atoi(argv[1]) / 2; time(nullptr) < end; usleep(100'000))
+        peak = std::max(peak, residentMegabytes());
+  });
+  printf("%ld rounds; at most %.0f MB resident in the first half, and %.0f MB in the second\n", rounds.load(), peaks[0],
          peaks[1]);
   WANT(peaks[1] < 1.05 * peaks[0]);
 }

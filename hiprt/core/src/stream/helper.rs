@@ -1,11 +1,12 @@
 //! The thread that runs a stream's work on the host: callbacks, and waits that the driver cannot do itself.
 
 use crate::{Error, Result};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use rosehip_abi::hipErrorOperatingSystem;
 use rosehip_backend::{Fence, Gate, Queue};
 use std::cell::Cell;
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 pub type Task = Box<dyn FnOnce() -> Result + Send>;
 
@@ -17,7 +18,34 @@ pub fn in_callback() -> bool {
     IS_HELPER.get()
 }
 
-/// The thread ends when this is dropped.
+type Job = Box<dyn FnOnce() + Send>;
+
+/// How many threads have lost their stream and wait for another, and the jobs that have been promised to them.
+/// Threads are used again because Intel's CPU driver keeps memory for every thread that has ever called it.
+static IDLE: Mutex<(usize, Vec<Job>)> = Mutex::new((0, Vec::new()));
+static PROMISED: Condvar = Condvar::new();
+
+fn run_on_a_thread(job: Job) -> std::io::Result<()> {
+    let mut idle = IDLE.lock();
+    if idle.0 > idle.1.len() {
+        idle.1.push(job);
+        PROMISED.notify_one();
+        return Ok(());
+    }
+    drop(idle);
+    let next_job = || {
+        let mut idle = IDLE.lock();
+        idle.0 += 1;
+        PROMISED.wait_while_for(&mut idle, |(_, jobs)| jobs.is_empty(), Duration::from_secs(1));
+        idle.0 -= 1;
+        idle.1.pop()
+    };
+    let work = move || [job].into_iter().chain(std::iter::from_fn(next_job)).for_each(|job| job());
+    // Callbacks are written for a C thread's stack, which is larger than Rust's default.
+    std::thread::Builder::new().name("rosehip-stream".into()).stack_size(8 << 20).spawn(work).map(drop)
+}
+
+/// The thread is let go when this is dropped.
 pub struct Helper {
     tasks: mpsc::Sender<(Arc<dyn Fence>, Task, Gate)>,
     failure: Arc<Mutex<Option<Error>>>,
@@ -37,8 +65,7 @@ impl Helper {
                 drop(gate);
             }
         };
-        // Callbacks are written for a C thread's stack, which is larger than Rust's default.
-        let thread = std::thread::Builder::new().name("rosehip-stream".into()).stack_size(8 << 20).spawn(work);
+        let thread = run_on_a_thread(Box::new(work));
         thread.map_err(|error| Error::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}")))?;
         Ok(Self { tasks, failure })
     }
