@@ -59,6 +59,8 @@ struct alignas(4) __hip_bfloat162 {
 #define __ROSEHIP_TWO __hip_bfloat162
 #define __ROSEHIP_FORMAT __rosehip::bfloat16_format
 #define __ROSEHIP_NAME(before, after) before##bfloat16##after
+// AMD's header lacks a few of CUDA's functions, so programs bring their own. A template gives way to those.
+#define __ROSEHIP_REPLACEABLE template <class = void>
 #include <hip/rosehip/small_float_functions.h>
 
 __ROSEHIP_HOST_DEVICE__ __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 x) { return {x, x}; }

@@ -99,6 +99,7 @@ using half2 = __half2;
 #define __ROSEHIP_TWO __half2
 #define __ROSEHIP_FORMAT __rosehip::half_format
 #define __ROSEHIP_NAME(before, after) before##half##after
+#define __ROSEHIP_REPLACEABLE
 #include <hip/rosehip/small_float_functions.h>
 
 __ROSEHIP_HOST_DEVICE__ __half2 __half2half2(__half x) { return {x, x}; }

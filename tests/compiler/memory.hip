@@ -84,7 +84,7 @@ int main() {
   }
 
   check_arguments<40>(out);
-  check_arguments<4000>(out);
+  check_arguments<9000>(out);
 
   for (int n : {64, 33}) {
     shared<<<1, n, n * sizeof(int)>>>(out, scratch);

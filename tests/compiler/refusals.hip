@@ -12,7 +12,7 @@
 // BUILD: recursion -DRECURSION
 // ERROR: in ns::helper(int*): a barrier or warp operation in a recursive function is not supported
 // BUILD: arguments -DARGUMENTS
-// ERROR: in too_many(Large): the arguments take 4097 bytes
+// ERROR: in too_many(Large): the arguments take 32769 bytes
 // BUILD: signature -DSIGNATURE
 // ERROR: __rosehip_print_size is called as
 #include <hip/hip_runtime.h>
@@ -50,7 +50,7 @@ __global__ void kernel(int *p) { ns::helper(p); }
 
 #ifdef ARGUMENTS
 struct Large {
-  char bytes[4097];
+  char bytes[32769];
 };
 __global__ void too_many(Large) {}
 #endif

@@ -15,7 +15,7 @@ pub const SUB_GROUP_SIZE: u32 = 32;
 /// The most shared memory for a block, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 65536;
 /// The most bytes of arguments that a kernel may take.
-pub const MAX_ARGUMENT_BYTES: u32 = 4096;
+pub const MAX_ARGUMENT_BYTES: u32 = 32768;
 /// The most bytes of arguments that follow the header. OpenCL promises 1,024 bytes for all parameters.
 pub const MAX_INLINE_ARGUMENT_BYTES: u32 = 896;
 

@@ -4,6 +4,7 @@
 //   __ROSEHIP_ONE, __ROSEHIP_TWO   the types
 //   __ROSEHIP_FORMAT               the format, from small_float.h
 //   __ROSEHIP_NAME(before, after)  a function's name, with the format's name between the two parts
+//   __ROSEHIP_REPLACEABLE          comes before a function that a program may define for itself
 
 #define __ROSEHIP_BITS(x) __rosehip::bit_cast<unsigned short>(x)
 #define __ROSEHIP_FROM_BITS(bits) __rosehip::bit_cast<__ROSEHIP_ONE>(static_cast<unsigned short>(bits))
@@ -45,12 +46,16 @@ __ROSEHIP_MODE(rd, floorf)
 
 // Making pairs and taking them apart.
 
-__ROSEHIP_TO_TWO __ROSEHIP_NAME(make_, 2)(__ROSEHIP_ONE low, __ROSEHIP_ONE high) { return {low, high}; }
+__ROSEHIP_REPLACEABLE __ROSEHIP_TO_TWO __ROSEHIP_NAME(make_, 2)(__ROSEHIP_ONE low, __ROSEHIP_ONE high) {
+  return {low, high};
+}
 __ROSEHIP_TO_TWO __ROSEHIP_NAME(__halves2, 2)(__ROSEHIP_ONE low, __ROSEHIP_ONE high) { return {low, high}; }
-__ROSEHIP_TO_TWO __ROSEHIP_NAME(__floats2, 2_rn)(float low, float high) {
+__ROSEHIP_REPLACEABLE __ROSEHIP_TO_TWO __ROSEHIP_NAME(__floats2, 2_rn)(float low, float high) {
   return {__ROSEHIP_NARROW(low), __ROSEHIP_NARROW(high)};
 }
-__ROSEHIP_TO_TWO __ROSEHIP_NAME(__float2, 2_rn)(float x) { return __ROSEHIP_NAME(__floats2, 2_rn)(x, x); }
+__ROSEHIP_REPLACEABLE __ROSEHIP_TO_TWO __ROSEHIP_NAME(__float2, 2_rn)(float x) {
+  return __ROSEHIP_NAME(__floats2, 2_rn)(x, x);
+}
 __ROSEHIP_TO_TWO __ROSEHIP_NAME(__float22, 2_rn)(float2 v) { return __ROSEHIP_NAME(__floats2, 2_rn)(v.x, v.y); }
 __ROSEHIP_TO_TWO __ROSEHIP_NAME(__low2, 2)(__ROSEHIP_TWO v) { return {v.x, v.x}; }
 __ROSEHIP_TO_TWO __ROSEHIP_NAME(__high2, 2)(__ROSEHIP_TWO v) { return {v.y, v.y}; }
@@ -189,6 +194,7 @@ __ROSEHIP_ATOMIC_ADD(unsafeAtomicAdd, __ROSEHIP_TWO, unsigned, __hadd2)
 #undef __ROSEHIP_WIDEN
 #undef __ROSEHIP_FROM_BITS
 #undef __ROSEHIP_BITS
+#undef __ROSEHIP_REPLACEABLE
 #undef __ROSEHIP_NAME
 #undef __ROSEHIP_FORMAT
 #undef __ROSEHIP_TWO
