@@ -44,7 +44,8 @@ struct fp8_format {
     return bit_cast<float>(wide | (bits & 0x80u) << 24);
   }
 
-  // Without saturation, too large a value becomes infinity, or NaN where the format has none.
+  // Without saturation, too large a value becomes infinity, or NaN where the format has none. Infinity itself
+  // is never saturated.
   __ROSEHIP_HOST_DEVICE__ unsigned char narrow(float x, __hip_saturation_t saturation) const {
     unsigned sign = bit_cast<unsigned>(x) >> 24 & 0x80, magnitude = bit_cast<unsigned>(x) & 0x7fffffff;
     unsigned dropped = 23 - fraction_bits, result;
@@ -53,9 +54,9 @@ struct fp8_format {
     else
       result = bit_cast<unsigned>(bit_cast<float>(magnitude) + denormal_base()) - bit_cast<unsigned>(denormal_base());
     if (result > largest)
-      result = magnitude <= 0x7f800000 && saturation == __HIP_SATFINITE ? largest
-               : magnitude > 0x7f800000 && !fnuz                        ? 0x7f
-                                                                        : largest + 1;
+      result = magnitude < 0x7f800000 && saturation == __HIP_SATFINITE ? largest
+               : magnitude > 0x7f800000 && !fnuz                       ? 0x7f
+                                                                       : largest + 1;
     return static_cast<unsigned char>(fnuz && result == 0 ? 0 : sign | result);
   }
 };

@@ -194,7 +194,8 @@ __global__ void pairs_and_classes() {
   __hip_fp8x4_e4m3 four = hidden(make_float4(1.0625f, -1000, 0x1p-9f, 19));
   EXPECT(four.__x == 0x5a01fe38 && four.operator float4() == make_float4(1, -448, 0x1p-9f, 20));
   EXPECT(int(__hip_fp8_e5m2_fnuz(hidden(-100))) == -96 && __hip_fp8x2_e5m2(v).__x == 0xc03e);
-  EXPECT(__hip_fp8_e5m2(hidden(INFINITY)).__x == 0x7b && isnan(float(__hip_fp8_e4m3_fnuz(hidden(NAN)))));
+  EXPECT(__hip_fp8_e5m2(hidden(1e30f)).__x == 0x7b && __hip_fp8_e5m2(hidden(INFINITY)).__x == 0x7c);
+  EXPECT(__hip_fp8_e5m2_fnuz(hidden(-INFINITY)).__x == 0x80 && isnan(float(__hip_fp8_e4m3_fnuz(hidden(NAN)))));
 
   EXPECT(__shfl_xor(__half2(__int2half_rn(threadIdx.x), v.y), 1) == __floats2half2_rn(threadIdx.x ^ 1, -2));
   EXPECT(float(__shfl_xor(__int2bfloat16_rn(threadIdx.x), 1)) == (threadIdx.x ^ 1));
