@@ -1,6 +1,7 @@
 // Values and control flow that cross barriers, and accesses that a CPU makes as whole vectors though lanes are idle.
 #include "../cases/check.h"
 #include <numeric>
+#include <string>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -46,6 +47,20 @@ __global__ void count_down(int *out, const int *limit) {
     __syncthreads();
   }
   out[t] = total;
+}
+
+// No barrier keeps the second write from the first read, which goes unnoticed on a GPU.
+__device__ int broadcast(int value) {
+  __shared__ int common;
+  if (number() == 0)
+    common = value;
+  __syncthreads();
+  return common;
+}
+
+__global__ void broadcast_twice(int *out, const int *in) {
+  int t = number(), first = broadcast(in[t + 5]);
+  out[t] = 100 * first + broadcast(in[t + 9]);
 }
 
 // The first thread waits for a write that comes after a branch of the whole block, with no barrier between.
@@ -111,6 +126,7 @@ void check_page_ends(int *out) {
 }
 
 int main() {
+  const std::string device = std::getenv("ROSEHIP_TEST_DEVICE") ?: "";
   int *out = poisoned<int>(1 << 15), *numbers = poisoned<int>(256), *flag = poisoned<int>(1);
   std::vector<int> host(256);
   std::iota(host.begin(), host.end(), 0);
@@ -123,6 +139,11 @@ int main() {
       want_each(out, threads, [&](int t) { return rotated(t, rounds); });
       count_down<<<1, block>>>(out, numbers + rounds);
       want_each(out, threads, [&](int t) { return t * rounds * (rounds + 1) / 2; });
+    }
+    // Only the block form makes that allowance.
+    if (device == "pocl" || device == "intel-cpu") {
+      broadcast_twice<<<1, block>>>(out, numbers);
+      want_each(out, threads, [](int) { return 509; });
     }
     HIP(hipMemset(flag, 0, sizeof(int)));
     wait_across_branch<<<1, block>>>(out, flag, 1);

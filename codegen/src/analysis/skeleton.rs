@@ -4,12 +4,12 @@ use super::divergence::Divergence;
 use super::lockstep::is_partly_reached;
 use super::regions::{Kind, OUTERMOST, Regions};
 use super::shape::Group;
-use crate::ssa::{BlockId, Function, Op, Value};
+use crate::ssa::{BlockId, Function, Op, Space, Value};
 use rustc_hash::FxHashSet;
 
 pub struct Skeleton {
-    /// The loads on which that control flow depends. Each must be made once for the block, or a write could come
-    /// between two threads' reads and part them.
+    /// The loads that are made once for the block: broadcasts, and those on which that control flow depends, since a
+    /// write between two threads' reads would part them.
     pub loads: FxHashSet<Value>,
     /// For each region and node, whether it or one that it dominates holds a barrier or such a load.
     pub nodes: Vec<Vec<bool>>,
@@ -22,7 +22,7 @@ impl Skeleton {
             return None;
         }
         let divergence = Divergence::new(function, regions, &Group::Block);
-        let mut loads = FxHashSet::default();
+        let mut loads = broadcasts(function, &divergence);
         loop {
             let stops = |block: BlockId| {
                 function.has_barrier(block) || function[block].insts.iter().any(|value| loads.contains(value))
@@ -40,6 +40,20 @@ impl Skeleton {
             loads.extend(found);
         }
     }
+}
+
+/// The reads of shared memory that all threads make straight after a barrier. Programs often write there again with no
+/// further barrier, and get away with it on a GPU, whose warps have all read by then.
+fn broadcasts(function: &Function, divergence: &Divergence) -> FxHashSet<Value> {
+    let is_same =
+        |value: &&Value| !function[**value].op.has_effect() && divergence.shape(function, **value).is_uniform();
+    let reads_shared = |&value: &Value| {
+        matches!(function[value].op, Op::Load(_)) && function[function[value].args[0]].ty.space() == Some(Space::Shared)
+    };
+    let after_barriers = function
+        .block_ids()
+        .flat_map(|block| function[block].insts.split(|&value| function[value].op == Op::Barrier).skip(1));
+    after_barriers.flat_map(|values| values.iter().take_while(is_same)).copied().filter(reads_shared).collect()
 }
 
 /// The blocks whose branches may decide whether a marked node runs, or a loop with one goes round again.
