@@ -46,13 +46,13 @@ int main() {
     faulting();
   else if (variant == "shallow")
     shallow();
-  else if (variant == "old")
+  else if (variant == "2.0")
     WANT(hipGetDeviceCount(&count) == hipErrorNoDevice);
   else {
     freeing();
     startShell();
     WANT(passes("ROSEHIP_TEST_DRIVER=faulting ./self") && said("the driver ended a kernel early"));
     WANT(passes("ROSEHIP_TEST_DRIVER=shallow ./self"));
-    WANT(passes("ROSEHIP_TEST_DRIVER=old ./self") && said("older than OpenCL 2.1"));
+    WANT(passes("ROSEHIP_TEST_DRIVER=2.0 ./self") && said("older than OpenCL 2.1"));
   }
 }

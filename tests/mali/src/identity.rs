@@ -64,7 +64,7 @@ unsafe extern "C" fn device_info(
         CL_DEVICE_NAME => text("Mali-G52 r1p0"),
         CL_DEVICE_VENDOR => text("ARM"),
         CL_DEVICE_VENDOR_ID => word(0x7402_1000),
-        CL_DEVICE_VERSION if is_variant("old") => text("OpenCL 2.0"),
+        CL_DEVICE_VERSION if is_variant("2.0") => text("OpenCL 2.0"),
         CL_DEVICE_VERSION => text(VERSION),
         CL_DRIVER_VERSION => text("3.0"),
         CL_DEVICE_EXTENSIONS => text(EXTENSIONS),

@@ -1,7 +1,7 @@
 //! A test-only OpenCL layer that makes a CPU driver look like Arm's driver for the Mali-G52, and refuses what that
 //! refuses. Where the real one would hang or give stale data, this ends the process with the reason.
 //!
-//! `ROSEHIP_TEST_DRIVER` makes it another driver that OpenCL allows: `old` is of version 2.0, `shallow` has work-groups
+//! `ROSEHIP_TEST_DRIVER` makes it another driver that OpenCL allows: `2.0` is of that version, `shallow` has work-groups
 //! at most 64 deep, and `faulting` ends every kernel and says so only in its event.
 //!
 //! The loader calls each replaced function as OpenCL specifies it, so its pointers are valid as the specification says.
