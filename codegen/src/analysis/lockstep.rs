@@ -30,8 +30,7 @@ pub fn meetings(function: &Function) -> FxHashSet<Value> {
         let (mut together, mut after_volatile) = (false, false);
         for &value in &function[block].insts {
             let inst = &function[value];
-            let is_access = matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
-                && function[inst.args[0]].ty.space() != Some(Space::Private);
+            let is_access = inst.op.is_access() && function[inst.args[0]].ty.space() != Some(Space::Private);
             let meets = match inst.op {
                 Op::Ballot | Op::Shuffle => true,
                 Op::WarpBarrier | Op::Fence(..) => !together,

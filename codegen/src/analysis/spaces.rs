@@ -52,7 +52,6 @@ pub fn infer(function: &mut Function) {
 pub fn are_mixed(function: &Function) -> bool {
     function.any(|inst| {
         let is_generic = inst.op == Op::Cast(Cast::PtrToInt) || inst.ty == Type::PTR && !matches!(inst.op, Op::Load(_));
-        is_generic
-            && inst.args.iter().any(|&arg| matches!(function[arg].ty.space(), Some(Space::Private | Space::Shared)))
+        is_generic && inst.args.iter().any(|&arg| function[arg].ty.points_within_block())
     })
 }

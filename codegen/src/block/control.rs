@@ -42,7 +42,7 @@ impl Gang<'_> {
             } else {
                 let run = |this: &mut Self| this.run_node(region, child);
                 if self.has_every_lane() && self.has_full_version[region][child] {
-                    let full = self.on_mask(Mask::Every(self.every_lane()), mask);
+                    let full = self.every(mask);
                     self.run_either(full, run, |this| {
                         let mask = masks::made_again(this.b, mask);
                         this.run_for(mask, run);

@@ -134,7 +134,11 @@ impl<'a> Gang<'a> {
     }
 
     pub fn is_full(&mut self) -> Value {
-        self.on_mask(Mask::Every(self.every_lane()), self.mask)
+        self.every(self.mask)
+    }
+
+    pub fn every(&mut self, mask: Value) -> Value {
+        self.on_mask(Mask::Every(self.every_lane()), mask)
     }
 
     pub fn any(&mut self, mask: Value) -> Value {

@@ -65,7 +65,7 @@ impl Gang<'_> {
             (left, reached) = this.arrivals(header);
             let again = match rounds {
                 Rounds::Together => reached,
-                Rounds::WhileFull => this.on_mask(Mask::Every(this.every_lane()), left),
+                Rounds::WhileFull => this.every(left),
                 Rounds::Apart => this.any(left),
             };
             if this.plan.yields(index) && !for_block {

@@ -24,7 +24,7 @@ pub enum Expansion {
 impl Expansion {
     pub fn choose(source: &Function, regions: &Regions, divergence: &Divergence, lanes: u32) -> Self {
         let is_scattered = |inst: &Inst| {
-            matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
+            inst.op.is_access()
                 && divergence.shape(source, inst.args[0]).stride().is_none_or(|stride| stride.step.unsigned_abs() > 8)
         };
         let are_few = |blocks: BTreeSet<&BlockId>| {

@@ -53,10 +53,8 @@ impl Worker<'_> {
     /// and far apart, and a CPU prefetches only long ones.
     fn sweeps_rows(&self) -> bool {
         let (source, divergence) = (&self.plan.source, &self.plan.divergence);
-        let leaves_rows = |inst: &Inst| {
-            matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
-                && divergence.shape(source, inst.args[0]).stride().is_none()
-        };
+        let leaves_rows =
+            |inst: &Inst| inst.op.is_access() && divergence.shape(source, inst.args[0]).stride().is_none();
         let is_simple = !self.form.suspends && !source.uses_shared_memory() && self.plan.regions.all.len() == 1;
         let is_vector = self.form.whole_rows && self.form.lanes > 1;
         is_simple && is_vector && source.any(|inst| inst.op == Op::ThreadIndex(1)) && !source.any(leaves_rows)

@@ -4,7 +4,7 @@
 
 use super::{Plan, widths};
 use crate::analysis::regions::{Kind, OUTERMOST};
-use crate::ssa::{Binary, BlockId, Compare, Op, Space, Value};
+use crate::ssa::{Binary, BlockId, Compare, Op, Value};
 
 /// For each region and node, whether it has both versions. For a loop's first node, whether the loop has.
 pub fn find(plan: &Plan<'_>) -> Vec<Vec<bool>> {
@@ -12,7 +12,7 @@ pub fn find(plan: &Plan<'_>) -> Vec<Vec<bool>> {
     let is_short = widths::is_short(source);
     let is_global = |&value: &Value| {
         matches!(source[value].op, Op::Load(_) | Op::Store(_))
-            && !matches!(source[source[value].args[0]].ty.space(), Some(Space::Shared | Space::Private))
+            && !source[source[value].args[0]].ty.points_within_block()
             && !plan.divergence.shape(source, source[value].args[0]).is_uniform()
     };
     let is_header = |block| regions.all[OUTERMOST + 1..].iter().any(|region| region.blocks[0] == block);

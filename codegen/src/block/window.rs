@@ -31,7 +31,7 @@ impl Gang<'_> {
     /// Whether the memory is the worker's own. No other worker sees it, and its margins make a vector's idle lanes
     /// safe to read and to write back.
     pub fn is_scratch(&self, address: Value) -> bool {
-        matches!(self.source[address].ty.space(), Some(Space::Shared | Space::Private))
+        self.source[address].ty.points_within_block()
     }
 
     /// Gives nothing unless the lanes' addresses are likely to be a whole number of elements of type `ty` apart.

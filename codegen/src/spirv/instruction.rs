@@ -135,7 +135,7 @@ impl Writer<'_> {
             let operands = [id, self.module.constant(to, truth), self.module.constant(to, 0)];
             return self.make(Op::Select, to, &operands);
         }
-        if matches!(from.space(), Some(Space::Private | Space::Shared)) {
+        if from.points_within_block() {
             id = self.id_as(value, Type::PTR);
         }
         let op = match cast {

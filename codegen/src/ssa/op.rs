@@ -236,6 +236,11 @@ impl Op {
         !self.has_effect() && !matches!(self, Op::Load(_) | Op::Phi(_))
     }
 
+    /// Whether it reads or writes the memory at its first operand.
+    pub fn is_access(&self) -> bool {
+        matches!(self, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
+    }
+
     pub fn is_volatile(&self) -> bool {
         matches!(self, Op::Load(access) | Op::Store(access) if access.volatile)
     }

@@ -98,6 +98,11 @@ impl Type {
         }
     }
 
+    /// Whether it points into private or shared memory, which no other block sees.
+    pub fn points_within_block(self) -> bool {
+        matches!(self.space(), Some(Space::Private | Space::Shared))
+    }
+
     /// An element with every bit set.
     pub fn ones(self) -> u64 {
         low_bits(self.bits())
