@@ -161,7 +161,7 @@ impl<'a> Program<'a> {
         command.arg(&setting.device).arg(self.folder.path().join("kernels"));
         command.env("ROSEHIP_KERNEL_FORM", &setting.form).stdin(File::open(input)?).stdout(File::create(&output)?);
         // No kernel is seen twice, so the user's caches would only fill up.
-        command.env("ROSEHIP_CACHE_DIR", work.path()).env("POCL_CACHE_DIR", work.path());
+        command.env("ROSEHIP_CACHE_DIR", "").env("POCL_CACHE_DIR", work.path());
         let limit = TIME_FOR_KERNEL * (self.kernels.len() - first + 1) as u32;
         let (_, messages) = finish(&mut command, work.path(), limit)?;
         Ok((fs::read(output)?, messages))
