@@ -84,6 +84,8 @@ pub struct Properties {
     pub lends_memory: bool,
     /// Its memory is this process's memory, and its kernels can reach any of that.
     pub in_process: bool,
+    /// Its kernels are cheaper to launch with the address of a parameter in that memory than with the parameter.
+    pub prefers_addresses: bool,
     /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop.
     pub skippable_barriers: bool,
     /// A generic pointer may point into private or local memory.
@@ -156,10 +158,6 @@ pub trait Kernel: Any + Send + Sync {
     fn is_worth_saving(&self) -> bool;
     /// The most work-items in a group.
     fn largest_group(&self) -> usize;
-    /// A twin for a launch that is repeated with one parameter, if the driver gains by keeping that set.
-    fn dedicated(&self) -> Option<Box<dyn Kernel>> {
-        None
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -107,6 +107,7 @@ impl Facts {
             shared_memory: access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             lends_memory: false,
             in_process: false,
+            prefers_addresses: false,
             skippable_barriers: true,
             generic_pointers: true,
             // Level Zero requires Intel's shuffles of every device.

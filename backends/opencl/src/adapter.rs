@@ -105,6 +105,7 @@ fn examine(
         shared_memory: offer.shared,
         lends_memory: offer.coarse,
         in_process: quirks.in_process,
+        prefers_addresses: quirks.prefers_addresses,
         skippable_barriers: quirks.skippable_barriers,
         generic_pointers: quirks.generic_pointers,
         warp_sub_groups: quirks.independent_sub_groups && has_warp_sub_groups(&device, has),

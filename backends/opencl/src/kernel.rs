@@ -12,7 +12,7 @@ use cl3::program::{
 use opencl3::types::cl_command_queue;
 use parking_lot::Mutex;
 use rosehip_backend::{self as backend, Dispatch, Error, Result};
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -24,20 +24,11 @@ struct Arguments {
     parameter: Vec<u8>,
 }
 
-impl Arguments {
-    fn of(program: &Owned, entry_point: &CStr) -> Result<Self> {
-        let kernel = Owned::new(create_kernel(program.get(), entry_point).during("clCreateKernel")?, release_kernel);
-        Ok(Self { kernel, exposed: None, parameter: Vec::new() })
-    }
-}
-
 pub struct Kernel(Arc<Code>);
 
 struct Code {
     arguments: Mutex<Arguments>,
-    program: Arc<Owned>,
-    /// The entry point, if twins are worth making.
-    twins: Option<CString>,
+    program: Owned,
     largest_group: usize,
     is_worth_saving: bool,
 }
@@ -52,13 +43,12 @@ impl Kernel {
             let log = get_program_build_info(program.get(), device, CL_PROGRAM_BUILD_LOG).map(String::from);
             return Err(Error::Build(format!("{}\n{}", ClError(status), log.unwrap_or_default().trim())));
         }
-        let entry_point = text(entry_point)?;
-        let arguments = Arguments::of(&program, &entry_point)?;
-        let own_limit = get_kernel_work_group_info(arguments.kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
+        let kernel = create_kernel(program.get(), &text(entry_point)?).during("clCreateKernel")?;
+        let kernel = Owned::new(kernel, release_kernel);
+        let own_limit = get_kernel_work_group_info(kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
         let largest_group = adapter.properties.largest_group.min(own_limit.during("clGetKernelWorkGroupInfo")?.into());
-        let twins = adapter.quirks.slow_arguments.then_some(entry_point);
-        let (arguments, program) = (arguments.into(), program.into());
-        Ok(Self(Arc::new(Code { arguments, program, twins, largest_group, is_worth_saving })))
+        let arguments = Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() });
+        Ok(Self(Arc::new(Code { arguments, program, largest_group, is_worth_saving })))
     }
 
     /// # Safety
@@ -116,10 +106,5 @@ impl backend::Kernel for Kernel {
 
     fn largest_group(&self) -> usize {
         self.0.largest_group
-    }
-
-    fn dedicated(&self) -> Option<Box<dyn backend::Kernel>> {
-        let arguments = Arguments::of(&self.0.program, self.0.twins.as_ref()?).ok()?.into();
-        Some(Box::new(Self(Arc::new(Code { arguments, program: self.0.program.clone(), twins: None, ..*self.0 }))))
     }
 }

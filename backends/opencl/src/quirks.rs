@@ -25,9 +25,9 @@ pub struct Quirks {
     /// PoCL's threads wake for each command, and contend with the one that enqueues. From this many commands, holding
     /// them back until all are enqueued saves more than it costs.
     pub smallest_batch: usize,
-    /// PoCL gives a large argument aligned memory each time that it is set, under a lock for which its threads contend.
-    /// A kernel object costs it little, so each node of a graph has its own.
-    pub slow_arguments: bool,
+    /// PoCL copies an argument of over 16 bytes to aligned memory twice for each launch, under a lock for which its
+    /// threads contend.
+    pub prefers_addresses: bool,
     /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
     pub markers_need_flush: bool,
     /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
@@ -87,7 +87,7 @@ impl Quirks {
             host_functions,
             largest_saved_module,
             smallest_batch: if is_pocl { 8 } else { usize::MAX },
-            slow_arguments: is_pocl,
+            prefers_addresses: is_pocl && in_process,
             markers_need_flush: !(is_intel && in_process),
             skippable_barriers: !is_pocl,
             independent_sub_groups: !is_pocl,

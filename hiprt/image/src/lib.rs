@@ -4,6 +4,7 @@
 //! [`VERSION`] is released, a change needs a new one and a reader for the old.
 
 pub mod bundle;
+mod by_address;
 mod check;
 pub mod launch;
 mod manifest;
@@ -12,6 +13,7 @@ pub mod report;
 pub mod spirv;
 mod variants;
 
+pub use by_address::taking_an_address;
 pub use manifest::*;
 pub use variants::FormKind;
 

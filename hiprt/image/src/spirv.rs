@@ -2,7 +2,7 @@
 
 pub const MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
 
-const HEADER_BYTES: usize = 20;
+pub(crate) const HEADER_BYTES: usize = 20;
 const OP_CAPABILITY: u16 = 17;
 
 pub struct Instruction<'a> {

@@ -20,6 +20,11 @@ pub(crate) fn forced_form() -> Result<Option<FormKind>> {
     Err(Error::loud(hipErrorInvalidValue, reason))
 }
 
+/// Whether a variant is adapted to take the address of its parameter.
+pub(super) fn takes_an_address(form: Form, device: &Properties) -> bool {
+    device.prefers_addresses && form.kind() == FormKind::Block
+}
+
 impl Function {
     /// The variant that runs a launch, built for the device.
     pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {

@@ -1,5 +1,6 @@
 //! A kernel: which of its variants runs a launch, their builds on each device, and its attributes.
 
+use super::forms::takes_an_address;
 use super::{Module, cache, demangled, registry};
 use crate::device::Device;
 use crate::handles::{self, Table};
@@ -127,11 +128,15 @@ impl Function {
             let form = kernel.variants[variant].form.kind().name();
             let name = self.name();
             let variant = &kernel.variants[variant];
-            let spirv = if properties.rounds_division {
+            let mut spirv = if properties.rounds_division {
                 Cow::from(&*variant.spirv)
             } else {
                 variant.for_rough_division().into()
             };
+            if takes_an_address(variant.form, properties) {
+                let damaged = || self.refusal(hipErrorInvalidImage, "its SPIR-V is damaged");
+                spirv = rosehip_image::taking_an_address(&spirv).ok_or_else(damaged)?.into();
+            }
             let code = cache::load_or_build(device, &spirv, &format!("{name} ({form})"));
             code.iter().for_each(|code| trace::name_kernel(&**code, || name.clone()));
             code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))

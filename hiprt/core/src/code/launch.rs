@@ -1,10 +1,11 @@
 //! A launch, checked and made ready for any stream of its device.
 
 use super::Function;
+use super::forms::takes_an_address;
 use super::function::Code;
 use crate::device::Device;
 use crate::properties::THREADS_PER_UNIT;
-use crate::{Error, Result, ensure, trace};
+use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
 use rosehip_backend::{DeviceKind, Properties};
@@ -96,6 +97,8 @@ pub struct Launch {
     pub(crate) device: &'static Device,
     pub(crate) code: Code,
     pub(crate) needs: Needs,
+    /// The code takes the address of its parameter.
+    pub(crate) by_address: bool,
     /// Complete but for the memory that a stream lends.
     pub(crate) header: Header,
     pub(crate) groups: [u32; 3],
@@ -157,21 +160,25 @@ impl Launch {
             header.workers = workers as u32;
             groups = [header.workers, 1, 1];
         }
-        let (code, needs) = (code.clone(), kernel.needs);
-        Ok(Self { function, device, code, needs, header, groups, group_size, local_bytes, arguments, cooperative })
+        let (code, needs, by_address) = (code.clone(), kernel.needs, takes_an_address(form, device.properties()));
+        Ok(Self {
+            function,
+            device,
+            code,
+            needs,
+            by_address,
+            header,
+            groups,
+            group_size,
+            local_bytes,
+            arguments,
+            cooperative,
+        })
     }
 
     /// The same kernel, shape and arguments.
     pub(crate) fn again(&self, device: &'static Device, cooperative: bool) -> Result<Self> {
         Self::new(self.function.clone(), device, self.shape(), Arguments::Packed(&self.arguments), cooperative)
-    }
-
-    /// Prepares to be submitted many times.
-    pub(crate) fn dedicate(&mut self) {
-        if let Some(code) = self.code.dedicated() {
-            trace::name_kernel(&*code, || self.function.name());
-            self.code = Arc::new(code);
-        }
     }
 
     pub(crate) fn shape(&self) -> Shape {

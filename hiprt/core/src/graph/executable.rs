@@ -65,16 +65,6 @@ impl Plan {
         if let Command::Child(graph) = &operation.command { Self::of(graph).map(Some) } else { Ok(None) }
     }
 
-    /// Updates skip this, since a node that changes once may change for every launch.
-    fn dedicate(&mut self) {
-        for step in &mut self.steps {
-            if let Command::Launch(launch) = &mut step.operation.command {
-                launch.dedicate();
-            }
-            step.child.iter_mut().for_each(Self::dedicate);
-        }
-    }
-
     fn find(&mut self, node: usize) -> Option<&mut Step> {
         self.steps
             .iter_mut()
@@ -148,9 +138,7 @@ impl Executable {
     pub fn create(graph: &Graph, flags: c_ulonglong) -> Result<Arc<Self>> {
         let known = [hipGraphInstantiateFlagAutoFreeOnLaunch, hipGraphInstantiateFlagUseNodePriority];
         ensure!(known.iter().fold(flags, |rest, flag| rest & !u64::from(flag.0)) == 0, "the flags are not valid");
-        let mut plan = Plan::of(graph)?;
-        plan.dedicate();
-        let plan = Mutex::new(Arc::new(plan));
+        let plan = Mutex::new(Arc::new(Plan::of(graph)?));
         let shares_memory = graph.manages_memory() && graph.contents.lock().instance.strong_count() > 0;
         ensure!(!shares_memory, hipErrorNotSupported, "a graph that allocates or frees has one instance at a time");
         let executable = EXECUTABLES.add(|handle| Self { handle, flags, plan, last_stream: Mutex::default() });

@@ -12,6 +12,10 @@ use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+/// The size of each piece of memory for parameters.
+const LODGED_WORDS: usize = 1024;
+const _: () = assert!(size_of::<Header>() + launch::MAX_INLINE_ARGUMENT_BYTES as usize <= 8 * LODGED_WORDS);
+
 impl Stream {
     /// [`Stream::enqueue`] for the commonest command, without the cost of moving it.
     pub fn launch(self: &Arc<Self>, launch: &Launch) -> Result {
@@ -71,10 +75,25 @@ impl Stream {
         let mut parameter = SmallVec::<[u8; 512]>::from_slice(bytes_of::<Header>(&header));
         parameter.extend_from_slice(arguments);
         parameter.resize(launch::parameter_bytes(launch.arguments.len() as u32), 0);
+        if launch.by_address {
+            parameter = SmallVec::from_slice(&self.lodge(state, number, &parameter).to_ne_bytes());
+        }
         let (groups, group_size) = (launch.groups, launch.group_size);
         let (kernel, local_bytes) = (&**launch.code, launch.local_bytes);
         let (parameter, loads_addresses) = (&parameter, launch.needs.loads_addresses);
         self.operate(Op::Dispatch(Dispatch { kernel, parameter, local_bytes, loads_addresses, groups, group_size }))
+    }
+
+    /// Copies a parameter to where it stays until its launch completes, and gives the address.
+    fn lodge(&self, state: &mut State, number: u64, parameter: &[u8]) -> u64 {
+        let words = parameter.as_chunks().0;
+        if state.parameters.capacity() - state.parameters.len() < words.len() {
+            let full = std::mem::replace(&mut state.parameters, Vec::with_capacity(LODGED_WORDS));
+            self.hold_locked(state, number, full);
+        }
+        let address = state.parameters.as_ptr_range().end;
+        state.parameters.extend(words.iter().copied().map(u64::from_ne_bytes));
+        address as u64
     }
 
     fn scratch(&self, state: &mut State, number: u64, bytes: u64) -> Result<u64> {

@@ -73,6 +73,8 @@ struct State {
     scratch: Option<Block>,
     /// For kernel arguments that are too large to pass by value.
     arguments: Option<Block>,
+    /// The latest parameters that were passed by address. Kernels may be reading them, so it never grows.
+    parameters: Vec<u64>,
     reports: Option<reports::Reports>,
     helper: Option<helper::Helper>,
     companions: Vec<Arc<Stream>>,

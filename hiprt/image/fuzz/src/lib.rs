@@ -27,6 +27,7 @@ pub fn image(body: &[u8]) -> bool {
         }
         for variant in &kernel.variants {
             assert_eq!(variant.for_rough_division().len(), variant.spirv.len());
+            assert!(rosehip_image::taking_an_address(&variant.spirv).is_none_or(|module| module.len() % 4 == 0));
             if let Form::Block(form) | Form::Portable(form) = variant.form {
                 assert!(form.worker_bytes(1024, 65536) >= 65536);
             }
