@@ -52,6 +52,15 @@ void twoDevices() {
   HIP(hipStreamSynchronize(streams[0]));
   WANT(take(values[1]) == 14);
 
+  // A synchronous copy follows the null stream of the device that owns the memory, whichever is current.
+  HIP(hipLaunchHostFunc(nullptr, [](void *) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); }, nullptr));
+  addOwn<<<1, 1>>>(values[1]);
+  HIP(hipSetDevice(0));
+  int copied;
+  HIP(hipMemcpy(&copied, values[1], 4, hipMemcpyDeviceToHost));
+  HIP(hipSetDevice(1));
+  WANT(copied == 10 && take(values[1]) == 10);
+
   hipCtx_t context;
   HIP(hipDevicePrimaryCtxRetain(&context, 0));
   HIP(hipCtxPushCurrent(context));

@@ -30,7 +30,8 @@ impl Stream {
         self.hold(copy.extent.bytes(), staging).and(result)
     }
 
-    /// A copy whose effect on host memory is over when it returns.
+    /// A copy whose effect on host memory is over when it returns. It follows the default stream of each device whose
+    /// memory it touches.
     pub fn copy(self: &Arc<Self>, copy: Copy) -> Result {
         graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
         match (copy.dst.home, copy.src.home) {
@@ -38,7 +39,16 @@ impl Stream {
                 self.refuse_capture()?;
                 self.enqueue(Command::Copy(copy))
             }
-            _ => self.copy_and_wait(&copy),
+            (dst, src) => {
+                for home in [dst, src] {
+                    if let Home::Device(owner) = home
+                        && owner != self.device
+                    {
+                        Self::default_on(owner)?.synchronize()?;
+                    }
+                }
+                self.copy_and_wait(&copy)
+            }
         }
     }
 
