@@ -93,6 +93,7 @@ pub extern "C" fn hipModuleGetGlobal(
     name: In<c_char>,
 ) -> hipError_t {
     entry("hipModuleGetGlobal", |runtime| {
+        ensure!(!address.is_null() || !size.is_null(), "there is nowhere to put the address or the size");
         let (found, bytes) = Module::get(module)?.global(runtime.current(), &name.text()?.to_string_lossy())?;
         address.set_if_wanted(found as _);
         size.set_if_wanted(bytes);

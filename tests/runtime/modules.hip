@@ -33,6 +33,8 @@ void modules() {
   HIP(hipModuleLaunchKernel(scale, 2, 1, 1, 4, 1, 1, 0, nullptr, nullptr, extra));
   want_each(packed.out, 8, [](int) { return 115; });
   void *factor, *offset, *arguments[] = {&packed.input, &packed.out};
+  FAILS(hipModuleGetGlobal(&factor, &size, module, ""), hipErrorInvalidValue);
+  FAILS(hipModuleGetGlobal(nullptr, nullptr, module, "factor"), hipErrorInvalidValue);
   HIP(hipModuleGetGlobal(&factor, &size, module, "factor"));
   HIP(hipModuleGetGlobal(&offset, &size, module, "offset"));
   HIP(hipMemcpyHtoD(factor, &four, size));

@@ -173,6 +173,7 @@ impl Module {
 
     /// The address and size of a variable on a device.
     pub fn global(&self, device: &'static Device, name: &str) -> Result<(usize, usize)> {
+        ensure!(!name.is_empty(), "the name is empty");
         if let Some((memory, size)) = self.managed.lock().get(name) {
             return Ok((memory.address(), *size));
         }
