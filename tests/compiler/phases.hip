@@ -49,6 +49,21 @@ __global__ void count_down(int *out, const int *limit) {
   out[t] = total;
 }
 
+// A condition comes from the thread's index if the block skips the barrier, and from memory if it does not.
+__global__ void choose_flag(int *out, const int *in, unsigned bound, int deep) {
+  __shared__ int cells[64];
+  unsigned t = threadIdx.x;
+  bool flag = t < bound;
+  out[t] = flag;
+  if (deep) {
+    cells[t] = in[t];
+    __syncthreads();
+    flag = cells[63 - t] > 5;
+  }
+  if (flag)
+    out[t] = 2;
+}
+
 // No barrier keeps the second write from the first read, which goes unnoticed on a GPU.
 __device__ int broadcast(int value) {
   __shared__ int common;
@@ -152,6 +167,10 @@ int main() {
   for (int distance : {0, 1, 2, 4, 8, 13, 16, 32, 59, 64, 201}) {
     butterfly<<<1, 256>>>(out, distance);
     want_each(out, 256, [&](int t) { return after_butterfly(t, distance); });
+  }
+  for (int deep : {0, 1}) {
+    choose_flag<<<1, 64>>>(out, numbers, 21, deep);
+    want_each(out, 64, [&](int t) { return t < (deep ? 58 : 21) ? 2 : 0; });
   }
   check_page_ends(out);
 }

@@ -23,6 +23,7 @@ struct Layout<'a> {
 
 /// Uses the gang's memory from offset `start`, and gives the offset of the end.
 pub fn run(function: &mut Function, phases: &[Phase], start: u32) -> u32 {
+    phases.iter().rev().skip(1).for_each(|phase| take_in_edge_code(function, phase));
     let cursors: Vec<_> = phases.iter().flat_map(|phase| phase.cursor).collect();
     function.remove_dead_code_but(&cursors);
     let mut layout = Layout::new(function, phases);
@@ -36,6 +37,12 @@ pub fn run(function: &mut Function, phases: &[Phase], start: u32) -> u32 {
     phases.iter().filter(|phase| !phase.takes_turns).for_each(|phase| shorten(function, phase));
     function.remove_dead_code();
     end
+}
+
+/// Masks are lowered where they are used, which may be on the edges after a phase. Each gang must run that code itself.
+fn take_in_edge_code(function: &mut Function, phase: &Phase) {
+    let code = std::mem::take(&mut function[phase.after].insts);
+    function[phase.latch].insts.extend(code);
 }
 
 impl Saver for Layout<'_> {
