@@ -76,6 +76,12 @@ __global__ void copies(unsigned char *buffers, int stride) {
   __builtin_memmove(own + threadIdx.x % 7, own + 3, threadIdx.x);
 }
 
+// Every thread reads the same element of an array of its own.
+__global__ void same_element(int *out, const int *which) {
+  int own[7] = {-1, -1, -1, -1, -1, -1, -1};
+  out[threadIdx.x] = own[*which];
+}
+
 int main() {
   int *out = poisoned<int>(64), *scratch = poisoned<int>(64);
   for (int calls : {101, 102}) {
@@ -93,6 +99,11 @@ int main() {
       return choices[t % 3] + 1000 * (n - 1 - t);
     });
   }
+
+  const int which = 5;
+  HIP(hipMemcpy(scratch, &which, sizeof which, hipMemcpyHostToDevice));
+  same_element<<<1, 64>>>(out, scratch);
+  want_each(out, 64, [](int) { return -1; });
 
   const int stride = 41;
   auto *buffers = poisoned<unsigned char>(32 * stride);

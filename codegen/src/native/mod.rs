@@ -10,7 +10,7 @@ use crate::analysis::loops::Loops;
 use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::analysis::spaces;
-use crate::ssa::{Function, Op};
+use crate::ssa::*;
 use rosehip_image::{NativeForm, Warps};
 
 /// The kernel in this form, or else what would make that wrong, as a clause.
@@ -25,11 +25,25 @@ pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Fun
     }
     let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
     let (skips_barriers, mixes_spaces) = (skips_barriers(function, regions), spaces::are_mixed(function));
-    let form = |warps| NativeForm { dynamic_shared, skips_barriers, mixes_spaces, warps };
-    Ok(match lockstep::reason(function) {
-        None => (function.clone(), form(Warps::Unseen)),
-        Some(_) => sub_groups::lower(kernel, regions).map(|(function, warps)| (function, form(warps)))?,
-    })
+    let (mut function, warps) = match lockstep::reason(function) {
+        None => (function.clone(), Warps::Unseen),
+        Some(_) => sub_groups::lower(kernel, regions)?,
+    };
+    function.edit(mark_private_arrays);
+    Ok((function, NativeForm { dynamic_shared, skips_barriers, mixes_spaces, warps }))
+}
+
+/// Starts each private array with a byte that differs between threads. Intel's CPU driver loses the zeros, or any other
+/// repeated byte, with which all threads fill an array that they write in no other way.
+fn mark_private_arrays(b: &mut Builder) {
+    b.switch_to(BlockId::ENTRY);
+    for array in b.function[BlockId::ENTRY].insts.clone() {
+        if matches!(b.function[array].op, Op::Private(_)) {
+            let thread = b.at_entry(Op::ThreadIndex(0), Type::I32);
+            let byte = b.unsigned(thread, Type::I8);
+            b.store(array, byte, Access { align: 1, volatile: true });
+        }
+    }
 }
 
 fn has_partial_barrier(function: &Function, regions: &Regions) -> bool {
