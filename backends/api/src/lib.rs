@@ -86,6 +86,8 @@ pub struct Properties {
     pub in_process: bool,
     /// Its kernels are cheaper to launch with the address of a parameter in that memory than with the parameter.
     pub prefers_addresses: bool,
+    /// Its compiler may move a load past a barrier, unless the load is volatile.
+    pub repeats_loads: bool,
     /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop.
     pub skippable_barriers: bool,
     /// A generic pointer may point into private or local memory.

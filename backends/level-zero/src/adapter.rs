@@ -108,6 +108,7 @@ impl Facts {
             lends_memory: false,
             in_process: false,
             prefers_addresses: false,
+            repeats_loads: false,
             skippable_barriers: true,
             generic_pointers: true,
             // Level Zero requires Intel's shuffles of every device.

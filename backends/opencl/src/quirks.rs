@@ -33,6 +33,8 @@ pub struct Quirks {
     /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
     /// agrees on which.
     pub skippable_barriers: bool,
+    /// It also reads memory again after a barrier, for a value that was loaded before it.
+    pub repeats_loads: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
     pub independent_sub_groups: bool,
     /// Rusticl crashes on a generic pointer whose space is chosen at run time.
@@ -90,6 +92,7 @@ impl Quirks {
             prefers_addresses: is_pocl && in_process,
             markers_need_flush: !(is_intel && in_process),
             skippable_barriers: !is_pocl,
+            repeats_loads: is_pocl,
             independent_sub_groups: !is_pocl,
             generic_pointers: !is_rusticl,
             mishandles_gates: acts_as_intel_gpu,

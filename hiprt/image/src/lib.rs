@@ -3,8 +3,8 @@
 //! Images live inside users' programs, so every type and constant here is part of a stored format. Once a
 //! [`VERSION`] is released, a change needs a new one and a reader for the old.
 
+pub mod adapt;
 pub mod bundle;
-mod by_address;
 mod check;
 pub mod launch;
 mod manifest;
@@ -13,7 +13,6 @@ pub mod report;
 pub mod spirv;
 mod variants;
 
-pub use by_address::taking_an_address;
 pub use manifest::*;
 pub use variants::FormKind;
 

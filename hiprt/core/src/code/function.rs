@@ -9,8 +9,8 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, ensure, lazily, trace};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, DeviceKind};
-use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
+use rosehip_image::{Kernel, adapt};
 use std::borrow::Cow;
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
@@ -133,9 +133,11 @@ impl Function {
             } else {
                 variant.for_rough_division().into()
             };
+            let damaged = || self.refusal(hipErrorInvalidImage, "its SPIR-V is damaged");
             if takes_an_address(variant.form, properties) {
-                let damaged = || self.refusal(hipErrorInvalidImage, "its SPIR-V is damaged");
-                spirv = rosehip_image::taking_an_address(&spirv).ok_or_else(damaged)?.into();
+                spirv = adapt::taking_an_address(&spirv).ok_or_else(damaged)?.into();
+            } else if properties.repeats_loads {
+                spirv = adapt::loading_once(&spirv).ok_or_else(damaged)?.into();
             }
             let code = cache::load_or_build(device, &spirv, &format!("{name} ({form})"));
             code.iter().for_each(|code| trace::name_kernel(&**code, || name.clone()));

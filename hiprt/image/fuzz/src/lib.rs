@@ -2,7 +2,7 @@
 //!
 //! Each function says whether the parser accepted the bytes.
 
-use rosehip_image::{Form, Image, MAGIC, VERSION, bundle, report};
+use rosehip_image::{Form, Image, MAGIC, VERSION, adapt, bundle, report};
 
 /// What is found is a whole image inside the input.
 pub fn bundle(bytes: &[u8]) -> bool {
@@ -27,7 +27,9 @@ pub fn image(body: &[u8]) -> bool {
         }
         for variant in &kernel.variants {
             assert_eq!(variant.for_rough_division().len(), variant.spirv.len());
-            assert!(rosehip_image::taking_an_address(&variant.spirv).is_none_or(|module| module.len() % 4 == 0));
+            for rewrite in [adapt::taking_an_address, adapt::loading_once] {
+                assert!(rewrite(&variant.spirv).is_none_or(|module| module.len() % 4 == 0));
+            }
             if let Form::Block(form) | Form::Portable(form) = variant.form {
                 assert!(form.worker_bytes(1024, 65536) >= 65536);
             }

@@ -1,0 +1,36 @@
+//! Rewrites a module for a driver that needs it. Each rewrite fails if the module is not one that the compiler could have
+//! written.
+
+mod by_address;
+mod loads;
+
+pub use by_address::taking_an_address;
+pub use loads::loading_once;
+
+use crate::spirv::{HEADER_BYTES, instructions};
+use ::spirv::Op;
+
+struct Module {
+    header: Vec<u32>,
+    all: Vec<(Op, Vec<u32>)>,
+}
+
+fn words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+impl Module {
+    fn read(bytes: &[u8]) -> Option<Self> {
+        let all = instructions(bytes).map(|one| Some((Op::from_u32(one.opcode.into())?, words(one.operands))));
+        Some(Self { header: words(bytes.get(..HEADER_BYTES)?), all: all.collect::<Option<_>>()? })
+    }
+
+    fn write(self) -> Vec<u8> {
+        let mut out = self.header;
+        for (op, operands) in self.all {
+            out.push((operands.len() as u32 + 1) << 16 | op as u32);
+            out.extend(operands);
+        }
+        out.into_iter().flat_map(u32::to_le_bytes).collect()
+    }
+}
