@@ -6,6 +6,7 @@
 
 mod analysis;
 mod block;
+mod disguise;
 mod indices;
 mod native;
 mod portable;
@@ -38,9 +39,10 @@ pub struct Compiled {
 pub fn compile(mut kernel: Kernel, mut inspect: impl FnMut(&str, &Function)) -> Compiled {
     kernel.function.remove_dead_code();
     analysis::spaces::infer(&mut kernel.function);
+    let regions = Regions::new(&kernel.function);
+    kernel.function.edit(|b| disguise::last_counts(b, &regions));
     inspect("thread", &kernel.function);
     let function = &kernel.function;
-    let regions = Regions::new(function);
     let loops = analysis::loops::Loops::new(function, &regions);
 
     let variant = |mut function: Function, form: Form| {

@@ -10,6 +10,7 @@ use crate::analysis::loops::Loops;
 use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::analysis::spaces;
+use crate::disguise;
 use crate::ssa::*;
 use rosehip_image::{NativeForm, Warps};
 
@@ -20,13 +21,24 @@ pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Fun
         return Err("it has a loop that may wait for another thread");
     } else if function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
         return Err("it asks at run time which memory a pointer points into");
-    } else if has_partial_barrier(function, regions) {
+    }
+    let at_barriers =
+        function.any(|inst| inst.op == Op::Barrier).then(|| Divergence::new(function, regions, &Group::Block));
+    let is_partial =
+        |divergence| is_partly_reached(regions, divergence, OUTERMOST, &|block| function.has_barrier(block));
+    if at_barriers.as_ref().is_some_and(is_partial) {
         return Err("it has a barrier that some of a block's threads may not reach");
     }
     let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
     let (skips_barriers, mixes_spaces) = (skips_barriers(function, regions), spaces::are_mixed(function));
     let (mut function, warps) = match lockstep::reason(function) {
-        None => (function.clone(), Warps::Unseen),
+        None => {
+            let mut function = function.clone();
+            if let Some(divergence) = &at_barriers {
+                function.edit(|b| disguise::first_counts(b, regions, divergence));
+            }
+            (function, Warps::Unseen)
+        }
         Some(_) => sub_groups::lower(kernel, regions)?,
     };
     function.edit(mark_private_arrays);
@@ -43,13 +55,6 @@ fn mark_private_arrays(b: &mut Builder) {
             let byte = b.unsigned(thread, Type::I8);
             b.store(array, byte, Access { align: 1, volatile: true });
         }
-    }
-}
-
-fn has_partial_barrier(function: &Function, regions: &Regions) -> bool {
-    function.any(|inst| inst.op == Op::Barrier) && {
-        let divergence = Divergence::new(function, regions, &Group::Block);
-        is_partly_reached(regions, &divergence, OUTERMOST, &|block| function.has_barrier(block))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A worker's scratch memory. It holds shared memory and private arrays too, so every address is a global one.
 
 use super::frame::{Frame, LINE};
-use crate::indices::block_size;
+use crate::disguise::disguise;
 use crate::ssa::*;
 use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT, SCRATCH_COUNTER_BYTES};
 use std::mem::offset_of;
@@ -67,6 +67,7 @@ impl<'a> Scratch<'a> {
             Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => args[0],
             Op::Offset => b.add(args[0], args[1]),
             Op::Binary(op) if op.divides() => divide(b, op, args[0], args[1]),
+            // LLVM 19 under PoCL drops a sign extension that comes just before this conversion.
             Op::Cast(Cast::UnsignedToFloat) if ty.lanes > 1 => {
                 let number = disguise(b, args[0]);
                 b.emit(op.clone(), ty, &[number])
@@ -90,16 +91,6 @@ impl<'a> Scratch<'a> {
         function[self.gang_bytes].args[0] = function.make(Op::Const(bytes.into()), Type::I64, &[]);
         bytes
     }
-}
-
-/// The same integers, with their origin hidden from the driver. LLVM 19 under PoCL drops a sign extension that comes just
-/// before an unsigned conversion.
-fn disguise(b: &mut Builder, numbers: Value) -> Value {
-    let [width, ..] = block_size(b);
-    let zero = b.lshr(width, 16);
-    let zero = b.unsigned(zero, b.ty(numbers).element());
-    let zeros = b.splat_like(zero, numbers);
-    b.xor(numbers, zeros)
 }
 
 fn is_within(b: &mut Builder, address: Value, start: Value, bytes: Value) -> Value {

@@ -1,0 +1,74 @@
+//! Hides from drivers' compilers the facts that lead them to wrong code.
+
+use crate::analysis::divergence::Divergence;
+use crate::analysis::regions::{Kind, OUTERMOST, Regions};
+use crate::indices::block_size;
+use crate::ssa::*;
+
+/// The same integers, of an origin that the driver cannot see.
+pub fn disguise(b: &mut Builder, numbers: Value) -> Value {
+    let [width, ..] = block_size(b);
+    let zero = b.lshr(width, 16);
+    let zero = b.unsigned(zero, b.ty(numbers).element());
+    let zeros = b.splat_like(zero, numbers);
+    b.xor(numbers, zeros)
+}
+
+/// Where a counter leaves a loop as it was before its last step, takes it from after that step, and steps back. When
+/// Intel's CPU driver vectorises such a loop, it can give the later value for the earlier.
+pub fn last_counts(b: &mut Builder, regions: &Regions) {
+    let homes = b.function.homes();
+    let loops = regions.all[OUTERMOST + 1..].iter();
+    for region in loops.filter(|region| !region.nodes.iter().any(|node| matches!(node.kind, Kind::Loop(_)))) {
+        let is_fixed = |value: Value| {
+            homes.get(value.index()).copied().flatten().is_none_or(|home| !region.blocks.contains(&home))
+        };
+        for &exit in &region.exits {
+            let &[latch] = regions.cfg.predecessors(exit) else { continue };
+            for phi in b.function.phis(exit).collect::<Vec<_>>() {
+                let counter = b.function[phi].args[0];
+                let Some((next, step)) = stepping(&b.function, counter, latch) else { continue };
+                if homes[counter.index()] != Some(region.blocks[0]) || !is_fixed(step) {
+                    continue;
+                }
+                let (mut phis, rest): (Vec<_>, Vec<_>) =
+                    std::mem::take(&mut b.function[exit].insts).into_iter().partition(|&v| b.function[v].is_phi());
+                phis.retain(|&other| other != phi);
+                b.function[exit].insts = phis;
+                b.switch_to(exit);
+                let after = b.emit(Op::Phi(vec![latch]), b.ty(next), &[next]);
+                let step = disguise(b, step);
+                let back = b.negate(step);
+                b.function[phi] = Inst { args: [after, back][..].into(), ..b.function[next].clone() };
+                b.function[exit].insts.extend([phi].into_iter().chain(rest));
+            }
+        }
+    }
+}
+
+/// If `counter` is a phi that moves by a step on the way from `latch`, its value then, and the step.
+fn stepping(function: &Function, counter: Value, latch: BlockId) -> Option<(Value, Value)> {
+    let (_, next) = function[counter].incoming().find(|&(from, _)| from == latch)?;
+    match (&function[next].op, &function[next].args[..]) {
+        (Op::Binary(Binary::Add | Binary::Sub) | Op::Offset, &[old, step]) if old == counter => Some((next, step)),
+        (Op::Binary(Binary::Add), &[step, old]) if old == counter => Some((next, step)),
+        _ => None,
+    }
+}
+
+/// Hides that a counter starts from zero, in loops that threads leave at different times. PoCL takes such a counter to
+/// be the same in all work-items, and keeps one copy of it across a barrier.
+pub fn first_counts(b: &mut Builder, regions: &Regions, divergence: &Divergence) {
+    b.switch_to(BlockId::ENTRY);
+    for (region, _) in regions.all.iter().zip(&divergence.regions).skip(OUTERMOST + 1).filter(|(_, flow)| flow.splits) {
+        for phi in b.function.phis(region.blocks[0]).collect::<Vec<_>>() {
+            if b.function[phi].incoming().any(|(from, _)| stepping(&b.function, phi, from).is_some()) {
+                for (at, start) in b.function[phi].args.clone().into_iter().enumerate() {
+                    if b.known(start) == Some(0) && b.ty(start).space().is_none() {
+                        b.function[phi].args[at] = disguise(b, start);
+                    }
+                }
+            }
+        }
+    }
+}
