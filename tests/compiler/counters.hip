@@ -11,26 +11,24 @@ __global__ void before_last_step(int *out, unsigned divisor) {
   out[threadIdx.x] = last;
 }
 
-__host__ __device__ int rounds(int thread, bool flip) {
+__global__ void across_barrier(unsigned char *out, const signed char *flip, int first) {
+  unsigned char warp = threadIdx.x / 32 + first, mask = 0;
   int round = 0;
-  for (unsigned char mask = 0; round < int((unsigned char)(mask ^ thread / 32) % 3u) + 1; round++)
-    if (flip)
+  for (; round < int((unsigned char)(mask ^ warp) % 3u) + 1; round++)
+    if (*flip & 5)
       mask = 1;
-  return round;
-}
-
-__global__ void across_barrier(int *out, const int *flip) {
-  int own = rounds(threadIdx.x, *flip & 5);
   __syncthreads();
-  out[threadIdx.x] = own + 14;
+  out[blockIdx.x * blockDim.x + threadIdx.x] = round + 14;
 }
 
 int main() {
   int *out = poisoned<int>(64);
   before_last_step<<<1, 64>>>(out, 13);
   want_each(out, 64, [](int) { return 1000 % 13; });
-  int *flip = poisoned<int>(1);
-  HIP(hipMemset(flip, 0, sizeof(int)));
-  across_barrier<<<1, 64>>>(out, flip);
-  want_each(out, 64, [](int thread) { return rounds(thread, false) + 14; });
+
+  auto *rounds = poisoned<unsigned char>(65);
+  auto *flip = poisoned<signed char>(1);
+  HIP(hipMemset(flip, 0, 1));
+  across_barrier<<<1, 65>>>(rounds, flip, 1);
+  want_each(rounds, 65, [](int thread) { return (thread / 32 + 1) % 3 + 15; });
 }
