@@ -72,3 +72,25 @@ pub fn first_counts(b: &mut Builder, regions: &Regions, divergence: &Divergence)
         }
     }
 }
+
+/// Hides the threads' indices if one is shifted as far as the sign bit. Intel's CPU driver widens such a number as if it
+/// could not be negative.
+pub fn shifted_indices(function: &mut Function) {
+    struct Indices;
+    impl Rewrite for Indices {
+        fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
+            if matches!(b.function[value].op, Op::ThreadIndex(_)) { disguise(b, value) } else { value }
+        }
+    }
+    // An index has ten bits.
+    let is_far = |count: Value| function.constant(count).is_some_and(|count| count > 31 - 10);
+    let is_index = |mut value: Value| {
+        while matches!(function[value].op, Op::Cast(_)) {
+            value = function[value].args[0];
+        }
+        matches!(function[value].op, Op::ThreadIndex(_))
+    };
+    if function.any(|inst| inst.op == Op::Binary(Binary::Shl) && is_far(inst.args[1]) && is_index(inst.args[0])) {
+        function.rewrite(&function.block_ids().collect::<Vec<_>>(), &mut Indices);
+    }
+}

@@ -101,6 +101,20 @@ fn a_barrier_is_native_only_if_the_whole_block_reaches_it() {
 }
 
 #[test]
+fn the_native_form_says_if_a_block_may_skip_one_barrier_and_reach_another() {
+    let skips = |before: bool, after: bool| {
+        let (compiled, _) = compiled(|b, _, bound| {
+            let taken = b.compare(Compare::ULt, bound, 100);
+            before.then(|| barrier(b));
+            b.if_then(taken, barrier);
+            after.then(|| barrier(b));
+        });
+        compiled.variants.iter().any(|variant| matches!(variant.form, Form::Native(form) if form.skips_barriers))
+    };
+    assert_eq!([skips(false, false), skips(true, false), skips(false, true)], [false, false, true]);
+}
+
+#[test]
 fn a_barrier_in_a_loop_is_native_only_if_all_go_round_together() {
     let looped = |by_thread: bool| {
         let (compiled, _) = compiled(|b, thread, bound| {

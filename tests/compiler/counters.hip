@@ -1,4 +1,4 @@
-// A loop's counter has the right value after the loop.
+// A loop's counter has the right value after the loop, and a thread's index the right sign after a shift.
 // FORMS: native portable
 #include "../cases/check.h"
 
@@ -21,6 +21,8 @@ __global__ void across_barrier(unsigned char *out, const signed char *flip, int 
   out[blockIdx.x * blockDim.x + threadIdx.x] = round + 14;
 }
 
+__global__ void into_sign(long long *out) { out[threadIdx.x] = int(threadIdx.x << 23); }
+
 int main() {
   int *out = poisoned<int>(64);
   before_last_step<<<1, 64>>>(out, 13);
@@ -31,4 +33,8 @@ int main() {
   HIP(hipMemset(flip, 0, 1));
   across_barrier<<<1, 65>>>(rounds, flip, 1);
   want_each(rounds, 65, [](int thread) { return (thread / 32 + 1) % 3 + 15; });
+
+  auto *wide = poisoned<long long>(512);
+  into_sign<<<1, 512>>>(wide);
+  want_each(wide, 512, [](int thread) { return (long long)int(unsigned(thread) << 23); });
 }

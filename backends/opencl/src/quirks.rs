@@ -31,7 +31,7 @@ pub struct Quirks {
     /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
     pub markers_need_flush: bool,
     /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
-    /// agrees on which.
+    /// agrees on which. Its compiler can crash on a barrier in a branch, if another follows where the branches meet.
     pub skippable_barriers: bool,
     /// It also reads memory again after a barrier, for a value that was loaded before it.
     pub repeats_loads: bool,

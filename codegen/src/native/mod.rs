@@ -7,7 +7,7 @@ use crate::Kernel;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::lockstep::{self, is_partly_reached};
 use crate::analysis::loops::Loops;
-use crate::analysis::regions::{OUTERMOST, Regions};
+use crate::analysis::regions::{Kind, Node, OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::analysis::spaces;
 use crate::disguise;
@@ -30,7 +30,8 @@ pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Fun
         return Err("it has a barrier that some of a block's threads may not reach");
     }
     let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
-    let (skips_barriers, mixes_spaces) = (skips_barriers(function, regions), spaces::are_mixed(function));
+    let skips_barriers = skips_in_loop(function, regions) || skips_to_barrier(function, regions);
+    let mixes_spaces = spaces::are_mixed(function);
     let (mut function, warps) = match lockstep::reason(function) {
         None => {
             let mut function = function.clone();
@@ -41,6 +42,7 @@ pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Fun
         }
         Some(_) => sub_groups::lower(kernel, regions)?,
     };
+    disguise::shifted_indices(&mut function);
     function.edit(mark_private_arrays);
     Ok((function, NativeForm { dynamic_shared, skips_barriers, mixes_spaces, warps }))
 }
@@ -59,10 +61,32 @@ fn mark_private_arrays(b: &mut Builder) {
 }
 
 /// Whether some loop can go round without reaching one of its barriers.
-fn skips_barriers(function: &Function, regions: &Regions) -> bool {
+fn skips_in_loop(function: &Function, regions: &Regions) -> bool {
     regions.all[OUTERMOST + 1..].iter().any(|region| {
         let latches = || regions.cfg.predecessors(region.blocks[0]).iter().filter(|from| region.blocks.contains(from));
         let mut barriers = region.blocks.iter().filter(|&&block| function.has_barrier(block));
         barriers.any(|&block| latches().any(|&latch| !regions.cfg.dominates(block, latch)))
+    })
+}
+
+/// Whether some barrier can be reached both by way of an earlier one and around it. A loop may have no rounds.
+fn skips_to_barrier(function: &Function, regions: &Regions) -> bool {
+    regions.all.iter().any(|region| {
+        let waits = |node: &Node| match node.kind {
+            Kind::Block => function.has_barrier(node.block),
+            Kind::Loop(inner) => regions.all[inner].blocks.iter().any(|&block| function.has_barrier(block)),
+            Kind::Leave => false,
+        };
+        let nodes = &region.nodes;
+        (0..nodes.len()).filter(|&at| nodes[at].kind == Kind::Block && waits(&nodes[at])).any(|first| {
+            let mut follows = vec![false; nodes.len()];
+            follows[first] = true;
+            (first..nodes.len()).any(|at| {
+                if follows[at] {
+                    nodes[at].successors.iter().for_each(|&next| follows[next] = true);
+                }
+                follows[at] && waits(&nodes[at]) && !regions.cfg.dominates(nodes[first].block, nodes[at].block)
+            })
+        })
     })
 }

@@ -99,7 +99,7 @@ pub enum Form {
 pub struct NativeForm {
     /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
     pub dynamic_shared: bool,
-    /// The whole block may skip a barrier in some rounds of a loop.
+    /// The whole block may skip a barrier in some rounds of a loop, or on its way to another.
     pub skips_barriers: bool,
     /// It makes generic pointers from private or local ones.
     pub mixes_spaces: bool,

@@ -68,7 +68,7 @@ fn native_obstacle(kernel: &Kernel<'_>, form: NativeForm, device: &Properties, s
     } else if form.warps != Warps::Unseen && is_too_wide() {
         Some("a row of its grid has more than 2^32 threads")
     } else if form.skips_barriers && !device.skippable_barriers {
-        Some("this driver mishandles a barrier that some rounds of a loop skip")
+        Some("this driver mishandles a barrier that a block may skip")
     } else if form.mixes_spaces && !device.generic_pointers {
         Some("this driver cannot choose a pointer's memory at run time")
     } else if kernel.shared_bytes as usize + shape.shared_bytes > device.local_bytes {
