@@ -1,6 +1,7 @@
 //! Hides from drivers' compilers the facts that lead them to wrong code.
 
 use crate::analysis::divergence::Divergence;
+use crate::analysis::lockstep::is_partly_reached;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
 use crate::indices::block_size;
 use crate::ssa::*;
@@ -92,5 +93,30 @@ pub fn shifted_indices(function: &mut Function) {
     };
     if function.any(|inst| inst.op == Op::Binary(Binary::Shl) && is_far(inst.args[1]) && is_index(inst.args[0])) {
         function.rewrite(&function.block_ids().collect::<Vec<_>>(), &mut Indices);
+    }
+}
+
+/// Hides that threads leave a loop together, within one that all of them enter but leave at different times. PoCL would
+/// put barriers of its own in the inner loop, as if all threads were still there.
+pub fn inner_loops(b: &mut Builder, regions: &Regions, divergence: &Divergence) {
+    let loops = || regions.all.iter().zip(&divergence.regions).skip(OUTERMOST + 1);
+    for (outer, _) in loops().filter(|(_, flow)| flow.splits) {
+        let header = outer.blocks[0];
+        let is_way_in = |block| regions.cfg.predecessors(header).contains(&block) && !outer.blocks.contains(&block);
+        if is_partly_reached(regions, divergence, OUTERMOST, &is_way_in) {
+            continue;
+        }
+        for (inner, _) in loops().filter(|(inner, flow)| !flow.splits && outer.blocks.contains(&inner.blocks[0])) {
+            for &block in &inner.blocks {
+                let end = &b.function[block].end;
+                let leaves = end.successors().iter().any(|to| inner.exits.contains(to));
+                let Some(condition) = end.operand().filter(|_| leaves) else { continue };
+                b.switch_to(block);
+                let (thread, [width, ..]) = (b.at_entry(Op::ThreadIndex(0), Type::I32), block_size(b));
+                let always = b.compare(Compare::ULt, thread, width);
+                let hidden = b.and(condition, always);
+                b.function[block].end.operand_mut().into_iter().for_each(|operand| *operand = hidden);
+            }
+        }
     }
 }

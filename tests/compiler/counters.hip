@@ -21,6 +21,17 @@ __global__ void across_barrier(unsigned char *out, const signed char *flip, int 
   out[blockIdx.x * blockDim.x + threadIdx.x] = round + 14;
 }
 
+// Every thread goes round the outer loop at least once, and the inner loop as often as the others.
+__global__ void nested(unsigned *out, const unsigned *bound) {
+  unsigned left = threadIdx.x % 6 + 1;
+  do {
+    unsigned round = 0;
+    do
+      out[threadIdx.x] += left;
+    while (++round <= *bound);
+  } while (--left);
+}
+
 __global__ void into_sign(long long *out) { out[threadIdx.x] = int(threadIdx.x << 23); }
 
 int main() {
@@ -33,6 +44,11 @@ int main() {
   HIP(hipMemset(flip, 0, 1));
   across_barrier<<<1, 65>>>(rounds, flip, 1);
   want_each(rounds, 65, [](int thread) { return (thread / 32 + 1) % 3 + 15; });
+
+  auto *sums = poisoned<unsigned>(65);
+  HIP(hipMemset(sums, 0, 65 * sizeof(unsigned)));
+  nested<<<1, 64>>>(sums, sums + 64);
+  want_each(sums, 64, [](int thread) { return (thread % 6 + 1u) * (thread % 6 + 2) / 2; });
 
   auto *wide = poisoned<long long>(512);
   into_sign<<<1, 512>>>(wide);

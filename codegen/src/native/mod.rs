@@ -1,13 +1,14 @@
 //! The native form: a work-item for each thread, on the driver's own barriers and sub-groups, where that gives HIP's
 //! results.
 
+mod skips;
 mod sub_groups;
 
 use crate::Kernel;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::lockstep::{self, is_partly_reached};
 use crate::analysis::loops::Loops;
-use crate::analysis::regions::{Kind, Node, OUTERMOST, Regions};
+use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::analysis::spaces;
 use crate::disguise;
@@ -22,22 +23,20 @@ pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Fun
     } else if function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
         return Err("it asks at run time which memory a pointer points into");
     }
-    let at_barriers =
-        function.any(|inst| inst.op == Op::Barrier).then(|| Divergence::new(function, regions, &Group::Block));
-    let is_partial =
-        |divergence| is_partly_reached(regions, divergence, OUTERMOST, &|block| function.has_barrier(block));
-    if at_barriers.as_ref().is_some_and(is_partial) {
+    let divergence = Divergence::new(function, regions, &Group::Block);
+    if is_partly_reached(regions, &divergence, OUTERMOST, &|block| function.has_barrier(block)) {
         return Err("it has a barrier that some of a block's threads may not reach");
     }
     let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
-    let skips_barriers = skips_in_loop(function, regions) || skips_to_barrier(function, regions);
+    let skips_barriers = skips::skips_barriers(function, regions);
     let mixes_spaces = spaces::are_mixed(function);
     let (mut function, warps) = match lockstep::reason(function) {
         None => {
             let mut function = function.clone();
-            if let Some(divergence) = &at_barriers {
-                function.edit(|b| disguise::first_counts(b, regions, divergence));
+            if function.any(|inst| inst.op == Op::Barrier) {
+                function.edit(|b| disguise::first_counts(b, regions, &divergence));
             }
+            function.edit(|b| disguise::inner_loops(b, regions, &divergence));
             (function, Warps::Unseen)
         }
         Some(_) => sub_groups::lower(kernel, regions)?,
@@ -58,35 +57,4 @@ fn mark_private_arrays(b: &mut Builder) {
             b.store(array, byte, Access { align: 1, volatile: true });
         }
     }
-}
-
-/// Whether some loop can go round without reaching one of its barriers.
-fn skips_in_loop(function: &Function, regions: &Regions) -> bool {
-    regions.all[OUTERMOST + 1..].iter().any(|region| {
-        let latches = || regions.cfg.predecessors(region.blocks[0]).iter().filter(|from| region.blocks.contains(from));
-        let mut barriers = region.blocks.iter().filter(|&&block| function.has_barrier(block));
-        barriers.any(|&block| latches().any(|&latch| !regions.cfg.dominates(block, latch)))
-    })
-}
-
-/// Whether some barrier can be reached both by way of an earlier one and around it. A loop may have no rounds.
-fn skips_to_barrier(function: &Function, regions: &Regions) -> bool {
-    regions.all.iter().any(|region| {
-        let waits = |node: &Node| match node.kind {
-            Kind::Block => function.has_barrier(node.block),
-            Kind::Loop(inner) => regions.all[inner].blocks.iter().any(|&block| function.has_barrier(block)),
-            Kind::Leave => false,
-        };
-        let nodes = &region.nodes;
-        (0..nodes.len()).filter(|&at| nodes[at].kind == Kind::Block && waits(&nodes[at])).any(|first| {
-            let mut follows = vec![false; nodes.len()];
-            follows[first] = true;
-            (first..nodes.len()).any(|at| {
-                if follows[at] {
-                    nodes[at].successors.iter().for_each(|&next| follows[next] = true);
-                }
-                follows[at] && waits(&nodes[at]) && !regions.cfg.dominates(nodes[first].block, nodes[at].block)
-            })
-        })
-    })
 }

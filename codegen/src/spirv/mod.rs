@@ -6,6 +6,7 @@ mod module;
 
 use crate::ssa::{Function, Space, Type};
 use module::{Module, text};
+use rosehip_image::adapt::ALREADY_VECTORS;
 use rosehip_image::launch::{ENTRY_POINT, SUB_GROUP_SIZE};
 use rosehip_image::{Form, Warps};
 use spirv::{
@@ -40,9 +41,8 @@ pub fn write(kernel: &Function, form: Form, parameter_bytes: u32) -> Vec<u8> {
     module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::ContractionOff as u32]);
     if matches!(form, Form::Block(_)) {
         // These tell a driver not to vectorise across work-items.
-        const FLOAT16_VECTOR: u32 = 16 << 16 | 5;
         module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::LocalSize as u32, 1, 1, 1]);
-        module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::VecTypeHint as u32, FLOAT16_VECTOR]);
+        module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::VecTypeHint as u32, ALREADY_VECTORS]);
     }
     if matches!(form, Form::Native(native) if native.warps != Warps::Unseen) {
         module.need(Capability::Groups);

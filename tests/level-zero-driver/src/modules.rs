@@ -7,6 +7,7 @@ use crate::{answer, forward, handles, misuse, require};
 use level_zero_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use rosehip_backend::{self as backend, Error, Result};
+use rosehip_image::adapt;
 use rosehip_image::launch::ENTRY_POINT;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
@@ -52,7 +53,9 @@ unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_
         // SAFETY: the caller had the binary from this driver.
         unsafe { device.opencl()?.load(bytes, ENTRY_POINT) }
     } else {
-        device.opencl()?.build(bytes, ENTRY_POINT)
+        // The faults of Intel's CPU driver are not those of a GPU's.
+        let adapted = adapt::keeping_work_items_apart(bytes);
+        device.opencl()?.build(adapted.as_deref().unwrap_or(bytes), ENTRY_POINT)
     }?;
     Ok(Module { code, _context: context, _counted: Counted::new() })
 }

@@ -6,6 +6,7 @@ use crate::{answer, below, is_variant, list, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
+use rosehip_image::adapt;
 use rosehip_image::spirv::{has_capability, instructions, version};
 use spirv::{Capability, Op};
 use std::collections::BTreeMap;
@@ -57,13 +58,14 @@ unsafe extern "C" fn create_program(
     size: usize,
     status: *mut cl_int,
 ) -> cl_program {
-    // SAFETY: the module and the status are the caller's.
-    unsafe {
-        if !is_acceptable(list(module.cast(), size)) {
-            return refuse_program(status, CL_INVALID_VALUE);
-        }
-    }
-    below!(clCreateProgramWithIL(context, module, size, status))
+    // SAFETY: the module is the caller's.
+    let module = unsafe { list(module.cast(), size) };
+    // The faults of Intel's CPU driver are not a Mali's.
+    let Some(module) = adapt::keeping_work_items_apart(module).filter(|_| is_acceptable(module)) else {
+        // SAFETY: the status is the caller's.
+        return unsafe { refuse_program(status, CL_INVALID_VALUE) };
+    };
+    below!(clCreateProgramWithIL(context, module.as_ptr().cast(), module.len(), status))
 }
 
 unsafe extern "C" fn build(

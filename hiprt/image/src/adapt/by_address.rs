@@ -1,10 +1,7 @@
 //! Adapts a module to a driver that is slow to take a large parameter.
 
-use super::Module;
+use super::{BOUND, Module};
 use ::spirv::{FunctionControl, Op, StorageClass};
-
-/// The word of a module's header that is above all its ids.
-const BOUND: usize = 3;
 
 /// Gives a block form's module an entry point that takes the parameter's address as a `u64`, copies the parameter, and
 /// calls the old one.

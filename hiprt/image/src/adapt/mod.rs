@@ -3,12 +3,17 @@
 
 mod by_address;
 mod loads;
+mod work_items;
 
 pub use by_address::taking_an_address;
 pub use loads::loading_once;
+pub use work_items::{ALREADY_VECTORS, keeping_work_items_apart};
 
 use crate::spirv::{HEADER_BYTES, instructions};
 use ::spirv::Op;
+
+/// The word of a module's header that is above all its ids.
+const BOUND: usize = 3;
 
 struct Module {
     header: Vec<u32>,
@@ -23,6 +28,10 @@ impl Module {
     fn read(bytes: &[u8]) -> Option<Self> {
         let all = instructions(bytes).map(|one| Some((Op::from_u32(one.opcode.into())?, words(one.operands))));
         Some(Self { header: words(bytes.get(..HEADER_BYTES)?), all: all.collect::<Option<_>>()? })
+    }
+
+    fn has_barrier(&self) -> bool {
+        self.all.iter().any(|(op, _)| *op == Op::ControlBarrier)
     }
 
     fn write(self) -> Vec<u8> {
