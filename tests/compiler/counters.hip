@@ -21,6 +21,17 @@ __global__ void across_barrier(unsigned char *out, const signed char *flip, int 
   out[blockIdx.x * blockDim.x + threadIdx.x] = round + 14;
 }
 
+// Without the atomic, which is never reached, a driver may vectorise the loop.
+__global__ void with_unused_branch(size_t *counts, size_t *lasts, char *flag, int options) {
+  unsigned char count = 0;
+  for (; count < blockIdx.x % 6 + 1; count++) {
+    lasts[blockIdx.x] = count;
+    if (options & 1)
+      __atomic_fetch_xor(flag, 1, __ATOMIC_RELAXED);
+  }
+  counts[blockIdx.x] = count;
+}
+
 // Every thread goes round the outer loop at least once, and the inner loop as often as the others.
 __global__ void nested(unsigned *out, const unsigned *bound) {
   unsigned left = threadIdx.x % 6 + 1;
@@ -44,6 +55,11 @@ int main() {
   HIP(hipMemset(flip, 0, 1));
   across_barrier<<<1, 65>>>(rounds, flip, 1);
   want_each(rounds, 65, [](int thread) { return (thread / 32 + 1) % 3 + 15; });
+
+  auto *counts = poisoned<size_t>(48), *lasts = poisoned<size_t>(48);
+  with_unused_branch<<<48, 1>>>(counts, lasts, nullptr, 2);
+  want_each(counts, 48, [](int block) { return size_t(block % 6 + 1); });
+  want_each(lasts, 48, [](int block) { return size_t(block % 6); });
 
   auto *sums = poisoned<unsigned>(65);
   HIP(hipMemset(sums, 0, 65 * sizeof(unsigned)));

@@ -88,8 +88,8 @@ pub struct Properties {
     pub prefers_addresses: bool,
     /// Its compiler may move a load past a barrier, unless the load is volatile.
     pub repeats_loads: bool,
-    /// Its compiler may give one work-item another's values, in vectorising or after a barrier.
-    pub confuses_work_items: bool,
+    /// Its compiler is that of Intel's CPU driver, for which modules must be adapted.
+    pub intel_cpu_compiler: bool,
     /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop, or on its way to another.
     pub skippable_barriers: bool,
     /// A generic pointer may point into private or local memory.

@@ -109,7 +109,7 @@ impl Facts {
             in_process: false,
             prefers_addresses: false,
             repeats_loads: false,
-            confuses_work_items: false,
+            intel_cpu_compiler: false,
             skippable_barriers: true,
             generic_pointers: true,
             // Level Zero requires Intel's shuffles of every device.

@@ -107,7 +107,7 @@ fn examine(
         in_process: quirks.in_process,
         prefers_addresses: quirks.prefers_addresses,
         repeats_loads: quirks.repeats_loads,
-        confuses_work_items: quirks.confuses_work_items,
+        intel_cpu_compiler: quirks.intel_cpu_compiler,
         skippable_barriers: quirks.skippable_barriers,
         generic_pointers: quirks.generic_pointers,
         warp_sub_groups: quirks.independent_sub_groups && has_warp_sub_groups(&device, has),

@@ -35,9 +35,9 @@ pub struct Quirks {
     pub skippable_barriers: bool,
     /// It also reads memory again after a barrier, for a value that was loaded before it.
     pub repeats_loads: bool,
-    /// Intel's CPU driver keeps one copy of a negated float across a barrier, for all work-items. When it vectorises across
-    /// work-items, it gets about one random kernel in 250 wrong, or crashes on it.
-    pub confuses_work_items: bool,
+    /// Intel's CPU driver keeps one copy of a negated float across a barrier. Its vectoriser can lose the first or last
+    /// value of a loop's counter, and gets about one random kernel in 250 wrong if it works across work-items.
+    pub intel_cpu_compiler: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
     pub independent_sub_groups: bool,
     /// Rusticl crashes on a generic pointer whose space is chosen at run time.
@@ -96,7 +96,7 @@ impl Quirks {
             markers_need_flush: !(is_intel && in_process),
             skippable_barriers: !is_pocl,
             repeats_loads: is_pocl,
-            confuses_work_items: is_intel && kind == DeviceKind::Cpu,
+            intel_cpu_compiler: is_intel && kind == DeviceKind::Cpu,
             independent_sub_groups: !is_pocl,
             generic_pointers: !is_rusticl,
             mishandles_gates: acts_as_intel_gpu,

@@ -54,7 +54,7 @@ unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_
         unsafe { device.opencl()?.load(bytes, ENTRY_POINT) }
     } else {
         // The faults of Intel's CPU driver are not those of a GPU's.
-        let adapted = adapt::keeping_work_items_apart(bytes);
+        let adapted = adapt::for_intel_cpu(bytes);
         device.opencl()?.build(adapted.as_deref().unwrap_or(bytes), ENTRY_POINT)
     }?;
     Ok(Module { code, _context: context, _counted: Counted::new() })

@@ -61,7 +61,7 @@ unsafe extern "C" fn create_program(
     // SAFETY: the module is the caller's.
     let module = unsafe { list(module.cast(), size) };
     // The faults of Intel's CPU driver are not a Mali's.
-    let Some(module) = adapt::keeping_work_items_apart(module).filter(|_| is_acceptable(module)) else {
+    let Some(module) = adapt::for_intel_cpu(module).filter(|_| is_acceptable(module)) else {
         // SAFETY: the status is the caller's.
         return unsafe { refuse_program(status, CL_INVALID_VALUE) };
     };

@@ -10,7 +10,7 @@ use crate::{Error, Result, ensure, lazily, trace};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, DeviceKind};
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{FormKind, Kernel, adapt};
+use rosehip_image::{Kernel, adapt};
 use std::borrow::Cow;
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
@@ -138,8 +138,8 @@ impl Function {
                 spirv = adapt::taking_an_address(&spirv).ok_or_else(damaged)?.into();
             } else if properties.repeats_loads {
                 spirv = adapt::loading_once(&spirv).ok_or_else(damaged)?.into();
-            } else if properties.confuses_work_items && variant.form.kind() != FormKind::Block {
-                spirv = adapt::keeping_work_items_apart(&spirv).ok_or_else(damaged)?.into();
+            } else if properties.intel_cpu_compiler {
+                spirv = adapt::for_intel_cpu(&spirv).ok_or_else(damaged)?.into();
             }
             let code = cache::load_or_build(device, &spirv, &format!("{name} ({form})"));
             code.iter().for_each(|code| trace::name_kernel(&**code, || name.clone()));

@@ -27,7 +27,7 @@ pub fn image(body: &[u8]) -> bool {
         }
         for variant in &kernel.variants {
             assert_eq!(variant.for_rough_division().len(), variant.spirv.len());
-            for rewrite in [adapt::taking_an_address, adapt::loading_once, adapt::keeping_work_items_apart] {
+            for rewrite in [adapt::taking_an_address, adapt::loading_once, adapt::for_intel_cpu] {
                 assert!(rewrite(&variant.spirv).is_none_or(|module| module.len() % 4 == 0));
             }
             if let Form::Block(form) | Form::Portable(form) = variant.form {

@@ -1,22 +1,21 @@
 //! Adapts a module to a driver that is slow to take a large parameter.
 
-use super::{BOUND, Module};
+use super::Module;
 use ::spirv::{FunctionControl, Op, StorageClass};
 
 /// Gives a block form's module an entry point that takes the parameter's address as a `u64`, copies the parameter, and
 /// calls the old one.
 pub fn taking_an_address(module: &[u8]) -> Option<Vec<u8>> {
-    let Module { mut header, mut all } = Module::read(module)?;
-    let first = |op| all.iter().position(|one| one.0 == op);
+    let mut module = Module::read(module)?;
+    let [entry, global, signature, address, label, copy, source, call] = module.ids()?;
+    let (entry_point, declarations) = (module.first(Op::EntryPoint)?, module.first(Op::Function)?);
+    let all = &mut module.all;
     let find = |op, at, id| all.iter().find(|one| one.0 == op && one.1.get(at) == Some(&id)).map(|one| &one.1[..]);
-    let (old, declarations) = (*all[first(Op::EntryPoint)?].1.get(1)?, first(Op::Function)?);
+    let old = *all[entry_point].1.get(1)?;
     let &[_, void, by_value] = find(Op::TypeFunction, 0, *find(Op::Function, 1, old)?.get(3)?)? else { return None };
     let (parameter, long) = (*find(Op::TypePointer, 0, by_value)?.get(2)?, find(Op::TypeInt, 1, 64)?[0]);
 
-    let unused = header[BOUND];
-    header[BOUND] = unused.checked_add(8)?;
-    let [entry, global, signature, address, label, copy, source, call] = std::array::from_fn(|at| unused + at as u32);
-    for (op, operands) in &mut all {
+    for (op, operands) in all.iter_mut() {
         match (op, &mut operands[..]) {
             (Op::EntryPoint, [_, function, ..]) | (Op::ExecutionMode, [function, ..]) => *function = entry,
             (Op::Function, [_, function, control, _]) if *function == old => *control = FunctionControl::INLINE.bits(),
@@ -39,5 +38,5 @@ pub fn taking_an_address(module: &[u8]) -> Option<Vec<u8>> {
         (Op::Return, vec![]),
         (Op::FunctionEnd, vec![]),
     ]);
-    Some(Module { header, all }.write())
+    Some(module.write())
 }

@@ -3,14 +3,25 @@
 
 mod by_address;
 mod loads;
-mod work_items;
+mod negations;
+mod vectoriser;
 
 pub use by_address::taking_an_address;
 pub use loads::loading_once;
-pub use work_items::{ALREADY_VECTORS, keeping_work_items_apart};
+pub use vectoriser::ALREADY_VECTORS;
 
 use crate::spirv::{HEADER_BYTES, instructions};
 use ::spirv::Op;
+
+/// Works around the faults of the compiler in Intel's CPU driver.
+pub fn for_intel_cpu(module: &[u8]) -> Option<Vec<u8>> {
+    let mut module = Module::read(module)?;
+    vectoriser::keep_out(&mut module)?;
+    if module.has_barrier() {
+        negations::hide(&mut module)?;
+    }
+    Some(module.write())
+}
 
 /// The word of a module's header that is above all its ids.
 const BOUND: usize = 3;
@@ -30,8 +41,19 @@ impl Module {
         Some(Self { header: words(bytes.get(..HEADER_BYTES)?), all: all.collect::<Option<_>>()? })
     }
 
+    /// Takes ids that are not yet in use.
+    fn ids<const COUNT: usize>(&mut self) -> Option<[u32; COUNT]> {
+        let unused = self.header[BOUND];
+        self.header[BOUND] = unused.checked_add(COUNT as u32)?;
+        Some(std::array::from_fn(|at| unused + at as u32))
+    }
+
+    fn first(&self, op: Op) -> Option<usize> {
+        self.all.iter().position(|one| one.0 == op)
+    }
+
     fn has_barrier(&self) -> bool {
-        self.all.iter().any(|(op, _)| *op == Op::ControlBarrier)
+        self.first(Op::ControlBarrier).is_some()
     }
 
     fn write(self) -> Vec<u8> {
