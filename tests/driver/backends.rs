@@ -131,7 +131,7 @@ pub fn dry_dg2_opencl(workspace: &Workspace) -> Result<()> {
 
 /// No driver's test would notice, as both CPU drivers accept much that is not valid.
 pub fn adapted_modules_are_valid(workspace: &Workspace) -> Result<()> {
-    for source in ["../compiler/across_barriers.hip", "../compiler/counters.hip"] {
+    for source in ["../compiler/across_barriers.hip", "../compiler/complements.hip", "../compiler/counters.hip"] {
         workspace.hipcc().args(["-O2", "-c"]).arg(fixture(source)).succeed()?;
     }
     for path in workspace.modules()? {

@@ -35,7 +35,7 @@ pub struct Quirks {
     pub skippable_barriers: bool,
     /// It also reads memory again after a barrier, for a value that was loaded before it.
     pub repeats_loads: bool,
-    /// Intel's CPU driver keeps one copy of a negated float across a barrier. Its vectoriser can lose the first or last
+    /// Intel's CPU driver mishandles a negated float across a barrier, and a complement near a minimum. Its vectoriser can lose the first or last
     /// value of a loop's counter, and gets about one random kernel in 250 wrong if it works across work-items.
     pub intel_cpu_compiler: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.

@@ -2,6 +2,7 @@
 //! written.
 
 mod by_address;
+mod complements;
 mod loads;
 mod negations;
 mod vectoriser;
@@ -11,12 +12,13 @@ pub use loads::loading_once;
 pub use vectoriser::ALREADY_VECTORS;
 
 use crate::spirv::{HEADER_BYTES, instructions};
-use ::spirv::Op;
+use ::spirv::{MemoryAccess, Op, StorageClass};
 
 /// Works around the faults of the compiler in Intel's CPU driver.
 pub fn for_intel_cpu(module: &[u8]) -> Option<Vec<u8>> {
     let mut module = Module::read(module)?;
     vectoriser::keep_out(&mut module)?;
+    complements::hide(&mut module)?;
     if module.has_barrier() {
         negations::hide(&mut module)?;
     }
@@ -50,6 +52,36 @@ impl Module {
 
     fn first(&self, op: Op) -> Option<usize> {
         self.all.iter().position(|one| one.0 == op)
+    }
+
+    fn operands_of(&self, op: Op) -> impl Iterator<Item = &[u32]> {
+        self.all.iter().filter(move |one| one.0 == op).map(|one| &one.1[..])
+    }
+
+    /// Gives each function a variable, and loads it before each instruction that `wants` it. That is shown the id of the
+    /// load, and may change the operands.
+    fn load_volatile(
+        &mut self,
+        ty: u32,
+        initial: Option<u32>,
+        mut wants: impl FnMut(Op, &mut [u32], u32) -> bool,
+    ) -> Option<()> {
+        let ([pointer, mut variable, mut loaded], class) = (self.ids()?, StorageClass::Function as u32);
+        let (code, mut is_new_function) = (self.all.split_off(self.first(Op::Function)?), false);
+        self.all.push((Op::TypePointer, vec![pointer, class, ty]));
+        for (op, mut operands) in code {
+            if wants(op, &mut operands, loaded) {
+                self.all.push((Op::Load, vec![ty, loaded, variable, MemoryAccess::VOLATILE.bits()]));
+                [loaded] = self.ids()?;
+            }
+            self.all.push((op, operands));
+            is_new_function |= op == Op::Function;
+            if op == Op::Label && std::mem::take(&mut is_new_function) {
+                [variable] = self.ids()?;
+                self.all.push((Op::Variable, [pointer, variable, class].into_iter().chain(initial).collect()));
+            }
+        }
+        Some(())
     }
 
     fn has_barrier(&self) -> bool {

@@ -2,13 +2,11 @@
 
 use super::Module;
 use ::spirv::{FunctionControl, Op};
+use std::collections::BTreeSet;
 
 /// Moves each `OpFNegate` into a function for its type, which is not inlined.
 pub fn hide(module: &mut Module) -> Option<()> {
-    let mut types: Vec<_> =
-        module.all.iter().filter(|one| one.0 == Op::FNegate).flat_map(|one| one.1.first().copied()).collect();
-    types.sort_unstable();
-    types.dedup();
+    let types: BTreeSet<_> = module.operands_of(Op::FNegate).filter_map(|all| all.first().copied()).collect();
     for ty in types {
         let [function, new_signature, parameter, label, result] = module.ids()?;
         let mut signature = new_signature;
