@@ -10,8 +10,16 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-const FOLDERS: [&str; 7] =
-    ["tests/thrust", "tests/cases", "tests/compiler", "tests/device", "tests/runtime", "tests/driver", "samples"];
+const FOLDERS: [&str; 8] = [
+    "tests/thrust",
+    "tests/rand",
+    "tests/cases",
+    "tests/compiler",
+    "tests/device",
+    "tests/runtime",
+    "tests/driver",
+    "samples",
+];
 const SIGABRT: i32 = 6;
 
 struct Program {
