@@ -81,6 +81,8 @@ typedef struct {
 HELPER int address(int i, int extent, uint mode) {
   if (mode == ADDRESS_WRAP)
     return i < 0 ? i + extent : i < extent ? i : i - extent;
+  if (mode == ADDRESS_MIRROR && i < 0)
+    i = -1 - i;
   return mode == ADDRESS_BORDER && (i < 0 || i >= extent) ? -1 : clamp_index(i, extent);
 }
 
@@ -91,13 +93,11 @@ HELPER Span locate(Sampler s, float x, int extent, uint mode, bool linear) {
     else if (mode == ADDRESS_MIRROR)
       x -= 2 * __builtin_rintf(x / 2);
     x *= extent;
-    // A GPU chooses a point's texel before it mirrors, so an edge in a reversed copy belongs to the texel below it.
-    if (mode == ADDRESS_MIRROR && x < 0)
-      x = linear ? -x : -1 - __builtin_floorf(x);
-  } else if (mode == ADDRESS_WRAP) {
+  } else if (mode != ADDRESS_BORDER) {
     mode = ADDRESS_CLAMP;
   }
-  x = clamp_float(linear ? x - 0.5f : x, -2, extent + 1.0f);
+  // A GPU chooses texels before it mirrors them, which decides a point on an edge and the order of a gather.
+  x = clamp_float(linear ? x - 0.5f : x, mode == ADDRESS_MIRROR ? -1.0f - extent : -2, extent + 1.0f);
   float whole = __builtin_floorf(x);
   int i = mode == ADDRESS_WRAP && whole < -1 ? 0 : (int)whole;
   float weight = __builtin_rintf((x - whole) * WEIGHT_STEPS) / WEIGHT_STEPS;

@@ -136,7 +136,7 @@ void shapes_and_modes() {
 }
 
 struct Formats {
-  hipTextureObject_t linear, pitched, unorm, snorm, srgb, halves;
+  hipTextureObject_t linear, pitched, mirrored, unorm, snorm, srgb, halves;
 };
 
 texture<short2, hipTextureType1D, hipReadModeNormalizedFloat> reference;
@@ -148,6 +148,7 @@ __global__ void read_formats(Formats t) {
   EXPECT(tex1Dfetch(reference, 0) == make_float2(1, 0) && tex1Dfetch(reference, 1).x == -1);
   EXPECT(tex2D<unsigned>(t.pitched, hidden(2.5f), 1) == 0xf0000012);
   EXPECT(tex2Dgather<uint4>(t.pitched, hidden(2.0f), 1) - 0xf0000000 == make_uint4(0x11, 0x12, 2, 1));
+  EXPECT(tex2Dgather<uint4>(t.mirrored, hidden(-0.4f), 1.5f) - 0xf0000000 == make_uint4(2, 1, 0x11, 0x12));
   EXPECT(tex1D<float4>(t.unorm, hidden(1.0f)) == make_float4(0.5f, 0.5f, 0.2f, 1));
   EXPECT(tex1D<float>(t.snorm, hidden(0.0f)) == -1 && tex1D<float>(t.snorm, 1) == 64 / 127.0f);
   float4 colour = tex1D<float4>(t.srgb, hidden(0.0f));
@@ -169,6 +170,7 @@ void formats() {
   pitched.resType = hipResourceTypePitch2D;
   pitched.res.pitch2D = {on_device(rows), hipCreateChannelDesc<unsigned>(), 5, 2, 256};
   t.pitched = texture_for(pitched);
+  t.mirrored = texture_for(pitched, sampling(hipAddressModeMirror, false, true));
 
   hipExtent two = make_hipExtent(2, 0, 0);
   hipResourceDesc colours = resource_for(array_of<uchar4>({{0, 255, 51, 255}, {255, 0, 51, 255}}, two));
