@@ -139,13 +139,17 @@ pub extern "C" fn hiprtcGetCode(program: hiprtcProgram, code: Out<c_char>) -> hi
 /// Gives the size of the bitcode from a compilation with `-fgpu-rdc`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hiprtcGetBitcodeSize(program: hiprtcProgram, size: Out<usize>) -> hiprtcResult {
-    rtc_entry("hiprtcGetBitcodeSize", || Program::with(program, |program| size.set(program.code(true)?.len())))
+    rtc_entry("hiprtcGetBitcodeSize", || {
+        let size = size.required()?;
+        Program::with(program, |program| size.set(program.code(true)?.len()))
+    })
 }
 
 /// Gives the bitcode from a compilation with `-fgpu-rdc`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hiprtcGetBitcode(program: hiprtcProgram, bitcode: Out<c_char>) -> hiprtcResult {
     rtc_entry("hiprtcGetBitcode", || {
+        let bitcode = bitcode.required()?;
         Program::with(program, |program| Ok(bitcode.cast().set_all(program.code(true)?.iter().copied())?))
     })
 }

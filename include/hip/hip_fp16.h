@@ -105,6 +105,8 @@ using half2 = __half2;
 __ROSEHIP_HOST_DEVICE__ __half2 __half2half2(__half x) { return {x, x}; }
 
 #if defined(__clang__) && defined(__HIP__)
+__ROSEHIP_DEVICE__ __half __clamp_01(__half x) { return __float2half(__rosehip::clamp_to_unit(__half2float(x))); }
+
 __ROSEHIP_DEVICE__ float amd_mixed_dot(__half2 a, __half2 b, float sum, bool clamp) {
   sum = fmaf(__low2float(a), __low2float(b), fmaf(__high2float(a), __high2float(b), sum));
   return clamp ? __rosehip::clamp_to_unit(sum) : sum;

@@ -176,6 +176,7 @@ __global__ void pairs_and_classes() {
   EXPECT(__half22float2(__hfma2(v, v, ones)) == make_float2(3.25f, 5) && v + ones - ones == v && -v != v);
   EXPECT(float(v.data.x) == 1.5f && float(v.data.y) == -2);
   EXPECT(__hgt2(v, ones) == __floats2half2_rn(1, 0) && !__hbgt2(v, ones) && __hbne2(v, ones));
+  EXPECT(__half2float(__clamp_01(__low2half(v))) == 1 && __half2float(__clamp_01(__high2half(v))) == 0);
   EXPECT(__hadd2_sat(v, ones) == __floats2half2_rn(1, 0) && __low2float(__lowhigh2highlow(__habs2(v))) == 2);
   EXPECT(h2exp2(v) == __floats2half2_rn(2.828125f, 0.25f) && hsqrt(v.x * v.x) == v.x && __hisnan(hlog(v.y)));
   EXPECT(amd_mixed_dot(v, v, 1, false) == 7.25f && __hisinf(HIPRT_MAX_NORMAL_FP16 * v.x));

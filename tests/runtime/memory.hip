@@ -152,7 +152,8 @@ void boxes() {
 }
 
 void pools() {
-  hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, 0}};
+  hipMemPoolProps properties = {
+      hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}};
   hipMemPool_t pool;
   HIP(hipMemPoolCreate(&pool, &properties));
   auto figure = [&](hipMemPoolAttr attribute) {

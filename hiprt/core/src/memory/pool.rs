@@ -102,8 +102,9 @@ impl Pool {
 
     pub fn create(properties: &hipMemPoolProps) -> Result<Arc<Self>> {
         let device = Self::device_for(properties)?;
-        let private = properties.handleTypes == hipMemHandleTypeNone;
-        ensure!(private, hipErrorNotSupported, "a pool cannot be shared outside the process");
+        // Programs ask for a file that they never export. Exporting is what fails.
+        let known = [hipMemHandleTypeNone, hipMemHandleTypePosixFileDescriptor].contains(&properties.handleTypes);
+        ensure!(known, hipErrorNotSupported, "a pool cannot be shared outside the process");
         Ok(Self::new(device, if properties.maxSize == 0 { usize::MAX } else { properties.maxSize }))
     }
 
