@@ -6,7 +6,7 @@ export PREFIX DESTDIR CARGO_TARGET_DIR
 
 RELEASE := $(CARGO_TARGET_DIR)/release
 BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
-C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.h' '*.hip' '*.hpp'
+C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.cuh' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
 .PHONY: test-all check-ocloc test-rusticl test-mpi check-panfrost

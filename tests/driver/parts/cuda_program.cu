@@ -1,9 +1,14 @@
 // A CUDA program as its users write them, leaning on the header that nvcc includes unasked.
+#include <cooperative_groups/reduce.h>
+#include <cuComplex.h>
 #include <cuda_fp16.h>
+#include <math_constants.h>
 
 #if !defined(__CUDACC__)
 #error "CUDA sources test for this"
 #endif
+
+namespace cg = cooperative_groups;
 
 __device__ int weight();
 
@@ -17,9 +22,13 @@ __host__ __device__ int side() {
 
 __global__ void sum_lanes(int *out) {
   int sum = int(__half2float(__float2half(float(threadIdx.x)))) * weight();
-  for (int step = 16; step; step /= 2)
+  for (int step = 16; step >= 8; step /= 2)
     sum += __shfl_down_sync(0xffffffff, sum, step);
-  if (threadIdx.x == 0)
+  sum = cg::reduce(cg::tiled_partition<8>(cg::this_thread_block()), sum, cg::plus<int>());
+  if (threadIdx.x >= 5)
+    return;
+  int last = cg::reduce(cg::coalesced_threads(), int(threadIdx.x), cg::greater<int>());
+  if (threadIdx.x == 1 && cuCabsf(make_cuFloatComplex(3, last)) == 5 && CUDART_ONE_F == 1)
     *out = sum + side();
 }
 
@@ -32,6 +41,7 @@ int main() {
   cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
   cudaMalloc(&device, sizeof *device);
   cudaMallocHost(&host, sizeof *host);
+  cudaFuncSetAttribute(sum_lanes, cudaFuncAttributeMaxDynamicSharedMemorySize, 1024);
   sum_lanes<<<1, 32, 0, stream>>>(device);
   cudaMemcpyAsync(host, device, sizeof *host, cudaMemcpyDeviceToHost, stream);
   cudaStreamSynchronize(stream);
