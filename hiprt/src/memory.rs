@@ -251,7 +251,7 @@ pub extern "C" fn hipDrvPointerGetAttributes(
     })
 }
 
-/// Remembers `HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS` for an allocation.
+/// With `HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS`, makes synchronous copies and fills of an allocation always wait.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipPointerSetAttribute(
     value: In<c_void>,

@@ -151,6 +151,33 @@ void boxes() {
   FAILS(hipMemcpy2D(part, 4, pitched.ptr, pitched.pitch, 8, 2, hipMemcpyDeviceToHost), hipErrorInvalidPitchValue);
 }
 
+void reusedHostMemoryIsClear() {
+  for (int round = 0; round < 2; round++) {
+    int *pinned, *managed;
+    HIP(hipHostMalloc(&pinned, 64));
+    HIP(hipMallocManaged(&managed, 64));
+    WANT(pinned[15] == 0 && managed[15] == 0);
+    pinned[15] = managed[15] = 7;
+    HIP(hipHostFree(pinned));
+    HIP(hipFree(managed));
+  }
+}
+
+void synchronousMemory() {
+  int *from = zeroed(), *to = zeroed(), yes = 1;
+  HIP(hipPointerSetAttribute(&yes, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS, to));
+  for (bool fills : {false, true}) {
+    Gate gate(nullptr);
+    std::thread opener([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      gate.open();
+    });
+    HIP(fills ? hipMemset(to, 0, sizeof *to) : hipMemcpy(to, from, sizeof *to, hipMemcpyDeviceToDevice));
+    WANT(gate.isOpen);
+    opener.join();
+  }
+}
+
 void pools() {
   hipMemPoolProps properties = {
       hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}};
@@ -245,6 +272,8 @@ int main() {
   hostMemory(inProcess);
   pageableCopiesTakeTheOldBytes();
   boxes();
+  reusedHostMemoryIsClear();
+  synchronousMemory();
   pools();
   virtualMemory(inProcess);
   symbolsAndReset();

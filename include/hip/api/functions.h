@@ -358,7 +358,7 @@ hipError_t hipPointerGetAttribute(void *value, hipPointer_attribute attribute, h
 // Gives several attributes of the memory at an address. One that it lacks is zero.
 hipError_t hipDrvPointerGetAttributes(unsigned int count, hipPointer_attribute *attributes, void **values, hipDeviceptr_t pointer);
 
-// Remembers `HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS` for an allocation.
+// With `HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS`, makes synchronous copies and fills of an allocation always wait.
 hipError_t hipPointerSetAttribute(const void *value, hipPointer_attribute attribute, hipDeviceptr_t pointer);
 
 // Remembers advice about pages of managed memory.

@@ -35,6 +35,9 @@ use std::sync::{Arc, OnceLock, Weak};
 
 /// The alignment of pitched rows.
 pub const PITCH_ALIGNMENT: usize = 256;
+/// AMD's pinned and managed memory is fresh from the system, and programs come to rely on its zeros. Above this size
+/// ours is too, since neither we nor the C library keep such blocks for reuse.
+const LARGEST_CLEARED: usize = 32 << 20;
 
 static ALLOCATIONS: RwLock<BTreeMap<usize, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
 
@@ -171,6 +174,10 @@ pub fn allocate(device: &'static Device, kind: Kind, size: usize, flags: c_uint)
         return Ok(0);
     }
     let block = Block::new(device, kind.in_driver(), size)?;
+    if kind != Kind::Device && size <= LARGEST_CLEARED {
+        // SAFETY: the block is new, and the host may touch it.
+        unsafe { std::ptr::write_bytes(block.address as *mut u8, 0, size) };
+    }
     Ok(Allocation { flags, ..Allocation::new(device, kind, block.address, size, Owner::Program(block)) }.list())
 }
 

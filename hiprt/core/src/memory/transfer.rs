@@ -5,6 +5,7 @@ use crate::device::Device;
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Extent, Pattern, Rows};
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Home {
@@ -69,6 +70,11 @@ impl Place {
     pub fn linear(address: usize, size: usize) -> Result<Self> {
         let extent = Extent::linear(size);
         Self::new(Rows::dense(address, extent), extent)
+    }
+
+    /// The program has asked that synchronous calls on this memory always wait.
+    pub(crate) fn is_synchronous(&self) -> bool {
+        Allocation::inspect(self.rows.address, |found| found.synchronous.load(Relaxed)).unwrap_or(false)
     }
 
     /// Host memory of the runtime's own, which it keeps for as long as a copy needs.

@@ -34,22 +34,18 @@ impl Stream {
     /// memory it touches.
     pub fn copy(self: &Arc<Self>, copy: Copy) -> Result {
         graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
-        match (copy.dst.home, copy.src.home) {
-            (Home::Device(dst), Home::Device(src)) if dst == src && dst == self.device => {
-                self.refuse_capture()?;
-                self.enqueue(Command::Copy(copy))
-            }
-            (dst, src) => {
-                for home in [dst, src] {
-                    if let Home::Device(owner) = home
-                        && owner != self.device
-                    {
-                        Self::default_on(owner)?.synchronize()?;
-                    }
-                }
-                self.copy_and_wait(&copy)
+        if copy.dst.home == copy.src.home && self.may_defer(copy.dst) && self.may_defer(copy.src) {
+            self.refuse_capture()?;
+            return self.enqueue(Command::Copy(copy));
+        }
+        for home in [copy.dst.home, copy.src.home] {
+            if let Home::Device(owner) = home
+                && owner != self.device
+            {
+                Self::default_on(owner)?.synchronize()?;
             }
         }
+        self.copy_and_wait(&copy)
     }
 
     /// A fill whose effect on host memory is over when it returns.
@@ -57,7 +53,12 @@ impl Stream {
         graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
         self.refuse_capture()?;
         self.enqueue(Command::Fill(fill))?;
-        if fill.dst.home == Home::Device(self.device) { Ok(()) } else { self.drain() }
+        if self.may_defer(fill.dst) { Ok(()) } else { self.drain() }
+    }
+
+    /// Whether a synchronous call may return before it has touched `place`.
+    fn may_defer(&self, place: Place) -> bool {
+        place.home == Home::Device(self.device) && !place.is_synchronous()
     }
 
     pub fn copy_and_wait(self: &Arc<Self>, copy: &Copy) -> Result {
