@@ -73,9 +73,24 @@ __device__ int broadcast(int value) {
   return common;
 }
 
-__global__ void broadcast_twice(int *out, const int *in) {
-  int t = number(), first = broadcast(in[t + 5]);
-  out[t] = 100 * first + broadcast(in[t + 9]);
+// Here the read comes after a branch of the whole block.
+__device__ int broadcast_and_scale(int value, int factor) {
+  __shared__ int common;
+  if (number() == 0)
+    common = value;
+  __syncthreads();
+  if (factor != 1) {
+    if (number() == 0)
+      common *= factor;
+    __syncthreads();
+  }
+  return common;
+}
+
+__global__ void broadcast_twice(int *out, const int *in, int factor) {
+  int t = number(), first = broadcast(in[t + 5]), second = broadcast(in[t + 9]);
+  int third = broadcast_and_scale(in[t + 1], factor), fourth = broadcast_and_scale(in[t + 2], factor);
+  out[t] = 1000 * first + 100 * second + 10 * third + fourth;
 }
 
 // The first thread waits for a write that comes after a branch of the whole block, with no barrier between.
@@ -157,8 +172,8 @@ int main() {
     }
     // Only the block form makes that allowance.
     if (device == "pocl" || device == "intel-cpu") {
-      broadcast_twice<<<1, block>>>(out, numbers);
-      want_each(out, threads, [](int) { return 509; });
+      broadcast_twice<<<1, block>>>(out, numbers, 3);
+      want_each(out, threads, [](int) { return 5936; });
     }
     HIP(hipMemset(flag, 0, sizeof(int)));
     wait_across_branch<<<1, block>>>(out, flag, 1);

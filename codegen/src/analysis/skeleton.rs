@@ -4,7 +4,7 @@ use super::divergence::Divergence;
 use super::lockstep::is_partly_reached;
 use super::regions::{Kind, OUTERMOST, Regions};
 use super::shape::Group;
-use crate::ssa::{BlockId, Function, Op, Space, Value};
+use crate::ssa::{BlockId, Function, Inst, Op, Space, Value};
 use rustc_hash::FxHashSet;
 
 pub struct Skeleton {
@@ -22,7 +22,7 @@ impl Skeleton {
             return None;
         }
         let divergence = Divergence::new(function, regions, &Group::Block);
-        let mut loads = broadcasts(function, &divergence);
+        let mut loads = broadcasts(function, regions, &divergence);
         loop {
             let stops = |block: BlockId| {
                 function.has_barrier(block) || function[block].insts.iter().any(|value| loads.contains(value))
@@ -44,16 +44,28 @@ impl Skeleton {
 
 /// The reads of shared memory that all threads make straight after a barrier. Programs often write there again with no
 /// further barrier, and get away with it on a GPU, whose warps have all read by then.
-fn broadcasts(function: &Function, divergence: &Divergence) -> FxHashSet<Value> {
-    let is_same =
-        |value: &&Value| !function[**value].op.has_effect() && divergence.shape(function, **value).is_uniform();
-    let reads_shared = |&value: &Value| {
-        matches!(function[value].op, Op::Load(_)) && function[function[value].args[0]].ty.space() == Some(Space::Shared)
-    };
-    let after_barriers = function
-        .block_ids()
-        .flat_map(|block| function[block].insts.split(|&value| function[value].op == Op::Barrier).skip(1));
-    after_barriers.flat_map(|values| values.iter().take_while(is_same)).copied().filter(reads_shared).collect()
+fn broadcasts(function: &Function, regions: &Regions, divergence: &Divergence) -> FxHashSet<Value> {
+    let is_uniform = |value| divergence.shape(function, value).is_uniform();
+    let cfg = &regions.cfg;
+    // The blocks that threads leave together, having done nothing of their own since a barrier.
+    let (mut fresh, mut found) = (FxHashSet::default(), FxHashSet::default());
+    for &block in &cfg.order {
+        let before = cfg.predecessors(block);
+        let mut is_fresh = before.iter().any(|from| fresh.contains(from))
+            && before.iter().all(|&from| cfg.place(from) < cfg.place(block))
+            && !is_partly_reached(regions, divergence, OUTERMOST, &|other| other == block);
+        for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
+            let Inst { op, args, .. } = &function[value];
+            is_fresh = *op == Op::Barrier || is_fresh && !op.has_effect() && is_uniform(value);
+            if is_fresh && matches!(op, Op::Load(_)) && function[args[0]].ty.space() == Some(Space::Shared) {
+                found.insert(value);
+            }
+        }
+        if is_fresh && function[block].end.operand().is_none_or(is_uniform) {
+            fresh.insert(block);
+        }
+    }
+    found
 }
 
 /// The blocks whose branches may decide whether a marked node runs, or a loop with one goes round again.
