@@ -29,7 +29,7 @@ __global__ void sum_lanes(int *out) {
     return;
   int last = cg::reduce(cg::coalesced_threads(), int(threadIdx.x), cg::greater<int>());
   if (threadIdx.x == 1 && cuCabsf(make_cuFloatComplex(3, last)) == 5 && CUDART_ONE_F == 1)
-    *out = sum + side();
+    __stcs(out, __dp4a(0x01ff0000, 0x03030000 + last, sum) + side());
 }
 
 int main() {
