@@ -73,7 +73,10 @@ impl End {
                         libc::raise(signal);
                     }
                 }
-                eprintln!("hipcc: error: clang ended due to signal {signal}");
+                // A reader such as `head` has only had enough.
+                if signal != libc::SIGPIPE {
+                    eprintln!("hipcc: error: clang ended due to signal {signal}");
+                }
                 ExitCode::FAILURE
             }
         }
