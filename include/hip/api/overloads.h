@@ -70,25 +70,6 @@ inline hipError_t hipMemcpyFromSymbolAsync(void *dst, const T &variable, size_t 
   return hipMemcpyFromSymbolAsync(dst, (const void *)&variable, size, offset, kind, stream);
 }
 
-template <typename... T> inline hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, void (*kernel)(T...)) {
-  return hipFuncGetAttributes(attributes, (const void *)kernel);
-}
-
-template <typename... T>
-inline hipError_t hipFuncSetAttribute(void (*kernel)(T...), hipFuncAttribute attribute, int value) {
-  return hipFuncSetAttribute((const void *)kernel, attribute, value);
-}
-
-template <typename... T> inline hipError_t hipFuncSetCacheConfig(void (*kernel)(T...), hipFuncCache_t config) {
-  return hipFuncSetCacheConfig((const void *)kernel, config);
-}
-
-template <typename... T>
-inline hipError_t hipLaunchKernel(void (*kernel)(T...), dim3 grid, dim3 block, void **arguments, size_t sharedBytes = 0,
-                                  hipStream_t stream = 0) {
-  return hipLaunchKernel((const void *)kernel, grid, block, arguments, sharedBytes, stream);
-}
-
 template <typename _Kernel>
 inline hipError_t hipLaunchCooperativeKernel(_Kernel kernel, dim3 grid, dim3 block, void **arguments,
                                              unsigned sharedBytes, hipStream_t stream) {
