@@ -9,7 +9,7 @@ BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.cuh' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
-.PHONY: test-all check-ocloc test-rusticl test-mpi check-panfrost
+.PHONY: test-all check-ocloc test-rusticl test-mpi test-clone check-panfrost
 .PHONY: demo test lint install package bench check-random check-threads check-aarch64 test-intel-driver test-libraries clean
 
 all: programs device-library static-files
@@ -90,6 +90,9 @@ test-rusticl: all
 
 test-mpi: all
 	samples/mpi/run
+
+test-clone:
+	@scripts/test-clone
 
 check-panfrost: all
 	tests/panfrost/run
