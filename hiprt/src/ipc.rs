@@ -1,4 +1,4 @@
-//! Sharing with other processes. Events work on every device, and memory needs Level Zero.
+//! Sharing with other processes. Events work on every device, and memory needs Level Zero or a CPU.
 
 use crate::entry::entry;
 use rosehip_abi::*;

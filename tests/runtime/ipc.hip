@@ -1,6 +1,7 @@
-// Events, and on Level Zero memory, that two processes share.
+// Events, and on Level Zero and CPUs memory, that two processes share.
 #include "parts/expect.h"
 #include <filesystem>
+#include <fstream>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -15,7 +16,7 @@ template <class T = int> T hear() {
   return value;
 }
 
-bool sharesMemory() { return !strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0"); }
+bool sharesMemory() { return runsInProcess() || !strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0"); }
 
 long openFiles() {
   using Files = std::filesystem::directory_iterator;
@@ -128,6 +129,48 @@ void borrowMemory() {
   FAILS(hipIpcOpenMemHandle((void **)&first, one, hipIpcMemLazyEnablePeerAccess), hipErrorInvalidHandle);
 }
 
+__global__ void count(int *counters) { counters[blockIdx.x * blockDim.x + threadIdx.x]++; }
+
+// A CPU's memory moves to other pages when it is first shared, which must lose nothing that is being written.
+void sharingLosesNoWrites() {
+  const int rounds = 100;
+  int *counters = poisoned<int>(LARGE), *done = zeroed();
+  HIP(hipMemset(counters, 0, LARGE * sizeof(int)));
+  hipStream_t waiter = newStream();
+  HIP(hipStreamWaitValue32(waiter, done, 1, hipStreamWaitValueEq, ~0u));
+  std::atomic<bool> hasBegun{false};
+  std::thread writer([&] {
+    for (int i = 0; i < rounds; i++, hasBegun = true)
+      count<<<LARGE / 256, 256>>>(counters);
+    HIP(hipStreamSynchronize(nullptr));
+    // The wait above cannot end unless this is let through.
+    HIP(hipMemsetD32(done, 1, 1));
+    for (int i = 0; i < rounds; i++)
+      count<<<LARGE / 256, 256>>>(counters);
+  });
+  while (!hasBegun)
+    std::this_thread::yield();
+  handleFor(counters);
+  writer.join();
+  want_each(counters, LARGE, [](int) { return 2 * rounds; });
+}
+
+// Once it is freed, the allocator may give the same pages to anything.
+void freedMemoryIsPrivateAgain() {
+  auto sharedMappings = [] {
+    std::ifstream maps("/proc/self/maps");
+    int found = 0;
+    for (std::string line; getline(maps, line);)
+      found += line.find("memfd:rosehip") != line.npos;
+    return found;
+  };
+  int *memory = poisoned<int>(3 << 20), before = sharedMappings();
+  handleFor(memory);
+  WANT(sharedMappings() == before + 1);
+  HIP(hipFree(memory));
+  WANT(sharedMappings() == before);
+}
+
 int main() {
   int ends[2], status;
   WANT(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
@@ -138,6 +181,8 @@ int main() {
     ownEvent();
     ownMemory();
     WANT(wait(&status) > 0 && status == 0);
+    if (runsInProcess())
+      sharingLosesNoWrites(), freedMemoryIsPrivateAgain();
   } else {
     borrowEvent();
     if (sharesMemory())

@@ -1,6 +1,7 @@
 //! What the runtime asks of a driver: memory, kernels, queues and fences. Nothing here knows of HIP.
 
 mod holding;
+pub mod host;
 mod latch;
 mod pages;
 mod rows;
@@ -23,6 +24,16 @@ pub enum Error {
     Build(String),
     #[error("{0}")]
     Driver(String),
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::OutOfMemory {
+            Self::OutOfMemory
+        } else {
+            Self::Driver(error.to_string())
+        }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -126,8 +137,6 @@ pub trait Adapter: Send + Sync {
 pub const ALIGNMENT: usize = 256;
 pub const PAGE: usize = 4096;
 
-const UNSHARED: &str = "the device's driver cannot share its memory with other processes";
-
 pub trait Device: Send + Sync {
     /// Returns the address of new memory, which every kernel may reach through any pointer.
     fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize>;
@@ -135,13 +144,12 @@ pub trait Device: Send + Sync {
     /// `address` came from [`Device::allocate`], and no work still uses the memory.
     unsafe fn free(&self, address: usize);
     /// A file through which other processes can reach a whole allocation of [`MemoryKind::Device`].
-    fn export(&self, _address: usize) -> Result<Arc<OwnedFd>> {
-        Err(Error::Unsupported(UNSHARED.into()))
-    }
+    ///
+    /// # Safety
+    /// The range is one whole allocation. If the device is in this process, nothing writes to it during the call.
+    unsafe fn export(&self, address: usize, size: usize) -> Result<Arc<OwnedFd>>;
     /// Returns the address of memory that another process exported. [`Device::free`] ends this one's use of it.
-    fn import(&self, _file: OwnedFd, _size: usize) -> Result<usize> {
-        Err(Error::Unsupported(UNSHARED.into()))
-    }
+    fn import(&self, file: OwnedFd, size: usize) -> Result<usize>;
     /// The driver's own virtual memory, if it has any.
     fn address_space(&self) -> Option<&dyn AddressSpace> {
         None

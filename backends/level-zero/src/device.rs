@@ -112,7 +112,7 @@ impl backend::Device for Device {
         unsafe { self.events.site.free(address) }
     }
 
-    fn export(&self, address: usize) -> Result<Arc<OwnedFd>> {
+    unsafe fn export(&self, address: usize, _: usize) -> Result<Arc<OwnedFd>> {
         self.sharing.export(&self.events.site, address)
     }
 

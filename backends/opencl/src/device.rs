@@ -7,10 +7,12 @@ use crate::launches::Launches;
 use crate::memory::Memory;
 use crate::objects::Owned;
 use crate::queue::Queue;
+use crate::sharing::Sharing;
 use cl3::context::{create_context, release_context};
 use cl3::program::{create_program_with_binary, create_program_with_il, release_program};
-use rosehip_backend::{self as backend, Holding, MemoryKind, Result};
+use rosehip_backend::{self as backend, Error, Holding, MemoryKind, Result};
 use std::ffi::{CStr, c_char, c_void};
+use std::os::fd::OwnedFd;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -19,6 +21,7 @@ pub struct Shared {
     /// A kernel that faults in this process ends it, so there is then nothing to watch for.
     pub launches: Option<Arc<Launches>>,
     pub memory: Memory,
+    sharing: Sharing,
     pub context: Arc<Owned>,
     /// Each gate holds a copy until it opens.
     pub gates: Arc<()>,
@@ -47,7 +50,20 @@ impl Device {
         let context = Arc::new(Owned::new(context.during("clCreateContext")?, release_context));
         let launches = (!adapter.quirks.in_process).then(Arc::default);
         let memory = Memory::new(&adapter, context.clone())?;
-        Ok(Self(Arc::new(Shared { adapter, launches, memory, context, gates: Arc::default() })))
+        Ok(Self(Arc::new(Shared {
+            adapter,
+            launches,
+            memory,
+            sharing: Sharing::default(),
+            context,
+            gates: Arc::default(),
+        })))
+    }
+
+    fn sharing(&self) -> Result<&Sharing> {
+        let refusal =
+            || Error::Unsupported("through OpenCL, only a CPU's memory can be shared with other processes".into());
+        self.0.adapter.quirks.in_process.then_some(&self.0.sharing).ok_or_else(refusal)
     }
 }
 
@@ -62,7 +78,25 @@ impl backend::Device for Device {
 
     unsafe fn free(&self, address: usize) {
         // SAFETY: the caller has finished with the memory.
-        unsafe { self.0.memory.free(address, self.0.launches.as_deref()) }
+        unsafe {
+            match self.0.sharing.forget(address) {
+                Ok(()) => self.0.memory.free(address, self.0.launches.as_deref()),
+                Err(error) => log::warn!("cannot free shared memory: {error}"),
+            }
+        }
+    }
+
+    unsafe fn export(&self, address: usize, size: usize) -> Result<Arc<OwnedFd>> {
+        // SAFETY: such a device's allocations have pages of their own, and the caller vouches for the rest.
+        unsafe { self.sharing()?.export(address, size) }
+    }
+
+    fn import(&self, file: OwnedFd, size: usize) -> Result<usize> {
+        let sharing = self.sharing()?;
+        // The driver fills only memory that it has allocated.
+        let address = self.allocate(MemoryKind::Device, size)?;
+        // SAFETY: the allocation is new, and has pages of its own.
+        unsafe { sharing.import(address, size, file).inspect_err(|_| self.free(address)) }.map(|()| address)
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {

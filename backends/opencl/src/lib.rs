@@ -9,6 +9,7 @@ mod memory;
 mod objects;
 mod queue;
 mod quirks;
+mod sharing;
 mod usm;
 
 pub use adapter::discover;

@@ -18,7 +18,7 @@ use opencl3::kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS;
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
 use opencl3::types::{cl_command_queue, cl_kernel};
 use parking_lot::Mutex;
-use rosehip_backend::{Error, MemoryKind, Pattern, Result};
+use rosehip_backend::{Error, MemoryKind, Pattern, Result, host};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -99,6 +99,8 @@ pub struct Memory {
     device: Device,
     usm: Option<Usm>,
     fine_flags: u64,
+    /// An allocation that may be [shared](crate::sharing) has pages of its own.
+    granularity: usize,
     relaxed_above: Option<u64>,
     /// A completed event, for a driver that keeps a copy in order only if it waits for one.
     before_copies: Option<Event>,
@@ -118,6 +120,7 @@ impl Memory {
             device,
             usm: (adapter.mechanism == Mechanism::Usm).then(|| Usm::of(adapter)).transpose()?,
             fine_flags: CL_MEM_SVM_FINE_GRAIN_BUFFER | if atomics { CL_MEM_SVM_ATOMICS } else { 0 },
+            granularity: if quirks.in_process { host::page() } else { 1 },
             relaxed_above: quirks.relaxed_above,
             before_copies: quirks.copies_early.then(completed).transpose()?,
             coarse: adapter.properties.lends_memory.then(coarse).transpose()?,
@@ -132,7 +135,9 @@ impl Memory {
     }
 
     pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<usize> {
-        let size = size.checked_add(kind.alignment()).ok_or(Error::OutOfMemory)?;
+        let alignment = kind.alignment().max(self.granularity);
+        let size = size.checked_next_multiple_of(self.granularity).and_then(|size| size.checked_add(alignment));
+        let size = size.ok_or(Error::OutOfMemory)?;
         let (device, context, status) = (self.device.id(), self.context.get(), &mut 0);
         let is_large = self.relaxed_above.is_some_and(|limit| size as u64 > limit);
         let properties = if is_large { RELAXED_LIMITS.as_ptr() } else { null() };
@@ -154,7 +159,7 @@ impl Memory {
         if start.is_null() {
             return Err(Error::OutOfMemory);
         }
-        let address = (start as usize).next_multiple_of(kind.alignment());
+        let address = (start as usize).next_multiple_of(alignment);
         if let Some(coarse) = coarse {
             coarse.adopt(start as usize, size).inspect_err(|_| _ = self.loader.clSVMFree(context, start))?;
         } else {

@@ -1,7 +1,7 @@
 //! One device: its driver, its streams and its settings.
 
 use crate::memory::{self, Heap, Pools, Region};
-use crate::stream::{Role, Stream};
+use crate::stream::{Role, Stream, writing_directly};
 use crate::{Error, Result, ensure, handles, lazily, runtime};
 use parking_lot::{Mutex, RwLock};
 use rosehip_abi::*;
@@ -151,6 +151,7 @@ impl Device {
 
     pub(crate) fn write(&self, address: usize, bytes: &[u8]) -> Result {
         let copy = Copy::linear(address, bytes.as_ptr() as usize, bytes.len());
+        let _writing = writing_directly();
         // SAFETY: callers pass a range within this device's memory, and `bytes` outlives the copy.
         Ok(unsafe { self.own_queue()?.copy_now(&copy) }?)
     }
@@ -162,7 +163,7 @@ impl Device {
     }
 
     pub(crate) fn clear(&self, address: usize, size: usize) -> Result {
-        let queue = self.own_queue()?;
+        let (queue, _writing) = (self.own_queue()?, writing_directly());
         // SAFETY: callers pass a range within this device's memory, which outlives the wait below.
         unsafe { queue.submit(Op::Fill(&Fill::zeros(address, size))) }?;
         Ok(queue.finish()?)

@@ -6,7 +6,8 @@
 //! # Locks
 //!
 //! None is held across a wait, a kernel build or a user's callback. They nest only in this order: a capture, a graph,
-//! a node, a stream's state, a pool, a device's own locks, then the tables of allocations and handles.
+//! a node, a stream's state, a pool, a device's own locks, then the tables of allocations and handles. `stream::pause`
+//! breaks both rules, and is safe because it gives up at a deadline.
 //!
 //! # Addresses
 //!

@@ -5,6 +5,7 @@ use super::{Handle, MEMORY, system_error};
 use crate::device::Device;
 use crate::memory::{Allocation, Kind, Owner, unlist};
 use crate::runtime::Runtime;
+use crate::stream::while_paused;
 use crate::{Error, Result, ensure, graph, lazily};
 use parking_lot::Mutex;
 use rosehip_abi::*;
@@ -46,7 +47,11 @@ pub fn export_memory(address: usize) -> Result<hipIpcMemHandle_t> {
     };
     let offer = lazily(&found.offer, || {
         let (start, size) = block.in_driver();
-        Offer::new(found.device.driver()?.export(start)?, [start, size, found.base - start, found.size]).map(Box::new)
+        let driver = found.device.driver()?;
+        // SAFETY: the range is the driver's allocation, and a device in this process is paused.
+        let export = || unsafe { driver.export(start, size) };
+        let file = if found.device.properties().in_process { while_paused(export)? } else { export() }?;
+        Offer::new(file, [start, size, found.base - start, found.size]).map(Box::new)
     })?;
     let handle = Handle { tag: MEMORY, name: offer.0, offset: (address - found.base) as u64 };
     Ok(hipIpcMemHandle_t { reserved: handle.encode() })

@@ -5,9 +5,9 @@
 
 use super::exchange::Offer;
 use super::{EVENT, Handle, system_error};
-use crate::memory::blank_file;
 use crate::{Result, ensure};
 use rosehip_abi::*;
+use rosehip_backend::host::blank_file;
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;

@@ -2,18 +2,14 @@
 //!
 //! Physical memory is an anonymous file, and a reserved range is an inaccessible mapping that parts of files replace.
 
+use rosehip_backend::host::{blank_file, page};
 use rosehip_backend::{Access, AddressSpace, Error, Pages, Result, own};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 
 pub struct HostPages;
-
-fn page() -> usize {
-    // SAFETY: the call only returns a number.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
 
 /// Whether the process has memory at every address of a range.
 pub fn is_mapped(start: usize, end: usize) -> bool {
@@ -22,25 +18,8 @@ pub fn is_mapped(start: usize, end: usize) -> bool {
     unsafe { libc::msync(start as *mut _, end - start, libc::MS_ASYNC) == 0 }
 }
 
-/// A file of zeros that lives in memory, and has no name.
-pub fn blank_file(size: usize) -> io::Result<File> {
-    // SAFETY: the name has a terminator, and nothing else owns the new descriptor.
-    let file = unsafe {
-        match libc::memfd_create(c"rosehip".as_ptr(), libc::MFD_CLOEXEC) {
-            ..0 => return Err(io::Error::last_os_error()),
-            descriptor => File::from_raw_fd(descriptor),
-        }
-    };
-    file.set_len(size as u64).map(|()| file)
-}
-
-fn last_error() -> Error {
-    let error = io::Error::last_os_error();
-    if error.kind() == io::ErrorKind::OutOfMemory { Error::OutOfMemory } else { Error::Driver(error.to_string()) }
-}
-
 fn check(status: i32) -> Result<()> {
-    if status == 0 { Ok(()) } else { Err(last_error()) }
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error().into()) }
 }
 
 /// Makes an inaccessible mapping, of `file` or of nothing.
@@ -54,7 +33,7 @@ unsafe fn map(address: usize, size: usize, flags: i32, file: Option<&File>) -> R
     };
     // SAFETY: the call replaces no memory but what the caller vouches for.
     match unsafe { libc::mmap(address as _, size, libc::PROT_NONE, flags | sharing, descriptor, 0) } {
-        libc::MAP_FAILED => Err(last_error()),
+        libc::MAP_FAILED => Err(io::Error::last_os_error().into()),
         mapped => Ok(mapped as usize),
     }
 }

@@ -14,7 +14,6 @@ pub use advice::{advise, attach, prefetch, range_attribute};
 pub use array::{Array, Format, Mipmap};
 pub use attributes::{pointer_attribute, pointer_attributes, set_pointer_attribute};
 pub(crate) use block::{Block, Heap};
-pub(crate) use host_pages::blank_file;
 pub use mapping::{Physical, VirtualRange};
 pub(crate) use pool::Pools;
 pub use pool::{Pool, free_async};

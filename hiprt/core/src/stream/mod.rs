@@ -6,12 +6,14 @@
 mod command;
 mod helper;
 mod launches;
+mod pause;
 mod reports;
 mod submit;
 mod transfers;
 
 pub use command::{Command, HostCall, ValueOp};
 pub(crate) use helper::in_callback;
+pub(crate) use pause::{while_paused, writing_directly};
 
 use crate::device::Device;
 use crate::graph::{self, Capture};

@@ -1,6 +1,6 @@
 //! A stream's copies, fills and operations on single words, and which of them the host waits for.
 
-use super::{Command, Stream, ValueOp};
+use super::{Command, Stream, ValueOp, writing_directly};
 use crate::device::Device;
 use crate::memory::{Copy, Fill, Home, Place};
 use crate::{Result, ensure, graph, runtime};
@@ -72,7 +72,7 @@ impl Stream {
             self.submit_copy(copy)?;
             return self.synchronize();
         }
-        let number = self.submitted.load(Acquire);
+        let (number, writing) = (self.submitted.load(Acquire), writing_directly());
         // SAFETY: both sides were checked or are the caller's own, and the call lasts as long as the copy.
         unsafe {
             if self.completed.load(Acquire) >= number {
@@ -81,6 +81,7 @@ impl Stream {
                 self.queue.copy_and_wait(&copy.raw())
             }
         }?;
+        drop(writing);
         let own = self.settle(number);
         // That has shown how far the streams that this one follows are complete.
         self.followed(Stream::is_unsettled).map(|stream| stream.settle(0)).fold(own, Result::and)
