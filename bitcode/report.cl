@@ -33,6 +33,9 @@ global ulong *__rosehip_print_begin(uint bytes, uint stream) {
   return put_header((global ulong *)(report + 1) + start / 8, bytes, stream);
 }
 
+// The result under -mprintf-kind=buffered.
+int __rosehip_print_status(global const ulong *items) { return items ? 0 : -1; }
+
 global ulong *__rosehip_print_word(global ulong *cursor, uint kind, ulong bits) {
   if (!cursor)
     return 0;

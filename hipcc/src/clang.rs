@@ -83,6 +83,9 @@ impl Clang {
         let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
+        if request.buffered_printf {
+            flags.extend(arguments!["-Xarch_device", "-D__ROSEHIP_BUFFERED_PRINTF__"]);
+        }
         if request.wavefront_64 {
             // The prelude records the width in the bitcode, where the device linker reads it.
             flags.push("-D__AMDGCN_WAVEFRONT_SIZE=64".into());

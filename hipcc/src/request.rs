@@ -28,7 +28,6 @@ const IGNORED: &[&str] = &[
     "-mno-tgsplit",
     "-mno-unsafe-fp-atomics",
     "-mno-xnack",
-    "-mprintf-kind=",
     "-msram-ecc",
     "-mtgsplit",
     "-munsafe-fp-atomics",
@@ -77,6 +76,7 @@ pub struct Request {
     pub has_inputs: bool,
     pub has_hip: bool,
     pub wavefront_64: bool,
+    pub buffered_printf: bool,
     pub shows_version: bool,
     output: Option<PathBuf>,
     stops_early: bool,
@@ -148,6 +148,7 @@ impl Request {
         match flag {
             "--genco" => self.add_flag("--offload-device-only", "--offload-device-only".into()),
             "-mwavefrontsize64" | "-mno-wavefrontsize64" => self.wavefront_64 = flag == "-mwavefrontsize64",
+            _ if flag.starts_with("-mprintf-kind=") => self.buffered_printf = flag.ends_with("=buffered"),
             _ if is_ignored(flag) => {}
             _ => {
                 self.has_inputs |= flag.starts_with("-l") || flag.starts_with("-Wl,");

@@ -3,7 +3,11 @@
 #pragma once
 
 extern "C" {
+#ifdef __ROSEHIP_BUFFERED_PRINTF__
+__attribute__((device, format(printf, 1, 2))) int printf(const char *, ...) __asm__("__rosehip_buffered_printf");
+#else
 __attribute__((device, format(printf, 1, 2))) int printf(const char *, ...);
+#endif
 __attribute__((device, format(printf, 1, 2))) int __rosehip_eprintf(const char *, ...);
 __attribute__((device, noreturn)) void __rosehip_assert_failed(void);
 

@@ -12,6 +12,13 @@ use rosehip_image::report;
 const NOT_TEXT: u64 = i32::MIN as u32 as u64;
 const NO_LIMIT: u64 = i32::MAX as u64;
 
+/// Each function that prints, its stream, and the helper that works out its result.
+const FUNCTIONS: [(&str, u32, &str); 3] = [
+    ("printf", report::STDOUT, "__rosehip_print_length"),
+    ("__rosehip_buffered_printf", report::STDOUT, "__rosehip_print_status"),
+    ("__rosehip_eprintf", report::STDERR, "__rosehip_print_length"),
+];
+
 enum Item<'c> {
     Word {
         kind: u32,
@@ -44,12 +51,12 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
 /// Says whether there were any.
 pub fn replace(module: &Module<'_>) -> Result<bool, Error> {
     let mut found = false;
-    for (name, stream) in [("printf", report::STDOUT), ("__rosehip_eprintf", report::STDERR)] {
+    for (name, stream, result) in FUNCTIONS {
         let Some(function) = module.function(name).filter(|function| function.is_declaration()) else { continue };
         for call in function.users().into_iter().filter(|user| user.callee() == Some(function)) {
             let items = write_record(module, call, stream)?;
             if !call.users().is_empty() {
-                call.replace_with(module.call(&Editor::before(call), "__rosehip_print_length", call.ty(), &[items]));
+                call.replace_with(module.call(&Editor::before(call), result, call.ty(), &[items]));
             }
             call.erase();
             found = true;
