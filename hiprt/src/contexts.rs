@@ -12,6 +12,8 @@ pub extern "C" fn hipCtxCreate(context: Out<hipCtx_t>, flags: c_uint, device: hi
         let (context, device) =
             (context.required()?, runtime.device(device).map_err(|error| error.with_code(hipErrorInvalidValue))?);
         set_flags(device, flags)?;
+        // Unlike `hipSetDeviceFlags`, this keeps those that have no effect too.
+        device.settings.lock().flags = flags;
         runtime.push_context(device)?;
         context.set(device.context())
     })

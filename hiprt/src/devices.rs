@@ -230,7 +230,11 @@ pub extern "C" fn hipDeviceGetCacheConfig(config: Out<hipFuncCache_t>) -> hipErr
 #[unsafe(no_mangle)]
 pub extern "C" fn hipDeviceSetCacheConfig(config: hipFuncCache_t) -> hipError_t {
     entry("hipDeviceSetCacheConfig", |runtime| {
-        check_cache(config).map(|config| runtime.current().settings.lock().cache = config)
+        // AMD's runtime takes any value here.
+        if let Ok(config) = check_cache(config) {
+            runtime.current().settings.lock().cache = config;
+        }
+        Ok(())
     })
 }
 

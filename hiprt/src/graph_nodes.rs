@@ -70,7 +70,10 @@ pub extern "C" fn hipGraphMemcpyNodeGetParams(node: hipGraphNode_t, parameters: 
 /// Changes a node that copies a box.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGraphMemcpyNodeSetParams(node: hipGraphNode_t, parameters: In<hipMemcpy3DParms>) -> hipError_t {
-    entry("hipGraphMemcpyNodeSetParams", |_| Node::get(node)?.set_operation(Operation::copy(parameters.get()?)?))
+    entry("hipGraphMemcpyNodeSetParams", |_| {
+        let operation = Operation::copy(parameters.get()?)?;
+        Node::get(node)?.set_operation(operation)
+    })
 }
 
 /// Adds a node that copies a box, as the driver API describes it.

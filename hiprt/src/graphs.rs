@@ -184,10 +184,10 @@ pub extern "C" fn hipDeviceSetGraphMemAttribute(
     })
 }
 
-/// Stops counting freed graph memory as reserved. The memory itself goes with its graph.
+/// Has nothing to release, since a node's memory goes with its graph.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipDeviceGraphMemTrim(device: c_int) -> hipError_t {
-    entry("hipDeviceGraphMemTrim", |runtime| runtime.device(device).map(|device| device.trim_graph_memory()))
+    entry("hipDeviceGraphMemTrim", |runtime| runtime.device(device).map(drop))
 }
 
 /// Makes a counted object whose destructor runs when the count reaches zero.

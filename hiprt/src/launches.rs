@@ -2,7 +2,7 @@
 
 use crate::entry::{entry, unsupported, without_device};
 use rosehip_abi::*;
-use rosehip_core::code::{Arguments, Function, Launch, Shape};
+use rosehip_core::code::{Arguments, Function, Launch, MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES, Shape};
 use rosehip_core::event::Event;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
@@ -140,6 +140,11 @@ pub extern "C" fn hipLaunchCooperativeKernel(
     stream: hipStream_t,
 ) -> hipError_t {
     entry("hipLaunchCooperativeKernel", |runtime| {
+        ensure!(
+            shared_bytes <= MAX_SHARED_BYTES,
+            hipErrorCooperativeLaunchTooLarge,
+            "no block has so much shared memory"
+        );
         let (shape, arguments) =
             (Shape::new(grid, block, shared_bytes as usize), Arguments::Pointers(arguments.input()));
         launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
@@ -320,10 +325,7 @@ pub extern "C" fn hipConfigureCall(grid: dim3, block: dim3, shared_bytes: usize,
 pub extern "C" fn hipSetupArgument(value: In<c_void>, size: usize, offset: usize) -> hipError_t {
     entry("hipSetupArgument", |_| {
         let value = value.cast::<u8>().slice(size)?;
-        ensure!(
-            offset.saturating_add(size) <= rosehip_core::code::MAX_ARGUMENT_BYTES as usize,
-            "the arguments are too large"
-        );
+        ensure!(offset.saturating_add(size) <= MAX_ARGUMENT_BYTES as usize, "the arguments are too large");
         CONFIGURATIONS.with(|stack| {
             let mut stack = stack.borrow_mut();
             let arguments =

@@ -27,7 +27,7 @@ const char *const ACCEPTED[] = {
     "hip(ChooseDevice.* wanted|Graph.*HostNode.* parameters) garbage",
     // AMD's runtime ignores these.
     "hip(StreamWriteValue..|Ext.*LaunchKernel|GraphDebugDotPrint) flags .*",
-    "hip(MemAdvise device|DrvGraph.* context) .*",
+    "hip(MemAdvise device|DrvGraph.* context|DeviceSetCacheConfig config) .*",
     "hip.*UserObject.* object (wild|foreign|stale)",
 };
 

@@ -36,6 +36,13 @@ int run(hipGraphExec_t executable) {
   return take(value);
 }
 
+bool dotShows(hipGraph_t graph, const char *text) {
+  HIP(hipGraphDebugDotPrint(graph, "graph.dot", hipGraphDebugDotFlagsVerbose));
+  std::stringstream dot;
+  dot << std::ifstream("graph.dot").rdbuf();
+  return dot.str().find(text) != std::string::npos;
+}
+
 void edgesDecideTheOrder() {
   hipGraph_t graph = newGraph(), child = newGraph(), clone;
   hipGraphNode_t last = addAppend(graph, 4), first = addAppend(graph, 1), middle, twin;
@@ -54,6 +61,12 @@ void edgesDecideTheOrder() {
   hipKernelNodeParams kept;
   HIP(hipGraphKernelNodeGetParams(last, &kept));
   WANT(kept.func == (void *)append && *(int *)kept.kernelParams[1] == 4);
+  if (runsInProcess()) {
+    hipKernelNodeAttrValue given = {.cooperative = 2}, read;
+    HIP(hipGraphKernelNodeSetAttribute(twin, hipKernelNodeAttributeCooperative, &given));
+    HIP(hipGraphKernelNodeGetAttribute(twin, hipKernelNodeAttributeCooperative, &read));
+    WANT(read.cooperative == 2);
+  }
   hipGraphNode_t culprit;
   hipGraphExecUpdateResult result;
   HIP(hipGraphExecUpdate(executable, clone, &culprit, &result));
@@ -70,10 +83,7 @@ void edgesDecideTheOrder() {
   FAILS(hipGraphExecUpdate(executable, clone, &culprit, &result), hipErrorGraphExecUpdateFailure);
   WANT(result == hipGraphExecUpdateErrorTopologyChanged);
 
-  HIP(hipGraphDebugDotPrint(graph, "graph.dot", hipGraphDebugDotFlagsVerbose));
-  std::stringstream dot;
-  dot << std::ifstream("graph.dot").rdbuf();
-  WANT(dot.str().find("append(int*, int)") != std::string::npos && dot.str().find("->") != std::string::npos);
+  WANT(dotShows(graph, "append(int*, int)") && dotShows(graph, "->"));
   HIP(hipGraphAddDependencies(graph, &last, &first, 1));
   FAILS(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0), hipErrorInvalidValue);
 }
@@ -138,6 +148,49 @@ void captureSpansStreams() {
   WANT(!graph && take(value) == 0);
 }
 
+void aJoinOutlastsAChangeOfDependencies() {
+  hipStream_t side = newStream();
+  hipEvent_t event = newEvent();
+  hipGraph_t graph;
+  HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  HIP(hipEventRecord(event, stream));
+  HIP(hipStreamWaitEvent(side, event));
+  append<<<1, 1, 0, side>>>(value, 6);
+  HIP(hipEventRecord(event, side));
+  HIP(hipStreamWaitEvent(stream, event));
+  HIP(hipStreamUpdateCaptureDependencies(stream, nullptr, 0, hipStreamSetCaptureDependencies));
+  HIP(hipStreamEndCapture(stream, &graph));
+  WANT(run(instantiate(graph)) == 6);
+}
+
+__device__ int variable;
+
+void copyNodesCheckTheirEnds() {
+  hipGraph_t graph = newGraph();
+  hipGraphNode_t node;
+  int source[2] = {8, 9};
+  hipMemcpy3DParms row = {.srcPtr = {source}, .dstPtr = {value}, .extent = {4, 1, 1}, .kind = hipMemcpyHostToDevice};
+  HIP(hipGraphAddMemcpyNode(&node, graph, nullptr, 0, &row));
+  WANT(run(instantiate(graph)) == 8 && dotShows(graph, "HtoD"));
+  row.extent.height = 2;
+  FAILS(hipGraphMemcpyNodeSetParams(node, &row), hipErrorInvalidPitchValue);
+  HIP_MEMCPY3D narrow = {.srcMemoryType = hipMemoryTypeHost, .srcHost = source, .srcPitch = 2};
+  narrow.dstMemoryType = hipMemoryTypeDevice, narrow.dstDevice = value;
+  narrow.WidthInBytes = 4, narrow.Height = narrow.Depth = 1;
+  FAILS(hipDrvGraphMemcpyNodeSetParams(node, &narrow), hipErrorInvalidPitchValue);
+  FAILS(hipDrvMemcpy3D(&narrow), hipErrorInvalidValue);
+  // The host's address for a variable holds none of its data.
+  FAILS(hipGraphMemcpyNodeSetParamsFromSymbol(node, &variable, &variable, 4, 0, hipMemcpyDeviceToDevice),
+        hipErrorInvalidValue);
+  FAILS(hipMemcpy(value, &variable, 4, hipMemcpyDeviceToDevice), hipErrorInvalidValue);
+}
+
+size_t figure(hipGraphMemAttributeType attribute) {
+  size_t bytes;
+  HIP(hipDeviceGetGraphMemAttribute(0, attribute, &bytes));
+  return bytes;
+}
+
 void eventsAndMemoryOutliveALaunch() {
   hipGraph_t graph = newGraph();
   hipMemAllocNodeParams allocation = {
@@ -164,7 +217,9 @@ void eventsAndMemoryOutliveALaunch() {
   HIP(hipGraphDestroy(graph));
   gate.open();
   WANT(take(static_cast<int *>(allocation.dptr)) == 3);
+  WANT(figure(hipGraphMemAttrUsedMemCurrent) == 4 && figure(hipGraphMemAttrReservedMemCurrent) == 4);
   HIP(hipFree(allocation.dptr));
+  WANT(figure(hipGraphMemAttrReservedMemCurrent) == 0 && figure(hipGraphMemAttrReservedMemHigh) == 4);
   FAILS(hipFree(allocation.dptr), hipErrorInvalidValue);
 }
 
@@ -217,6 +272,8 @@ int main() {
   edgesDecideTheOrder();
   aLongChainKeepsItsOrder();
   captureSpansStreams();
+  aJoinOutlastsAChangeOfDependencies();
+  copyNodesCheckTheirEnds();
   eventsAndMemoryOutliveALaunch();
   userObjectsLastAsLongAsLaunches();
 }

@@ -92,6 +92,11 @@ void hostMemory(bool inProcess) {
   };
   HIP(hipMemAdvise(managed, 8192, hipMemAdviseSetPreferredLocation, hipCpuDeviceId));
   WANT(preferred(8192) == hipCpuDeviceId && preferred(8193) == hipInvalidDeviceId);
+  int users[2];
+  HIP(hipMemAdvise(managed, 4, hipMemAdviseSetAccessedBy, hipCpuDeviceId));
+  HIP(hipMemAdvise(managed, 4, hipMemAdviseSetAccessedBy, 0));
+  HIP(hipMemRangeGetAttribute(users, sizeof users, hipMemRangeAttributeAccessedBy, managed, 4));
+  WANT(users[0] == 0 && users[1] == hipCpuDeviceId);
   FAILS(hipMemAdvise(zeroed(), 4, hipMemAdviseSetReadMostly, 0), hipErrorInvalidValue);
   HIP(hipHostFree(pinned));
   HIP(hipFree(managed));
@@ -151,6 +156,14 @@ void boxes() {
   FAILS(hipMemcpy2D(part, 4, pitched.ptr, pitched.pitch, 8, 2, hipMemcpyDeviceToHost), hipErrorInvalidPitchValue);
 }
 
+void aMipmapIsFreedOnce() {
+  hipMipmappedArray_t mipmap;
+  hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  HIP(hipMallocMipmappedArray(&mipmap, &format, {4, 4, 0}, 2, 0));
+  HIP(hipFreeMipmappedArray(mipmap));
+  FAILS(hipFreeMipmappedArray(mipmap), hipErrorContextIsDestroyed);
+}
+
 void reusedHostMemoryIsClear() {
   for (int round = 0; round < 2; round++) {
     int *pinned, *managed;
@@ -179,8 +192,8 @@ void synchronousMemory() {
 }
 
 void pools() {
-  hipMemPoolProps properties = {
-      hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}};
+  // The types of handle matter only to an export.
+  hipMemPoolProps properties = {hipMemAllocationTypePinned, hipMemHandleTypeWin32, {hipMemLocationTypeDevice, 0}};
   hipMemPool_t pool;
   HIP(hipMemPoolCreate(&pool, &properties));
   auto figure = [&](hipMemPoolAttr attribute) {
@@ -235,6 +248,7 @@ void virtualMemory(bool inProcess) {
           hipErrorNotSupported);
   }
   int *range;
+  FAILS(hipMemAddressReserve((void **)&range, page - 1, 0, nullptr, 0), hipErrorOutOfMemory);
   HIP(hipMemAddressReserve((void **)&range, 2 * page, 1 << 20, nullptr, 0));
   WANT(uintptr_t(range) % (1 << 20) == 0);
   HIP(hipMemMap(range, page, 0, memory, 0));
@@ -272,6 +286,7 @@ int main() {
   hostMemory(inProcess);
   pageableCopiesTakeTheOldBytes();
   boxes();
+  aMipmapIsFreedOnce();
   reusedHostMemoryIsClear();
   synchronousMemory();
   pools();

@@ -43,6 +43,7 @@ void modules() {
   HIP(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
   FAILS(hipModuleLaunchCooperativeKernel(scale, blocks + 1, 1, 1, 4, 1, 1, 0, nullptr, arguments),
         cooperates ? hipErrorCooperativeLaunchTooLarge : hipErrorNotSupported);
+  FAILS(hipLaunchCooperativeKernel(append, 1, 1, arguments, 1 << 20, nullptr), hipErrorCooperativeLaunchTooLarge);
   // The kernel has not started when its module is unloaded.
   HIP(hipLaunchHostFunc(nullptr, [](void *) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }, nullptr));
   HIP(hipExtModuleLaunchKernel(scale, 8, 1, 1, 4, 1, 1, 0, nullptr, arguments, nullptr));
@@ -62,7 +63,10 @@ void aModuleOutlivesItsContext() {
   hipCtx_t context;
   hipModule_t module;
   hipFunction_t scale;
-  HIP(hipCtxCreate(&context, 0, 0));
+  unsigned flags;
+  HIP(hipCtxCreate(&context, hipDeviceMapHost, 0));
+  HIP(hipGetDeviceFlags(&flags));
+  WANT(flags == hipDeviceMapHost);
   HIP(hipModuleLoad(&module, "module.co"));
   HIP(hipModuleGetFunction(&scale, module, "scale"));
   for (int round = 0; round < 2; round++) {

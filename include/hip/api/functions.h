@@ -967,7 +967,7 @@ hipError_t hipDeviceGetGraphMemAttribute(int device, hipGraphMemAttributeType at
 // Clears a high mark for graph memory.
 hipError_t hipDeviceSetGraphMemAttribute(int device, hipGraphMemAttributeType attribute, void *value);
 
-// Stops counting freed graph memory as reserved. The memory itself goes with its graph.
+// Has nothing to release, since a node's memory goes with its graph.
 hipError_t hipDeviceGraphMemTrim(int device);
 
 // Makes a counted object whose destructor runs when the count reaches zero.

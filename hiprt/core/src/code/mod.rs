@@ -12,9 +12,10 @@ pub use function::Function;
 pub use launch::{Arguments, Launch, Shape};
 pub use module::Module;
 pub(crate) use module::{reset_variables, warp_size};
+pub(crate) use registry::is_symbol;
 pub use registry::{register_function, register_managed, register_texture, register_variable, symbol};
 pub(crate) use registry::{texture_named, texture_variables};
-pub use rosehip_image::launch::MAX_ARGUMENT_BYTES;
+pub use rosehip_image::launch::{MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES};
 
 /// A kernel's or variable's name as its author wrote it.
 fn demangled(name: &str) -> String {

@@ -48,6 +48,10 @@ pub fn function(address: usize) -> Option<Arc<Function>> {
     FUNCTIONS.read().get(&address)?.first().cloned()
 }
 
+pub(crate) fn is_symbol(address: usize) -> bool {
+    VARIABLES.read().contains_key(&address)
+}
+
 /// The address and size on a device of the variable that the host knows by `address`.
 pub fn symbol(device: &'static Device, address: usize) -> Result<(usize, usize)> {
     let variable = VARIABLES.read().get(&address).and_then(|all| all.first().cloned());

@@ -40,6 +40,8 @@ struct State {
 struct Member {
     stream: Arc<Stream>,
     frontier: Vec<usize>,
+    /// The nodes that the program has taken off the frontier.
+    dropped: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -82,9 +84,13 @@ pub fn refuse_during_capture() -> Result {
 }
 
 impl State {
-    fn frontier(&mut self, stream: &Stream) -> Result<&mut Vec<usize>> {
+    fn member(&mut self, stream: &Stream) -> Result<&mut Member> {
         let member = self.members.iter_mut().find(|member| std::ptr::eq(&*member.stream, stream));
-        Ok(&mut member.ok_or(Error::new(hipErrorIllegalState, "the stream is not capturing"))?.frontier)
+        member.ok_or(Error::new(hipErrorIllegalState, "the stream is not capturing"))
+    }
+
+    fn frontier(&mut self, stream: &Stream) -> Result<&mut Vec<usize>> {
+        Ok(&mut self.member(stream)?.frontier)
     }
 }
 
@@ -107,7 +113,7 @@ impl Capture {
         ensure!(stream.capture().is_none(), hipErrorIllegalState, "the stream is already capturing");
         let borrowed = into.is_some();
         let (graph, after) = into.unwrap_or_else(|| (Graph::create(), &[]));
-        let members = vec![Member { stream: stream.clone(), frontier: graph.members(after)? }];
+        let members = vec![Member { stream: stream.clone(), frontier: graph.members(after)?, dropped: Vec::new() }];
         let state = Mutex::new(State { status: hipStreamCaptureStatusActive, members });
         let capture = Arc::new(Self { id: handles::fresh(), graph, borrowed, mode, thread: this_thread(), state });
         OPEN.lock().push(capture.clone());
@@ -174,9 +180,9 @@ impl Capture {
     pub fn change_frontier(&self, stream: &Stream, nodes: &[hipGraphNode_t], replace: bool) -> Result {
         let nodes = self.graph.members(nodes)?;
         let mut state = self.active()?;
-        let frontier = state.frontier(stream)?;
+        let Member { frontier, dropped, .. } = state.member(stream)?;
         if replace {
-            frontier.clear();
+            dropped.append(frontier);
         }
         widen(frontier, &nodes);
         Ok(())
@@ -218,12 +224,12 @@ impl Capture {
         self.check(&self.close()).inspect_err(|_| self.discard()).map(|()| &*self.graph)
     }
 
-    /// Every other stream's work must lead to the first stream's.
+    /// Every other stream's work must lead to the first stream's, or have done so before its frontier was replaced.
     fn check(&self, state: &State) -> Result {
         let active = state.status == hipStreamCaptureStatusActive;
         ensure!(active, hipErrorStreamCaptureInvalidated, "an earlier error has spoiled the capture");
         let mut joined = FxHashSet::default();
-        let mut pending = state.members[0].frontier.clone();
+        let mut pending = [&state.members[0].frontier[..], &state.members[0].dropped].concat();
         while let Some(handle) = pending.pop() {
             if let Some(node) = self.graph.member(handle as hipGraphNode_t).ok().filter(|_| joined.insert(handle)) {
                 pending.extend(&*node.dependencies.lock());
@@ -256,7 +262,7 @@ impl CapturedPoint {
         }
         let mut state = capture.active()?;
         if current.is_none() {
-            state.members.push(Member { stream: stream.clone(), frontier: Vec::new() });
+            state.members.push(Member { stream: stream.clone(), frontier: Vec::new(), dropped: Vec::new() });
             stream.set_capture(Some(capture.clone()));
         }
         widen(state.frontier(stream)?, &self.frontier);

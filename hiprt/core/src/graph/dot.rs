@@ -1,6 +1,7 @@
 //! A graph in Graphviz's language.
 
 use super::{Graph, Operation};
+use crate::memory::{Array, Home, Place};
 use crate::stream::Command;
 use rosehip_backend::Extent;
 
@@ -28,6 +29,15 @@ impl Graph {
     }
 }
 
+/// An array, a device or the host.
+fn letter(place: Place) -> char {
+    match place.home {
+        Home::Device(_) if Array::holds(place.rows.address) => 'A',
+        Home::Device(_) => 'D',
+        _ => 'H',
+    }
+}
+
 fn label(operation: &Operation) -> (String, String) {
     let size = |Extent { width, height, depth }| format!("{width} x {height} x {depth} bytes");
     let (title, parameters) = match &operation.command {
@@ -38,7 +48,9 @@ fn label(operation: &Operation) -> (String, String) {
         }
         Command::Empty => ("EMPTY", String::new()),
         Command::Copy(copy) => {
-            ("MEMCPY", format!("{:#x} to {:#x}, {}", copy.src.rows.address, copy.dst.rows.address, size(copy.extent)))
+            let parameters =
+                format!("{:#x} to {:#x}, {}", copy.src.rows.address, copy.dst.rows.address, size(copy.extent));
+            return (format!("MEMCPY\n{}to{}", letter(copy.src), letter(copy.dst)), parameters);
         }
         Command::Fill(fill) => {
             ("MEMSET", format!("{:#x} at {:#x}, {}", fill.pattern.value, fill.dst.rows.address, size(fill.extent)))

@@ -19,13 +19,13 @@ pub struct GraphMemory {
     has_free_node: AtomicBool,
 }
 
-/// A device's graph memory that is allocated now, and the high and current figures that a program can ask for.
+/// A device's graph memory that is allocated now, and the figures that a program can ask for. As on AMD's platform,
+/// what has been freed does not count as reserved.
 #[derive(Default)]
 pub struct MemoryUse {
     allocated: FxHashMap<usize, Arc<GraphMemory>>,
     used: usize,
     used_high: usize,
-    reserved: usize,
     reserved_high: usize,
 }
 
@@ -62,9 +62,8 @@ impl GraphMemory {
             return Ok(());
         }
         all.used += self.size;
-        all.reserved = all.reserved.max(all.used);
         all.used_high = all.used_high.max(all.used);
-        all.reserved_high = all.reserved_high.max(all.reserved);
+        all.reserved_high = all.reserved_high.max(all.used);
         Ok(())
     }
 
@@ -86,9 +85,8 @@ impl Device {
     pub fn graph_memory_attribute(&self, attribute: hipGraphMemAttributeType) -> Result<usize> {
         let all = self.graph_memory.lock();
         match attribute {
-            hipGraphMemAttrUsedMemCurrent => Ok(all.used),
+            hipGraphMemAttrUsedMemCurrent | hipGraphMemAttrReservedMemCurrent => Ok(all.used),
             hipGraphMemAttrUsedMemHigh => Ok(all.used_high),
-            hipGraphMemAttrReservedMemCurrent => Ok(all.reserved),
             hipGraphMemAttrReservedMemHigh => Ok(all.reserved_high),
             _ => Err(Error::invalid("there is no such attribute")),
         }
@@ -101,10 +99,5 @@ impl Device {
             _ => return Err(Error::invalid("the attribute cannot be set to that")),
         }
         Ok(())
-    }
-
-    pub fn trim_graph_memory(&self) {
-        let mut all = self.graph_memory.lock();
-        all.reserved = all.used;
     }
 }

@@ -17,6 +17,8 @@ pub struct Operation {
     given: Arc<Given>,
     window: Window,
     priority: c_int,
+    /// What the program gave for true.
+    cooperative: c_int,
 }
 
 enum Given {
@@ -66,7 +68,7 @@ impl From<Command> for Operation {
 
 impl Operation {
     fn new(command: Command, given: Given) -> Self {
-        Self { command, given: Arc::new(given), window: Window::default(), priority: 0 }
+        Self { command, given: Arc::new(given), window: Window::default(), priority: 0, cooperative: 1 }
     }
 
     pub fn kernel(device: &'static Device, given: In<hipKernelNodeParams>) -> Result<Self> {
@@ -83,7 +85,7 @@ impl Operation {
     }
 
     pub fn driver_copy(given: HIP_MEMCPY3D) -> Result<Self> {
-        Ok(Self::new(Command::Copy(Copy::from_driver(&given)?), Given::DriverCopy(given)))
+        Ok(Self::new(Command::Copy(Copy::from_driver_node(&given)?), Given::DriverCopy(given)))
     }
 
     pub fn linear_copy(copy: Copy) -> Result<Self> {
@@ -207,7 +209,7 @@ impl Operation {
         if let (Command::Launch(old), Command::Launch(launch)) = (&self.command, &mut new.command) {
             *launch = launch.again(old.device, old.cooperative)?;
         }
-        Ok(Self { window: self.window.clone(), priority: self.priority, ..new })
+        Ok(Self { window: self.window.clone(), priority: self.priority, cooperative: self.cooperative, ..new })
     }
 
     /// Whether an executable graph's node may change from this to `new`, which must keep to the same devices.
@@ -315,7 +317,7 @@ impl Operation {
         let mut value = hipLaunchAttributeValue::default();
         match attribute {
             hipLaunchAttributeAccessPolicyWindow => value.accessPolicyWindow = self.window.0,
-            hipLaunchAttributeCooperative => value.cooperative = launch.cooperative.into(),
+            hipLaunchAttributeCooperative => value.cooperative = if launch.cooperative { self.cooperative } else { 0 },
             hipLaunchAttributePriority => value.priority = self.priority,
             _ => return Err(Error::invalid("there is no such attribute")),
         }
@@ -332,7 +334,9 @@ impl Operation {
                 self.window.0 = window;
             }
             hipLaunchAttributeCooperative => {
-                *launch = launch.again(launch.device, value.cast::<c_int>().get()? != 0)?
+                let given = value.cast().get()?;
+                *launch = launch.again(launch.device, given != 0)?;
+                self.cooperative = given;
             }
             hipLaunchAttributePriority => {
                 let priority = value.cast().get()?;
@@ -350,7 +354,7 @@ impl Operation {
             return Err(WRONG_TYPE);
         };
         *launch = launch.again(launch.device, other.cooperative)?;
-        (self.window, self.priority) = (from.window.clone(), from.priority);
+        (self.window, self.priority, self.cooperative) = (from.window.clone(), from.priority, from.cooperative);
         Ok(())
     }
 }

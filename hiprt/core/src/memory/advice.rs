@@ -120,7 +120,10 @@ pub fn range_attribute(
         hipMemRangeAttributeLastPrefetchLocation => vec![common(|hints| hints.prefetched)],
         hipMemRangeAttributeAccessedBy => {
             let everywhere = |device: &c_int| all.iter().all(|hints| hints.accessed_by.contains(device));
-            all[0].accessed_by.iter().copied().filter(everywhere).collect()
+            let mut devices: Vec<_> = all[0].accessed_by.iter().copied().filter(everywhere).collect();
+            // The host comes last.
+            devices.sort_by_key(|device| device.cast_unsigned());
+            devices
         }
         _ => return Err(Error::invalid("there is no such attribute")),
     };

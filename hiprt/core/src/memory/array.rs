@@ -118,6 +118,10 @@ impl Array {
         ARRAYS.get(handle as usize).ok_or(Error::new(hipErrorInvalidHandle, "that is not a live array"))
     }
 
+    pub(crate) fn holds(address: usize) -> bool {
+        !ARRAYS.find_all(|array| address.wrapping_sub(array.rows.address) < array.bytes().bytes()).is_empty()
+    }
+
     pub fn handle(&self) -> hipArray_t {
         self.handle as hipArray_t
     }
@@ -191,8 +195,10 @@ impl Mipmap {
     }
 
     pub fn destroy(handle: hipMipmappedArray_t) -> Result {
+        ensure!(!handle.is_null(), "the mipmapped array is null");
         graph::refuse_during_capture()?;
-        let mipmap = MIPMAPS.remove(handle as usize).ok_or(Error::invalid("that is not a live mipmapped array"))?;
+        let mipmap = MIPMAPS.remove(handle as usize);
+        let mipmap = mipmap.ok_or(Error::new(hipErrorContextIsDestroyed, "that is not a live mipmapped array"))?;
         retire(&mipmap.levels);
         Runtime::get().synchronize()
     }

@@ -195,7 +195,8 @@ impl VirtualRange {
 
     pub fn reserve(device: &'static Device, size: usize, alignment: usize, hint: usize) -> Result<usize> {
         let space = device.space_for_ranges()?;
-        ensure!(size > 0 && size.is_multiple_of(space.granularity()), "the size is not a multiple of the granularity");
+        let is_whole = size > 0 && size.is_multiple_of(space.granularity());
+        ensure!(is_whole, hipErrorOutOfMemory, "the size is not a multiple of the granularity");
         ensure!(alignment == 0 || alignment.is_power_of_two(), "the alignment is not a power of two");
         let start = space.reserve(size, alignment.max(space.granularity()), hint)?;
         EVER_RESERVED.store(true, Relaxed);

@@ -102,9 +102,7 @@ impl Pool {
 
     pub fn create(properties: &hipMemPoolProps) -> Result<Arc<Self>> {
         let device = Self::device_for(properties)?;
-        // Programs ask for a file that they never export. Exporting is what fails.
-        let known = [hipMemHandleTypeNone, hipMemHandleTypePosixFileDescriptor].contains(&properties.handleTypes);
-        ensure!(known, hipErrorNotSupported, "a pool cannot be shared outside the process");
+        // Programs ask for handles that they never export, or leave that field unset. Exporting is what fails.
         Ok(Self::new(device, if properties.maxSize == 0 { usize::MAX } else { properties.maxSize }))
     }
 

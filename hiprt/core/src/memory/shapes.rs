@@ -33,6 +33,12 @@ impl End {
         Self { position, ..self }
     }
 
+    /// A box of one row, at the start of its memory's first, needs no pitch.
+    fn spanning(self, extent: Extent) -> Self {
+        let needs_none = self.pitch == 0 && [extent.height, extent.depth] == [1; 2] && self.position[1..] == [0; 2];
+        if needs_none { Self { pitch: extent.width, ..self } } else { self }
+    }
+
     fn rows(&self, extent: Extent) -> Result<Rows> {
         let [x, y, z] = self.position;
         let fits = |start: usize, length, limit| start.checked_add(length).is_some_and(|end| end <= limit);
@@ -135,10 +141,16 @@ impl Copy {
             (dst, src) => dst.or(src).unwrap_or(1),
         };
         let hipExtent { width, height, depth } = given.extent;
-        Self::between(&dst, &src, Extent { width: width.saturating_mul(element), height, depth }, given.kind)
+        let extent = Extent { width: width.saturating_mul(element), height, depth };
+        Self::between(&dst.spanning(extent), &src.spanning(extent), extent, given.kind)
     }
 
+    /// Outside graphs, the driver API has one code for every fault.
     pub fn from_driver(given: &HIP_MEMCPY3D) -> Result<Self> {
+        Self::from_driver_node(given).map_err(|error| error.with_code(hipErrorInvalidValue))
+    }
+
+    pub(crate) fn from_driver_node(given: &HIP_MEMCPY3D) -> Result<Self> {
         let extent = Extent { width: given.WidthInBytes, height: given.Height, depth: given.Depth };
         let dst = (given.dstHost.cast_const(), given.dstDevice, given.dstArray);
         let dst = End::of_driver(given.dstMemoryType, dst, (given.dstPitch, given.dstHeight), extent.width)?;
@@ -146,8 +158,7 @@ impl Copy {
         let src = End::of_driver(given.srcMemoryType, src, (given.srcPitch, given.srcHeight), extent.width)?;
         let dst = dst.at([given.dstXInBytes, given.dstY, given.dstZ]);
         let src = src.at([given.srcXInBytes, given.srcY, given.srcZ]);
-        let copy = Self::between(&dst, &src, extent, hipMemcpyDefault);
-        let copy = copy.map_err(|error| error.with_code(hipErrorInvalidValue))?;
+        let copy = Self::between(&dst, &src, extent, hipMemcpyDefault)?;
         let wild = |memory_type, place: Place| memory_type == hipMemoryTypeDevice && place.home == Home::Pageable;
         let wild = wild(given.dstMemoryType, copy.dst) || wild(given.srcMemoryType, copy.src);
         ensure!(extent.is_empty() || !wild, "the pointer is not to device memory");

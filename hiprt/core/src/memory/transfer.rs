@@ -2,7 +2,7 @@
 
 use super::{Allocation, Kind, VirtualRange};
 use crate::device::Device;
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, code, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Extent, Pattern, Rows};
 use std::sync::atomic::Ordering::Relaxed;
@@ -99,7 +99,12 @@ impl Copy {
     /// The pointers decide the direction, as on AMD's platform. `kind` only shows up one that is stale or wild.
     pub fn new(dst: Rows, src: Rows, extent: Extent, kind: hipMemcpyKind) -> Result<Self> {
         let copy = Self { dst: Place::new(dst, extent)?, src: Place::new(src, extent)?, extent, kind };
-        let names_device = sides(kind)?.is_some_and(|sides| sides.contains(&true));
+        let on_device = sides(kind)?.unwrap_or_default();
+        for (place, _) in [copy.dst, copy.src].into_iter().zip(on_device).filter(|&(_, on_device)| on_device) {
+            let is_name = !extent.is_empty() && place.home == Home::Pageable && code::is_symbol(place.rows.address);
+            ensure!(!is_name, "the address of a device variable on the host only names it, and holds none of its data");
+        }
+        let names_device = on_device.contains(&true);
         let all_pageable = copy.dst.home == Home::Pageable && copy.src.home == Home::Pageable;
         ensure!(extent.is_empty() || !(names_device && all_pageable), "neither pointer is to device memory");
         Ok(copy)
@@ -144,7 +149,7 @@ impl Copy {
 }
 
 fn symbol_range(device: &'static Device, symbol: *const c_void, offset: usize, size: usize) -> Result<*const c_void> {
-    let (address, length) = crate::code::symbol(device, symbol as usize)?;
+    let (address, length) = code::symbol(device, symbol as usize)?;
     ensure!(offset.checked_add(size).is_some_and(|end| end <= length), "the range runs past the variable");
     Ok((address + offset) as *const c_void)
 }
