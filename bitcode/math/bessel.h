@@ -1,5 +1,12 @@
-// Bessel functions. J and Y oscillate, so their error is small beside their envelope and not beside a value near zero.
+// Bessel functions. J and Y oscillate, so outside the pieces their error is small only beside their envelope.
 #pragma once
+
+#if FRACTION_BITS == 23
+#include "bessel_pieces.h"
+#define PIECE_OR(from, piece, x, otherwise) (x >= from && x <= PIECES_TO ? piece(x) : otherwise)
+#else
+#define PIECE_OR(from, piece, x, otherwise) (otherwise)
+#endif
 
 #define HANKEL_FROM 4
 #define I_FAR_FROM 12
@@ -19,20 +26,31 @@ HELPER real centred_square(real x) { return FMA(x, x / 8, -1); }
 HELPER real j0_near(real x) { return ABS(x) < TINY ? 1 : POLYNOMIAL(centred_square(x), J0_TERMS); }
 HELPER real j1_near(real x) { return x * (ABS(x) < TINY ? R(0.5) : POLYNOMIAL(centred_square(x), J1_TERMS)); }
 
-real OCML(j0)(real x) { return ABS(x) < HANKEL_FROM ? j0_near(x) : hankel(0, false, ABS(x)); }
-real OCML(j1)(real x) { return ABS(x) < HANKEL_FROM ? j1_near(x) : hankel(1, false, ABS(x)) * COPYSIGN(1, x); }
-
-real OCML(y0)(real x) {
-  if (x >= HANKEL_FROM)
-    return hankel(0, true, x);
+HELPER real y0_near(real x) {
   return FMA(R(M_2_PI) * OCML(log)(x), j0_near(x), POLYNOMIAL(centred_square(x), Y0_TERMS));
 }
 
-real OCML(y1)(real x) {
-  if (x >= HANKEL_FROM)
-    return hankel(1, true, x);
+HELPER real y1_near(real x) {
   real regular = FMA(R(M_2_PI) * OCML(log)(x), j1_near(x), x * POLYNOMIAL(centred_square(x), Y1_TERMS));
   return x == 0 ? -INF : regular - R(M_2_PI) / x;
+}
+
+real OCML(j0)(real x) {
+  real a = ABS(x);
+  return PIECE_OR(J0_PIECES_FROM, j0_piece, a, a < HANKEL_FROM ? j0_near(a) : hankel(0, false, a));
+}
+
+real OCML(j1)(real x) {
+  real a = ABS(x);
+  return PIECE_OR(J1_PIECES_FROM, j1_piece, a, a < HANKEL_FROM ? j1_near(a) : hankel(1, false, a)) * COPYSIGN(1, x);
+}
+
+real OCML(y0)(real x) {
+  return PIECE_OR(Y0_PIECES_FROM, y0_piece, x, x >= HANKEL_FROM ? hankel(0, true, x) : y0_near(x));
+}
+
+real OCML(y1)(real x) {
+  return PIECE_OR(Y1_PIECES_FROM, y1_piece, x, x >= HANKEL_FROM ? hankel(1, true, x) : y1_near(x));
 }
 
 // Steps from orders 0 and 1 up to `order`. That is stable for Y, and for J while the order is below x.

@@ -65,10 +65,10 @@
   IN_LIBM(ROW, tgamma, 3, 3, -20, 40)
 
 #define BESSEL(ROW) \
-  ROW(j0, 8, 8, -20, 20, CALL(j0, x), oscillating(j0l(x), 0, x)) \
-  ROW(j1, 8, 8, -20, 20, CALL(j1, x), oscillating(j1l(x), 1, x)) \
-  ROW(y0, 8, 8, 0, 20, CALL(y0, x), oscillating(y0l(x), 0, x)) \
-  ROW(y1, 8, 8, 0, 20, CALL(y1, x), oscillating(y1l(x), 1, x)) \
+  ROW(j0, 8, 8, -20, 20, CALL(j0, x), oscillating_beyond_8(j0l(x), 0, x)) \
+  ROW(j1, 8, 8, -20, 20, CALL(j1, x), oscillating_beyond_8(j1l(x), 1, x)) \
+  ROW(y0, 8, 8, 0, 20, CALL(y0, x), oscillating_beyond_8(y0l(x), 0, x)) \
+  ROW(y1, 8, 8, 0, 20, CALL(y1, x), oscillating_beyond_8(y1l(x), 1, x)) \
   ROW(jn, 20, 20, -30, 30, CALL(jn, n, x), oscillating(jnl(n, x), n, x)) \
   ROW(yn, 20, 20, 0, 30, CALL(yn, n, x) + 0, oscillating(ynl(n, x), n, x) + 0) \
   ROW(cyl_bessel_i0, 2, 2, -30, 30, CALL(cyl_bessel_i0, x), bessel_i_exact(0, x)) \

@@ -69,6 +69,11 @@ inline Exact oscillating(Exact value, int order, Exact x) {
   return value;
 }
 
+// Orders 0 and 1 in float are held to their own value up to 8.
+template <class T> Exact oscillating_beyond_8(Exact value, int order, T x) {
+  return oscillating(value, order, sizeof x == sizeof(float) && fabsl(x) <= 8 ? 0 : x);
+}
+
 // Between the negative poles lgamma crosses zero, where its error is absolute.
 inline Exact lgamma_exact(Exact x) {
   error_scale = x < 0;
