@@ -1,48 +1,7 @@
-//! Shared pools, other APIs and profilers.
+//! Other APIs and profilers.
 
 use crate::entry::unsupported;
 use rosehip_abi::*;
-
-/// Not supported: a pool cannot be shared outside the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemPoolExportToShareableHandle(
-    _shared_handle: *mut c_void,
-    _mem_pool: hipMemPool_t,
-    _handle_type: hipMemAllocationHandleType,
-    _flags: c_uint,
-) -> hipError_t {
-    unsupported("hipMemPoolExportToShareableHandle", "a pool cannot be shared outside the process")
-}
-
-/// Not supported: a pool cannot be shared outside the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemPoolImportFromShareableHandle(
-    _mem_pool: Out<hipMemPool_t>,
-    _shared_handle: *mut c_void,
-    _handle_type: hipMemAllocationHandleType,
-    _flags: c_uint,
-) -> hipError_t {
-    unsupported("hipMemPoolImportFromShareableHandle", "a pool cannot be shared outside the process")
-}
-
-/// Not supported: a pool cannot be shared outside the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemPoolExportPointer(
-    _export_data: Out<hipMemPoolPtrExportData>,
-    _dev_ptr: *mut c_void,
-) -> hipError_t {
-    unsupported("hipMemPoolExportPointer", "a pool cannot be shared outside the process")
-}
-
-/// Not supported: a pool cannot be shared outside the process.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemPoolImportPointer(
-    _dev_ptr: Out<*mut c_void>,
-    _mem_pool: hipMemPool_t,
-    _export_data: Out<hipMemPoolPtrExportData>,
-) -> hipError_t {
-    unsupported("hipMemPoolImportPointer", "a pool cannot be shared outside the process")
-}
 
 /// Not supported: there is no external memory.
 #[unsafe(no_mangle)]

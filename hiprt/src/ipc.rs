@@ -3,7 +3,8 @@
 use crate::entry::entry;
 use rosehip_abi::*;
 use rosehip_core::event::Event;
-use rosehip_core::{ensure, ipc};
+use rosehip_core::memory::Pool;
+use rosehip_core::{Result, ensure, ipc};
 
 /// Gives a handle by which the user's other processes can open memory from `hipMalloc`, until it is freed.
 #[unsafe(no_mangle)]
@@ -43,4 +44,59 @@ pub extern "C" fn hipIpcGetEventHandle(handle: Out<hipIpcEventHandle_t>, event: 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipIpcOpenEventHandle(event: Out<hipEvent_t>, handle: hipIpcEventHandle_t) -> hipError_t {
     entry("hipIpcOpenEventHandle", |runtime| event.required()?.set(Event::import(runtime.current(), handle)?.handle()))
+}
+
+fn check_pool_handle(handle_type: hipMemAllocationHandleType, flags: c_uint) -> Result {
+    ensure!(
+        handle_type == hipMemHandleTypePosixFileDescriptor && flags == 0,
+        "a pool is shared only by file descriptor"
+    );
+    Ok(())
+}
+
+/// Gives a file descriptor by which another process can import a pool that was made with that type of handle.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipMemPoolExportToShareableHandle(
+    descriptor: Out<c_void>,
+    pool: hipMemPool_t,
+    handle_type: hipMemAllocationHandleType,
+    flags: c_uint,
+) -> hipError_t {
+    entry("hipMemPoolExportToShareableHandle", |_| {
+        check_pool_handle(handle_type, flags)?;
+        descriptor.required()?.cast().set(ipc::export_pool(&*Pool::get(pool)?)?)
+    })
+}
+
+/// Imports another process's pool to the current device, by a file descriptor that is passed as a pointer's value.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipMemPoolImportFromShareableHandle(
+    pool: Out<hipMemPool_t>,
+    descriptor: *mut c_void,
+    handle_type: hipMemAllocationHandleType,
+    flags: c_uint,
+) -> hipError_t {
+    entry("hipMemPoolImportFromShareableHandle", |runtime| {
+        check_pool_handle(handle_type, flags)?;
+        let descriptor = c_int::try_from(descriptor as usize).unwrap_or(-1);
+        pool.required()?.set(ipc::import_pool(runtime.current(), descriptor)?.handle())
+    })
+}
+
+/// Gives the data by which a process that has imported a pool can open one of its allocations, until that is freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipMemPoolExportPointer(data: Out<hipMemPoolPtrExportData>, pointer: *mut c_void) -> hipError_t {
+    entry("hipMemPoolExportPointer", |_| data.required()?.set(ipc::export_pointer(pointer as usize)?))
+}
+
+/// Opens an allocation of an imported pool. `hipFree` or `hipFreeAsync` closes it, before its own process frees it.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipMemPoolImportPointer(
+    pointer: Out<*mut c_void>,
+    pool: hipMemPool_t,
+    data: Out<hipMemPoolPtrExportData>,
+) -> hipError_t {
+    entry("hipMemPoolImportPointer", |_| {
+        pointer.required()?.set(ipc::import_pointer(&*Pool::get(pool)?, data.input().get()?)? as _)
+    })
 }

@@ -1,5 +1,6 @@
-// Events, and on Level Zero and CPUs memory, that two processes share.
+// Events, and on Level Zero and CPUs memory and pools, that two processes share.
 #include "parts/expect.h"
+#include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <sys/socket.h>
@@ -129,6 +130,62 @@ void borrowMemory() {
   FAILS(hipIpcOpenMemHandle((void **)&first, one, hipIpcMemLazyEnablePeerAccess), hipErrorInvalidHandle);
 }
 
+const auto BY_FILE = hipMemHandleTypePosixFileDescriptor;
+
+hipMemPool_t newPool(hipMemAllocationHandleType handles) {
+  hipMemPoolProps properties = {hipMemAllocationTypePinned, handles, {hipMemLocationTypeDevice, 0}};
+  hipMemPool_t pool;
+  HIP(hipMemPoolCreate(&pool, &properties));
+  return pool;
+}
+
+void ownPool() {
+  hipMemPool_t pool = newPool(BY_FILE), other = newPool(BY_FILE);
+  int file, handles, *value, *stranger;
+  FAILS(hipMemPoolExportToShareableHandle(&file, newPool(hipMemHandleTypeNone), BY_FILE, 0), hipErrorInvalidValue);
+  HIP(hipDeviceGetAttribute(&handles, hipDeviceAttributeMemoryPoolSupportedHandleTypes, 0));
+  WANT(handles == (sharesMemory() ? BY_FILE : 0));
+  if (!sharesMemory()) {
+    FAILS(hipMemPoolExportToShareableHandle(&file, pool, BY_FILE, 0), hipErrorNotSupported);
+    return;
+  }
+  HIP(hipMemPoolExportToShareableHandle(&file, pool, BY_FILE, 0));
+  HIP(hipMallocAsync(&value, 4, pool, nullptr));
+  HIP(hipMallocAsync(&stranger, 4, other, nullptr));
+  HIP(hipMemsetD32Async(value, 3, 1, nullptr));
+  HIP(hipDeviceSynchronize());
+  hipMemPoolPtrExportData data[2];
+  FAILS(hipMemPoolExportPointer(data, zeroed()), hipErrorInvalidValue);
+  HIP(hipMemPoolExportPointer(&data[0], value));
+  HIP(hipMemPoolExportPointer(&data[1], stranger));
+  tell(file), tell(data[0]), tell(data[1]);
+  hear();
+  WANT(take(value) == 345);
+}
+
+void borrowPool() {
+  auto path = "/proc/" + std::to_string(getppid()) + "/fd/" + std::to_string(hear());
+  auto data = hear<hipMemPoolPtrExportData>(), stranger = hear<hipMemPoolPtrExportData>();
+  hipMemPool_t pool;
+  FAILS(hipMemPoolImportFromShareableHandle(&pool, (void *)long(line), BY_FILE, 0), hipErrorInvalidValue);
+  HIP(hipMemPoolImportFromShareableHandle(&pool, (void *)long(open(path.c_str(), O_RDONLY)), BY_FILE, 0));
+  void *value;
+  FAILS(hipMallocFromPoolAsync(&value, 4, pool, nullptr), hipErrorInvalidValue);
+  FAILS(hipMemPoolImportPointer(&value, pool, &stranger), hipErrorInvalidValue);
+  HIP(hipMemPoolImportPointer(&value, pool, &data));
+  // The memory stays for work that comes before its free.
+  Gate gate(nullptr);
+  append<<<1, 1>>>(static_cast<int *>(value), 4);
+  HIP(hipFreeAsync(value, nullptr));
+  HIP(hipMemPoolImportPointer(&value, pool, &data));
+  append<<<1, 1>>>(static_cast<int *>(value), 5);
+  gate.open();
+  HIP(hipFree(value));
+  FAILS(hipFree(value), hipErrorInvalidValue);
+  HIP(hipMemPoolDestroy(pool));
+  tell(0);
+}
+
 __global__ void count(int *counters) { counters[blockIdx.x * blockDim.x + threadIdx.x]++; }
 
 // A CPU's memory moves to other pages when it is first shared, which must lose nothing that is being written.
@@ -180,12 +237,13 @@ int main() {
   if (isOwner) {
     ownEvent();
     ownMemory();
+    ownPool();
     WANT(wait(&status) > 0 && status == 0);
     if (runsInProcess())
       sharingLosesNoWrites(), freedMemoryIsPrivateAgain();
   } else {
     borrowEvent();
     if (sharesMemory())
-      borrowMemory();
+      borrowMemory(), borrowPool();
   }
 }

@@ -93,6 +93,8 @@ pub struct Properties {
     /// Those two kinds belong to the host except while an operation may reach them, and [`Queue::submit`] then waits
     /// for the operation. The host must leave the whole allocation alone until it returns.
     pub lends_memory: bool,
+    /// [`Device::export`] and [`Device::import`] work.
+    pub shares_memory: bool,
     /// Its memory is this process's memory, and its kernels can reach any of that.
     pub in_process: bool,
     /// Its kernels are cheaper to launch with the address of a parameter in that memory than with the parameter.

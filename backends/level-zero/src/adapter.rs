@@ -19,7 +19,6 @@ pub struct Facts {
     /// The group of engines that runs kernels.
     pub engine_group: u32,
     pub largest_allocation: u64,
-    pub shares_memory: bool,
     pub most_groups: [u32; 3],
     pub ticks_per_second: u64,
     pub timestamp_bits: u32,
@@ -106,6 +105,7 @@ impl Facts {
             host_atomics: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
             shared_memory: access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             lends_memory: false,
+            shares_memory: sharing::is_offered(loader, &handle),
             in_process: false,
             prefers_addresses: false,
             repeats_loads: false,
@@ -120,7 +120,6 @@ impl Facts {
             return refuse("it cannot reach the host's memory");
         }
         Ok(Self {
-            shares_memory: sharing::is_offered(loader, &handle),
             driver,
             handle,
             properties,

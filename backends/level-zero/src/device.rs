@@ -43,8 +43,11 @@ impl Site {
         let is_large = size as u64 > self.facts.largest_allocation && self.facts.driver.relaxes_limits;
         let more = if is_large { (&raw const relaxed).cast() } else { null() };
         let exportable = sharing::exportable(more);
-        let next =
-            if kind == MemoryKind::Device && self.facts.shares_memory { (&raw const exportable).cast() } else { more };
+        let next = if kind == MemoryKind::Device && self.facts.properties.shares_memory {
+            (&raw const exportable).cast()
+        } else {
+            more
+        };
         let device = structure!(ze_device_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, pNext: next);
         let mut host = structure!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
         let (loader, context, size, mut start) = (self.loader(), self.context(), size.max(1), null_mut());

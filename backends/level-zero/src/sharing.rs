@@ -68,7 +68,7 @@ pub struct Sharing(Mutex<BTreeMap<usize, Descriptor>>);
 
 fn require_offer(site: &Site) -> Result<()> {
     let refusal = || Error::Unsupported("the device's driver cannot share its memory as a dma-buf".into());
-    site.facts.shares_memory.then_some(()).ok_or_else(refusal)
+    site.facts.properties.shares_memory.then_some(()).ok_or_else(refusal)
 }
 
 impl Sharing {

@@ -104,6 +104,7 @@ fn examine(
         host_atomics: offer.host_atomics,
         shared_memory: offer.shared,
         lends_memory: offer.coarse,
+        shares_memory: quirks.in_process,
         in_process: quirks.in_process,
         prefers_addresses: quirks.prefers_addresses,
         repeats_loads: quirks.repeats_loads,

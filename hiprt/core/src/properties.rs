@@ -116,6 +116,7 @@ impl Device {
             localL1CacheSupported: 1,
             hostRegisterSupported: 1,
             memoryPoolsSupported: 1,
+            memoryPoolSupportedHandleTypes: if found.shares_memory { hipMemHandleTypePosixFileDescriptor.0 } else { 0 },
             ipcEventSupported: 1,
             singleToDoublePrecisionPerfRatio: 2,
             ..Default::default()

@@ -1339,17 +1339,17 @@ hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event);
 // Opens another process's event on the current device. Either process can record it and wait for it.
 hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle);
 
-// Not supported: a pool cannot be shared outside the process.
-hipError_t hipMemPoolExportToShareableHandle(void *shared_handle, hipMemPool_t mem_pool, hipMemAllocationHandleType handle_type, unsigned int flags);
+// Gives a file descriptor by which another process can import a pool that was made with that type of handle.
+hipError_t hipMemPoolExportToShareableHandle(void *descriptor, hipMemPool_t pool, hipMemAllocationHandleType handle_type, unsigned int flags);
 
-// Not supported: a pool cannot be shared outside the process.
-hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t *mem_pool, void *shared_handle, hipMemAllocationHandleType handle_type, unsigned int flags);
+// Imports another process's pool to the current device, by a file descriptor that is passed as a pointer's value.
+hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t *pool, void *descriptor, hipMemAllocationHandleType handle_type, unsigned int flags);
 
-// Not supported: a pool cannot be shared outside the process.
-hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *export_data, void *dev_ptr);
+// Gives the data by which a process that has imported a pool can open one of its allocations, until that is freed.
+hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *data, void *pointer);
 
-// Not supported: a pool cannot be shared outside the process.
-hipError_t hipMemPoolImportPointer(void **dev_ptr, hipMemPool_t mem_pool, hipMemPoolPtrExportData *export_data);
+// Opens an allocation of an imported pool. `hipFree` or `hipFreeAsync` closes it, before its own process frees it.
+hipError_t hipMemPoolImportPointer(void **pointer, hipMemPool_t pool, hipMemPoolPtrExportData *data);
 
 // Not supported: there is no external memory.
 hipError_t hipImportExternalMemory(hipExternalMemory_t *ext_mem_out, const hipExternalMemoryHandleDesc *mem_handle_desc);

@@ -64,7 +64,7 @@ impl Name {
     }
 }
 
-fn random<T: bytemuck::Pod>() -> io::Result<T> {
+pub(super) fn random<T: bytemuck::Pod>() -> io::Result<T> {
     let mut value = T::zeroed();
     std::fs::File::open("/dev/urandom")?.read_exact(bytemuck::bytes_of_mut(&mut value)).map(|()| value)
 }

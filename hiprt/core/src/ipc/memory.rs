@@ -1,7 +1,7 @@
 //! Device memory. A driver shares whole allocations of its own, so a small one brings the rest of its slab.
 
 use super::exchange::{Name, Offer};
-use super::{Handle, MEMORY, system_error};
+use super::{Handle, MEMORY, POOL, system_error};
 use crate::device::Device;
 use crate::memory::{Allocation, Kind, Owner, unlist};
 use crate::runtime::Runtime;
@@ -11,9 +11,11 @@ use parking_lot::Mutex;
 use rosehip_abi::*;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+/// Each lasts while an allocation in it is open, or a stream's work may still use one.
+static IMPORTS: Mutex<Vec<Weak<Import>>> = Mutex::new(Vec::new());
 
 /// An allocation of another process.
 struct Opened {
@@ -45,21 +47,29 @@ pub fn export_memory(address: usize) -> Result<hipIpcMemHandle_t> {
     let (Kind::Device, Owner::Program(block)) = (found.kind, &found.owner) else {
         return Err(Error::invalid("only memory from hipMalloc can be shared"));
     };
+    let handle =
+        Handle { tag: MEMORY, name: offer(&found, block.in_driver())?, offset: (address - found.base) as u64, pool: 0 };
+    Ok(hipIpcMemHandle_t { reserved: handle.encode() })
+}
+
+/// Offers an allocation, which lies in the driver's at `start`, for as long as it lives.
+pub(super) fn offer(found: &Allocation, (start, size): (usize, usize)) -> Result<Name> {
     let offer = lazily(&found.offer, || {
-        let (start, size) = block.in_driver();
         let driver = found.device.driver()?;
         // SAFETY: the range is the driver's allocation, and a device in this process is paused.
         let export = || unsafe { driver.export(start, size) };
         let file = if found.device.properties().in_process { while_paused(export)? } else { export() }?;
         Offer::new(file, [start, size, found.base - start, found.size]).map(Box::new)
     })?;
-    let handle = Handle { tag: MEMORY, name: offer.0, offset: (address - found.base) as u64 };
-    Ok(hipIpcMemHandle_t { reserved: handle.encode() })
+    Ok(offer.0)
+}
+
+pub fn open_memory(device: &'static Device, handle: hipIpcMemHandle_t) -> Result<usize> {
+    open(device, Handle::decode(handle.reserved, MEMORY)?)
 }
 
 /// Opening an allocation again gives the same address, and needs another close.
-pub fn open_memory(device: &'static Device, handle: hipIpcMemHandle_t) -> Result<usize> {
-    let Handle { name, offset, .. } = Handle::decode(handle.reserved, MEMORY)?;
+pub(super) fn open(device: &'static Device, Handle { tag, name, offset, .. }: Handle) -> Result<usize> {
     graph::refuse_during_capture()?;
     let (file, [start, whole, within, size]) = name.fetch()?;
     ensure!(offset < size as u64, "the handle is damaged");
@@ -70,14 +80,23 @@ pub fn open_memory(device: &'static Device, handle: hipIpcMemHandle_t) -> Result
         opened.count += 1;
         return Ok(opened.address + offset as usize);
     }
-    let import = match all.iter().find(|opened| opened.import.source == source && opened.import.device == device) {
-        Some(neighbour) => neighbour.import.clone(),
-        None => Arc::new(Import { device, address: device.driver()?.import(file.into(), whole)?, source }),
+    let mut imports = IMPORTS.lock();
+    imports.retain(|import| import.strong_count() > 0);
+    let known =
+        imports.iter().filter_map(Weak::upgrade).find(|import| import.source == source && import.device == device);
+    let import = match known {
+        Some(import) => import,
+        None => {
+            let import = Arc::new(Import { device, address: device.driver()?.import(file.into(), whole)?, source });
+            imports.push(Arc::downgrade(&import));
+            import
+        }
     };
     let address = import.address + within;
     let overlaps = all.iter().any(|opened| opened.address < address + size && address < opened.address + opened.size);
     ensure!(!overlaps, hipErrorAlreadyMapped, "memory that the other process has freed and used again is still open");
-    Allocation::new(device, Kind::Device, address, size, Owner::Other).list();
+    Allocation::new(device, Kind::Device, address, size, if tag == POOL { Owner::OtherPool } else { Owner::Other })
+        .list();
     all.push(Opened { name, address, size, count: 1, import });
     Ok(address + offset as usize)
 }
@@ -85,20 +104,26 @@ pub fn open_memory(device: &'static Device, handle: hipIpcMemHandle_t) -> Result
 /// Waits for the work that may use the memory. A fault in that work is returned afterwards.
 pub fn close_memory(address: usize) -> Result {
     graph::refuse_during_capture()?;
-    let position = |all: &[Opened]| {
-        let found = all.iter().position(|opened| address.wrapping_sub(opened.address) < opened.size);
-        found.ok_or(Error::invalid("that is not memory from another process"))
-    };
-    position(&OPENED.lock())?;
+    position(&OPENED.lock(), address)?;
     let result = Runtime::get().synchronize();
+    release(address).and(result)
+}
+
+fn position(all: &[Opened], address: usize) -> Result<usize> {
+    let found = all.iter().position(|opened| address.wrapping_sub(opened.address) < opened.size);
+    found.ok_or(Error::invalid("that is not memory from another process"))
+}
+
+/// Undoes one opening. The result keeps the memory in place, for work that may still use it.
+pub fn release(address: usize) -> Result<impl Send> {
     let mut all = OPENED.lock();
-    let index = position(&all)?;
+    let index = position(&all, address)?;
+    let import = all[index].import.clone();
     all[index].count -= 1;
     if all[index].count == 0 {
-        unlist(all[index].address);
-        all.swap_remove(index);
+        unlist(all.swap_remove(index).address);
     }
-    result
+    Ok(import)
 }
 
 pub fn close_all(device: &Device) {

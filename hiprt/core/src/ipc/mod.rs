@@ -5,17 +5,23 @@
 
 mod exchange;
 mod memory;
+mod pools;
 mod progress;
 
 pub(crate) use exchange::Offer;
-pub(crate) use memory::close_all;
+pub(crate) use memory::{close_all, release};
 pub use memory::{close_memory, export_memory, open_memory};
+pub(crate) use pools::Sharing;
+pub use pools::{export_pointer, export_pool, import_pointer, import_pool};
 pub(crate) use progress::Progress;
 
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
+use std::fs::File;
+use std::os::fd::BorrowedFd;
 
 const MEMORY: u64 = u64::from_le_bytes(*b"rosehipM");
+const POOL: u64 = u64::from_le_bytes(*b"rosehipP");
 const EVENT: u64 = u64::from_le_bytes(*b"rosehipE");
 
 #[derive(Clone, Copy)]
@@ -25,19 +31,28 @@ struct Handle {
     name: exchange::Name,
     /// Of the pointer, within its allocation.
     offset: u64,
+    /// The number of the pool that has the allocation, or zero.
+    pool: u64,
 }
 
 impl Handle {
     fn encode(self) -> [c_char; 64] {
         let exchange::Name { process, secret: [low, high] } = self.name;
-        bytemuck::cast([self.tag, process, low, high, self.offset, 0, 0, 0])
+        bytemuck::cast([self.tag, process, low, high, self.offset, self.pool, 0, 0])
     }
 
     fn decode(bytes: [c_char; 64], wanted: u64) -> Result<Self> {
-        let [tag, process, low, high, offset, ..]: [u64; 8] = bytemuck::cast(bytes);
+        let [tag, process, low, high, offset, pool, ..]: [u64; 8] = bytemuck::cast(bytes);
         ensure!(tag == wanted, "that is not a handle of this kind");
-        Ok(Self { tag, name: exchange::Name { process, secret: [low, high] }, offset })
+        Ok(Self { tag, name: exchange::Name { process, secret: [low, high] }, offset, pool })
     }
+}
+
+/// The file behind a descriptor that stays the program's.
+pub(crate) fn duplicate(descriptor: c_int) -> Result<File> {
+    ensure!(descriptor > 0, "that is not a file descriptor");
+    // SAFETY: the descriptor is the caller's for this call, and duplicating a closed one only fails.
+    Ok(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map_err(system_error)?.into())
 }
 
 fn system_error(error: std::io::Error) -> Error {

@@ -45,7 +45,7 @@ impl Progress {
     pub fn create() -> Result<Arc<Self>> {
         let file = blank_file(size_of::<Board>()).map_err(system_error)?;
         let offer = Offer::new(Arc::new(file.try_clone().map_err(system_error)?.into()), [0; 4])?;
-        let progress = Self::map(&file, Handle { tag: EVENT, name: offer.0, offset: 0 }, Some(offer))?;
+        let progress = Self::map(&file, Handle { tag: EVENT, name: offer.0, offset: 0, pool: 0 }, Some(offer))?;
         // The numbers start at zero, which is complete, as is a whole ring before it.
         for number in (0..SLOTS).map(u32::wrapping_neg) {
             progress.slot(number).store(number, SeqCst);

@@ -22,7 +22,7 @@ pub use transfer::{Copy, Fill, Home, Place};
 
 use crate::device::Device;
 use crate::graph::{self, GraphMemory};
-use crate::ipc::Offer;
+use crate::ipc::{self, Offer};
 use crate::runtime::Runtime;
 use crate::{Error, Result, ensure, handles};
 use parking_lot::{Mutex, RwLock};
@@ -56,6 +56,8 @@ pub(crate) enum Owner {
     Program(Block),
     Pool(Arc<Pool>, Mutex<Option<Block>>),
     Graph(Weak<GraphMemory>),
+    /// Another process's pool.
+    OtherPool,
     /// Something else, which also takes it off the list.
     Other,
 }
@@ -200,6 +202,7 @@ pub fn free(address: usize, host_only: bool) -> Result {
     let result = Runtime::get().synchronize();
     match &allocation.owner {
         Owner::Graph(memory) => memory.upgrade().map_or(Ok(()), |memory| memory.free())?,
+        Owner::OtherPool => drop(ipc::release(address)?),
         owner => {
             ensure!(unlist(address).is_some(), "another thread has freed the memory");
             if let Owner::Pool(pool, block) = owner {

@@ -7,6 +7,7 @@ use super::{Allocation, Block, Kind, Owner, unlist};
 use crate::device::Device;
 use crate::graph::GraphMemory;
 use crate::handles::Table;
+use crate::ipc::{self, Sharing};
 use crate::runtime::Runtime;
 use crate::stream::{Command, Mark, Stream};
 use crate::{Error, Result, ensure};
@@ -31,8 +32,9 @@ pub struct Pools {
 
 pub struct Pool {
     handle: usize,
-    device: &'static Device,
+    pub(crate) device: &'static Device,
     limit: usize,
+    pub(crate) sharing: Sharing,
     state: Mutex<State>,
 }
 
@@ -96,14 +98,14 @@ impl Pools {
 }
 
 impl Pool {
-    fn new(device: &'static Device, limit: usize) -> Arc<Self> {
-        POOLS.add(|handle| Self { handle, device, limit, state: Mutex::default() })
+    pub(crate) fn new(device: &'static Device, limit: usize, sharing: Sharing) -> Arc<Self> {
+        POOLS.add(|handle| Self { handle, device, limit, sharing, state: Mutex::default() })
     }
 
     pub fn create(properties: &hipMemPoolProps) -> Result<Arc<Self>> {
         let device = Self::device_for(properties)?;
-        // Programs ask for handles that they never export, or leave that field unset. Exporting is what fails.
-        Ok(Self::new(device, if properties.maxSize == 0 { usize::MAX } else { properties.maxSize }))
+        let limit = if properties.maxSize == 0 { usize::MAX } else { properties.maxSize };
+        Ok(Self::new(device, limit, Sharing::of(properties)?))
     }
 
     pub fn device_for(properties: &hipMemPoolProps) -> Result<&'static Device> {
@@ -120,7 +122,7 @@ impl Pool {
     }
 
     pub fn default_of(device: &'static Device) -> &'static Arc<Self> {
-        device.pools.default.get_or_init(|| Self::new(device, usize::MAX))
+        device.pools.default.get_or_init(|| Self::new(device, usize::MAX, Sharing::Private))
     }
 
     pub fn current_of(device: &'static Device) -> Arc<Self> {
@@ -129,7 +131,13 @@ impl Pool {
 
     pub fn make_current(self: Arc<Self>, device: &Device) -> Result {
         ensure!(self.device == device, hipErrorInvalidDevice, "the pool belongs to another device");
+        self.refuse_imported()?;
         *device.pools.current.lock() = Some(self);
+        Ok(())
+    }
+
+    fn refuse_imported(&self) -> Result {
+        ensure!(!matches!(self.sharing, Sharing::Imported(_)), "only the process that made a pool allocates from it");
         Ok(())
     }
 
@@ -144,6 +152,7 @@ impl Pool {
     }
 
     pub fn allocate(self: &Arc<Self>, size: usize, stream: &Arc<Stream>) -> Result<usize> {
+        self.refuse_imported()?;
         if size == 0 {
             return Ok(0);
         }
@@ -273,6 +282,7 @@ pub fn free_async(address: usize, stream: &Arc<Stream>) -> Result {
             pool.take_back(block, Some(mark));
             Ok(())
         }
+        Owner::OtherPool => stream.hold(0, ipc::release(address)?),
         Owner::Program(_) => stream.hold(allocation.size, unlist(address)),
     }
 }
