@@ -224,6 +224,33 @@ void pools() {
   HIP(hipMemPoolDestroy(pool));
 }
 
+void aPoolFollowsEvents() {
+  hipMemPoolProps properties = {hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice, 0}};
+  hipMemPool_t pool;
+  HIP(hipMemPoolCreate(&pool, &properties));
+  hipStream_t busy = newStream(), other = newStream();
+  hipEvent_t before = newEvent(), after = newEvent();
+  auto allocate = [&](hipStream_t stream, int followsEvents) {
+    int *memory;
+    HIP(hipMemPoolSetAttribute(pool, hipMemPoolReuseFollowEventDependencies, &followsEvents));
+    HIP(hipMallocAsync(&memory, 4, pool, stream));
+    return memory;
+  };
+  int *first = allocate(busy, 1);
+  Gate gate(busy);
+  HIP(hipEventRecord(before, busy));
+  HIP(hipMemsetD32Async(first, 5, 1, busy));
+  HIP(hipFreeAsync(first, busy));
+  HIP(hipEventRecord(after, busy));
+  HIP(hipStreamWaitEvent(other, before));
+  WANT(allocate(other, 1) != first);
+  HIP(hipStreamWaitEvent(other, after));
+  WANT(allocate(other, 0) != first && allocate(other, 1) == first);
+  HIP(hipMemsetD32Async(first, 6, 1, other));
+  gate.open();
+  WANT(take(first) == 6);
+}
+
 void virtualMemory(bool inProcess) {
   hipMemAllocationProp properties = {
       hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}};
@@ -290,6 +317,7 @@ int main() {
   reusedHostMemoryIsClear();
   synchronousMemory();
   pools();
+  aPoolFollowsEvents();
   virtualMemory(inProcess);
   symbolsAndReset();
 }

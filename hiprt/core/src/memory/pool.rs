@@ -1,7 +1,8 @@
 //! Allocation in stream order.
 //!
 //! A freed block stays in its pool with the point at which it was freed. The same stream may have it back at once, and
-//! any other once that point is complete. Synchronising releases what exceeds the pool's threshold.
+//! any other once it has waited for that point, or the point is complete. Synchronising releases what exceeds the
+//! pool's threshold.
 
 use super::{Allocation, Block, Kind, Owner, unlist};
 use crate::device::Device;
@@ -176,11 +177,13 @@ impl Pool {
     }
 
     fn reuse(&self, size: usize, stream: &Arc<Stream>) -> Option<Block> {
+        let is_after = stream.is_after();
         let mut state = self.state.lock();
-        let opportunistic = !state.forbidden[1];
+        let [follows_events, opportunistic, _] = state.forbidden.map(|forbidden| !forbidden);
         let usable = |mark: &Mark| {
             Arc::ptr_eq(&mark.stream, stream)
                 || mark.is_known_complete()
+                || (follows_events && is_after(mark))
                 || (opportunistic && mark.is_complete().unwrap_or(false))
         };
         let close = (size, 0)..=(size.saturating_add(size / 8), usize::MAX);

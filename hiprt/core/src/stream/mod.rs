@@ -24,6 +24,7 @@ use crate::{Error, Result, ensure, trace};
 use parking_lot::Mutex;
 use rosehip_abi::*;
 use rosehip_backend::{Fence, Queue};
+use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -33,6 +34,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 pub const LEAST_PRIORITY: c_int = 1;
 pub const GREATEST_PRIORITY: c_int = -1;
+const KNOWN_WAITS: usize = 16;
 
 static STREAMS: Table<Stream> = Table::new();
 
@@ -323,6 +325,14 @@ impl Stream {
         runtime::require_drivers()?;
         let number = self.submitted.load(Acquire);
         Ok(Mark { stream: self.clone(), number, fence: self.queue.signal()? })
+    }
+
+    /// A test of whether this stream's later work comes after a point in another's. It knows only of the latest waits.
+    pub(crate) fn is_after(&self) -> impl Fn(&Mark) -> bool {
+        let latest = |(_, mark): &(u64, Mark)| (mark.stream.handle, mark.number);
+        let waits: SmallVec<[_; KNOWN_WAITS]> =
+            self.state.lock().awaited.iter().rev().take(KNOWN_WAITS).map(latest).collect();
+        move |mark| waits.iter().any(|&(stream, number)| stream == mark.stream.handle && number >= mark.number)
     }
 
     /// Waits for this stream's own work.
