@@ -1,15 +1,15 @@
 // clock64 and wall_clock64.
 //
-// Not every driver has a clock that a kernel can read. This is a counter that each reading advances by about the cycles
-// that the reading costs. So it never goes back, and a loop that waits for it to pass a value ends in roughly the right
-// time; but it does not measure other work.
+// Not every driver has a clock that a kernel can read. This is a counter that each reading advances by the fewest
+// cycles that a reading costs, so it never goes back and a loop that waits on it ends. The runtime finds it by its
+// name, and on a CPU keeps it up with real time.
 
 #define CYCLES_PER_READING 16
 
-static global ulong cycles;
+static global ulong __rosehip_clock;
 
 ulong __rosehip_llvm_readcyclecounter(void) {
-  return __atomic_add_fetch(&cycles, CYCLES_PER_READING, __ATOMIC_RELAXED);
+  return __atomic_add_fetch(&__rosehip_clock, CYCLES_PER_READING, __ATOMIC_RELAXED);
 }
 
 ulong __rosehip_llvm_readsteadycounter(void) { return __rosehip_llvm_readcyclecounter(); }

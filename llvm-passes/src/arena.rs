@@ -4,7 +4,7 @@ use crate::Error;
 use crate::addresses::Addresses;
 use crate::error::demangle;
 use crate::ir::{Linkage, Module, Opcode, Value, ValueKind, space};
-use rosehip_image::{Arena, Variable};
+use rosehip_image::{Arena, Variable, launch};
 use rustc_hash::FxHashMap;
 
 pub struct Variables<'c> {
@@ -36,7 +36,8 @@ impl<'c> Variables<'c> {
             let (offset, mut initial) = (this.offsets[&variable], Vec::new());
             let value = variable.initializer().expect("a definition has an initialiser");
             this.write(module, value, offset, 0, &mut initial).map_err(|problem| Error::of(variable, problem))?;
-            let name = (variable.linkage() == Linkage::LLVMExternalLinkage).then(|| variable.name().into());
+            let is_named = variable.linkage() == Linkage::LLVMExternalLinkage || variable.name() == launch::CLOCK;
+            let name = is_named.then(|| variable.name().into());
             let size = module.size_of(variable.value_type());
             this.arena.variables.push(Variable { name, offset, size, initial: initial.into() });
         }

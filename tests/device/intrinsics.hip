@@ -7,6 +7,7 @@
 #include <hip/hip_complex.h>
 #include <hip/hip_math_constants.h>
 #include <random>
+#include <unistd.h>
 
 __global__ void integers() {
   unsigned zero = hidden(0u), x = hidden(0x12345678u), y = hidden(0x9abcdef0u);
@@ -89,6 +90,21 @@ __global__ void wait_on_the_clock() {
   EXPECT(wall_clock64() > 0 && __builtin_amdgcn_s_memtime() > before && __builtin_amdgcn_s_memrealtime() > 0);
 }
 
+__global__ void read_the_clock(long long *now) { *now = clock64(); }
+
+// Readings alone would add 16 each.
+void the_clock_runs_unread() {
+  long long *now = poisoned<long long>(1), first = 0;
+  for (int reading = 0; reading < 5000; reading++) {
+    read_the_clock<<<1, 1>>>(now);
+    first = reading ? first : fetch(now, 1)[0];
+    if (fetch(now, 1)[0] > first + 1'000'000)
+      return;
+    usleep(1000);
+  }
+  WANT(!"the clock stands still");
+}
+
 struct Conversions {
   int from_float, from_double;
   unsigned long long wide_from_float;
@@ -157,6 +173,10 @@ int main() {
   want_expectations_met();
   wait_on_the_clock<<<2, 3>>>();
   want_expectations_met();
+  int in_process;
+  HIP(hipDeviceGetAttribute(&in_process, hipDeviceAttributeCanUseHostPointerForRegisteredMem, 0));
+  if (in_process)
+    the_clock_runs_unread();
   doubles<<<1, 40>>>();
   if (has_double()) {
     want_expectations_met();

@@ -8,6 +8,8 @@ use bytemuck::{Pod, Zeroable};
 
 /// The name of the entry point in every SPIR-V module.
 pub const ENTRY_POINT: &str = "rosehip_kernel";
+/// The name of the `u64` variable that kernels read as a clock, if a module has one. The host may advance it.
+pub const CLOCK: &str = "__rosehip_clock";
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 1024;
 /// The size of the sub-groups that serve as warps.

@@ -1,6 +1,7 @@
 //! Device code: images, the kernels and variables in them, and launches.
 
 mod cache;
+mod clock;
 mod forms;
 mod function;
 mod launch;

@@ -2,6 +2,7 @@
 //!
 //! Registering a module only notes its address. It is decoded, and its arena made on a device, when first needed.
 
+use super::clock::Ticking;
 use super::{Function, registry};
 use crate::device::Device;
 use crate::handles::Table;
@@ -11,6 +12,7 @@ use crate::stream::Stream;
 use crate::{Error, Result, ensure, lazily};
 use parking_lot::Mutex;
 use rosehip_abi::*;
+use rosehip_image::launch::CLOCK;
 use rosehip_image::{Image, MAX_BYTES, Variable, bundle};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
@@ -25,11 +27,17 @@ pub struct Module {
     /// It borrows from `source`, so it is declared, and dropped, first.
     decoded: OnceLock<Result<Decoded>>,
     source: Source,
-    arenas: OnceLock<Box<[OnceLock<Region>]>>,
+    arenas: OnceLock<Box<[OnceLock<Arena>]>>,
     /// The memory and the size of each `__managed__` variable, which all devices share.
     managed: Mutex<FxHashMap<String, (Region, usize)>>,
     /// The functions that have been asked for by name.
     functions: Mutex<FxHashMap<String, Arc<Function>>>,
+}
+
+struct Arena {
+    /// It writes to the memory, so it is declared, and dropped, first.
+    _clock: Option<Ticking>,
+    memory: Region,
 }
 
 enum Source {
@@ -203,11 +211,23 @@ impl Module {
         }
         let alignment = layout.alignment.max(1) as usize;
         let arena = lazily(&arenas[device.index], || {
-            let arena = Region::new(device, (layout.size as usize).saturating_add(alignment))?;
-            self.initialise(device, arena.address().next_multiple_of(alignment))?;
-            Ok(arena)
+            let memory = Region::new(device, (layout.size as usize).saturating_add(alignment))?;
+            let start = memory.address().next_multiple_of(alignment);
+            self.initialise(device, start)?;
+            Ok(Arena { _clock: self.start_clock(device, start)?, memory })
         })?;
-        Ok(arena.address().next_multiple_of(alignment))
+        Ok(arena.memory.address().next_multiple_of(alignment))
+    }
+
+    fn start_clock(&self, device: &Device, arena: usize) -> Result<Option<Ticking>> {
+        let Some(clock) = self.variable(CLOCK)?.filter(|_| device.properties().in_process) else { return Ok(None) };
+        let address = arena + clock.offset as usize;
+        ensure!(clock.size == 8 && address.is_multiple_of(8), hipErrorInvalidImage, "the module's clock is damaged");
+        // SAFETY: the word lies in the arena, which outlives its clock.
+        let ticking = unsafe { Ticking::start(address, device.properties().clock_mhz) };
+        ticking
+            .map(Some)
+            .map_err(|error| Error::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}")))
     }
 
     fn initialise(&self, device: &Device, arena: usize) -> Result {
