@@ -110,7 +110,9 @@ void ownMemory() {
 
 void borrowMemory() {
   auto one = hear<hipIpcMemHandle_t>(), two = hear<hipIpcMemHandle_t>(), three = hear<hipIpcMemHandle_t>();
+  // A driver has files open while it gets a kernel ready, which may be after the launch has returned.
   append<<<1, 1>>>(zeroed(), 0);
+  HIP(hipDeviceSynchronize());
   long files = openFiles();
   int *first = opened(one), *second = opened(two), *large = opened(three);
   WANT(opened(two) == second);
