@@ -274,6 +274,10 @@ void virtualMemory(bool inProcess) {
     FAILS(hipMemExportToShareableHandle(&descriptor, imported = memory, hipMemHandleTypePosixFileDescriptor, 0),
           hipErrorNotSupported);
   }
+  hipMemGenericAllocationHandle_t closed;
+  if (inProcess)
+    FAILS(hipMemImportFromShareableHandle(&closed, (void *)1'000'000, hipMemHandleTypePosixFileDescriptor),
+          hipErrorInvalidValue);
   int *range;
   FAILS(hipMemAddressReserve((void **)&range, page - 1, 0, nullptr, 0), hipErrorOutOfMemory);
   HIP(hipMemAddressReserve((void **)&range, 2 * page, 1 << 20, nullptr, 0));

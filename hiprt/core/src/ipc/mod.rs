@@ -17,8 +17,6 @@ pub(crate) use progress::Progress;
 
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
-use std::fs::File;
-use std::os::fd::BorrowedFd;
 
 const MEMORY: u64 = u64::from_le_bytes(*b"rosehipM");
 const POOL: u64 = u64::from_le_bytes(*b"rosehipP");
@@ -46,13 +44,6 @@ impl Handle {
         ensure!(tag == wanted, "that is not a handle of this kind");
         Ok(Self { tag, name: exchange::Name { process, secret: [low, high] }, offset, pool })
     }
-}
-
-/// The file behind a descriptor that stays the program's.
-pub(crate) fn duplicate(descriptor: c_int) -> Result<File> {
-    ensure!(descriptor > 0, "that is not a file descriptor");
-    // SAFETY: the descriptor is the caller's for this call, and duplicating a closed one only fails.
-    Ok(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map_err(system_error)?.into())
 }
 
 fn system_error(error: std::io::Error) -> Error {

@@ -1,9 +1,9 @@
 //! Pools. Each allocation is shared as one from `hipMalloc` is, so a pool's own file only says which pool it is.
 
 use super::exchange::random;
-use super::{Handle, POOL, duplicate, memory, system_error};
+use super::{Handle, POOL, memory, system_error};
 use crate::device::Device;
-use crate::memory::{Allocation, Owner, Pool};
+use crate::memory::{Allocation, Owner, Pool, duplicate};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::host::blank_file;

@@ -11,7 +11,7 @@ use rosehip_abi::*;
 use rosehip_backend::{Access, AddressSpace, Pages, own};
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::os::fd::IntoRawFd;
+use std::os::fd::{BorrowedFd, IntoRawFd};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -39,6 +39,13 @@ pub struct Physical {
     size: usize,
     shared_as: hipMemAllocationHandleType,
     references: AtomicUsize,
+}
+
+/// The file behind a descriptor that stays the program's.
+pub(crate) fn duplicate(descriptor: c_int) -> Result<File> {
+    ensure!(descriptor > 0, "that is not a file descriptor");
+    // SAFETY: the descriptor is the caller's for this call, and duplicating a closed one only fails.
+    Ok(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map_err(system_error)?.into())
 }
 
 fn system_error(error: std::io::Error) -> Error {
@@ -90,7 +97,7 @@ impl Physical {
 
     pub fn import(device: &'static Device, descriptor: c_int) -> Result<Arc<Self>> {
         require_files(device)?;
-        let file = crate::ipc::duplicate(descriptor)?;
+        let file = duplicate(descriptor)?;
         let size = file.metadata().map_err(system_error)?.len() as usize;
         ensure!(size > 0 && size.is_multiple_of(HostPages.granularity()), "the file is not exported memory");
         Ok(Self::new(device, Box::new(file), size, hipMemHandleTypePosixFileDescriptor))

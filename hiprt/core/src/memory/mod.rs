@@ -14,6 +14,7 @@ pub use advice::{advise, attach, prefetch, range_attribute};
 pub use array::{Array, Format, Mipmap};
 pub use attributes::{pointer_attribute, pointer_attributes, set_pointer_attribute};
 pub(crate) use block::{Block, Heap};
+pub(crate) use mapping::duplicate;
 pub use mapping::{Physical, VirtualRange};
 pub(crate) use pool::Pools;
 pub use pool::{Pool, free_async};
