@@ -29,6 +29,10 @@ impl Error {
         Self::new(hipErrorInvalidValue, reason)
     }
 
+    pub(crate) fn no_thread(error: std::io::Error) -> Self {
+        Self::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}"))
+    }
+
     /// The same reason, for a call that HIP gives another code.
     pub fn with_code(self, code: hipError_t) -> Self {
         Self { code, ..self }

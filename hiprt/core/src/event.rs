@@ -57,7 +57,7 @@ impl Event {
         if let Some(mark) = self.mark()?.filter(|mark| !mark.is_complete().unwrap_or(true)) {
             let pending = made.record();
             let watch = std::thread::Builder::new().spawn(move || drop((mark.reach(), pending)));
-            watch.map_err(|error| Error::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}")))?;
+            watch.map_err(Error::no_thread)?;
         }
         Ok(self.shared.get_or_init(|| made).handle())
     }

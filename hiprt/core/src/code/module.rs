@@ -225,9 +225,7 @@ impl Module {
         ensure!(clock.size == 8 && address.is_multiple_of(8), hipErrorInvalidImage, "the module's clock is damaged");
         // SAFETY: the word lies in the arena, which outlives its clock.
         let ticking = unsafe { Ticking::start(address, device.properties().clock_mhz) };
-        ticking
-            .map(Some)
-            .map_err(|error| Error::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}")))
+        ticking.map(Some).map_err(Error::no_thread)
     }
 
     fn initialise(&self, device: &Device, arena: usize) -> Result {

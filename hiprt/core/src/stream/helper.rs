@@ -66,7 +66,7 @@ impl Helper {
             }
         };
         let thread = run_on_a_thread(Box::new(work));
-        thread.map_err(|error| Error::loud(hipErrorOperatingSystem, format!("cannot start a thread: {error}")))?;
+        thread.map_err(Error::no_thread)?;
         Ok(Self { tasks, failure })
     }
 
