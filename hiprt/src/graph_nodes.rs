@@ -71,7 +71,7 @@ pub extern "C" fn hipGraphMemcpyNodeGetParams(node: hipGraphNode_t, parameters: 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGraphMemcpyNodeSetParams(node: hipGraphNode_t, parameters: In<hipMemcpy3DParms>) -> hipError_t {
     entry("hipGraphMemcpyNodeSetParams", |_| {
-        // As on AMD's platform, a fault in the parameters is reported before one in the node.
+        // AMD's tests expect a fault in the parameters to be reported before one in the node.
         let operation = Operation::copy(parameters.get()?)?;
         Node::get(node)?.set_operation(operation)
     })
