@@ -1,6 +1,5 @@
 //! An opened device: one context, which its queues and kernels share.
 
-use crate::During;
 use crate::adapter::Adapter;
 use crate::kernel::Kernel;
 use crate::launches::Launches;
@@ -8,6 +7,7 @@ use crate::memory::Memory;
 use crate::objects::Owned;
 use crate::queue::Queue;
 use crate::sharing::Sharing;
+use crate::{During, intel_avx512};
 use cl3::context::{create_context, release_context};
 use cl3::program::{create_program_with_binary, create_program_with_il, release_program};
 use rosehip_backend::{self as backend, Error, Holding, MemoryKind, Result};
@@ -46,7 +46,8 @@ unsafe extern "C" fn notify(message: *const c_char, _: *const c_void, _: usize, 
 
 impl Device {
     pub fn open(adapter: Adapter) -> Result<Self> {
-        let context = create_context(&[adapter.device.id()], null(), Some(notify), null_mut());
+        let create = || create_context(&[adapter.device.id()], null(), Some(notify), null_mut());
+        let context = if adapter.quirks.has_faulty_pass { intel_avx512::without_the_pass(create) } else { create() };
         let context = Arc::new(Owned::new(context.during("clCreateContext")?, release_context));
         let launches = (!adapter.quirks.in_process).then(Arc::default);
         let memory = Memory::new(&adapter, context.clone())?;
@@ -108,7 +109,11 @@ impl backend::Device for Device {
         let Shared { adapter, context, .. } = &*self.0;
         let program = create_program_with_il(context.get(), spirv).during("clCreateProgramWithIL")?;
         let is_worth_saving = spirv.len() <= adapter.quirks.largest_saved_module;
-        Ok(Box::new(Kernel::build(adapter, Owned::new(program, release_program), entry_point, is_worth_saving)?))
+        let kernel = Kernel::build(adapter, Owned::new(program, release_program), entry_point, is_worth_saving)?;
+        if adapter.quirks.intel_cpu_compiler && intel_avx512::is_miscompiled(&backend::Kernel::binary(&kernel)?) {
+            return Err(Error::Build(intel_avx512::REFUSAL.into()));
+        }
+        Ok(Box::new(kernel))
     }
 
     unsafe fn load(&self, binary: &[u8], entry_point: &str) -> Result<Box<dyn backend::Kernel>> {

@@ -3,6 +3,7 @@
 mod adapter;
 mod coarse;
 mod device;
+mod intel_avx512;
 mod kernel;
 mod launches;
 mod memory;

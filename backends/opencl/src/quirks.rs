@@ -35,9 +35,11 @@ pub struct Quirks {
     pub skippable_barriers: bool,
     /// It also reads memory again after a barrier, for a value that was loaded before it.
     pub repeats_loads: bool,
-    /// Intel's CPU driver mishandles a negated float across a barrier, and a complement near a minimum. Its vectoriser can lose the first or last
-    /// value of a loop's counter, and gets about one random kernel in 250 wrong if it works across work-items.
+    /// Intel's CPU driver mishandles a negated float across a barrier. Its vectoriser can lose the first or last value
+    /// of a loop's counter, and gets about one random kernel in 250 wrong if it works across work-items.
     pub intel_cpu_compiler: bool,
+    /// It also has a pass that must be turned off: see [`crate::intel_avx512`].
+    pub has_faulty_pass: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
     pub independent_sub_groups: bool,
     /// Rusticl crashes on a generic pointer whose space is chosen at run time.
@@ -97,6 +99,9 @@ impl Quirks {
             skippable_barriers: !is_pocl,
             repeats_loads: is_pocl,
             intel_cpu_compiler: is_intel && kind == DeviceKind::Cpu,
+            has_faulty_pass: is_intel
+                && kind == DeviceKind::Cpu
+                && device.driver_version().is_ok_and(|version| crate::intel_avx512::has_option(&version)),
             independent_sub_groups: !is_pocl,
             generic_pointers: !is_rusticl,
             mishandles_gates: acts_as_intel_gpu,

@@ -2,7 +2,6 @@
 //! written.
 
 mod by_address;
-mod complements;
 mod loads;
 mod negations;
 mod vectoriser;
@@ -18,7 +17,6 @@ use ::spirv::{MemoryAccess, Op, StorageClass};
 pub fn for_intel_cpu(module: &[u8]) -> Option<Vec<u8>> {
     let mut module = Module::read(module)?;
     vectoriser::keep_out(&mut module)?;
-    complements::hide(&mut module)?;
     if module.has_barrier() {
         negations::hide(&mut module)?;
     }
@@ -58,27 +56,21 @@ impl Module {
         self.all.iter().filter(move |one| one.0 == op).map(|one| &one.1[..])
     }
 
-    /// Gives each function a variable, and loads it before each instruction that `wants` it. That is shown the id of the
-    /// load, and may change the operands.
-    fn load_volatile(
-        &mut self,
-        ty: u32,
-        initial: Option<u32>,
-        mut wants: impl FnMut(Op, &mut [u32], u32) -> bool,
-    ) -> Option<()> {
-        let ([pointer, mut variable, mut loaded], class) = (self.ids()?, StorageClass::Function as u32);
+    /// Gives each function a variable, and loads it before each instruction that `wants` it.
+    fn load_volatile(&mut self, ty: u32, mut wants: impl FnMut(Op, &[u32]) -> bool) -> Option<()> {
+        let ([pointer, mut variable], class) = (self.ids()?, StorageClass::Function as u32);
         let (code, mut is_new_function) = (self.all.split_off(self.first(Op::Function)?), false);
         self.all.push((Op::TypePointer, vec![pointer, class, ty]));
-        for (op, mut operands) in code {
-            if wants(op, &mut operands, loaded) {
+        for (op, operands) in code {
+            if wants(op, &operands) {
+                let [loaded] = self.ids()?;
                 self.all.push((Op::Load, vec![ty, loaded, variable, MemoryAccess::VOLATILE.bits()]));
-                [loaded] = self.ids()?;
             }
             self.all.push((op, operands));
             is_new_function |= op == Op::Function;
             if op == Op::Label && std::mem::take(&mut is_new_function) {
                 [variable] = self.ids()?;
-                self.all.push((Op::Variable, [pointer, variable, class].into_iter().chain(initial).collect()));
+                self.all.push((Op::Variable, vec![pointer, variable, class]));
             }
         }
         Some(())

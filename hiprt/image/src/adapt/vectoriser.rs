@@ -23,7 +23,7 @@ pub fn keep_out(module: &mut Module) -> Option<()> {
 /// Ends each round of every loop with a volatile load, since SPIR-V has no other way to forbid vectorising it.
 fn mark_loops(module: &mut Module) -> Option<()> {
     let (integer, mut labels) = (*module.operands_of(Op::TypeInt).next()?.first()?, BTreeSet::<u32>::new());
-    module.load_volatile(integer, None, |op, operands, _| match (op, &*operands) {
+    module.load_volatile(integer, |op, operands| match (op, operands) {
         (Op::Label, label) => {
             labels.extend(label);
             false
