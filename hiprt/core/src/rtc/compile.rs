@@ -1,12 +1,13 @@
 //! Runs hipcc on a program's source, in a folder of its own.
 
+use super::inputs::Trace;
 use super::{Compiled, Failure, Outcome, Source, Tools, run};
 use rosehip_abi::*;
 use std::cmp::min_by_key;
 use std::ffi::{CString, OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 use std::process::Command;
 
 const NAME_PREFIX: &str = "__rosehip_name_";
@@ -18,7 +19,7 @@ const LIBRARIES: [&str; 5] = ["fp16", "bfloat16", "complex", "math_constants", "
 ///
 /// The libraries are included only for a program that fails for want of a name. They are slow to parse, and a program
 /// written for NVRTC may define their names itself.
-pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Compiled, Vec<PathBuf>)> {
+pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Compiled, Vec<OsString>)> {
     let errors = |failure: &Failure| failure.1.matches("error: ").count();
     compile_with(tools, source, options, &[]).or_else(|first| {
         if !["undeclared", "unknown type", "expected namespace"].iter().any(|lack| first.1.contains(lack)) {
@@ -33,23 +34,23 @@ fn compile_with(
     source: &Source,
     options: &[&[u8]],
     libraries: &[&str],
-) -> Outcome<(Compiled, Vec<PathBuf>)> {
+) -> Outcome<(Compiled, Vec<OsString>)> {
     let folder = tempfile::Builder::new().prefix("rosehip-rtc").tempdir()?;
     let [code, read, includes] = ["code", "read", "include"].map(|name| folder.path().join(name));
     let mut flags = write_headers(source, &includes)?;
     flags.extend(translate(options));
     let is_bitcode = options.contains(&&b"-fgpu-rdc"[..]);
-    let hipcc = |name: &str, epilogue: String| -> Outcome<Command> {
+    let hipcc_for = |name: &str, epilogue: String| -> Outcome<Command> {
         let path = folder.path().join(name);
         fs::write(&path, [&prologue(source, libraries)[..], without_mark(&source.text), epilogue.as_bytes()].concat())?;
-        let mut command = Command::new(tools.hipcc());
-        command.args(["--genco", "-std=c++17", "-iquote", "."]).args(&flags).arg(path);
+        let mut command = hipcc(tools);
+        command.args(&flags).arg(path);
         Ok(command)
     };
     // Naming an instance from the host's side makes clang emit it. Its mangled name comes from a second build, in which
     // a device variable holds its address.
     let uses = expressions(source, |index, name| format!("void __rosehip_use_{index}() {{ (void)&{name}; }}"));
-    let mut build = hipcc("program.hip", uses)?;
+    let mut build = hipcc_for("program.hip", uses)?;
     build.args(is_bitcode.then_some("-c")).arg("-o").arg(&code);
     build.env("CC_PRINT_HEADERS", "1").env("CC_PRINT_HEADERS_FILE", &read);
     let pointers = expressions(source, |index, name| {
@@ -57,7 +58,7 @@ fn compile_with(
             "extern \"C\" {{ __device__ const volatile void *{NAME_PREFIX}{index} = (const volatile void *)&{name}; }}"
         )
     });
-    let mut listing = hipcc("names.hip", pointers)?;
+    let mut listing = hipcc_for("names.hip", pointers)?;
     listing.args(["-S", "-w", "-o", "-"]);
     let (built, listed) = std::thread::scope(|scope| {
         let listed = (!source.expressions.is_empty()).then(|| scope.spawn(|| run(&mut listing)));
@@ -75,9 +76,36 @@ fn compile_with(
     };
     let names = source.expressions.iter().enumerate().map(name).collect::<Outcome<_>>()?;
     let read = fs::read(&read).unwrap_or_default();
-    let read = read.split(|&byte| byte == b'\n').map(|line| PathBuf::from(OsStr::from_bytes(line)));
-    let read = read.filter(|path| !path.as_os_str().is_empty() && !path.starts_with(folder.path())).collect();
+    let read = read.split(|&byte| byte == b'\n').map(|line| OsStr::from_bytes(line).to_owned());
+    let read = read.filter(|path| !path.is_empty() && !Path::new(path).starts_with(folder.path())).collect();
     Ok((Compiled { code: fs::read(code)?, is_bitcode, names, log: built.log }, read))
+}
+
+fn hipcc(tools: &Tools) -> Command {
+    let mut command = Command::new(tools.hipcc());
+    command.args(["--genco", "-std=c++17", "-iquote", "."]);
+    command
+}
+
+/// Asks clang where it is, and where it looks for headers under these options.
+pub fn trace(tools: &Tools, options: &[&[u8]], headers: Vec<OsString>) -> Option<Trace> {
+    let mut command = hipcc(tools);
+    // Without that macro the prelude is empty.
+    command.args(translate(options)).args(["-E", "-v", "-U__HIP__", "-x", "hip", "/dev/null"]);
+    let log = run(&mut command).ok()?.log;
+    let lines = || log.split(|&byte| byte == b'\n');
+    let after = |start: &'static str| lines().filter_map(move |line| line.strip_prefix(start.as_bytes()));
+    let clang = after(" \"").next()?.split(|&byte| byte == b'"').next()?;
+    let missing = after("ignoring nonexistent directory \"").filter_map(|rest| rest.strip_suffix(b"\""));
+    let list =
+        lines().skip_while(|line| !line.starts_with(b"#include")).take_while(|line| !line.starts_with(b"End of"));
+    let folders = list.filter_map(|line| line.strip_prefix(b" ")).chain(missing);
+    let own = [tools.hipcc(), tools.device_linker(), tools.0.join("lib/rosehip/device.bc")].map(OsString::from);
+    Some(Trace {
+        headers,
+        tools: own.into_iter().chain([OsStr::from_bytes(clang).into()]).collect(),
+        folders: folders.map(|folder| OsStr::from_bytes(folder).into()).collect(),
+    })
 }
 
 fn without_mark(text: &[u8]) -> &[u8] {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod compile;
+mod inputs;
 mod link;
 
 pub use link::Linker;
@@ -116,7 +117,7 @@ impl Program {
 
     pub fn compile(&mut self, tools: &Tools, options: &[&[u8]]) -> Outcome {
         self.compiled = None;
-        let compiled = cache::load_or_compile(tools, &self.source, options);
+        let compiled = cache::load_or_compile(tools, &self.source, &with_target(options));
         let compiled = compiled.inspect_err(|Failure(_, log)| self.log = log.as_bytes().into())?;
         self.log.clone_from(&compiled.log);
         self.compiled = Some(compiled);
@@ -141,4 +142,15 @@ impl Program {
             || Failure(HIPRTC_ERROR_INVALID_PROGRAM, format!("the program is not compiled {reason} -fgpu-rdc"));
         Ok(&compiled.ok_or_else(missing)?.code)
     }
+}
+
+/// Unless the options name a GPU, code is for the device, whose warps are as wide as the program's own.
+fn with_target<'a>(options: &[&'a [u8]]) -> Vec<&'a [u8]> {
+    let names_gpu = |option: &&[u8]| {
+        ["--offload-arch", "--gpu-architecture", "--amdgpu-target"]
+            .iter()
+            .any(|flag| option.starts_with(flag.as_bytes()))
+    };
+    let is_wide = !options.iter().any(names_gpu) && crate::code::warp_size() == 64;
+    is_wide.then_some(&b"-mwavefrontsize64"[..]).into_iter().chain(options.iter().copied()).collect()
 }
