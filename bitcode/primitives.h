@@ -28,8 +28,8 @@ PURE int __rosehip_is_private(const void *pointer);
 
 // Fields of the launch header in hiprt/image.
 PURE global void *__rosehip_report_buffer(void);
+PURE global void *__rosehip_verdict(void);
 PURE global void *__rosehip_heap(void);
 PURE int __rosehip_is_cooperative(void);
-
-// Ends the calling thread.
-__attribute__((noreturn)) void __rosehip_exit(void);
+// Two words that the launch's blocks share, and that are zero when it starts. Only a kernel that may wait has them.
+PURE global uint *__rosehip_grid_barrier_words(void);

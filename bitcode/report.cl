@@ -13,9 +13,9 @@ static global ulong *put_header(global ulong *cursor, uint first, uint second) {
 }
 
 __attribute__((noreturn)) void __rosehip_assert_failed(void) {
-  global Report *report = __rosehip_report_buffer();
-  __atomic_fetch_max(&report->fault, FAULT_ASSERT, __ATOMIC_RELAXED);
-  __rosehip_exit();
+  global Verdict *verdict = __rosehip_verdict();
+  __atomic_fetch_max(&verdict->fault, FAULT_ASSERT, __ATOMIC_RELAXED);
+  __builtin_trap();
 }
 
 // The size of the item for a text of this length, or for its pointer if the length is negative.
@@ -89,10 +89,20 @@ int __rosehip_text_limit(const char *format, int wanted, int before) {
   return NOT_TEXT;
 }
 
+__attribute__((noreturn)) static void fail(const char *text, int length) {
+  _cl_print_str(__rosehip_print_begin(8 + __rosehip_print_size(length), STDERR), text, length);
+  __builtin_trap();
+}
+
 // The recursion pass calls this when a thread has no room for another frame.
 __attribute__((noreturn)) void __rosehip_stack_overflow(void) {
   static const global char text[] = "rosehip: a kernel's recursion is too deep for its stack\n";
-  int length = sizeof text - 1;
-  _cl_print_str(__rosehip_print_begin(8 + __rosehip_print_size(length), STDERR), text, length);
-  __builtin_trap();
+  fail(text, sizeof text - 1);
+}
+
+// And this from the last copy of a cycle that it has unrolled.
+__attribute__((noreturn)) void __rosehip_calls_too_deep(void) {
+  static const global char text[] = "rosehip: a kernel's calls through pointers nest too deep for functions with a "
+                                    "barrier, a warp operation or large variables\n";
+  fail(text, sizeof text - 1);
 }

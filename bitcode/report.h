@@ -2,8 +2,12 @@
 #pragma once
 
 typedef struct {
-  uint used, capacity, fault, lost;
+  uint used, capacity, lost, unused;
 } Report;
+
+typedef struct {
+  uint fault, used;
+} Verdict;
 
 enum { FAULT_ASSERT = 2 };
 enum { STDERR = 2 };

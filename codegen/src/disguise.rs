@@ -1,8 +1,8 @@
 //! Hides from drivers' compilers the facts that lead them to wrong code.
 
 use crate::analysis::divergence::Divergence;
-use crate::analysis::lockstep::is_partly_reached;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
+use crate::analysis::strides::stepping;
 use crate::indices::block_size;
 use crate::ssa::*;
 
@@ -44,16 +44,6 @@ pub fn last_counts(b: &mut Builder, regions: &Regions) {
                 b.function[exit].insts.extend([phi].into_iter().chain(rest));
             }
         }
-    }
-}
-
-/// If `counter` is a phi that moves by a step on the way from `latch`, its value then, and the step.
-fn stepping(function: &Function, counter: Value, latch: BlockId) -> Option<(Value, Value)> {
-    let (_, next) = function[counter].incoming().find(|&(from, _)| from == latch)?;
-    match (&function[next].op, &function[next].args[..]) {
-        (Op::Binary(Binary::Add | Binary::Sub) | Op::Offset, &[old, step]) if old == counter => Some((next, step)),
-        (Op::Binary(Binary::Add), &[step, old]) if old == counter => Some((next, step)),
-        _ => None,
     }
 }
 
@@ -103,7 +93,7 @@ pub fn inner_loops(b: &mut Builder, regions: &Regions, divergence: &Divergence) 
     for (outer, _) in loops().filter(|(_, flow)| flow.splits) {
         let header = outer.blocks[0];
         let is_way_in = |block| regions.cfg.predecessors(header).contains(&block) && !outer.blocks.contains(&block);
-        if is_partly_reached(regions, divergence, OUTERMOST, &is_way_in) {
+        if divergence.is_partly_reached(regions, OUTERMOST, &is_way_in) {
             continue;
         }
         for (inner, _) in loops().filter(|(inner, flow)| !flow.splits && outer.blocks.contains(&inner.blocks[0])) {

@@ -1,27 +1,28 @@
-//! Which forms a kernel gets, and that the block form is vector code. `tests/random` checks the results on devices.
+//! Which forms a kernel gets, and that the block form is vector code. `files` checks each pass.
 
 use rosehip_codegen::ssa::*;
-use rosehip_codegen::{Compiled, Kernel, compile};
+use rosehip_codegen::{Kernel, Lowered, Verifying, lower};
+use rosehip_image::launch::Header;
 use rosehip_image::{Form, Warps, WorkerForm};
 
 const WORD: Access = Access { align: 4, volatile: false };
 
+const ARGUMENTS: usize = size_of::<Header>();
+
 /// Compiles a kernel that `body` writes from the thread's index and a uniform bound. Also gives its fastest form.
-fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Compiled, Function) {
+fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Lowered, Function) {
     let mut b = Builder::default();
-    let (thread, bound) = (b.at_entry(Op::ThreadIndex(0), Type::I32), b.parameter(104, Type::I32));
+    let thread = b.at_entry(Op::ThreadIndex(0), Type::I32);
+    let bound = b.parameter(ARGUMENTS + 8, Type::I32);
     body(&mut b, thread, bound);
-    let mut rows = Function::default();
-    let keep = |name: &str, function: &Function| {
-        if name.starts_with("rows") && rows.block_count() == 0 {
-            rows = function.clone();
-        }
-    };
-    (compile(Kernel { function: b.function, warp_size: 32, parameter_bytes: 112 }, keep), rows)
+    let kernel = Kernel { function: b.function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
+    let lowered = lower(kernel, &mut Verifying);
+    let fastest = lowered.variants[0].function.clone();
+    (lowered, fastest)
 }
 
 fn element(b: &mut Builder, index: Value) -> Value {
-    let (array, index) = (b.parameter(96, Type::PTR), b.cast(Cast::SExt, index, Type::I64));
+    let (array, index) = (b.parameter(ARGUMENTS, Type::PTR), b.cast(Cast::SExt, index, Type::I64));
     let bytes = b.mul(index, 4);
     b.offset(array, bytes)
 }
@@ -30,13 +31,13 @@ fn barrier(b: &mut Builder) {
     b.emit(Op::Barrier, Type::VOID, &[]);
 }
 
-fn first_form(compiled: &Compiled) -> WorkerForm {
+fn first_form(compiled: &Lowered) -> WorkerForm {
     let Form::Block(form) = compiled.variants[0].form else { panic!("the block form comes first") };
     form
 }
 
 /// What the native variant needs of its warps, if there is one.
-fn warps(compiled: &Compiled) -> Option<Warps> {
+fn warps(compiled: &Lowered) -> Option<Warps> {
     compiled.variants.iter().find_map(|variant| match variant.form {
         Form::Native(form) => Some(form.warps),
         _ => None,
@@ -55,7 +56,7 @@ fn a_map_is_whole_vectors_with_no_gather() {
     let (load, add) = (Op::Load(WORD), Op::Binary(Binary::FAdd));
     assert_eq!(on_floats.iter().map(|inst| &inst.op).collect::<Vec<_>>(), [&load, &load, &add, &add]);
     assert!(on_floats.iter().all(|inst| inst.ty.lanes == 16));
-    assert_eq!((compiled.not_native, first_form(&compiled).suspends), (None, false));
+    assert!(compiled.not_native.is_none() && !first_form(&compiled).suspends);
 }
 
 #[test]
@@ -201,6 +202,6 @@ fn a_loop_that_watches_memory_lets_other_threads_run() {
             (Vec::new(), b.compare(Compare::Eq, seen, 0))
         });
     });
-    assert!(first_form(&compiled).polls && first_form(&compiled).suspends);
+    assert!(first_form(&compiled).waits && first_form(&compiled).suspends);
     assert!(compiled.not_native.unwrap().contains("wait for another thread"));
 }

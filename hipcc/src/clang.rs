@@ -83,10 +83,12 @@ impl Clang {
         let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
+        // Vtables then say where their slots start. `-Wp` is the one way to hand a flag to the device's front end alone.
+        flags.extend(arguments!["-Xarch_device", "-Wp,-flto-unit"]);
         if request.buffered_printf {
             flags.extend(arguments!["-Xarch_device", "-D__ROSEHIP_BUFFERED_PRINTF__"]);
         }
-        if request.wavefront_64 {
+        if request.warps.lanes() == 64 {
             // The prelude records the width in the bitcode, where the device linker reads it.
             flags.push("-D__AMDGCN_WAVEFRONT_SIZE=64".into());
         }

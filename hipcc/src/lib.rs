@@ -4,10 +4,12 @@
 pub mod clang;
 pub mod installation;
 pub mod interrupt;
+pub mod locate;
 pub mod nvcc;
 mod precompiled;
 pub mod request;
 pub mod response_file;
+mod warps;
 
 use std::process::ExitCode;
 

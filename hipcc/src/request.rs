@@ -1,19 +1,16 @@
 //! Reads a command line written for ROCm's hipcc. Whatever is not understood passes through, in order and byte for byte.
 
+use crate::warps::Warps;
 use anyhow::{Context, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-/// Flags that choose or tune AMD hardware, or locate ROCm. One image runs on every device, so they have no meaning
+/// Flags that tune AMD hardware, or locate ROCm. One image runs on every device, so they have no meaning
 /// here. An entry that ends in `=` stands for every value.
 const IGNORED: &[&str] = &[
-    "--amdgpu-target=",
-    "--cuda-gpu-arch=",
     "--hip-device-lib-path=",
     "--hip-device-lib=",
     "--hip-path=",
-    "--no-offload-arch=",
-    "--offload-arch=",
     "--offload-compress",
     "--offload-compression-level=",
     "--offload-new-driver",
@@ -75,7 +72,7 @@ pub struct Request {
     pub arguments: Vec<OsString>,
     pub has_inputs: bool,
     pub has_hip: bool,
-    pub wavefront_64: bool,
+    pub warps: Warps,
     pub buffered_printf: bool,
     pub shows_version: bool,
     output: Option<PathBuf>,
@@ -96,7 +93,7 @@ impl Request {
             let mut value = || arguments.next().with_context(|| format!("{text} needs a value"));
             match text.as_str() {
                 "-x" | "--language" => chosen_language = language_named(&value()?.to_string_lossy()),
-                "--offload-arch" => drop(value()?),
+                "--offload-arch" => request.warps.add_targets(&value()?.to_string_lossy()),
                 flag if TAKE_A_VALUE.contains(&flag) || flag.starts_with("-Xarch_") => {
                     request.add_pair(argument, value()?);
                 }
@@ -147,9 +144,8 @@ impl Request {
     fn add_flag(&mut self, flag: &str, argument: OsString) {
         match flag {
             "--genco" => self.add_flag("--offload-device-only", "--offload-device-only".into()),
-            "-mwavefrontsize64" | "-mno-wavefrontsize64" => self.wavefront_64 = flag == "-mwavefrontsize64",
             _ if flag.starts_with("-mprintf-kind=") => self.buffered_printf = flag.ends_with("=buffered"),
-            _ if is_ignored(flag) => {}
+            _ if self.warps.take(flag) || is_ignored(flag) => {}
             _ => {
                 self.has_inputs |= flag.starts_with("-l") || flag.starts_with("-Wl,");
                 self.shows_version |= flag == "--version";
@@ -167,11 +163,8 @@ impl Request {
     fn add_pair(&mut self, flag: OsString, value: OsString) {
         let text = value.to_string_lossy();
         let for_device = flag == "-Xarch_device";
-        if for_device && text.ends_with("wavefrontsize64") {
-            return self.add_flag(&text, value.clone());
-        }
         let tunes_amd_back_end = flag == "-mllvm" && text.trim_start_matches('-').starts_with("amdgpu-");
-        if !(tunes_amd_back_end || for_device && is_ignored(&text)) {
+        if !(tunes_amd_back_end || for_device && (self.warps.take(&text) || is_ignored(&text))) {
             self.has_inputs |= flag == "-l" || flag == "-Xlinker";
             if flag == "-o" || flag == "--output" {
                 self.output = Some(value.clone().into());

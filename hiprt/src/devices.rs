@@ -3,7 +3,7 @@
 use crate::entry::{entry, unsupported};
 use rosehip_abi::*;
 use rosehip_core::device::Device;
-use rosehip_core::properties::{MAJOR, MINOR, VERSION};
+use rosehip_core::properties::{VERSION, architecture};
 use rosehip_core::{Error, Result, ensure};
 
 pub(crate) fn set_flags(device: &Device, flags: c_uint) -> Result {
@@ -136,7 +136,7 @@ pub extern "C" fn hipDeviceGetAttribute(
 pub extern "C" fn hipDeviceComputeCapability(major: Out<c_int>, minor: Out<c_int>, device: hipDevice_t) -> hipError_t {
     entry("hipDeviceComputeCapability", |runtime| {
         runtime.device(device)?;
-        major.set(MAJOR).and(minor.set(MINOR))
+        major.set(architecture().major).and(minor.set(architecture().minor))
     })
 }
 

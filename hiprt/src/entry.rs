@@ -1,6 +1,7 @@
 //! What every call does: start the runtime, contain panics, log a failure and record the thread's last error.
 
 use rosehip_abi::*;
+use rosehip_core::float_mode::DefaultFloatMode;
 use rosehip_core::runtime::{self, Runtime};
 use rosehip_core::{Error, Result, trace};
 use std::cell::Cell;
@@ -49,6 +50,7 @@ pub fn entry(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipEr
 }
 
 pub fn without_device(name: &str, call: impl FnOnce() -> Result) -> hipError_t {
+    let _mode = DefaultFloatMode::enter();
     let result = catch_unwind(AssertUnwindSafe(call));
     let code = match result.unwrap_or_else(|_| Err(Error::loud(hipErrorUnknown, "Rosehip itself has a fault"))) {
         Ok(()) => hipSuccess,

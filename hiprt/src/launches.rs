@@ -1,6 +1,6 @@
 //! Launches.
 
-use crate::entry::{entry, unsupported, without_device};
+use crate::entry::{entry, without_device};
 use rosehip_abi::*;
 use rosehip_core::code::{Arguments, Function, Launch, MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES, Shape};
 use rosehip_core::event::Event;
@@ -40,6 +40,17 @@ fn pop() -> Result<Configuration> {
     CONFIGURATIONS.with(|stack| stack.borrow_mut().pop()).ok_or(Error::new(hipErrorMissingConfiguration, UNCONFIGURED))
 }
 
+/// [`Launch::new`], for a launch that goes straight to a stream.
+fn prepare(
+    stream: &Stream,
+    function: Arc<Function>,
+    shape: Shape,
+    arguments: Arguments<'_>,
+    cooperative: bool,
+) -> Result<Launch> {
+    Launch::new(function, stream.device, shape, arguments, cooperative).map_err(|error| stream.refuse_launch(error))
+}
+
 fn launch(
     stream: &Arc<Stream>,
     function: Arc<Function>,
@@ -47,7 +58,7 @@ fn launch(
     arguments: Arguments<'_>,
     cooperative: bool,
 ) -> Result {
-    stream.launch(Launch::new(function, stream.device, shape, arguments, cooperative).as_ref().map_err(Error::clone)?)
+    stream.launch(prepare(stream, function, shape, arguments, cooperative).as_ref().map_err(Error::clone)?)
 }
 
 /// The driver API has one code for every fault in a launch's shape.
@@ -77,10 +88,10 @@ fn launch_threads(
     // As on AMD's platform, a block shrinks to a grid that is smaller than it.
     let block: [u32; 3] = std::array::from_fn(|axis| threads.block[axis].min(threads.grid[axis].max(1)));
     if (0..3).any(|axis| !threads.grid[axis].is_multiple_of(block[axis])) {
-        return Err(Error::loud(hipErrorNotSupported, "a grid must be a whole number of blocks"));
+        return Err(stream.refuse_launch(Error::loud(hipErrorNotSupported, "a grid must be a whole number of blocks")));
     }
     let shape = Shape { grid: std::array::from_fn(|axis| threads.grid[axis] / block[axis]), block, ..threads };
-    between_events(&stream, events, Launch::new(function, stream.device, shape, arguments, false).map_err(as_driver)?)
+    between_events(&stream, events, prepare(&stream, function, shape, arguments, false).map_err(as_driver)?)
 }
 
 /// Begins a launch with `<<<>>>`. The compiler calls it.
@@ -129,7 +140,7 @@ pub extern "C" fn hipLaunchKernel(
     })
 }
 
-/// Launches blocks that all run at once. It needs a CPU device, and at most a block for each compute unit.
+/// Launches blocks that all run at once. It needs a CPU device, and no more blocks than its occupancy allows.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipLaunchCooperativeKernel(
     kernel: *const c_void,
@@ -167,11 +178,7 @@ pub extern "C" fn hipExtLaunchKernel(
     entry("hipExtLaunchKernel", |runtime| {
         let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
         let stream = Stream::get(runtime, stream)?;
-        between_events(
-            &stream,
-            [start, stop],
-            Launch::new(Function::at(kernel)?, stream.device, shape, arguments, false)?,
-        )
+        between_events(&stream, [start, stop], prepare(&stream, Function::at(kernel)?, shape, arguments, false)?)
     })
 }
 
@@ -196,10 +203,7 @@ pub extern "C" fn hipExtLaunchMultiKernelMultiDevice(
             let shape = Shape::new(given.gridDim, given.blockDim, given.sharedMem);
             // SAFETY: the list in a caller's description is as valid as the description is.
             let arguments = Arguments::Pointers(unsafe { In::new(given.args) });
-            ready.push((
-                Arc::clone(&stream),
-                Launch::new(Function::at(given.func)?, stream.device, shape, arguments, false)?,
-            ));
+            ready.push((Arc::clone(&stream), prepare(&stream, Function::at(given.func)?, shape, arguments, false)?));
         }
         let wait_unless =
             |flag: c_uint| ready.iter().filter(|_| flags & flag == 0).try_for_each(|(stream, _)| stream.synchronize());
@@ -350,19 +354,29 @@ pub extern "C" fn hipLaunchByPtr(kernel: *const c_void) -> hipError_t {
 /// Not supported: a grid cannot span devices.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipLaunchCooperativeKernelMultiDevice(
-    _launch_params_list: Out<hipLaunchParams>,
-    _num_devices: c_int,
+    launches: Out<hipLaunchParams>,
+    count: c_int,
     _flags: c_uint,
 ) -> hipError_t {
-    unsupported("hipLaunchCooperativeKernelMultiDevice", "a grid cannot span devices")
+    let given = launches.input().slice(count.try_into().unwrap_or(0)).unwrap_or_default();
+    refuse_across_devices("hipLaunchCooperativeKernelMultiDevice", given.iter().map(|launch| launch.stream))
 }
 
 /// Not supported: a grid cannot span devices.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipModuleLaunchCooperativeKernelMultiDevice(
-    _launch_params_list: Out<hipFunctionLaunchParams>,
-    _num_devices: c_uint,
+    launches: Out<hipFunctionLaunchParams>,
+    count: c_uint,
     _flags: c_uint,
 ) -> hipError_t {
-    unsupported("hipModuleLaunchCooperativeKernelMultiDevice", "a grid cannot span devices")
+    let given = launches.input().slice(count as usize).unwrap_or_default();
+    refuse_across_devices("hipModuleLaunchCooperativeKernelMultiDevice", given.iter().map(|launch| launch.hStream))
+}
+
+fn refuse_across_devices(name: &str, streams: impl Iterator<Item = hipStream_t>) -> hipError_t {
+    entry(name, |runtime| {
+        let streams = streams.take(runtime.devices.len()).filter_map(|handle| Stream::get(runtime, handle).ok());
+        let refusal = Error::loud(hipErrorNotSupported, "a grid cannot span devices");
+        Err(streams.fold(refusal, |refusal, stream| stream.refuse_launch(refusal)))
+    })
 }

@@ -14,25 +14,10 @@ __ROSEHIP_DEVICE__ unsigned rank_in_block() {
 }
 __ROSEHIP_DEVICE__ unsigned rank_of_block() { return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z); }
 
-// A cooperative launch runs all its blocks at once, and the runtime runs one such launch at a time. The last block to
-// arrive starts the next round, which releases the others.
 __ROSEHIP_DEVICE__ void sync_grid() {
-  static unsigned arrived, round;
   if (!__rosehip_is_cooperative() && blocks_in_grid() > 1)
     __assert_fail("the kernel was started by hipLaunchCooperativeKernel", __FILE__, __LINE__, "grid_group::sync");
-  __threadfence();
-  __syncthreads();
-  if (rank_in_block() == 0) {
-    constexpr int scope = __HIP_MEMORY_SCOPE_AGENT;
-    unsigned current = __hip_atomic_load(&round, __ATOMIC_ACQUIRE, scope);
-    if (__hip_atomic_fetch_add(&arrived, 1, __ATOMIC_ACQ_REL, scope) == blocks_in_grid() - 1) {
-      __hip_atomic_store(&arrived, 0, __ATOMIC_RELAXED, scope);
-      __hip_atomic_store(&round, current + 1, __ATOMIC_RELEASE, scope);
-    }
-    while (__hip_atomic_load(&round, __ATOMIC_ACQUIRE, scope) == current)
-      __builtin_amdgcn_s_sleep(1);
-  }
-  __syncthreads();
+  __rosehip_grid_barrier();
 }
 
 // The aligned run of `size` lanes that holds the caller.

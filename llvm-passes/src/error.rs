@@ -13,6 +13,9 @@ pub enum Error {
     /// Something in the program that Rosehip cannot run.
     #[error("{0}")]
     Refused(String),
+    /// The same, of an instruction whose line the bitcode does not give.
+    #[error("{0}")]
+    RefusedSomewhere(String),
     #[error("cannot read {}: {reason}", path.display())]
     Unreadable { path: PathBuf, reason: String },
     #[error("internal error, a fault in Rosehip: {0}")]
@@ -28,12 +31,23 @@ pub fn demangle(name: &str) -> String {
 impl Error {
     /// Refuses an instruction. Names the function in which it was written, and the one into which it was inlined.
     pub(crate) fn at(instruction: Value<'_>, problem: impl std::fmt::Display) -> Self {
-        let line = instruction.source_line().map_or(String::new(), |(file, line)| format!("{file}:{line}: "));
         let outer = demangle(&instruction.block().function().name());
-        Self::Refused(match instruction.note(ORIGIN).map(|inner| demangle(&inner)).filter(|inner| *inner != outer) {
-            Some(inner) => format!("{line}in {inner}, called from {outer}: {problem}"),
-            None => format!("{line}in {outer}: {problem}"),
-        })
+        match instruction.note(ORIGIN).map(|inner| demangle(&inner)).filter(|inner| *inner != outer) {
+            Some(inner) => Self::located(instruction, format!("in {inner}, called from {outer}: {problem}")),
+            None => Self::on_line_of(instruction, problem),
+        }
+    }
+
+    /// Refuses the function that holds an instruction.
+    pub(crate) fn on_line_of(instruction: Value<'_>, problem: impl std::fmt::Display) -> Self {
+        Self::located(instruction, format!("in {}: {problem}", demangle(&instruction.block().function().name())))
+    }
+
+    fn located(instruction: Value<'_>, text: String) -> Self {
+        match instruction.source_line() {
+            Some((file, line)) => Self::Refused(format!("{file}:{line}: {text}")),
+            None => Self::RefusedSomewhere(text),
+        }
     }
 
     /// Refuses a function or a variable.

@@ -1,6 +1,7 @@
-// What cannot be lowered is an error that names it and the function that it is in.
+// What cannot be lowered is an error that names it and the function and line that it is in.
 // BUILD: assembly -DASSEMBLY
 // ERROR: in ns::helper(int*), called from kernel(int*): inline assembly is not supported
+// ERROR: refusals.hip:29: note: the code that was refused is here
 // BUILD: undefined -DUNDEFINED -g
 // ERROR: refusals.hip:31: in ns::helper(int*), called from kernel(int*): undefined device function ns::elsewhere(int)
 // BUILD: variable -DVARIABLE
@@ -27,7 +28,6 @@ __device__ void helper(int *p) {
 #if defined(ASSEMBLY)
   asm volatile("v_mov_b32 %0, 1" : "=v"(*p));
 #elif defined(UNDEFINED)
-  // The error names the next line.
   *p = elsewhere(*p);
 #elif defined(VARIABLE)
   *p = missing;

@@ -157,6 +157,8 @@ int main() {
   WANT(status == (cooperates ? hipSuccess : hipErrorNotSupported) && hipGetLastError() == status);
   if (cooperates)
     want_expectations_met();
+  else
+    WANT(hipDeviceSynchronize() == status && hipGetLastError() == status);
 
   // Under a plain launch the blocks might wait for each other for ever.
   mirror<<<64, 2>>>(poisoned<int>(128));

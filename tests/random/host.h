@@ -1,6 +1,7 @@
 // What generated kernels build on, and the program that launches them.
 #pragma once
 #include <hip/hip_runtime.h>
+#include <cassert>
 #include <cstdio>
 #include <type_traits>
 
@@ -50,19 +51,76 @@ template <class T> __device__ void draw_ticket(T *counter) {
   atomicAdd(counter + 1, drawn * drawn);
 }
 
+// The ways to read a signal, as syntax.rs lists them.
+enum Spelling { AddZero, OrZero, CompareExchange, Acquire, Relaxed, Volatile, Clobbered, Fenced };
+
+template <Spelling HOW, bool MAILBOX, class T> __device__ void post(T *array, u32 index) {
+  T *flag = array + index, value = T(index) * SIGNAL_FACTOR | 1;
+  if (MAILBOX) {
+    flag[1] = value;
+    __threadfence();
+  }
+  if (HOW == Acquire || HOW == Relaxed)
+    __atomic_store_n(flag, value, HOW == Acquire ? __ATOMIC_RELEASE : __ATOMIC_RELAXED);
+  else if (HOW >= Volatile)
+    *(volatile T *)flag = value;
+  else
+    atomicExch(flag, value);
+}
+
+template <Spelling HOW, bool MAILBOX, class T> __device__ T await(T *flag) {
+  T seen;
+  do {
+    if (HOW == Clobbered)
+      asm volatile("" ::: "memory");
+    if (HOW == Fenced)
+      __threadfence();
+    seen = HOW == AddZero           ? atomicAdd(flag, T(0))
+           : HOW == OrZero          ? atomicOr(flag, T(0))
+           : HOW == CompareExchange ? atomicCAS(flag, T(0), T(0))
+           : HOW == Acquire         ? __atomic_load_n(flag, __ATOMIC_ACQUIRE)
+           : HOW == Relaxed         ? __atomic_load_n(flag, __ATOMIC_RELAXED)
+           : HOW == Volatile        ? T(*(volatile T *)flag)
+                                    : *flag;
+  } while (!seen);
+  if (!MAILBOX)
+    return seen;
+  __threadfence();
+  return flag[1];
+}
+
+template <bool COMPARES, bool ENCLOSED, class T> __device__ void add_under_lock(T *lock, T value) {
+  auto takes = [=] { return (COMPARES ? atomicCAS(lock, T(0), T(1)) : atomicExch(lock, T(1))) == 0; };
+  auto section = [=] {
+    __threadfence();
+    lock[1] += value;
+    __threadfence();
+    atomicExch(lock, T(0));
+  };
+  if (ENCLOSED) {
+    for (bool done = false; !done;)
+      if ((done = takes()))
+        section();
+  } else {
+    while (!takes()) {
+    }
+    section();
+  }
+}
+
 #define HIP(call)                                                                                                      \
   if (hipError_t error = (call)) {                                                                                     \
     std::fprintf(stderr, "%s: %s\n", #call, hipGetErrorName(error));                                                   \
     return 1;                                                                                                          \
   }
 
-// Reads a launch from each line of standard input, and answers on standard output with the launch call's status, in
-// four bytes, and the contents of the output buffers. The generated file defines the buffers' sizes.
+// Reads a launch from each line of standard input, and answers on standard output with the status of the wait for
+// it, in four bytes, and the contents of the output buffers. The generated file defines the constants.
 inline int serve(const void *const *kernels) {
   static u8 initial[INPUT_BYTES], result[OUTPUT_BYTES];
   for (u32 offset = 0; offset < INPUT_BYTES; offset++) {
     u32 mixed = offset * 0x9e3779b1u;
-    initial[offset] = (mixed ^ mixed >> 15) * 0x85ebca6bu >> 24;
+    initial[offset] = offset >= ZEROS_START && offset < ZEROS_END ? 0 : (mixed ^ mixed >> 15) * 0x85ebca6bu >> 24;
   }
   u8 *input, *outputs[4];
   HIP(hipMalloc(&input, INPUT_BYTES));
@@ -83,8 +141,9 @@ inline int serve(const void *const *kernels) {
       out[i] = outputs[i] + OUTPUT_ORIGIN;
     }
     void *arguments[] = {&in, &in, out, out + 1, out + 2, out + 3, &n, &small, &edge, &wide, &never};
-    i32 status = hipLaunchKernel(kernels[kernel], grid, block, arguments, shared_bytes, nullptr);
-    HIP(hipDeviceSynchronize());
+    i32 refusal = hipLaunchKernel(kernels[kernel], grid, block, arguments, shared_bytes, nullptr);
+    i32 status = hipDeviceSynchronize();
+    HIP(refusal && refusal != status ? hipError_t(refusal) : hipSuccess);
     std::fwrite(&status, sizeof status, 1, stdout);
     for (u8 *output : outputs) {
       HIP(hipMemcpy(result, output, OUTPUT_BYTES, hipMemcpyDeviceToHost));

@@ -1,6 +1,7 @@
 // Code that cannot be loaded is refused by name, in little memory and time, and the device stays usable.
 // DEVICE: intel-cpu
-// ARGS: {dir}/../compiler/formats/1.co
+// BEFORE: {hipcc} --genco {dir}/../driver/parts/module.hip -o good.co
+// ARGS: {work}/good.co
 // STDERR: is cut short
 // STDERR: has format 200
 // STDERR: built for AMD hardware

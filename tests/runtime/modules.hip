@@ -2,6 +2,7 @@
 // BEFORE: {hipcc} --genco {dir}/parts/module.hip -o module.co
 #include "parts/expect.h"
 #include <dlfcn.h>
+#include <filesystem>
 #include <fstream>
 #include <hip/hip_deprecated.h>
 #include <hip/hiprtc.h>
@@ -43,6 +44,7 @@ void modules() {
   HIP(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
   FAILS(hipModuleLaunchCooperativeKernel(scale, blocks + 1, 1, 1, 4, 1, 1, 0, nullptr, arguments),
         cooperates ? hipErrorCooperativeLaunchTooLarge : hipErrorNotSupported);
+  FAILS(hipDeviceSynchronize(), cooperates ? hipSuccess : hipErrorNotSupported);
   FAILS(hipLaunchCooperativeKernel(append, 1, 1, arguments, 1 << 20, nullptr), hipErrorCooperativeLaunchTooLarge);
   // The kernel has not started when its module is unloaded.
   HIP(hipLaunchHostFunc(nullptr, [](void *) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }, nullptr));
@@ -103,12 +105,12 @@ int compileAndRun() {
       "namespace n { __device__ int base; }\r\n"
       "template <int N> __global__ void sum(int *out) { *out = n::base + N + given + ON_DISK + OPTION; }";
   const char *header = "constexpr int given = 200;", *headerName = "given/a header.h";
-  const char *options[] = {"-DOPTION=(2 + 2)", "--gpu-architecture=gfx90a"}, *kernel, *variable;
+  const char *options[] = {"-DOPTION=(2 + 2)", "--gpu-architecture=gfx90a", "-Ipath1", "-Ipath2"}, *kernel, *variable;
   hiprtcProgram program;
   RTC(hiprtcCreateProgram(&program, source, "sum.cu", 1, &header, &headerName));
   RTC(hiprtcAddNameExpression(program, "sum<30>"));
   RTC(hiprtcAddNameExpression(program, "&n::base"));
-  RTC(hiprtcCompileProgram(program, 2, options));
+  RTC(hiprtcCompileProgram(program, 4, options));
   RTC(hiprtcGetLoweredName(program, "sum<30>", &kernel));
   RTC(hiprtcGetLoweredName(program, "&n::base", &variable));
   WANT(!strcmp(kernel, "_Z3sumILi30EEvPi"));
@@ -130,6 +132,17 @@ void theCacheFollowsIncludedFiles() {
   unsetenv("TMPDIR");
   std::ofstream("on disk.h") << "#define ON_DISK 50000";
   WANT(compileAndRun() == 51234);
+
+  // A header that was only asked about appears, and then one hides it from a folder that did not exist.
+  std::ofstream("on disk.h")
+      << "#if __has_include(<sub/late.h>)\n#include <sub/late.h>\n#else\n#define ON_DISK 0\n#endif";
+  WANT(compileAndRun() == 1234);
+  for (int value : {2, 1}) {
+    std::string folder = "path" + std::to_string(value) + "/sub";
+    std::filesystem::create_directories(folder);
+    std::ofstream(folder + "/late.h") << "#define ON_DISK " << value;
+    WANT(compileAndRun() == 1234 + value);
+  }
 }
 
 void logsNameTheLine() {

@@ -43,7 +43,7 @@ impl Workspace {
     /// A command that builds something. The modules that it makes are kept for [`Self::validate_modules`].
     pub fn tool(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.limited(BUILD_SECONDS, program);
-        command.env("ROSEHIP_DUMP_DIR", self.path("modules"));
+        command.env("ROSEHIP_DUMP_DIR", self.path("modules")).env("ROSEHIP_VERIFY", "1");
         command
     }
 

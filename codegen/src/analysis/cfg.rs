@@ -8,6 +8,8 @@ pub struct Cfg {
     /// Each block's place in `order`.
     place: Vec<usize>,
     predecessors: Vec<Vec<BlockId>>,
+    /// For each place, that of its immediate dominator. The entry's is its own.
+    parent: Vec<usize>,
     /// For each place, the numbers that a walk of the dominator tree gives to it and all that it dominates.
     subtree: Vec<std::ops::Range<usize>>,
 }
@@ -50,7 +52,7 @@ impl Cfg {
         let ids: Vec<_> = function.block_ids().collect();
         // What is visited first comes last. Threads that head for a barrier go last, so that those which return
         // instead have done their work by then.
-        let waits = reaches_barrier(function);
+        let waits = reaching(function, |block| function.has_barrier(block));
         let successors = |block: usize| {
             let mut successors = function[ids[block]].end.successors();
             successors.sort_by_key(|to| waits[to.index()]);
@@ -63,8 +65,9 @@ impl Cfg {
             place[block.index()] = at;
             function[block].end.successors().iter().for_each(|to| predecessors[to.index()].push(block));
         }
-        let mut cfg = Self { order, place, predecessors, subtree: Vec::new() };
-        cfg.subtree = number_subtrees(&cfg.immediate_dominators());
+        let mut cfg = Self { order, place, predecessors, parent: Vec::new(), subtree: Vec::new() };
+        cfg.parent = cfg.immediate_dominators();
+        cfg.subtree = number_subtrees(&cfg.parent);
         cfg
     }
 
@@ -96,15 +99,56 @@ impl Cfg {
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         self.subtree[self.place(above)].contains(&self.subtree[self.place(below)].start)
     }
+
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.place(block) != usize::MAX
+    }
+
+    pub fn immediate_dominator(&self, block: BlockId) -> Option<BlockId> {
+        (block != BlockId::ENTRY).then(|| self.order[self.parent[self.place(block)]])
+    }
+
+    /// The reachable blocks in a pre-order of the dominator tree.
+    pub fn dominator_order(&self) -> Vec<BlockId> {
+        let mut order = self.order.clone();
+        order.sort_by_key(|&block| self.subtree[self.place(block)].start);
+        order
+    }
+
+    /// For each block, its dominance frontier: the first blocks on the paths from it that it does not strictly dominate.
+    pub fn frontiers(&self) -> Vec<Vec<BlockId>> {
+        let mut frontiers = vec![Vec::new(); self.place.len()];
+        for (at, &join) in self.order.iter().enumerate() {
+            for &from in self.predecessors(join) {
+                let mut above = self.place(from);
+                while above != self.parent[at] && frontiers[self.order[above].index()].last() != Some(&join) {
+                    frontiers[self.order[above].index()].push(join);
+                    above = self.parent[above];
+                }
+            }
+        }
+        frontiers
+    }
+
+    /// The blocks whose edges to `header` go back in the order. In reducible control flow they are a loop's latches.
+    pub fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> {
+        self.predecessors(header).iter().copied().filter(move |&from| self.place(from) >= self.place(header))
+    }
+
+    /// A block at which a cycle is entered, though it does not dominate the cycle.
+    pub fn irreducible_entry(&self) -> Option<BlockId> {
+        self.order.iter().copied().find(|&header| self.latches(header).any(|latch| !self.dominates(header, latch)))
+    }
 }
 
-fn reaches_barrier(function: &Function) -> Vec<bool> {
+/// For each block, whether a path leads from its start to a block that is `marked`.
+pub fn reaching(function: &Function, marked: impl Fn(BlockId) -> bool) -> Vec<bool> {
     let mut predecessors = vec![Vec::new(); function.block_count()];
     for block in function.block_ids() {
         function[block].end.successors().iter().for_each(|to| predecessors[to.index()].push(block));
     }
     let mut reaches = vec![false; function.block_count()];
-    let mut pending: Vec<_> = function.block_ids().filter(|&block| function.has_barrier(block)).collect();
+    let mut pending: Vec<_> = function.block_ids().filter(|&block| marked(block)).collect();
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut reaches[block.index()], true) {
             pending.extend(&predecessors[block.index()]);

@@ -4,7 +4,7 @@
 
 use super::regions::{Kind, Region, Regions};
 use super::shape::{Group, Shape};
-use crate::ssa::{End, Function, Value};
+use crate::ssa::{BlockId, End, Function, Value};
 use std::collections::BTreeMap;
 
 pub struct Divergence {
@@ -45,6 +45,34 @@ impl Divergence {
 
     pub fn shape(&self, function: &Function, value: Value) -> Shape {
         function.constant(value).map_or(self.shapes[value.index()], Shape::of_constant)
+    }
+
+    /// For each block, whether only some of the group's threads may reach it at one time.
+    pub fn partly_reached(&self, regions: &Regions) -> Vec<bool> {
+        let mut blocks = vec![false; self.mixed.len()];
+        let mut loops = vec![false; regions.all.len()];
+        for (index, (region, flow)) in regions.all.iter().zip(&self.regions).enumerate() {
+            for (node, whole) in region.nodes.iter().zip(&flow.whole) {
+                let is_partial = loops[index] || flow.splits || !whole;
+                match node.kind {
+                    Kind::Block => blocks[node.block.index()] = is_partial,
+                    Kind::Loop(inner) => loops[inner] = is_partial,
+                    Kind::Leave => {}
+                }
+            }
+        }
+        blocks
+    }
+
+    /// Whether only some of the threads that enter `region` together may reach a block that is `marked`, at one time.
+    pub fn is_partly_reached(&self, regions: &Regions, region: usize, marked: &dyn Fn(BlockId) -> bool) -> bool {
+        let flow = &self.regions[region];
+        regions.all[region].nodes.iter().zip(&flow.whole).any(|(node, &whole)| match node.kind {
+            Kind::Block => (flow.splits || !whole) && marked(node.block),
+            Kind::Loop(inner) if flow.splits || !whole => regions.all[inner].blocks.iter().any(|&block| marked(block)),
+            Kind::Loop(inner) => self.is_partly_reached(regions, inner, marked),
+            Kind::Leave => false,
+        })
     }
 
     /// One sweep towards the fixed point. Says whether anything changed.

@@ -10,6 +10,10 @@ pub const OUTERMOST: usize = 0;
 pub struct Regions {
     pub cfg: Cfg,
     pub all: Vec<Region>,
+    /// For each block, the innermost region that holds it.
+    innermost: Vec<usize>,
+    /// For each region, the one that holds it. The outermost's is its own.
+    parent: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -43,6 +47,12 @@ pub enum Kind {
     Leave,
 }
 
+impl Region {
+    pub fn header(&self) -> BlockId {
+        self.blocks[0]
+    }
+}
+
 impl Regions {
     pub fn new(function: &Function) -> Self {
         let cfg = Cfg::new(function);
@@ -70,7 +80,35 @@ impl Regions {
             };
             all[index].nodes = nodes(function, &all, index, kind);
         }
-        Self { cfg, all }
+        Self { cfg, all, innermost, parent }
+    }
+
+    /// The regions that are loops, each after those that hold it.
+    pub fn loops(&self) -> impl DoubleEndedIterator<Item = (usize, &Region)> {
+        self.all.iter().enumerate().skip(OUTERMOST + 1)
+    }
+
+    pub fn innermost(&self, block: BlockId) -> usize {
+        self.innermost[block.index()]
+    }
+
+    pub fn parent(&self, region: usize) -> usize {
+        self.parent[region]
+    }
+
+    /// The loops that hold a block, from the innermost outwards.
+    pub fn loops_round(&self, block: BlockId) -> impl Iterator<Item = usize> {
+        let regions = std::iter::successors(Some(self.innermost(block)), |&region| Some(self.parent[region]));
+        regions.take_while(|&region| region != OUTERMOST)
+    }
+
+    pub fn contains(&self, region: usize, block: BlockId) -> bool {
+        region == OUTERMOST || self.loops_round(block).any(|other| other == region)
+    }
+
+    /// The one block from which a canonical loop goes round.
+    pub fn latch(&self, region: usize) -> BlockId {
+        self.cfg.latches(self.all[region].header()).next().expect("a loop has a latch")
     }
 
     /// For each region and node, whether it or one that it dominates holds a block that is `marked`.
@@ -93,8 +131,7 @@ impl Regions {
 }
 
 fn natural_loop(function: &Function, cfg: &Cfg, header: BlockId) -> Option<Region> {
-    let mut pending = cfg.predecessors(header).to_vec();
-    pending.retain(|&from| cfg.place(from) >= cfg.place(header));
+    let mut pending: Vec<_> = cfg.latches(header).collect();
     assert!(pending.iter().all(|&latch| cfg.dominates(header, latch)), "the control flow is irreducible");
     if pending.is_empty() {
         return None;

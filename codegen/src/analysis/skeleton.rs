@@ -1,9 +1,7 @@
 //! The control flow that a block can follow as one: that which leads to barriers that all of its threads reach.
 
-use super::divergence::Divergence;
-use super::lockstep::is_partly_reached;
-use super::regions::{Kind, OUTERMOST, Regions};
-use super::shape::Group;
+use super::Analysed;
+use super::regions::{Kind, Regions};
 use crate::ssa::{BlockId, Function, Inst, Op, Space, Value};
 use rustc_hash::FxHashSet;
 
@@ -17,17 +15,18 @@ pub struct Skeleton {
 
 impl Skeleton {
     /// Gives nothing if the kernel has no barrier, or one that some threads may miss.
-    pub fn new(function: &Function, regions: &Regions) -> Option<Self> {
+    pub fn new(analysed: &Analysed) -> Option<Self> {
+        let Analysed { regions, divergence, partly_reached, .. } = analysed;
+        let function = &analysed.kernel.function;
         if !function.any(|inst| inst.op == Op::Barrier) {
             return None;
         }
-        let divergence = Divergence::new(function, regions, &Group::Block);
-        let mut loads = broadcasts(function, regions, &divergence);
+        let mut loads = broadcasts(analysed);
         loop {
             let stops = |block: BlockId| {
                 function.has_barrier(block) || function[block].insts.iter().any(|value| loads.contains(value))
             };
-            if is_partly_reached(regions, &divergence, OUTERMOST, &stops) {
+            if regions.cfg.order.iter().any(|&block| partly_reached[block.index()] && stops(block)) {
                 return None;
             }
             let nodes = regions.leading_to(&stops);
@@ -44,16 +43,17 @@ impl Skeleton {
 
 /// The reads of shared memory that all threads make straight after a barrier. Programs often write there again with no
 /// further barrier, and get away with it on a GPU, whose warps have all read by then.
-fn broadcasts(function: &Function, regions: &Regions, divergence: &Divergence) -> FxHashSet<Value> {
-    let is_uniform = |value| divergence.shape(function, value).is_uniform();
-    let cfg = &regions.cfg;
+fn broadcasts(analysed: &Analysed) -> FxHashSet<Value> {
+    let function = &analysed.kernel.function;
+    let is_uniform = |value| analysed.divergence.shape(function, value).is_uniform();
+    let cfg = &analysed.regions.cfg;
     // The blocks that threads leave together, having done nothing of their own since a barrier.
     let (mut fresh, mut found) = (FxHashSet::default(), FxHashSet::default());
     for &block in &cfg.order {
         let before = cfg.predecessors(block);
         let mut is_fresh = before.iter().any(|from| fresh.contains(from))
             && before.iter().all(|&from| cfg.place(from) < cfg.place(block))
-            && !is_partly_reached(regions, divergence, OUTERMOST, &|other| other == block);
+            && !analysed.partly_reached[block.index()];
         for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
             let Inst { op, args, .. } = &function[value];
             is_fresh = *op == Op::Barrier || is_fresh && !op.has_effect() && is_uniform(value);

@@ -48,10 +48,10 @@ pub fn infer(function: &mut Function) {
     }
 }
 
-/// Whether a private or shared pointer becomes a generic one anywhere, once spaces have been inferred.
-pub fn are_mixed(function: &Function) -> bool {
+/// Whether a pointer into `space` becomes a generic one anywhere, once spaces have been inferred.
+pub fn escapes(function: &Function, space: Space) -> bool {
     function.any(|inst| {
         let is_generic = inst.op == Op::Cast(Cast::PtrToInt) || inst.ty == Type::PTR && !matches!(inst.op, Op::Load(_));
-        is_generic && inst.args.iter().any(|&arg| function[arg].ty.points_within_block())
+        is_generic && inst.args.iter().any(|&arg| function[arg].ty == Type::pointer(space))
     })
 }

@@ -13,11 +13,8 @@ impl Gang<'_> {
         let held = match inst.op {
             Op::Barrier => return self.barrier(),
             // One work-item runs the whole block, so its threads see memory in order.
-            Op::WarpBarrier | Op::Fence(_, Scope::Block) => return,
-            Op::Fence(..) => {
-                self.b.emit(inst.op.clone(), Type::VOID, &[]);
-                return;
-            }
+            Op::WarpBarrier | Op::Fence(_, Scope::Block) | Op::Clobber => return,
+            Op::Fence(..) | Op::Trap => return self.b.effect(inst.op.clone()),
             Op::Store(access) => return self.store(access, inst.args[0], inst.args[1]),
             Op::Load(access) if self.plan.skeleton.is_some_and(|skeleton| skeleton.loads.contains(&value)) => {
                 self.load_for_block(access, machine_type(inst.ty), inst.args[0])

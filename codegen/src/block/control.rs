@@ -100,10 +100,10 @@ impl Gang<'_> {
     fn run_block(&mut self, block: BlockId) {
         let source = self.source;
         for &value in &source[block].insts {
-            if source[value].is_phi() {
-                self.arrive(value);
-            } else {
-                self.run_instruction(value);
+            match source[value].op {
+                Op::Phi(_) => self.arrive(value),
+                Op::Yield => self.wait(self.plan.regions.innermost(block), source[value].args[0]),
+                _ => self.run_instruction(value),
             }
         }
         match source[block].end {
@@ -139,7 +139,7 @@ impl Gang<'_> {
         }
         let source = self.source;
         for phi in source.phis(to) {
-            let (_, value) = source[phi].incoming().find(|&(block, _)| block == from).expect("a phi has every edge");
+            let value = source[phi].operand_from(from);
             let parts = match self.phi_layout(phi) {
                 (_, 1) if self.stride(phi).is_some() => vec![self.base(value)],
                 (Type::I64, 1) => vec![self.bits(value)],

@@ -3,7 +3,7 @@
 use super::Plan;
 use super::control::Pending;
 use super::masks;
-use super::phases::{Phase, Phases};
+use super::phases::{Phases, Written};
 use super::scattered::Expansion;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::OUTERMOST;
@@ -56,7 +56,7 @@ pub struct Gang<'a> {
     /// The innermost loop, by its region, in whose every round the other gangs run too.
     pub turning: Option<usize>,
     /// A loop in this phase waits for other threads.
-    pub polls: bool,
+    pub waits: bool,
     /// A phase with such a loop has ended before a barrier, so what it waits for might come only in the next.
     pub may_hang: bool,
 }
@@ -90,7 +90,7 @@ impl<'a> Gang<'a> {
         scratch: Scratch<'a>,
         block: [Value; 3],
         mut phases: Phases<'a>,
-    ) -> Option<Vec<Phase>> {
+    ) -> Option<Written> {
         let [memory, first_thread, x, y, z] = phases.begin(b);
         let place = Place { scratch, memory, block, first_thread, row: plan.whole_rows.then_some([x, y, z]) };
         let (source, divergence) = (&plan.source, &plan.divergence);
@@ -108,7 +108,7 @@ impl<'a> Gang<'a> {
             has_full_version: super::versions::find(plan),
             phases,
             turning: None,
-            polls: false,
+            waits: false,
             may_hang: false,
         };
         if place.row.is_none() {

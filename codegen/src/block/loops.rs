@@ -53,7 +53,7 @@ impl Gang<'_> {
         let initial: Vec<_> = carried.iter().map(first).collect();
         let (outer, before) = (self.mask, self.pending.clone());
         let (mut left, turning) = (outer, self.turning);
-        if for_block || self.plan.yields(index) {
+        if for_block || self.plan.strides_grid[index] {
             self.turning = Some(index);
         }
         let mut round = |this: &mut Self, now: &[Value]| {
@@ -68,9 +68,8 @@ impl Gang<'_> {
                 Rounds::WhileFull => this.every(left),
                 Rounds::Apart => this.any(left),
             };
-            if this.plan.yields(index) && !for_block {
-                this.polls |= this.plan.loops.polls[index];
-                this.if_then(again, |this| this.suspend(true));
+            if this.plan.strides_grid[index] && !for_block {
+                this.if_then(again, Self::change_over);
             }
             (next, again)
         };

@@ -30,6 +30,16 @@ pub struct Phase {
     pub common_load: Option<Value>,
 }
 
+/// Why a gang lets the others run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stop {
+    Barrier,
+    /// They would make better use of the cache.
+    ChangeOver,
+    /// It may be waiting for them, or for another block.
+    Wait,
+}
+
 pub struct Phases<'a> {
     scratch: Scratch<'a>,
     form: WorkerForm,
@@ -37,7 +47,17 @@ pub struct Phases<'a> {
     row: Option<[Value; 2]>,
     pub threads: Value,
     open: Option<Open>,
-    pub done: Vec<Phase>,
+    pub done: Written,
+    /// The address of a word that says whether the block has done more than wait, in a kernel that may wait.
+    progress: Option<Value>,
+}
+
+/// A block's code, so far.
+#[derive(Default)]
+pub struct Written {
+    pub phases: Vec<Phase>,
+    /// Where the whole block lets others run.
+    pub suspensions: Vec<Suspension>,
 }
 
 struct Open {
@@ -48,14 +68,22 @@ struct Open {
     cursor: Cursor,
     turn: Turn,
     suspensions: Vec<Suspension>,
+    /// One of them is a [`Stop::Wait`].
+    waits: bool,
 }
 
 impl<'a> Phases<'a> {
     /// For a whole block, or only its row with the given y and z.
-    pub fn new(b: &mut Builder, scratch: Scratch<'a>, form: WorkerForm, row: Option<[Value; 2]>) -> Self {
+    pub fn new(
+        b: &mut Builder,
+        scratch: Scratch<'a>,
+        form: WorkerForm,
+        row: Option<[Value; 2]>,
+        progress: Option<Value>,
+    ) -> Self {
         let size = block_size(b);
         let threads = if row.is_some() { size[0] } else { volume(b, size) };
-        Self { scratch, form, row, threads, open: None, done: Vec::new() }
+        Self { scratch, form, row, threads, open: None, done: Written::default(), progress }
     }
 
     pub fn begin(&mut self, b: &mut Builder) -> Cursor {
@@ -68,20 +96,39 @@ impl<'a> Phases<'a> {
             phi
         });
         b.go_on();
-        self.open = Some(Open { before, round, gang, cursor, turn: Turn::begin(b), suspensions: Vec::new() });
+        self.open =
+            Some(Open { before, round, gang, cursor, turn: Turn::begin(b), suspensions: Vec::new(), waits: false });
         cursor
     }
 
     /// Lets the other gangs run.
-    pub fn suspend(&mut self, b: &mut Builder, yields: bool) {
-        self.open.as_mut().expect("gangs run in a phase").suspensions.push(Suspension::new(b, yields));
+    pub fn suspend(&mut self, b: &mut Builder, stop: Stop) {
+        let open = self.open.as_mut().expect("gangs run in a phase");
+        open.suspensions.push(Suspension::new(b, stop != Stop::Barrier));
+        open.waits |= stop == Stop::Wait;
+    }
+
+    /// Tells the worker's scheduler, if there is one, whether a gang has done more than wait.
+    pub fn report(&self, b: &mut Builder, has_progressed: Value) {
+        let Some(word) = self.progress else { return };
+        let old = b.load(Type::I32, word, Access::aligned(4));
+        let flag = b.unsigned(has_progressed, Type::I32);
+        let new = b.or(old, flag);
+        b.store(word, new, Access::aligned(4));
     }
 
     pub fn end(&mut self, b: &mut Builder) {
         let open = self.open.take().expect("a phase has begun");
         let takes_turns = !open.suspensions.is_empty();
         let (latch, after) = if takes_turns { self.in_turns(b, &open) } else { self.next_gang(b, &open) };
-        self.done.push(Phase { first: open.round, after, cursor: open.cursor, latch, takes_turns, common_load: None });
+        self.done.phases.push(Phase {
+            first: open.round,
+            after,
+            cursor: open.cursor,
+            latch,
+            takes_turns,
+            common_load: None,
+        });
         if takes_turns {
             // What follows a phase may rely on each gang having passed its latch just once.
             self.begin(b);
@@ -101,7 +148,7 @@ impl<'a> Phases<'a> {
     }
 
     /// Closes both loops. A round gives each gang a turn, and while any has only yielded, those at a barrier stay there.
-    fn in_turns(&self, b: &mut Builder, open: &Open) -> (BlockId, BlockId) {
+    fn in_turns(&mut self, b: &mut Builder, open: &Open) -> (BlockId, BlockId) {
         let (end, memory, yes, no) = (b.block(), open.cursor[0], b.boolean(true), b.boolean(false));
         let mut flag = |header, from, first| {
             b.switch_to(header);
@@ -128,7 +175,11 @@ impl<'a> Phases<'a> {
         b.store(memory, state, Access::aligned(4));
         let (runs, yielded) = (b.compare(Compare::Ne, state, FINISHED), has_yielded(b, state));
         let (runs, yielded) = (b.or(so_far[0], runs), b.or(so_far[1], yielded));
-        let (latch, last) = self.next_gang(b, open);
+        let (latch, _) = self.next_gang(b, open);
+        if open.waits {
+            b.if_then(yielded, |b| self.done.suspensions.push(Suspension::new(b, true)));
+        }
+        let last = b.block();
         for (phi, from, next) in
             [(so_far[0], latch, runs), (so_far[1], latch, yielded), (is_first, last, no), (holding, last, yielded)]
         {

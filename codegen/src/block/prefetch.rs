@@ -18,7 +18,7 @@ impl Gang<'_> {
         while source[near].op == Op::Offset && source.constant(source[near].args[1]).is_some_and(is_small) {
             near = source[near].args[0];
         }
-        let is_ours = self.plan.suspends && !self.plan.loops.polls.contains(&true);
+        let is_ours = self.plan.suspends && !self.plan.waits;
         if !is_ours || window.step < 1 || self.is_scratch(address) || !self.first_time(near) {
             return;
         }
@@ -26,8 +26,8 @@ impl Gang<'_> {
         if self.b.known(drift) == Some(0) {
             return;
         }
-        let yields = self.turning.is_some_and(|region| self.plan.yields(region));
-        let distance = self.b.mul(drift, if yields { STRIDES_AHEAD } else { 1 });
+        let strides = self.turning.is_some_and(|region| self.plan.strides_grid[region]);
+        let distance = self.b.mul(drift, if strides { STRIDES_AHEAD } else { 1 });
         let bytes = window.step as u64 * u64::from(ty.bytes() * self.lanes());
         // If the lanes straddle lines, the last is the one that neighbours have not brought in.
         let start = self.b.add(window.base, bytes.min(LINE.into()) - 1);

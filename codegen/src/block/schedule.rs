@@ -1,12 +1,15 @@
 //! The loops round a block's code: over a worker's tickets, and their blocks.
 
 use super::gang::Gang;
-use super::phases::{Phase, Phases};
+use super::phases::{Phases, Written};
+use super::residents::{self, Scheduler};
 use super::{Plan, handover, masks};
 use crate::indices::{advance, block_size};
 use crate::ssa::*;
-use crate::worker::scratch::Scratch;
+use crate::worker::counters;
+use crate::worker::scratch::{self, Scratch};
 use crate::worker::tickets::{self, Blocks};
+use crate::{Observer, Stage};
 use rosehip_image::WorkerForm;
 
 /// How many blocks have their rows run together: enough for long streams, and few enough that a stencil finds the row
@@ -17,38 +20,87 @@ struct Worker<'a> {
     plan: &'a Plan<'a>,
     form: WorkerForm,
     scratch: Scratch<'a>,
-    phases: Option<Vec<Phase>>,
+    /// Where a gang says that it has done more than wait, in a kernel that may wait.
+    progress: Option<Value>,
+    written: Option<Written>,
 }
 
-/// The whole entry point, unless the kernel might wait for ever in the phases that the plan gives it. Sets the size of
-/// a gang's memory in `form`.
-pub fn worker(plan: &Plan<'_>, form: &mut WorkerForm) -> Option<Function> {
+/// The whole entry point, unless the kernel might wait for ever in the phases that the plan gives it. Sets the sizes of
+/// scratch memory in `form`.
+pub fn worker(plan: &Plan<'_>, form: &mut WorkerForm, observer: &mut dyn Observer) -> Option<Function> {
     let mut builder = Builder::default();
     let b = &mut builder;
-    let scratch = Scratch::new(b, &plan.frame);
+    let may_trap = plan.source.any(|inst| inst.op == Op::Trap);
+    let exit = b.add_block();
+    let scheduler = form.waits.then(|| Scheduler::open(b, exit, may_trap));
+    let memory = scheduler.as_ref().map_or_else(|| scratch::own_slot(b), |open| open.memory);
+    let scratch = Scratch::new(b, &plan.frame, memory);
     scratch.copy_parameter(b);
-    let mut worker = Worker { plan, form: *form, scratch, phases: None };
-    b.repeat(&[], |b, _| {
-        let ticket = tickets::draw(b, scratch.counters);
-        let (blocks, exist) = Blocks::of_ticket(b, ticket);
-        b.if_then(exist, |b| {
-            if worker.sweeps_rows() {
-                blocks.in_runs_of(b, SWEPT_BLOCKS, |b, blocks| worker.sweep_rows(b, blocks));
-            } else {
-                blocks.each(b, |b, block| worker.run_block(b, block, None));
-            }
-        });
-        (Vec::new(), exist)
-    });
-    tickets::sign_off(b, scratch.counters);
-    let (mut function, phases) = (builder.function, worker.phases?);
+    let progress = scheduler.as_ref().map(|open| open.progress);
+    let mut worker = Worker { plan, form: *form, scratch, progress, written: None };
+    match &scheduler {
+        Some(open) => {
+            open.announce(b);
+            let (blocks, _) = Blocks::of_ticket(b, open.ticket);
+            worker.run_block(b, blocks.first, None);
+        }
+        None => worker.run_tickets(b, may_trap),
+    }
+    let end = b.block();
+    b.end(End::Jump(exit));
+    b.switch_to(exit);
+    if form.waits {
+        let stopped = b.constant(Type::I64, 0);
+        residents::write_pulse(b, stopped);
+    }
+    counters::sign_off(b);
+
+    let written = worker.written?;
+    let mut function = builder.function;
+    observer.function("gang", Stage::Gang, &function);
     masks::lower(&mut function, plan.lanes);
-    let end = handover::run(&mut function, &phases, plan.frame.saved_values);
-    form.gang_bytes = scratch.finish(&mut function, &plan.source, end);
+    let saved_end = handover::run(&mut function, &written.phases, plan.frame.saved_values);
+    observer.function("handover", Stage::Gang, &function);
+    form.gang_bytes = scratch.finish(&mut function, &plan.source, saved_end);
+    if let Some(open) = scheduler {
+        form.block_bytes = open.close(&mut function, end, &written.suspensions);
+    }
+    leave_at_traps(&mut function, exit);
     Some(function)
 }
 
+/// Makes a gang that traps end the launch, and abandon its worker's blocks.
+fn leave_at_traps(function: &mut Function, exit: BlockId) {
+    function.edit(|b| {
+        for block in b.function.block_ids() {
+            let Some(at) = b.function[block].insts.iter().position(|&value| b.function[value].op == Op::Trap) else {
+                continue;
+            };
+            b.function.split_block(block, at);
+            b.switch_to(block);
+            counters::end_launch(b);
+            b.end(End::Jump(exit));
+        }
+    });
+    function.remove_unreachable_blocks();
+}
+
 impl Worker<'_> {
+    fn run_tickets(&mut self, b: &mut Builder, may_trap: bool) {
+        b.repeat(&[], |b, _| {
+            let ticket = tickets::draw(b, may_trap);
+            let (blocks, exist) = Blocks::of_ticket(b, ticket);
+            b.if_then(exist, |b| {
+                if self.sweeps_rows() {
+                    blocks.in_runs_of(b, SWEPT_BLOCKS, |b, blocks| self.sweep_rows(b, blocks));
+                } else {
+                    blocks.each(b, |b, block| self.run_block(b, block, None));
+                }
+            });
+            (Vec::new(), exist)
+        });
+    }
+
     /// Whether the kernel is a map over rows of memory, whose blocks need not run one at a time. A block's rows are short
     /// and far apart, and a CPU prefetches only long ones.
     fn sweeps_rows(&self) -> bool {
@@ -74,7 +126,7 @@ impl Worker<'_> {
 
     /// Runs a block, or only its row with the given y and z.
     fn run_block(&mut self, b: &mut Builder, block: [Value; 3], row: Option<[Value; 2]>) {
-        let phases = Phases::new(b, self.scratch, self.form, row);
-        self.phases = Gang::run(b, self.plan, self.scratch, block, phases);
+        let phases = Phases::new(b, self.scratch, self.form, row, self.progress);
+        self.written = Gang::run(b, self.plan, self.scratch, block, phases);
     }
 }

@@ -1,12 +1,12 @@
-//! Chooses how many lanes a kernel's gangs have. Only a kernel that can observe its warps has no choice.
+//! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
 use super::Plan;
-use crate::Kernel;
-use crate::analysis::lockstep;
-use crate::analysis::loops::Loops;
-use crate::analysis::regions::{Kind, OUTERMOST, Regions};
+use crate::analysis::Analysed;
+use crate::analysis::demands::Demands;
+use crate::analysis::regions::{Kind, OUTERMOST};
 use crate::routines::lanewise::WIDTH;
-use crate::ssa::{Binary, Cast, Function, Inst, Op, Value};
+use crate::ssa::{Binary, Cast, Function, Op, Value};
+use rosehip_image::Shapes;
 
 /// The rounds that a loop is assumed to make.
 const ROUNDS: f64 = 8.0;
@@ -17,35 +17,88 @@ const ROWS_GAIN: f64 = 1.25;
 /// A longer kernel has work enough for each gang to hide the cost of scheduling it, and is slow to build when wide.
 const SHORT_INSTRUCTIONS: usize = 400;
 
-/// The lanes of each variant, and whether it needs whole rows.
-pub fn choose(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Vec<(u32, bool)> {
-    // In lockstep, the lane that wins a lock could not release it until the others of its gang had won it too.
-    if loops.locks.contains(&true) && lockstep::reason(&kernel.function).is_none() {
-        return vec![(1, true)];
+const NARROWEST: u32 = WIDTH as u32;
+/// A mask has a bit for each lane.
+const WIDEST: u32 = u64::BITS;
+
+/// The gangs of one variant.
+pub struct Width {
+    pub lanes: u32,
+    /// Each of the block's rows must be whole gangs.
+    pub whole_rows: bool,
+    pub shapes: Shapes,
+    /// The gangs are narrower than a warp, so the meetings of these demands must become barriers.
+    pub barriers_for: Option<Demands>,
+}
+
+impl Width {
+    fn rows(lanes: u32) -> Self {
+        Self { lanes, whole_rows: true, shapes: Shapes::Any, barriers_for: None }
     }
-    let sees_warps = |Inst { op, .. }: &Inst| op.is_volatile() || op.is_warp_operation() || matches!(op, Op::Fence(..));
-    if kernel.function.any(sees_warps) {
-        return vec![(kernel.warp_size, true), (kernel.warp_size, false)];
+
+    fn any(lanes: u32) -> Self {
+        Self { whole_rows: false, ..Self::rows(lanes) }
     }
-    let narrow = u32::from(WIDTH);
-    // Old code leans on lockstep in shared memory without saying so. That is undefined, but works on AMD's GPUs.
-    if kernel.function.uses_shared_memory() {
-        // Short phases cost little but the change from gang to gang.
-        let widest = is_short(&kernel.function).then_some((4 * narrow, true));
-        return widest.into_iter().chain([(2 * narrow, true), (narrow, true), (narrow, false)]).collect();
+}
+
+/// The fastest comes first, and the last suits any block. `demands` are those for any shape.
+pub fn choose(thread: &Analysed, demands: &Demands) -> Vec<Width> {
+    let function = &thread.kernel.function;
+    if demands.wants_single_lanes() {
+        vec![Width::rows(1)]
+    } else if function.uses_shared_memory() || !demands.allows_split_warps() {
+        round_a_warp(thread, demands)
+    } else {
+        by_cost(thread)
     }
-    let cost = |whole_rows| Cost::of_region(&Plan::new(kernel, regions, loops, narrow, whole_rows), OUTERMOST);
-    let (in_rows, in_any) = (cost(true), cost(false));
-    let wide = if is_short(&kernel.function) { 2 * narrow } else { narrow };
+}
+
+/// For a kernel whose threads work together.
+fn round_a_warp(thread: &Analysed, demands: &Demands) -> Vec<Width> {
+    let function = &thread.kernel.function;
+    let warp = thread.kernel.warp_size;
+    let mut widths = Vec::new();
+    // Short phases cost little but the change from gang to gang.
+    if warp < WIDEST && is_short(function) && function.uses_shared_memory() && demands.allows_fused_warps() {
+        widths.push(Width::rows(WIDEST));
+    }
+    widths.push(Width::rows(warp));
+    // A gang that spans rows gathers all that it reads, so a narrow block does better with a gang for each row.
+    for lanes in [2 * NARROWEST, NARROWEST].into_iter().filter(|&lanes| lanes < warp) {
+        if demands.allows_split_warps() {
+            widths.push(Width::rows(lanes));
+        } else if demands.warp_operation.is_none() {
+            widths.extend(for_narrow_blocks(thread, lanes));
+        }
+    }
+    widths.push(Width::any(if demands.allows_split_warps() { NARROWEST } else { warp }));
+    widths
+}
+
+/// Knowing the width of the block, analysis may find that its rows need no lockstep, or only where barriers will do.
+fn for_narrow_blocks(thread: &Analysed, lanes: u32) -> Option<Width> {
+    let shapes = Shapes::Width(lanes);
+    let demands = Demands::new(thread, shapes);
+    let width = Width { shapes, ..Width::rows(lanes) };
+    if demands.allows_split_warps() {
+        return Some(width);
+    }
+    demands.allows_barriers_for_meetings().then_some(Width { barriers_for: Some(demands), ..width })
+}
+
+/// For a kernel that cannot tell. No gang is wider than the narrowest warp.
+fn by_cost(thread: &Analysed) -> Vec<Width> {
+    let [in_rows, in_any] = [true, false].map(|rows| Cost::of_region(&Plan::new(thread, NARROWEST, rows), OUTERMOST));
+    let wide = if is_short(&thread.kernel.function) { 2 * NARROWEST } else { NARROWEST };
     // Where rows gain little, the second vector is worth more: it fills the waits of a chain of arithmetic.
     if in_any.pays() && in_any.in_gang <= ROWS_GAIN * in_rows.in_gang {
-        return vec![(wide, true), (wide, false)];
+        return vec![Width::rows(wide), Width::any(wide)];
     }
-    let mut variants = if in_rows.pays() { vec![(wide, true), (narrow, true)] } else { Vec::new() };
-    variants.dedup();
+    let mut widths = if in_rows.pays() { vec![Width::rows(wide), Width::rows(NARROWEST)] } else { Vec::new() };
+    widths.dedup_by_key(|width| width.lanes);
     // One lane is a whole number of rows in any block.
-    variants.push(if in_any.pays() { (narrow, false) } else { (1, true) });
-    variants
+    widths.push(if in_any.pays() { Width::any(NARROWEST) } else { Width::rows(1) });
+    widths
 }
 
 pub fn is_short(function: &Function) -> bool {

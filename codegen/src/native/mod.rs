@@ -1,49 +1,52 @@
-//! The native form: a work-item for each thread, on the driver's own barriers and sub-groups, where that gives HIP's
-//! results.
+//! The native form: a work-item for each thread, on the driver's own barriers and sub-groups, where those meet the
+//! kernel's demands.
 
 mod skips;
 mod sub_groups;
 
-use crate::Kernel;
-use crate::analysis::divergence::Divergence;
-use crate::analysis::lockstep::{self, is_partly_reached};
-use crate::analysis::loops::Loops;
-use crate::analysis::regions::{OUTERMOST, Regions};
-use crate::analysis::shape::Group;
-use crate::analysis::spaces;
-use crate::disguise;
+use crate::analysis::demands::Demands;
+use crate::analysis::{Analysed, spaces};
 use crate::ssa::*;
-use rosehip_image::{NativeForm, Warps};
+use crate::{Observer, Stage, Variant, disguise, passes};
+use rosehip_image::{Form, NativeForm, Warps};
 
-/// The kernel in this form, or else what would make that wrong, as a clause.
-pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> Result<(Function, NativeForm), &'static str> {
-    let function = &kernel.function;
-    if loops.polls.contains(&true) {
-        return Err("it has a loop that may wait for another thread");
-    } else if function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
-        return Err("it asks at run time which memory a pointer points into");
+/// A variant for each set of demands that allows one. If the last does not, also the reason, as a clause.
+pub fn variants(thread: &Analysed, demands: &[Demands], observer: &mut dyn Observer) -> (Vec<Variant>, Option<String>) {
+    let outcomes: Vec<_> = demands.iter().map(|demands| variant(thread, demands, observer)).collect();
+    let reason = outcomes.last().and_then(|outcome| outcome.as_ref().err().cloned());
+    (outcomes.into_iter().flatten().collect(), reason)
+}
+
+fn variant(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) -> Result<Variant, String> {
+    let Analysed { kernel, regions, divergence, .. } = thread;
+    let source = &kernel.function;
+    if let Some(demand) = demands.independent_warps() {
+        return Err(demand.explain(source));
+    } else if let Some(question) = source.find(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
+        return Err(source.locations.cite("it asks at run time which memory a pointer points into", question));
     }
-    let divergence = Divergence::new(function, regions, &Group::Block);
-    if is_partly_reached(regions, &divergence, OUTERMOST, &|block| function.has_barrier(block)) {
-        return Err("it has a barrier that some of a block's threads may not reach");
-    }
-    let dynamic_shared = function.any(|inst| inst.op == Op::DynamicShared);
-    let skips_barriers = skips::skips_barriers(function, regions);
-    let mixes_spaces = spaces::are_mixed(function);
-    let (mut function, warps) = match lockstep::reason(function) {
-        None => {
-            let mut function = function.clone();
-            if function.any(|inst| inst.op == Op::Barrier) {
-                function.edit(|b| disguise::first_counts(b, regions, &divergence));
-            }
-            function.edit(|b| disguise::inner_loops(b, regions, &divergence));
-            (function, Warps::Unseen)
+    let (mut function, warps) = if demands.allows_barriers_for_meetings() {
+        let mut function = source.clone();
+        passes::barriers::at_meetings(&mut function, demands);
+        if function.any(|inst| inst.op == Op::Barrier) {
+            function.edit(|b| disguise::first_counts(b, regions, divergence));
         }
-        Some(_) => sub_groups::lower(kernel, regions)?,
+        function.edit(|b| disguise::inner_loops(b, regions, divergence));
+        (function, Warps::Unseen)
+    } else {
+        sub_groups::lower(thread, demands)?
     };
+    function.retain(|inst| !matches!(inst.op, Op::Clobber | Op::Trap));
     disguise::shifted_indices(&mut function);
     function.edit(mark_private_arrays);
-    Ok((function, NativeForm { dynamic_shared, skips_barriers, mixes_spaces, warps }))
+    observer.function("native", Stage::Machine, &function);
+    let form = NativeForm {
+        dynamic_shared: source.any(|inst| inst.op == Op::DynamicShared),
+        skips_barriers: skips::skips_barriers(&function, regions),
+        mixes_spaces: spaces::escapes(source, Space::Shared) || spaces::escapes(source, Space::Private),
+        warps,
+    };
+    Ok(Variant { form: Form::Native(form), shapes: demands.shapes, function })
 }
 
 /// Starts each private array with a byte that differs between threads. Intel's CPU driver loses the zeros, or any other

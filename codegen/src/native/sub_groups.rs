@@ -3,17 +3,17 @@
 //!
 //! A thread's number comes from its place in its sub-group, since a driver may deal work-items out in any order.
 
-use crate::Kernel;
+use crate::analysis::Analysed;
+use crate::analysis::demands::Demands;
 use crate::analysis::divergence::Divergence;
-use crate::analysis::lockstep::{self, is_partly_reached};
-use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::indices::thread_index;
 use crate::ssa::*;
 use rosehip_image::Warps;
 use rosehip_image::launch::SUB_GROUP_SIZE;
 
-pub fn lower(kernel: &Kernel, regions: &Regions) -> Result<(Function, Warps), &'static str> {
+pub fn lower(thread: &Analysed, demands: &Demands) -> Result<(Function, Warps), String> {
+    let Analysed { kernel, regions, .. } = thread;
     let source = &kernel.function;
     // A driver may read such a value once for each lane, and then the lanes could part where the analysis sees no way.
     let watches_memory = |inst: &Inst| match inst.op {
@@ -22,21 +22,25 @@ pub fn lower(kernel: &Kernel, regions: &Regions) -> Result<(Function, Warps), &'
         _ => false,
     };
     if kernel.warp_size != SUB_GROUP_SIZE {
-        return Err("its warps have 64 lanes");
-    } else if source.any(watches_memory) {
-        return Err("its warps watch memory that other threads change");
+        return Err("its warps have 64 lanes".into());
+    } else if let Some(read) = source.find(watches_memory) {
+        return Err(source.locations.cite("its warps watch memory that other threads change", read));
     }
-    let meetings = lockstep::meetings(source);
-    let meets = |block: BlockId| source[block].insts.iter().any(|value| meetings.contains(value));
+    let meetings = &demands.meetings;
     let private_steps = &vec![1; source.privates.len()];
-    let is_right = |&(_, whole_rows): &(Warps, bool)| {
+    let partial_meeting = |whole_rows| {
         let group = Group::Gang { lanes: SUB_GROUP_SIZE, whole_rows, private_steps };
-        !is_partly_reached(regions, &Divergence::new(source, regions, &group), OUTERMOST, &meets)
+        let partly_reached = Divergence::new(source, regions, &group).partly_reached(regions);
+        let blocks: Vec<_> = source.block_ids().filter(|block| partly_reached[block.index()]).collect();
+        source.values_in(&blocks).find(|value| meetings.contains(value))
     };
-    let (warps, _) = [(Warps::Full, false), (Warps::AlongRows, true)]
-        .into_iter()
-        .find(is_right)
-        .ok_or("its lanes meet where some of a warp may not be")?;
+    let warps = match partial_meeting(false).map(|_| partial_meeting(true)) {
+        None => Warps::Full,
+        Some(None) => Warps::AlongRows,
+        Some(Some(meeting)) => {
+            return Err(source.locations.cite("its lanes meet where some of a warp may not be", meeting));
+        }
+    };
 
     let mut b = Builder::editing(source.clone());
     for block in source.block_ids() {
@@ -70,12 +74,11 @@ fn rewrite(b: &mut Builder, value: Value, meets: bool) {
             copy_of(b, bits);
         }
         Op::Shuffle => b.function[value].args[1] = b.and(args[1], u64::from(SUB_GROUP_SIZE) - 1),
-        Op::WarpBarrier if !meets => return,
         _ => {}
     }
     // A vote or a shuffle orders memory too, as a wavefront's does.
     if meets && op != Op::WarpBarrier {
-        b.emit(Op::WarpBarrier, Type::VOID, &[]);
+        b.effect(Op::WarpBarrier);
     }
     let block = b.block();
     b.function[block].insts.push(value);

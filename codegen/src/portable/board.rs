@@ -47,7 +47,7 @@ impl Table {
 pub struct Flag(Table);
 
 impl Flag {
-    fn raise(self, b: &mut Builder, round: Value) {
+    pub fn raise(self, b: &mut Builder, round: Value) {
         let parity = b.and(round, 1);
         let store = Op::Atomic(Atomic { update: Update::Store, order: Order::Relaxed, scope: Scope::Block });
         let address = self.0.address(b, parity);
@@ -84,6 +84,8 @@ pub struct Board {
     pub alive: Flag,
     /// Some team can go on without passing a barrier.
     pub busy: Flag,
+    /// In a kernel that may trap: a thread has done so, or has seen that one of another block has.
+    pub ended: Option<Flag>,
 }
 
 impl Board {
@@ -97,15 +99,25 @@ impl Board {
             votes: Table::new(b, Type::I64, teams),
         });
         let [alive, busy] = [(); 2].map(|()| Flag(Table::new(b, Type::I32, 2)));
-        Self { team_size, states, fronts, exchange, alive, busy }
+        let ended = plan.may_trap.then(|| Flag(Table::new(b, Type::I32, 2)));
+        Self { team_size, states, fronts, exchange, alive, busy, ended }
     }
 
     /// Lowers the flags, and gives the number of the first round.
     pub fn clear(self, b: &mut Builder) -> Value {
         for round in [0, 1].map(|round| b.constant(Type::I32, round)) {
-            [self.alive, self.busy].into_iter().for_each(|flag| flag.raise(b, round));
+            [self.alive, self.busy].into_iter().chain(self.ended).for_each(|flag| flag.raise(b, round));
         }
         b.constant(Type::I32, 2)
+    }
+
+    /// Whether the block needs another round after this one.
+    pub fn goes_on(self, b: &mut Builder, round: Value) -> Value {
+        let is_alive = self.alive.is_raised(b, round);
+        let Some(ended) = self.ended else { return is_alive };
+        let has_ended = ended.is_raised(b, round);
+        let is_allowed = b.not(has_ended);
+        b.and(is_alive, is_allowed)
     }
 
     /// Raises the flags that a team with this front calls for.

@@ -10,15 +10,15 @@ mod board;
 mod rounds;
 mod thread;
 
-use crate::Kernel;
+use crate::analysis::Analysed;
+use crate::analysis::demands::Demands;
 use crate::analysis::divergence::Divergence;
-use crate::analysis::lockstep::{self, is_partly_reached};
-use crate::analysis::loops::Loops;
-use crate::analysis::regions::{OUTERMOST, Regions};
+use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
-use crate::ssa::{BlockId, Function, Value};
+use crate::ssa::{BlockId, Function, Op, Value};
 use crate::worker::frame::Frame;
-use rosehip_image::WorkerForm;
+use crate::{Observer, Stage, Variant};
+use rosehip_image::{Form, WorkerForm};
 use rustc_hash::FxHashSet;
 
 /// What is known about the kernel before it is written.
@@ -29,29 +29,48 @@ struct Plan<'a> {
     frame: Frame,
     warp_size: u32,
     /// The instructions before which a warp's lanes stop for each other. If there is none, each thread goes on alone.
-    meetings: FxHashSet<Value>,
-    /// For each region, whether it is a loop that stops after each round.
+    meetings: &'a FxHashSet<Value>,
+    /// For each region, whether it is a loop that may wait, and whether it is one that stops after each round.
+    waits: Vec<bool>,
     stops_each_round: Vec<bool>,
+    may_trap: bool,
 }
 
-pub fn variant(kernel: &Kernel, regions: &Regions, loops: &Loops) -> (Function, WorkerForm) {
-    let (mut source, lanes) = (kernel.function.clone(), kernel.warp_size);
-    let meetings = lockstep::reason(&source).map(|_| lockstep::meetings(&source)).unwrap_or_default();
+pub fn variant(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) -> Variant {
+    let Analysed { kernel, regions, .. } = thread;
+    let lanes = kernel.warp_size;
+    let meetings = &demands.meetings;
+    let mut source = kernel.function.clone();
     let frame = Frame::new(&mut source, lanes, kernel.parameter_bytes);
-    let mut stops_each_round = loops.polls.clone();
+    let mut waits = vec![false; regions.all.len()];
+    thread.waits.iter().for_each(|wait| waits[wait.region] = true);
+    let mut stops_each_round = waits.clone();
     if !meetings.is_empty() {
         // A lane that misses a stop in one round must not pass those that are at it, and reach it in the next.
         let group = Group::Gang { lanes, whole_rows: false, private_steps: &frame.private_steps };
         let divergence = Divergence::new(&source, regions, &group);
         let stops = |block: BlockId| {
-            source.has_barrier(block) || source[block].insts.iter().any(|value| meetings.contains(value))
+            let meets = source[block].insts.iter().any(|value| meetings.contains(value));
+            meets || source.has_barrier(block) || waits[regions.innermost(block)]
         };
-        for (region, stops_each_round) in stops_each_round.iter_mut().enumerate().skip(OUTERMOST + 1) {
-            *stops_each_round |= is_partly_reached(regions, &divergence, region, &stops);
+        for (region, _) in regions.loops() {
+            stops_each_round[region] |= divergence.is_partly_reached(regions, region, &stops);
         }
     }
-    let (polls, fixed_bytes) = (loops.polls.contains(&true), frame.dynamic_shared);
-    let (function, gang_bytes) =
-        rounds::worker(&Plan { source, regions, frame, warp_size: lanes, meetings, stops_each_round });
-    (function, WorkerForm { lanes, whole_rows: false, suspends: true, polls, fixed_bytes, gang_bytes })
+    let fixed_bytes = frame.dynamic_shared;
+    let may_trap = source.any(|inst| inst.op == Op::Trap);
+    let plan = Plan { source, regions, frame, warp_size: lanes, meetings, waits, stops_each_round, may_trap };
+    let (function, gang_bytes) = rounds::worker(&plan);
+    observer.function("portable", Stage::Machine, &function);
+    let form = WorkerForm {
+        lanes,
+        whole_rows: false,
+        suspends: true,
+        waits: demands.waiting_loop.is_some(),
+        waits_for_blocks: demands.waiting_block.is_some(),
+        block_bytes: 0,
+        fixed_bytes,
+        gang_bytes,
+    };
+    Variant { form: Form::Portable(form), shapes: demands.shapes, function }
 }

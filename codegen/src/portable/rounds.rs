@@ -7,7 +7,8 @@ use super::board::{AT_BARRIER, Board, RETURNED, Table, is_free};
 use super::thread::{Place, Thread};
 use crate::indices::{block_size, volume};
 use crate::ssa::*;
-use crate::worker::scratch::Scratch;
+use crate::worker::counters;
+use crate::worker::scratch::{self, Scratch};
 use crate::worker::spill::{self, Saver};
 use crate::worker::tickets::{self, Blocks};
 use crate::worker::turns::Turn;
@@ -50,7 +51,10 @@ struct Round {
 pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
     let mut builder = Builder::default();
     let b = &mut builder;
-    let (scratch, board, ticket) = (Scratch::new(b, &plan.frame), Board::new(b, plan), Table::new(b, Type::I32, 1));
+    let memory = scratch::own_slot(b);
+    let scratch = Scratch::new(b, &plan.frame, memory);
+    let board = Board::new(b, plan);
+    let ticket = Table::new(b, Type::I32, 1);
     let (item, zero) = (b.at_entry(Op::ThreadIndex(0), Type::I32), b.constant(Type::I32, 0));
     let (leads, size, first_round) = (b.compare(Compare::Eq, item, 0), block_size(b), board.clear(b));
     let threads = volume(b, size);
@@ -62,7 +66,7 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
     b.store(next_round, first_round, Access::aligned(4));
     b.repeat(&[], |b, _| {
         b.if_then(leads, |b| {
-            let drawn = tickets::draw(b, scratch.counters);
+            let drawn = tickets::draw(b, plan.may_trap);
             ticket.set(b, zero, drawn);
         });
         barrier(b);
@@ -76,7 +80,7 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
         });
         (Vec::new(), exist)
     });
-    b.if_then(leads, |b| tickets::sign_off(b, scratch.counters));
+    b.if_then(leads, counters::sign_off);
     let (mut function, saver) = (builder.function, worker.saver.expect("a block has a thread"));
     function.remove_dead_code_but(&[saver.memory, saver.lane.0]);
     let end = spill::across_suspensions(&mut function, &saver, plan.frame.saved_values);
@@ -85,7 +89,7 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
 }
 
 fn barrier(b: &mut Builder) {
-    b.emit(Op::Barrier, Type::VOID, &[]);
+    b.effect(Op::Barrier);
 }
 
 /// Deals the numbers below `count` out among the work-items.
@@ -123,7 +127,7 @@ impl Worker<'_> {
                 barrier(b);
             }
             let (next, holding) = (b.add(round.number, 1), board.busy.is_raised(b, round.number));
-            (vec![next, no, holding], board.alive.is_raised(b, round.number))
+            (vec![next, no, holding], board.goes_on(b, round.number))
         })[0]
     }
 
@@ -146,7 +150,7 @@ impl Worker<'_> {
         let returned = b.constant(Type::I32, RETURNED);
         let stopped = |stop, yields| 2 * stop + if yields { 0 } else { AT_BARRIER };
         let turn = Turn::begin(b);
-        let stops = Thread::run(b, self.plan, self.scratch, board, place);
+        let stops = Thread::run(b, self.plan, self.scratch, board, place, round.number);
         turn.finish(b, target, [state, returned], stopped, &stops)
     }
 }

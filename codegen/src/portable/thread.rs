@@ -5,6 +5,7 @@ use super::board::Board;
 use crate::analysis::regions::{Kind, OUTERMOST};
 use crate::indices::thread_index;
 use crate::ssa::*;
+use crate::worker::counters;
 use crate::worker::scratch::{Scratch, machine_type};
 use crate::worker::turns::Suspension;
 use rustc_hash::FxHashMap;
@@ -35,6 +36,8 @@ pub struct Thread<'a> {
     scratch: Scratch<'a>,
     board: Board,
     place: Place,
+    /// The number of the round.
+    round: Value,
     values: Vec<Option<Value>>,
     /// Where each block of the source starts.
     starts: FxHashMap<BlockId, Landing>,
@@ -53,10 +56,11 @@ impl<'a> Thread<'a> {
         scratch: Scratch<'a>,
         board: Board,
         place: Place,
+        round: Value,
     ) -> Vec<Suspension> {
         let (values, (starts, latches, stops)) = (vec![None; plan.source.value_count()], Default::default());
         let (first, end) = (b.block(), b.add_block());
-        let mut thread = Self { b, plan, scratch, board, place, values, starts, latches, stops, end };
+        let mut thread = Self { b, plan, scratch, board, place, round, values, starts, latches, stops, end };
         for &block in &plan.regions.cfg.order {
             let start = thread.landing(block);
             plan.source.phis(block).zip(&start.phis).for_each(|(old, &new)| thread.values[old.index()] = Some(new));
@@ -91,6 +95,10 @@ impl<'a> Thread<'a> {
         }
         if let Some(latch) = self.latches.remove(&header) {
             self.b.switch_to(latch.block);
+            if let Some(ended) = self.board.ended.filter(|_| self.plan.waits[index]) {
+                let has_ended = counters::has_ended(self.b, true);
+                self.b.if_then(has_ended, |b| ended.raise(b, self.round));
+            }
             self.stop(true);
             let start = &self.starts[&header];
             start.phis.iter().zip(latch.phis).for_each(|(&phi, value)| self.b.add_incoming(phi, self.b.block(), value));
@@ -119,8 +127,7 @@ impl<'a> Thread<'a> {
     fn take_edge(&mut self, from: BlockId, to: BlockId) -> BlockId {
         let (source, landing) = (&self.plan.source, self.latches.get(&to).unwrap_or(&self.starts[&to]).clone());
         for (old, new) in source.phis(to).zip(landing.phis) {
-            let (_, value) = source[old].incoming().find(|&(block, _)| block == from).expect("a phi has every edge");
-            let value = self.value(value);
+            let value = self.value(source[old].operand_from(from));
             self.b.add_incoming(new, self.b.block(), value);
         }
         landing.block
@@ -160,7 +167,12 @@ impl<'a> Thread<'a> {
             let sender = self.b.add(first, lane);
             return Some(exchange.held.get(self.b, sender));
         }
-        if self.plan.meetings.contains(&value) || inst.op == Op::Barrier {
+        if let (Op::Trap, Some(ended)) = (&inst.op, self.board.ended) {
+            // The block gets no further round, so the thread stays at this stop.
+            counters::end_launch(self.b);
+            ended.raise(self.b, self.round);
+            self.stop(true);
+        } else if self.plan.meetings.contains(&value) || inst.op == Op::Barrier {
             self.stop(inst.op != Op::Barrier);
         }
         if inst.args.is_empty() && !matches!(inst.op, Op::Fence(..)) {

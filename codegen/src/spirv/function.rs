@@ -108,8 +108,7 @@ impl Writer<'_> {
         }
         let end = &function[block].end;
         for phi in end.successors().into_iter().flat_map(|to| function.phis(to)) {
-            let (_, value) = function[phi].incoming().find(|&(from, _)| from == block).expect("a phi has every edge");
-            let id = self.id_as(value, function[phi].ty);
+            let id = self.id_as(function[phi].operand_from(block), function[phi].ty);
             self.on_edges.insert((phi, block), id);
         }
         let operand = end.operand().map(|value| self.id(value));

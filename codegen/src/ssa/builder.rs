@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 
 pub struct Builder {
     pub function: Function,
+    /// Where in the source the next instructions come from.
+    pub location: Option<Location>,
     block: BlockId,
     /// Constants, and what [`Self::at_entry`] made.
     everywhere: FxHashMap<Inst, Value>,
@@ -46,7 +48,8 @@ impl Default for Builder {
 
 impl Builder {
     pub fn editing(function: Function) -> Self {
-        Self { function, block: BlockId::ENTRY, everywhere: FxHashMap::default(), in_block: FxHashMap::default() }
+        let (everywhere, in_block) = Default::default();
+        Self { function, location: None, block: BlockId::ENTRY, everywhere, in_block }
     }
 
     pub fn block(&self) -> BlockId {
@@ -97,10 +100,16 @@ impl Builder {
         }
         let value = self.function.make(inst.op.clone(), ty, args);
         self.function[self.block].insts.push(value);
+        self.function.locations.set(value, self.location);
         if inst.op.is_repeatable() {
             self.in_block.insert(inst, value);
         }
         value
+    }
+
+    /// An operation with neither operands nor a result.
+    pub fn effect(&mut self, op: Op) {
+        self.emit(op, Type::VOID, &[]);
     }
 
     /// An operation with no operands, done once when the function starts.
@@ -153,9 +162,7 @@ impl Builder {
     }
 
     pub fn add_incoming(&mut self, phi: Value, from: BlockId, value: Value) {
-        let Inst { op: Op::Phi(blocks), args, .. } = &mut self.function[phi] else { unreachable!("not a phi") };
-        blocks.push(from);
-        args.push(value);
+        self.function.add_incoming(phi, from, value);
     }
 
     pub fn binary(&mut self, op: Binary, left: Value, right: impl Operand) -> Value {
@@ -235,6 +242,12 @@ impl Builder {
 
     pub fn store(&mut self, address: Value, value: Value, access: Access) {
         self.emit(Op::Store(access), Type::VOID, &[address, value]);
+    }
+
+    /// An atomic operation that orders nothing else, on a word of type `ty` that the whole device shares.
+    pub fn relaxed(&mut self, update: Update, ty: Type, args: &[Value]) -> Value {
+        let op = Op::Atomic(Atomic { update, order: Order::Relaxed, scope: Scope::Device });
+        self.emit(op, if update == Update::Store { Type::VOID } else { ty }, args)
     }
 
     pub fn splat(&mut self, value: Value, lanes: u8) -> Value {

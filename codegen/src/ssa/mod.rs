@@ -3,18 +3,24 @@
 //! Everything in it has a direct translation to SPIR-V, so no pass can make what the emitter cannot write.
 
 mod builder;
-mod display;
+mod edges;
 mod fold;
+mod locations;
 mod op;
 mod rewrite;
 mod structured;
+mod text;
 mod types;
+mod variables;
 
 pub use builder::Builder;
+pub use locations::{Location, Locations};
 pub use op::*;
 pub use rewrite::Rewrite;
 pub use structured::Structured;
+pub use text::ParseError;
 pub use types::*;
+pub use variables::Variable;
 
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
@@ -62,6 +68,9 @@ pub struct Function {
     blocks: Vec<Block>,
     pub privates: Vec<Slot>,
     pub shared: Vec<Slot>,
+    pub locations: Locations,
+    /// The type of each [`Variable`] that has yet to be promoted.
+    variables: Vec<Type>,
 }
 
 impl Value {
@@ -94,6 +103,15 @@ impl End {
         }
     }
 
+    pub fn successors_mut(&mut self) -> SmallVec<[&mut BlockId; 2]> {
+        match self {
+            End::Return(_) => SmallVec::new(),
+            End::Jump(to) => [to].into_iter().collect(),
+            End::Branch(_, yes, no) => SmallVec::from_buf([yes, no]),
+            End::Switch(_, cases) => cases.iter_mut().collect(),
+        }
+    }
+
     pub fn operand(&self) -> Option<Value> {
         match *self {
             End::Return(value) => value,
@@ -121,6 +139,11 @@ impl Inst {
         let blocks = if let Op::Phi(blocks) = &self.op { &blocks[..] } else { &[] };
         blocks.iter().copied().zip(self.args.iter().copied())
     }
+
+    /// A phi's operand on the edge from `block`.
+    pub fn operand_from(&self, block: BlockId) -> Value {
+        self.incoming().find(|&(from, _)| from == block).expect("a phi has every edge").1
+    }
 }
 
 impl Function {
@@ -133,12 +156,36 @@ impl Function {
     }
 
     pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + use<> {
-        (0..self.blocks.len() as u32).map(BlockId)
+        self.blocks_from(0)
+    }
+
+    /// The blocks that have been added since there were `count`.
+    pub fn blocks_from(&self, count: usize) -> impl Iterator<Item = BlockId> + use<> {
+        (count as u32..self.blocks.len() as u32).map(BlockId)
     }
 
     /// Every instruction that is in a block.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// The instructions of some blocks.
+    pub fn values_in(&self, blocks: &[BlockId]) -> impl Iterator<Item = Value> {
+        blocks.iter().flat_map(|&block| self[block].insts.iter().copied())
+    }
+
+    pub fn find(&self, test: impl Fn(&Inst) -> bool) -> Option<Value> {
+        self.values().find(|&value| test(&self[value]))
+    }
+
+    /// The type of what a load, a store or an atomic operation moves.
+    pub fn accessed_type(&self, access: &Inst) -> Type {
+        access.args.get(1).map_or(access.ty, |&operand| self[operand].ty)
+    }
+
+    /// The memory that an instruction reads or writes, if it is an access through a pointer.
+    pub fn accessed_space(&self, inst: &Inst) -> Option<Space> {
+        inst.op.is_access().then(|| self[inst.args[0]].ty.space())?
     }
 
     pub fn any(&self, test: impl Fn(&Inst) -> bool) -> bool {
@@ -178,6 +225,19 @@ impl Function {
     pub fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         self.insts.push(Inst { op, ty, args: args.into() });
         Value(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes a copy of an instruction, with its location, that is not yet in a block.
+    pub fn duplicate(&mut self, value: Value) -> Value {
+        let Inst { op, ty, args } = self[value].clone();
+        let copy = self.make(op, ty, &args);
+        self.locations.set(copy, self.locations.get(value));
+        copy
+    }
+
+    /// Takes out every instruction that is not `kept`. Nothing may use one.
+    pub fn retain(&mut self, kept: impl Fn(&Inst) -> bool) {
+        self.blocks.iter_mut().for_each(|block| block.insts.retain(|value| kept(&self.insts[value.index()])));
     }
 
     pub fn add_block(&mut self) -> BlockId {

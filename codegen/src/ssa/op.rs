@@ -1,6 +1,6 @@
 //! The operations. Unless it says otherwise, each works lane by lane on vectors.
 
-use super::BlockId;
+use super::{BlockId, Variable};
 use crate::routines::Routine;
 pub use spirv::CLOp as Math;
 
@@ -14,6 +14,9 @@ pub enum Op {
     /// The operand that stands beside the block from which control came.
     Phi(Vec<BlockId>),
     Copy,
+    /// Variables spare a pass from placing phis. It promotes them before it ends.
+    Get(Variable),
+    Set(Variable),
     Binary(Binary),
     Negate,
     Compare(Compare),
@@ -29,6 +32,8 @@ pub enum Op {
     /// Takes the address, the value unless it loads, and last the expected value if it compares. Gives the old value.
     Atomic(Atomic),
     Fence(Order, Scope),
+    /// Memory may have changed here, as after `asm volatile("" ::: "memory")`. It makes no code.
+    Clobber,
     /// Says that this many bytes of global memory may soon be used. The address need not be valid.
     Prefetch(u32),
 
@@ -45,6 +50,10 @@ pub enum Op {
     ThreadIndex(u8),
     BlockIndex(u8),
     Barrier,
+    /// Ends the launch. The thread never gets past it, whatever follows in the control flow.
+    Trap,
+    /// Lets the other warps and blocks run. It takes whether the thread has done more than wait since it last did so.
+    Yield,
 
     Lane,
     Ballot,
@@ -203,13 +212,32 @@ pub enum Scope {
     System,
 }
 
+/// The function of OpenCL's extended instruction set with this name.
+pub fn math_named(name: &str) -> Option<Math> {
+    (0..=Math::u_mad_hi as u32).filter_map(Math::from_u32).find(|function| format!("{function:?}") == name)
+}
+
 impl Binary {
+    pub fn is_for_floats(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv)
+    }
+
     pub fn divides(self) -> bool {
         matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)
     }
 }
 
+impl Compare {
+    pub fn is_for_floats(self) -> bool {
+        matches!(self, Self::FEq | Self::FNe | Self::FLt | Self::FLe)
+    }
+}
+
 impl Update {
+    pub fn is_for_floats(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMin | Self::FMax)
+    }
+
     /// How many operands follow the address.
     pub fn operands(self) -> usize {
         match self {
@@ -226,19 +254,29 @@ impl Op {
         match self {
             Op::Load(access) => access.volatile,
             Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Prefetch(_) | Op::Call(_) => true,
-            Op::Barrier | Op::WarpBarrier => true,
+            Op::Barrier | Op::WarpBarrier | Op::Trap | Op::Yield | Op::Clobber | Op::Set(_) => true,
             _ => false,
         }
     }
 
     /// Whether the same operands give the same result anywhere in a block.
     pub fn is_repeatable(&self) -> bool {
-        !self.has_effect() && !matches!(self, Op::Load(_) | Op::Phi(_))
+        !self.has_effect() && !matches!(self, Op::Load(_) | Op::Phi(_) | Op::Get(_))
     }
 
     /// Whether it reads or writes the memory at its first operand.
     pub fn is_access(&self) -> bool {
         matches!(self, Op::Load(_) | Op::Store(_) | Op::Atomic(_))
+    }
+
+    /// Whether it may change the memory at its first operand.
+    pub fn writes(&self) -> bool {
+        matches!(self, Op::Store(_)) || matches!(self, Op::Atomic(atomic) if atomic.update != Update::Load)
+    }
+
+    /// Whether it gives what the memory at its first operand held.
+    pub fn reads(&self) -> bool {
+        matches!(self, Op::Load(_)) || matches!(self, Op::Atomic(atomic) if atomic.update != Update::Store)
     }
 
     pub fn is_volatile(&self) -> bool {

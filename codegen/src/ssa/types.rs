@@ -9,6 +9,13 @@ pub enum Space {
     Generic,
 }
 
+impl Space {
+    /// Whether a pointer into this space and one into the other could be equal.
+    pub fn may_be(self, other: Self) -> bool {
+        self == other || self == Self::Generic || other == Self::Generic
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Void,
@@ -67,6 +74,7 @@ impl Type {
     }
 
     /// The width of one element.
+    #[inline]
     pub fn bits(self) -> u32 {
         match self.scalar {
             Scalar::Void => 0,
@@ -79,6 +87,7 @@ impl Type {
     }
 
     /// The size of all elements in memory.
+    #[inline]
     pub fn bytes(self) -> u32 {
         self.bits().div_ceil(8) * u32::from(self.lanes)
     }
@@ -89,6 +98,10 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         matches!(self.scalar, Scalar::F32 | Scalar::F64)
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self.scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
     }
 
     pub fn space(self) -> Option<Space> {
@@ -104,11 +117,13 @@ impl Type {
     }
 
     /// An element with every bit set.
+    #[inline]
     pub fn ones(self) -> u64 {
         low_bits(self.bits())
     }
 
     /// Reads the bits of an element as a signed number.
+    #[inline]
     pub fn signed(self, bits: u64) -> i64 {
         let spare = 64 - self.bits();
         (bits << spare) as i64 >> spare
@@ -116,6 +131,7 @@ impl Type {
 }
 
 /// The lowest `count` bits.
+#[inline]
 pub fn low_bits(count: u32) -> u64 {
     1u64.checked_shl(count).map_or(u64::MAX, |bit| bit - 1)
 }

@@ -1,7 +1,7 @@
 //! Where things lie in a worker's scratch memory.
 //!
-//! A worker's part holds a margin, room for one lane-by-lane access and one shuffle, a copy of the parameter, static and then dynamic shared
-//! memory, and the gangs. A gang's part holds its state, its private variables, and the values that it saves.
+//! A block's part holds a margin, room for one lane-by-lane access and one shuffle, a copy of the parameter, static and
+//! then dynamic shared memory, and the gangs. A gang's part holds its state, its private variables, and the values that it saves.
 
 use crate::routines::lanewise::{ARRAY_BYTES, ARRAYS};
 use crate::ssa::{Binary, Function, Op, Slot, Type, Value, lay_out};

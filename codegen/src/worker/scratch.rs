@@ -9,9 +9,7 @@ use std::mem::offset_of;
 #[derive(Clone, Copy)]
 pub struct Scratch<'a> {
     pub frame: &'a Frame,
-    /// The address of the counters that all workers share.
-    pub counters: Value,
-    /// The address of this worker's part.
+    /// The address of the block's memory.
     pub start: Value,
     pub first_gang: Value,
     /// Stands for the size of a gang's part until [`Scratch::finish`] knows it.
@@ -23,21 +21,33 @@ pub fn machine_type(ty: Type) -> Type {
     if ty.space().is_some() { Type::I64 } else { ty }
 }
 
-impl<'a> Scratch<'a> {
-    pub fn new(b: &mut Builder, frame: &'a Frame) -> Self {
-        let counters = b.parameter(offset_of!(Header, scratch), Type::I64);
-        let (number, size) =
-            (b.at_entry(Op::BlockIndex(0), Type::I32), b.parameter(offset_of!(Header, worker_bytes), Type::I64));
-        let number = b.unsigned(number, Type::I64);
-        let (parts, offset) = (b.add(counters, SCRATCH_COUNTER_BYTES), b.mul(number, size));
-        let start = b.add(parts, offset);
+/// The address of a slot, which holds one block. Each worker's own has its number.
+pub fn slot(b: &mut Builder, number: Value) -> Value {
+    let scratch = b.parameter(offset_of!(Header, scratch), Type::I64);
+    let first = b.add(scratch, SCRATCH_COUNTER_BYTES);
+    let size = b.parameter(offset_of!(Header, slot_bytes), Type::I64);
+    let number = b.unsigned(number, Type::I64);
+    let offset = b.mul(number, size);
+    b.add(first, offset)
+}
 
+pub fn own_slot(b: &mut Builder) -> Value {
+    let worker = b.at_entry(Op::BlockIndex(0), Type::I32);
+    slot(b, worker)
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(b: &mut Builder, frame: &'a Frame, start: Value) -> Self {
         let dynamic = b.parameter(offset_of!(Header, dynamic_shared_bytes), Type::I32);
         let dynamic = b.unsigned(dynamic, Type::I64);
         let end = b.add(dynamic, u64::from(frame.dynamic_shared) + SCRATCH_ALIGNMENT - 1);
         let end = b.and(end, !(SCRATCH_ALIGNMENT - 1));
         let first_gang = b.add(start, end);
-        Self { frame, counters, start, first_gang, gang_bytes: b.emit(Op::Copy, Type::I64, &[size]) }
+        // At the entry, where no suspension can lose it.
+        let unknown = b.constant(Type::I64, 0);
+        let gang_bytes = b.function.make(Op::Copy, Type::I64, &[unknown]);
+        b.function[BlockId::ENTRY].insts.insert(0, gang_bytes);
+        Self { frame, start, first_gang, gang_bytes }
     }
 
     /// Gives the parameter an address, if the kernel takes that.

@@ -2,9 +2,10 @@
 //!
 //! They take them in order from a common counter, so a block that waits for an earlier one finds it running.
 
+use super::counters;
 use crate::indices::{advance, grid_size, volume};
 use crate::ssa::*;
-use rosehip_image::launch::Header;
+use rosehip_image::launch::{Counters, Header, MAX_TICKETS};
 use std::mem::offset_of;
 
 /// Consecutive blocks, at least one.
@@ -55,25 +56,10 @@ impl Blocks {
     }
 }
 
-fn atomic(update: Update, order: Order) -> Op {
-    Op::Atomic(Atomic { update, order, scope: Scope::Device })
-}
-
-/// The next ticket.
-pub fn draw(b: &mut Builder, counters: Value) -> Value {
-    let one = b.constant(Type::I32, 1);
-    b.emit(atomic(Update::Add, Order::Relaxed), Type::I32, &[counters, one])
-}
-
-/// Says that a worker will draw no more. The last to do so clears the counters for the next launch.
-pub fn sign_off(b: &mut Builder, counters: Value) {
-    let (zero, one, finished) = (b.constant(Type::I32, 0), b.constant(Type::I32, 1), b.add(counters, 4));
-    let before = b.emit(atomic(Update::Add, Order::AcquireRelease), Type::I32, &[finished, one]);
-    let (count, workers) = (b.add(before, 1), b.parameter(offset_of!(Header, workers), Type::I32));
-    let is_last = b.compare(Compare::Eq, count, workers);
-    b.if_then(is_last, |b| {
-        for counter in [counters, finished] {
-            b.emit(atomic(Update::Store, Order::Relaxed), Type::VOID, &[counter, zero]);
-        }
-    });
+/// The next ticket. Once a thread has trapped, it is beyond any grid.
+pub fn draw(b: &mut Builder, may_trap: bool) -> Value {
+    let ticket = counters::take(b, offset_of!(Counters, tickets));
+    let has_ended = counters::has_ended(b, may_trap);
+    let beyond = b.constant(Type::I32, MAX_TICKETS);
+    b.select(has_ended, beyond, ticket)
 }

@@ -11,11 +11,9 @@ pub struct Suspension {
 }
 
 impl Suspension {
-    /// Ends the current block, and leaves the builder where the code goes on.
+    /// Ends the current block, and leaves the builder where the code goes on. Until [`Turn::finish`], it does so at once.
     pub fn new(b: &mut Builder, yields: bool) -> Self {
-        let (from, resume) = (b.block(), b.add_block());
-        b.switch_to(resume);
-        Self { from, resume, yields }
+        Self { from: b.block(), resume: b.go_on(), yields }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The device linker. clang runs it as `llvm-spirv-22 [--spirv-…] IN.bc -o OUT`, and bundles the image that it writes.
 
 use anyhow::{Context, Result, anyhow, bail};
+use rosehip_hipcc::locate::NEEDS_LINES;
+use rosehip_llvm_passes::{Error, Options};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
@@ -18,7 +20,11 @@ fn main() -> ExitCode {
     outcome.map_or_else(
         |error| {
             eprintln!("hipcc: error: {error:#}");
-            ExitCode::FAILURE
+            if let Some(Error::RefusedSomewhere(_)) = error.downcast_ref() {
+                NEEDS_LINES.into()
+            } else {
+                ExitCode::FAILURE
+            }
         },
         |()| ExitCode::SUCCESS,
     )
@@ -40,7 +46,8 @@ fn link() -> Result<()> {
         }
     };
 
-    let image = rosehip_llvm_passes::compile(input, &library, &inspect)?;
+    let options = Options { inspect: &inspect, verifies: env::var_os("ROSEHIP_VERIFY").is_some() };
+    let image = rosehip_llvm_passes::compile(input, &library, options)?;
     for (number, kernel) in image.kernels.iter().enumerate() {
         for (at, variant) in kernel.variants.iter().enumerate() {
             dump.write(&format!("{number}-{at}-{}.spv", variant.form.kind().name()), &variant.spirv)?;

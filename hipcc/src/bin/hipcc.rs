@@ -3,8 +3,9 @@
 use anyhow::{Context, Result};
 use rosehip_hipcc::clang::Clang;
 use rosehip_hipcc::installation::Installation;
+use rosehip_hipcc::interrupt::End;
 use rosehip_hipcc::request::{Manner, Request};
-use rosehip_hipcc::{nvcc, response_file};
+use rosehip_hipcc::{locate, nvcc, response_file};
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -43,7 +44,15 @@ fn run() -> Result<ExitCode> {
         let line = shlex::bytes::try_join([clang.program().as_bytes()].into_iter().chain(words))?;
         eprintln!("hipcc-cmd: {}", String::from_utf8_lossy(&line));
     }
-    Ok(clang.run(&arguments, request.output())?.repeat())
+    let end = clang.run(&arguments, request.output())?;
+    if !matches!(end, End::Code(locate::NEEDS_LINES)) {
+        return Ok(end.repeat());
+    }
+    match request.has_hip.then(|| locate::refusal(&clang, &arguments)).flatten() {
+        Some(place) => eprintln!("{place}: note: the code that was refused is here"),
+        None => eprintln!("hipcc: note: compile with -g to see the line"),
+    }
+    Ok(ExitCode::FAILURE)
 }
 
 fn hipcc_request(manner: Manner, mut arguments: Vec<OsString>, installation: &Installation) -> Result<Request> {

@@ -20,7 +20,6 @@ pub struct Device {
     pub(crate) streams: RwLock<Vec<Arc<Stream>>>,
     /// How many of `streams` are ordered with the null stream.
     pub(crate) blocking_streams: AtomicUsize,
-    pub(crate) last_cooperative: Mutex<Option<Arc<dyn backend::Fence>>>,
     context: usize,
     adapter: Box<dyn Adapter>,
     driver: OnceLock<Box<dyn backend::Device>>,
@@ -72,7 +71,6 @@ impl Device {
             graph_memory: Mutex::default(),
             streams: RwLock::default(),
             blocking_streams: AtomicUsize::new(0),
-            last_cooperative: Mutex::default(),
             context: handles::fresh(),
             adapter,
             driver: OnceLock::new(),
@@ -92,6 +90,11 @@ impl Device {
 
     pub fn properties(&self) -> &Properties {
         self.adapter.properties()
+    }
+
+    /// Whether kernels and the host can use pinned memory at the same time.
+    pub(crate) fn host_sees_running_kernels(&self) -> bool {
+        self.properties().host_atomics && !self.properties().lends_memory
     }
 
     pub fn is_open(&self) -> bool {

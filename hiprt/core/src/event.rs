@@ -8,6 +8,7 @@ use crate::stream::Mark;
 use crate::{Error, Result, ensure};
 use parking_lot::Mutex;
 use rosehip_abi::*;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 static EVENTS: Table<Event> = Table::new();
@@ -17,6 +18,8 @@ pub struct Event {
     pub device: &'static Device,
     flags: c_uint,
     pub(crate) point: Mutex<Point>,
+    /// A wait has returned a fault of the work before that point.
+    pub(crate) has_told: AtomicBool,
     /// Once other processes can record the event, this and not `point` says whether it is complete.
     pub(crate) shared: OnceLock<Arc<Progress>>,
 }
@@ -39,7 +42,8 @@ impl Event {
     }
 
     fn new(device: &'static Device, flags: c_uint, shared: OnceLock<Arc<Progress>>) -> Arc<Self> {
-        EVENTS.add(|handle| Self { handle, device, flags, point: Mutex::new(Point::Unrecorded), shared })
+        let point = Mutex::new(Point::Unrecorded);
+        EVENTS.add(|handle| Self { handle, device, flags, point, has_told: AtomicBool::new(false), shared })
     }
 
     pub fn import(device: &'static Device, handle: hipIpcEventHandle_t) -> Result<Arc<Self>> {
@@ -92,8 +96,13 @@ impl Event {
         }
     }
 
+    /// Whether the work before a mark is complete. If so, delivers what it has to report.
+    fn poll(&self, mark: &Mark) -> Result<bool> {
+        Ok(mark.is_complete()? && mark.settle(&self.has_told).map(|()| true)?)
+    }
+
     pub fn query(&self) -> Result {
-        let complete = self.mark()?.map_or(Ok(true), |mark| mark.poll())?;
+        let complete = self.mark()?.map_or(Ok(true), |mark| self.poll(&mark))?;
         let complete = self.shared.get().map_or(complete, |progress| progress.latest().is_complete());
         ensure!(complete, hipErrorNotReady, "the work before the event is not complete");
         Ok(())
@@ -101,10 +110,10 @@ impl Event {
 
     pub fn synchronize(&self) -> Result {
         let result = match (self.mark()?, self.shared.get()) {
-            (mark, None) => mark.map_or(Ok(()), |mark| mark.wait()),
+            (mark, None) => mark.map_or(Ok(()), |mark| mark.reach().and_then(|()| mark.settle(&self.has_told))),
             (mark, Some(progress)) => {
                 progress.latest().wait();
-                mark.map_or(Ok(()), |mark| mark.poll().map(drop))
+                mark.map_or(Ok(()), |mark| self.poll(&mark).map(drop))
             }
         };
         self.device.pools.release_unused();

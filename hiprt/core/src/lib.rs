@@ -6,8 +6,8 @@
 //! # Locks
 //!
 //! None is held across a wait, a kernel build or a user's callback. They nest only in this order: a capture, a graph,
-//! a node, a stream's state, a pool, a device's own locks, then the tables of allocations and handles. `stream::pause`
-//! breaks both rules, and is safe because it gives up at a deadline.
+//! a node, a stream's state, its faults, a pool, a device's own locks, then the tables of allocations and handles.
+//! `stream::pause` breaks both rules, and is safe because it gives up at a deadline.
 //!
 //! # Addresses
 //!
@@ -21,6 +21,7 @@ pub mod device;
 mod disk;
 mod error;
 pub mod event;
+pub mod float_mode;
 pub mod graph;
 mod handles;
 pub mod ipc;

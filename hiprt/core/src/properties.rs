@@ -1,5 +1,6 @@
 //! A device as HIP describes it.
 
+use crate::code::occupancy;
 use crate::device::Device;
 use crate::memory::PITCH_ALIGNMENT;
 use crate::runtime::Runtime;
@@ -8,14 +9,24 @@ use rosehip_abi::*;
 use rosehip_backend::DeviceKind;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
 
-/// The most modest of AMD's families with 32-lane warps. Device code is built with its macro, and ROCm's libraries
-/// have no tuning for it, so their host and device halves agree on the defaults.
-pub const ARCHITECTURE: &str = "gfx1010";
-pub const MAJOR: c_int = 10;
-pub const MINOR: c_int = 1;
+/// The AMD GPU that every device passes for.
+pub struct Architecture {
+    pub name: &'static str,
+    pub major: c_int,
+    pub minor: c_int,
+}
+
+/// The most modest of AMD's families with the program's warps. Device code is built with its macros, so the host and
+/// device halves of ROCm's libraries agree on their tuning.
+pub fn architecture() -> Architecture {
+    match crate::code::warp_size() {
+        64 => Architecture { name: "gfx900", major: 9, minor: 0 },
+        _ => Architecture { name: "gfx1010", major: 10, minor: 1 },
+    }
+}
+
 pub const VERSION: c_int = (HIP_VERSION_MAJOR * 10_000_000 + HIP_VERSION_MINOR * 100_000 + HIP_VERSION_PATCH) as c_int;
 
-pub(crate) const THREADS_PER_UNIT: c_int = 2048;
 pub(crate) const MAX_PITCH: usize = i32::MAX as usize;
 pub(crate) const MAX_LINEAR_TEXTURE: usize = 1 << 27;
 pub(crate) const MAX_TEXTURE_1D: usize = 16384;
@@ -37,6 +48,7 @@ impl Device {
 
     pub fn describe(&self) -> hipDeviceProp_tR0600 {
         let found = self.properties();
+        let architecture = architecture();
         let is_cpu = found.kind == DeviceKind::Cpu;
         let [side_1d, side_2d, side_3d, layers] =
             [MAX_TEXTURE_1D, MAX_TEXTURE_2D, MAX_TEXTURE_3D, MAX_LAYERS].map(|limit| limit as c_int);
@@ -47,9 +59,9 @@ impl Device {
         hipDeviceProp_tR0600 {
             name: text(&found.name),
             uuid: hipUUID { bytes: uuid.map(|byte| byte as c_char) },
-            gcnArchName: text(ARCHITECTURE),
-            major: MAJOR,
-            minor: MINOR,
+            gcnArchName: text(architecture.name),
+            major: architecture.major,
+            minor: architecture.minor,
             arch: self.features(),
             totalGlobalMem: found.memory_bytes,
             totalConstMem: found.memory_bytes.min(MAX_PITCH),
@@ -65,8 +77,8 @@ impl Device {
             maxThreadsPerBlock: MAX_THREADS as c_int,
             maxThreadsDim: [MAX_THREADS as c_int; 3],
             maxGridSize: [c_int::MAX, 65536, 65536],
-            maxThreadsPerMultiProcessor: if is_cpu { MAX_THREADS as c_int } else { THREADS_PER_UNIT },
-            maxBlocksPerMultiProcessor: if is_cpu { 1 } else { 32 },
+            maxThreadsPerMultiProcessor: occupancy::most_threads_per_unit(found) as c_int,
+            maxBlocksPerMultiProcessor: occupancy::most_blocks_per_unit(found) as c_int,
             multiProcessorCount: found.compute_units as c_int,
             clockRate: clock_khz,
             clockInstructionRate: clock_khz,
@@ -152,7 +164,7 @@ impl Device {
     pub fn describe_old(&self) -> hipDeviceProp_tR0000 {
         let new = self.describe();
         macro_rules! carry {
-            ($($field:ident)*) => { hipDeviceProp_tR0000 { $($field: new.$field,)* gcnArch: 1010, ..Default::default() } };
+            ($($field:ident)*) => { hipDeviceProp_tR0000 { $($field: new.$field,)* gcnArch: new.major * 100 + new.minor * 10, ..Default::default() } };
         }
         carry!(
             name totalGlobalMem sharedMemPerBlock regsPerBlock warpSize maxThreadsPerBlock maxThreadsDim maxGridSize

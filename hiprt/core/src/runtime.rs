@@ -2,6 +2,7 @@
 
 use crate::code::forced_form;
 use crate::device::Device;
+use crate::float_mode::DefaultFloatMode;
 use crate::{Error, Result, ensure, trace};
 use rosehip_abi::*;
 use rosehip_backend::{Adapter, Discovery, Unusable};
@@ -34,6 +35,7 @@ thread_local! {
 impl Runtime {
     pub fn start(discover: impl FnOnce() -> Discovery) -> &'static Self {
         RUNTIME.get_or_init(|| {
+            let _mode = DefaultFloatMode::enter();
             // SAFETY: the handler only stores a flag.
             unsafe { libc::pthread_atfork(None, None, Some(on_fork)) };
             let Discovery { mut usable, mut unusable } = discover();
@@ -185,6 +187,7 @@ extern "C" fn on_exit() {
 }
 
 fn finish_work() {
+    let _mode = DefaultFloatMode::enter();
     ENDING.store(true, Ordering::Relaxed);
     // A callback that ends the process would be waiting for itself.
     if let Some(runtime) = RUNTIME.get().filter(|_| !crate::stream::in_callback() && !is_forked()) {

@@ -18,14 +18,23 @@ pub const SUB_GROUP_SIZE: u32 = 32;
 pub const MAX_SHARED_BYTES: u32 = 65536;
 /// The most bytes of arguments that a kernel may take.
 pub const MAX_ARGUMENT_BYTES: u32 = 32768;
-/// The most bytes of arguments that follow the header. OpenCL promises 1,024 bytes for all parameters.
-pub const MAX_INLINE_ARGUMENT_BYTES: u32 = 896;
+/// The most bytes of arguments that follow the header. OpenCL promises 1,024 bytes for all parameters, and a pointer
+/// to local memory may be among them.
+pub const MAX_INLINE_ARGUMENT_BYTES: u32 = (1024 - size_of::<Header>() - size_of::<u64>()) as u32;
 
-/// The alignment of scratch memory, and of each worker's part of it.
+/// A launch has fewer tickets than this.
+pub const MAX_TICKETS: u64 = 1 << 31;
+/// The blocks that the block form can hold at once, at the least, memory permitting.
+pub const RESIDENT_BLOCKS: u32 = 256;
+/// Each worker takes about this many tickets. More even out the load, and fewer keep workers off the shared counter
+/// and on adjacent memory.
+const TICKETS_PER_WORKER: u64 = 32;
+
+/// The alignment of scratch memory, and of each slot in it.
 pub const SCRATCH_ALIGNMENT: u64 = 128;
-/// Scratch memory starts with the workers' counters. They must be zero before a launch, which leaves them zero.
+/// Scratch memory starts with this much room for the [`Counters`]. A slot for each worker follows, and then the spare ones.
 pub const SCRATCH_COUNTER_BYTES: u64 = 128;
-/// Unused bytes at each end of a worker's part, so that a vector access with idle lanes stays inside it.
+/// Unused bytes at each end of a block's memory, so that a vector access with idle lanes stays inside it.
 pub const SCRATCH_MARGIN: u64 = 512;
 
 #[repr(C)]
@@ -35,27 +44,64 @@ pub struct Header {
     pub arena: u64,
     /// The address of a [`report`](crate::report) buffer, if the kernel needs one.
     pub report: u64,
+    /// With that, the address of this launch's [`Verdict`](crate::report::Verdict).
+    pub verdict: u64,
     /// The address of the device's heap, if the kernel needs it.
     pub heap: u64,
     /// The address of the arguments in device memory, if they are too large to follow the header.
     pub arguments: u64,
-    /// Workers: the address of [`scratch_bytes`] of device memory that no other running kernel uses.
+    /// Workers: the address of [`Header::scratch_bytes`] of device memory that no other running kernel uses.
     pub scratch: u64,
-    /// Workers: the result of [`WorkerForm::worker_bytes`].
-    pub worker_bytes: u64,
+    /// Workers: the result of [`WorkerForm::slot_bytes`].
+    pub slot_bytes: u64,
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
     /// Workers: how many are launched, as work-groups in one dimension.
     pub workers: u32,
-    /// Workers: how many blocks a worker takes at a time. A launch has fewer than 2^31 tickets.
+    /// Workers: how many blocks a worker takes at a time.
     pub blocks_per_ticket: u64,
     /// [`COOPERATIVE`], or zero.
-    pub flags: u64,
+    pub flags: u32,
+    /// Workers that wait: the slots beyond their own.
+    pub spare_slots: u32,
+    /// Workers that wait: the address of a [`Pulse`] for each, or zero.
+    pub pulses: u64,
+    /// What they copy to [`Pulse::identity`].
+    pub identity: [u64; 2],
 }
 
-/// All of the launch's blocks run at once, so they may wait for each other.
-pub const COOPERATIVE: u64 = 1;
+/// The launch is cooperative, so its blocks may meet at a grid barrier.
+pub const COOPERATIVE: u32 = 1;
+
+/// What a launch's workers share. All must be zero before it, and it leaves them so.
+#[repr(C)]
+pub struct Counters {
+    pub tickets: u32,
+    /// The workers that have no more to do.
+    pub finished: u32,
+    /// A thread has trapped.
+    pub ended: u32,
+    pub spare_slots_taken: u32,
+    /// The blocks that have come to the grid barrier, and how many times it has opened.
+    pub grid_barrier: [u32; 2],
+}
+
+/// What a worker that may wait tells the host while it runs. Each has a cache line.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Pulse {
+    /// It grows by one after a turn in which a block only waited, and by [`Pulse::PROGRESS`] after any other. It is
+    /// zero unless the worker is running.
+    pub beats: u64,
+    /// Which kernel is running, and in which launch.
+    pub identity: [u64; 2],
+    pub unused: [u64; 5],
+}
+
+impl Pulse {
+    pub const PROGRESS: u64 = 1 << 32;
+}
 
 /// Whether arguments of this size follow the header, or else lie at [`Header::arguments`].
 pub fn arguments_are_inline(argument_bytes: u32) -> bool {
@@ -68,17 +114,36 @@ pub fn parameter_bytes(argument_bytes: u32) -> usize {
     size_of::<Header>() + inline.next_multiple_of(8) as usize
 }
 
-/// The size of a launch's scratch memory.
-pub fn scratch_bytes(workers: u32, worker_bytes: u64) -> u64 {
-    SCRATCH_COUNTER_BYTES + u64::from(workers) * worker_bytes
+impl Header {
+    pub fn blocks(&self) -> u64 {
+        self.grid.iter().map(|&size| u64::from(size)).product()
+    }
+
+    pub fn threads(&self) -> u32 {
+        self.block.iter().product()
+    }
+
+    /// Shares the grid out among at most so many workers, any one of which can hold `resident` blocks.
+    pub fn share_out(&mut self, form: &WorkerForm, workers: u32, resident: u32) {
+        let blocks = self.blocks();
+        let workers = blocks.min(workers.into());
+        self.workers = workers as u32;
+        self.slot_bytes = form.slot_bytes(self.threads(), self.dynamic_shared_bytes);
+        self.blocks_per_ticket = if form.waits { 1 } else { (blocks / (workers * TICKETS_PER_WORKER)).max(1) };
+        self.spare_slots = if form.waits_for_blocks { blocks.min(resident.into()) as u32 - 1 } else { 0 };
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        SCRATCH_COUNTER_BYTES + u64::from(self.workers + self.spare_slots) * self.slot_bytes
+    }
 }
 
 impl WorkerForm {
-    /// The scratch memory that one worker needs.
-    pub fn worker_bytes(&self, threads: u32, dynamic_shared_bytes: u32) -> u64 {
+    /// The scratch memory that one block needs.
+    pub fn slot_bytes(&self, threads: u32, dynamic_shared_bytes: u32) -> u64 {
         let gangs = if self.suspends { threads.div_ceil(self.lanes) } else { 1 };
-        let shared =
-            (u64::from(self.fixed_bytes) + u64::from(dynamic_shared_bytes)).next_multiple_of(SCRATCH_ALIGNMENT);
-        (shared + u64::from(gangs) * u64::from(self.gang_bytes) + SCRATCH_MARGIN).next_multiple_of(SCRATCH_ALIGNMENT)
+        let before_gangs = u64::from(self.block_bytes) + u64::from(self.fixed_bytes) + u64::from(dynamic_shared_bytes);
+        let end = before_gangs.next_multiple_of(SCRATCH_ALIGNMENT) + u64::from(gangs) * u64::from(self.gang_bytes);
+        (end + SCRATCH_MARGIN).next_multiple_of(SCRATCH_ALIGNMENT)
     }
 }

@@ -1,7 +1,7 @@
 //! What the compiler and the runtime agree on: the device image, how a kernel is launched, and how it reports back.
 //!
-//! Images live inside users' programs, so every type and constant here is part of a stored format. Once a
-//! [`VERSION`] is released, a change needs a new one and a reader for the old.
+//! Images live inside users' programs, so a change to any type or constant here needs a new [`VERSION`]. An image of
+//! another is refused, and its program must be built again.
 
 pub mod adapt;
 pub mod bundle;
@@ -19,7 +19,7 @@ pub use variants::FormKind;
 /// The first bytes of every image.
 pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";
 /// The format that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. The manifest follows.
 pub const HEADER_BYTES: usize = 20;
 /// The largest image. A program with more would not link in the default code model of x86-64.
@@ -36,7 +36,9 @@ pub enum Error {
     ForAmdHardware,
     #[error("the device code is compressed: build it again with Rosehip's hipcc")]
     Compressed,
-    #[error("the device image has format {0}, and this Rosehip reads format {VERSION}: use a newer runtime")]
+    #[error(
+        "the device image has format {0}, and this Rosehip reads format {VERSION}: build it again with this Rosehip's hipcc"
+    )]
     Version(u32),
     #[error("the device image is cut short")]
     Truncated,
@@ -109,7 +111,7 @@ mod tests {
     }
 
     #[test]
-    fn a_later_format_is_named() {
+    fn another_format_is_named() {
         let mut bytes = sample().encode().unwrap();
         bytes[MAGIC.len()] = 9;
         assert!(matches!(Image::decode(&bytes), Err(Error::Version(9))));

@@ -53,7 +53,7 @@ pub struct Kernel<'a> {
     /// The ways to run the kernel. Of those of one form, the first that suits the launch is the fastest.
     #[serde(borrow)]
     pub variants: Vec<Variant<'a>>,
-    /// Why there is no [`Form::Native`] variant, as a clause such as "its warps have 64 lanes".
+    /// Why there is no [`Form::Native`] variant for [`Shapes::Any`], as a clause such as "its warps have 64 lanes".
     pub not_native: Option<String>,
 }
 
@@ -64,10 +64,11 @@ pub struct Argument {
 }
 
 /// What a kernel needs beyond SPIR-V 1.0 with 64-bit addresses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Needs {
-    pub double: bool,
-    pub atomics_64: bool,
+    /// Each is a clause that says so, with the file and line if those are known.
+    pub double: Option<String>,
+    pub atomics_64: Option<String>,
     /// It prints, asserts or traps, through [`Header::report`](crate::launch::Header::report).
     pub report: bool,
     /// It allocates from [`Header::heap`](crate::launch::Header::heap).
@@ -79,9 +80,20 @@ pub struct Needs {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variant<'a> {
     pub form: Form,
+    pub shapes: Shapes,
     /// A module whose one entry point is [`ENTRY_POINT`](crate::launch::ENTRY_POINT).
     #[serde(borrow, with = "serde_bytes")]
     pub spirv: Cow<'a, [u8]>,
+}
+
+/// The blocks for which a variant has been proved right.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Shapes {
+    Any,
+    /// One row, of a multiple of [`Shapes::FLAT_UNIT`] threads.
+    Flat,
+    /// Rows of exactly this many threads, in one plane.
+    Width(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,9 +138,13 @@ pub struct WorkerForm {
     pub whole_rows: bool,
     /// Threads wait for each other, so all of a block's gangs hold their memory at once.
     pub suspends: bool,
-    /// The kernel polls memory, perhaps for an earlier block: a ticket must be a single block.
-    pub polls: bool,
-    /// A worker's scratch memory up to the start of dynamic shared memory.
+    /// A loop may wait for another thread, so a ticket must be a single block.
+    pub waits: bool,
+    /// That thread may be in another block.
+    pub waits_for_blocks: bool,
+    /// The start of a slot, where a suspended block keeps what is not its gangs'.
+    pub block_bytes: u32,
+    /// What follows, up to the start of dynamic shared memory.
     pub fixed_bytes: u32,
     /// Scratch memory for each gang.
     pub gang_bytes: u32,

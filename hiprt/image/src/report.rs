@@ -1,6 +1,7 @@
-//! The buffer through which kernels print, assert and trap. The host reads it when it synchronises.
+//! The buffer through which kernels print, and the words in which they report faults. The host reads both when it
+//! synchronises.
 //!
-//! It is a [`Header`] and then records. A record is a [`Record`] and then items, and an item is an [`Item`] and then
+//! The buffer is a [`Header`] and then records. A record is a [`Record`] and then items, and an item is an [`Item`] and then
 //! its bytes, padded to a multiple of 8. `bitcode/report.cl` writes them.
 
 use crate::printf::{self, Value};
@@ -13,10 +14,20 @@ pub struct Header {
     pub used: u32,
     /// The room for records, set by the host.
     pub capacity: u32,
-    /// Zero, [`FAULT_TRAP`] or [`FAULT_ASSERT`]; the highest wins.
-    pub fault: u32,
     /// How many records did not fit.
     pub lost: u32,
+    /// Records are aligned to 8 bytes.
+    pub unused: u32,
+}
+
+/// How one launch ended. It is zero unless a thread trapped, and the host may read it while later launches run.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Verdict {
+    /// The greatest of the faults below that any thread had.
+    pub fault: u32,
+    /// So many bytes of records hold all that those threads printed.
+    pub used: u32,
 }
 
 pub const FAULT_TRAP: u32 = 1;

@@ -1,7 +1,7 @@
 //! Which launches and devices a kernel's variants suit.
 
 use crate::launch::SUB_GROUP_SIZE;
-use crate::{Form, Variant, Warps, spirv};
+use crate::{Form, Shapes, Variant, Warps, spirv};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FormKind {
@@ -16,6 +16,18 @@ impl FormKind {
             Self::Native => "native",
             Self::Block => "block",
             Self::Portable => "portable",
+        }
+    }
+}
+
+impl Shapes {
+    pub const FLAT_UNIT: u32 = 32;
+
+    pub fn contain(self, [x, y, z]: [u32; 3]) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Flat => x.is_multiple_of(Self::FLAT_UNIT) && y == 1 && z == 1,
+            Self::Width(width) => x == width && z == 1,
         }
     }
 }

@@ -4,9 +4,8 @@
 mod holds;
 
 use fastrand::Rng;
-use rosehip_image::{HEADER_BYTES, Image, bundle, report};
+use rosehip_image::*;
 
-const CODE_OBJECT: &[u8] = include_bytes!("../../../tests/compiler/formats/1.co");
 const ROUNDS: usize = 20_000;
 
 /// Both outcomes must be common, or the damage says little.
@@ -28,13 +27,39 @@ fn survives_damage(good: &[u8], alphabet: &[u8], accepts: fn(&[u8]) -> bool) {
     assert!((ROUNDS / 500..ROUNDS - ROUNDS / 500).contains(&accepted), "{accepted} were accepted");
 }
 
-/// The stored image with most of its SPIR-V cut out, so that the damage falls on what is parsed.
+/// An image with something of each kind, and next to no SPIR-V, so that the damage falls on what is parsed.
 fn small_image() -> Vec<u8> {
-    let mut image = Image::decode(bundle::find_image(bundle::reader(CODE_OBJECT)).unwrap()).unwrap();
-    for variant in image.kernels.iter_mut().flat_map(|kernel| &mut kernel.variants) {
-        variant.spirv.to_mut().truncate(8);
-    }
-    image.encode().unwrap()
+    let worker = WorkerForm {
+        lanes: 32,
+        whole_rows: true,
+        suspends: true,
+        waits: true,
+        waits_for_blocks: true,
+        block_bytes: 128,
+        fixed_bytes: 768,
+        gang_bytes: 256,
+    };
+    let native = NativeForm { dynamic_shared: true, skips_barriers: false, mixes_spaces: false, warps: Warps::Unseen };
+    let variant = |(form, shapes)| Variant { form, shapes, spirv: vec![3, 2, 0x23, 7, 0, 0, 1, 0].into() };
+    let forms = [
+        (Form::Block(worker), Shapes::Width(32)),
+        (Form::Native(native), Shapes::Flat),
+        (Form::Portable(worker), Shapes::Any),
+    ];
+    let kernel = Kernel {
+        name: "reverse".into(),
+        arguments: vec![Argument { offset: 0, size: 8 }, Argument { offset: 8, size: 1 }],
+        argument_bytes: 9,
+        max_threads: 1024,
+        shared_bytes: 16,
+        private_bytes: 0,
+        needs: Needs { double: Some("it uses double".into()), ..Needs::default() },
+        variants: forms.map(variant).into(),
+        not_native: None,
+    };
+    let variable = Variable { name: Some("terms".into()), offset: 8, size: 8, initial: vec![3, 0, 0, 0, 40].into() };
+    let arena = Arena { size: 16, alignment: 8, variables: vec![variable], relocations: vec![0] };
+    Image { warp_size: 32, arena, kernels: vec![kernel] }.encode().unwrap()
 }
 
 #[test]

@@ -667,7 +667,7 @@ hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_byt
 // Launches a kernel, building it first if the cache does not hold it.
 hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes __ROSEHIP_DEFAULT(0), hipStream_t stream __ROSEHIP_DEFAULT(0));
 
-// Launches blocks that all run at once. It needs a CPU device, and at most a block for each compute unit.
+// Launches blocks that all run at once. It needs a CPU device, and no more blocks than its occupancy allows.
 hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream);
 
 // Launches a kernel between two events, either of which may be null.
@@ -698,10 +698,10 @@ hipError_t hipSetupArgument(const void *value, size_t size, size_t offset);
 hipError_t hipLaunchByPtr(const void *kernel);
 
 // Not supported: a grid cannot span devices.
-hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams *launch_params_list, int num_devices, unsigned int flags);
+hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams *launches, int count, unsigned int flags);
 
 // Not supported: a grid cannot span devices.
-hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams *launch_params_list, unsigned int num_devices, unsigned int flags);
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams *launches, unsigned int count, unsigned int flags);
 
 // Loads a file from `hipcc --genco`.
 hipError_t hipModuleLoad(hipModule_t *module, const char *path);

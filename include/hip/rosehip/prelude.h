@@ -9,7 +9,7 @@
 /* Under hipRTC clang's wrapper does not look for the version, and without one its malloc traps. */
 #include <hip/hip_version.h>
 
-/* hipcc sets this to 64 for -mwavefrontsize64. */
+/* hipcc sets this to 64 for -mwavefrontsize64, and where every --offload-arch has 64 lanes. */
 #ifndef __AMDGCN_WAVEFRONT_SIZE
 #define __AMDGCN_WAVEFRONT_SIZE 32
 #endif
@@ -21,8 +21,10 @@
 #ifdef __HIP_DEVICE_COMPILE__
 #if __AMDGCN_WAVEFRONT_SIZE == 64
 #define __gfx900__ 1
+#define __GFX9__ 1
 #else
 #define __gfx1010__ 1
+#define __GFX10__ 1
 #endif
 #endif
 

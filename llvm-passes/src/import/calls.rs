@@ -4,9 +4,9 @@ use super::{Importer, Lowered, Parts};
 use crate::error::demangle;
 use crate::ir::{self, ValueKind};
 use crate::passes::{library, recursion};
-use rosehip_codegen::ssa::{Atomic, Math, Op, Order, Scope, Slot, Type, Update, Value};
-use rosehip_image::launch::{COOPERATIVE, Header};
-use rosehip_image::report;
+use rosehip_codegen::ssa::{Math, Op, Slot, Type, Update, Value, math_named};
+use rosehip_image::launch::{COOPERATIVE, Counters, Header};
+use rosehip_image::report::{self, Verdict};
 use std::mem::offset_of;
 
 impl<'c> Importer<'_, 'c> {
@@ -15,7 +15,11 @@ impl<'c> Importer<'_, 'c> {
         if callee.kind() == ValueKind::LLVMInlineAsmValueKind {
             // With no text and no results, it only keeps the optimiser from moving things.
             let is_empty = callee.assembly().trim_ascii().is_empty() && call.ty().is_void();
-            return if is_empty { Ok(Vec::new()) } else { Err("inline assembly is not supported".into()) };
+            if !is_empty {
+                return Err("inline assembly is not supported".into());
+            }
+            self.b.effect(Op::Clobber);
+            return Ok(Vec::new());
         }
         let name = callee.name();
         if !callee.is_function() || (call.signature().is_variadic() && !callee.is_declaration()) {
@@ -54,7 +58,11 @@ impl<'c> Importer<'_, 'c> {
             "grid_size" => b.parameter(offset_of!(Header, grid) + 4 * usize::from(axis()?), Type::I32),
             "is_cooperative" => {
                 let flags = b.parameter(offset_of!(Header, flags), Type::I32);
-                b.and(flags, COOPERATIVE)
+                b.and(flags, u64::from(COOPERATIVE))
+            }
+            "grid_barrier_words" => {
+                let counters = b.parameter(offset_of!(Header, scratch), Type::PTR);
+                b.offset(counters, offset_of!(Counters, grid_barrier) as u64)
             }
             "lane" => b.at_entry(Op::Lane, Type::I32),
             "ballot" => {
@@ -71,16 +79,15 @@ impl<'c> Importer<'_, 'c> {
                 *self.stacks.entry(args[0]).or_insert_with(|| b.private(slot, Type::PTR))
             }
             "report_buffer" => self.report_buffer(),
+            "verdict" => b.parameter(offset_of!(Header, verdict), Type::PTR),
             "heap" => {
                 self.needs.heap = true;
                 b.parameter(offset_of!(Header, heap), Type::PTR)
             }
             "barrier" | "warp_barrier" => {
-                b.emit(if name == "barrier" { Op::Barrier } else { Op::WarpBarrier }, Type::VOID, &[]);
+                b.effect(if name == "barrier" { Op::Barrier } else { Op::WarpBarrier });
                 return Ok(Some(Vec::new()));
             }
-            // What follows is `unreachable`, which returns.
-            "exit" => return Ok(Some(Vec::new())),
             _ => return Ok(None),
         };
         Ok(Some(vec![result]))
@@ -94,21 +101,16 @@ impl<'c> Importer<'_, 'c> {
     pub fn trap(&mut self) {
         let buffer = self.report_buffer();
         let b = &mut self.b;
-        let args = [
-            b.offset(buffer, offset_of!(report::Header, fault) as u64),
-            b.constant(Type::I32, report::FAULT_TRAP.into()),
-        ];
-        b.emit(
-            Op::Atomic(Atomic { update: Update::UMax, order: Order::Relaxed, scope: Scope::Device }),
-            Type::I32,
-            &args,
-        );
+        let used = b.offset(buffer, offset_of!(report::Header, used) as u64);
+        let used = b.relaxed(Update::Load, Type::I32, &[used]);
+        let fault = b.constant(Type::I32, report::FAULT_TRAP.into());
+        let verdict = b.parameter(offset_of!(Header, verdict), Type::PTR);
+        for (field, value) in [(offset_of!(Verdict, used), used), (offset_of!(Verdict, fault), fault)] {
+            let address = b.offset(verdict, field as u64);
+            b.relaxed(Update::UMax, Type::I32, &[address, value]);
+        }
+        b.effect(Op::Trap);
     }
-}
-
-/// The instruction of OpenCL's extended set with this name.
-pub fn math_named(name: &str) -> Option<Math> {
-    (0..=Math::u_mad_hi as u32).filter_map(Math::from_u32).find(|function| format!("{function:?}") == name)
 }
 
 /// The OpenCL C function with this mangled name, if it takes only scalars.

@@ -1,11 +1,10 @@
 //! LLVM's intrinsics.
 
-use super::calls::math_named;
 use super::floats::{self, Format};
 use super::integers::Int;
 use super::{Importer, Lowered, Parts, small_floats};
 use crate::ir;
-use rosehip_codegen::ssa::{Binary, Builder, Cast, Compare, Math, Type, Value};
+use rosehip_codegen::ssa::{Binary, Builder, Cast, Compare, Math, Type, Value, math_named};
 
 /// Those that only inform the optimiser.
 const HINTS: [&str; 12] = [

@@ -44,8 +44,10 @@ impl<'c> Importer<'_, 'c> {
                 Ok(vec![self.b.offset(address, constant)])
             }
             Opcode::LLVMFence => {
-                if !inst.has_scope("singlethread") {
-                    self.b.emit(Op::Fence(order(inst.ordering()), scope(inst)), Type::VOID, &[]);
+                if inst.has_scope("singlethread") {
+                    self.b.effect(Op::Clobber);
+                } else if !inst.has_scope(ir::OPTIMISER_SCOPE) {
+                    self.b.effect(Op::Fence(order(inst.ordering()), scope(inst)));
                 }
                 Ok(Vec::new())
             }

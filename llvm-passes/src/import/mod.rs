@@ -92,7 +92,10 @@ fn reverse_post_order<'c>(function: ir::Value<'c>) -> Vec<ir::Block<'c>> {
 impl<'c> Importer<'_, 'c> {
     fn body(&mut self, function: ir::Value<'c>) -> Result<(), Error> {
         let order = reverse_post_order(function);
-        let starts: FxHashMap<_, _> = order.iter().map(|&block| (block, self.b.add_block())).collect();
+        // Blocks are numbered in the order of the source, which tells the top of a loop that has several entries.
+        let reached: FxHashSet<_> = order.iter().collect();
+        let blocks = function.blocks().into_iter().filter(|block| reached.contains(block));
+        let starts: FxHashMap<_, _> = blocks.map(|block| (block, self.b.add_block())).collect();
         self.b.end(End::Jump(starts[&order[0]]));
         let phis = |block: ir::Block<'c>| block.instructions().take_while(|inst| inst.is(Opcode::LLVMPHI));
         for &block in &order {
@@ -108,6 +111,7 @@ impl<'c> Importer<'_, 'c> {
             self.b.switch_to(starts[&block]);
             let end = block.terminator();
             for inst in block.instructions().filter(|&inst| inst != end && !inst.is(Opcode::LLVMPHI)) {
+                self.b.location = inst.source_line().map(|(file, line)| self.b.function.locations.intern(&file, line));
                 let parts = self.instruction(inst).map_err(|problem| Error::at(inst, problem))?;
                 self.values.insert(inst, parts);
             }

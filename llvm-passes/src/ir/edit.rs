@@ -78,7 +78,8 @@ impl<'c> Editor<'c> {
 
     /// Stops LLVM from moving any access across this place, and costs nothing at run time.
     pub fn compiler_fence(&self) {
-        llvm!(LLVMBuildFence(self.0, Ordering::LLVMAtomicOrderingSequentiallyConsistent, 1, UNNAMED));
+        let scope = llvm!(LLVMGetSyncScopeID(self.1, OPTIMISER_SCOPE.as_ptr().cast(), OPTIMISER_SCOPE.len()));
+        llvm!(LLVMBuildFenceSyncScope(self.0, Ordering::LLVMAtomicOrderingSequentiallyConsistent, scope, UNNAMED));
     }
 
     pub fn jump(&self, to: Block<'c>) {

@@ -59,18 +59,28 @@ impl<'c> Value<'c> {
         llvm!(rosehip_move_blocks(self.0, other.0));
     }
 
+    pub fn strip_debug_info(self) {
+        llvm!(rosehip_strip_debug_info(self.0));
+    }
+
     pub fn is_kernel(self) -> bool {
         llvm!(LLVMGetFunctionCallConv(self.0)) == inkwell::llvm_sys::LLVMCallConv::LLVMSPIRKERNELCallConv as u32
     }
 
-    /// The number that is the first operand of the function's metadata of this kind.
-    pub fn metadata_number(self, kind: &str) -> Option<u64> {
-        let (kind, mut count) = (self.metadata_kind(kind), 0);
+    /// The metadata nodes of this kind that are attached to a function or a variable.
+    pub fn metadata(self, kind: &str) -> Vec<Self> {
+        let kind = self.metadata_kind(kind);
+        let mut count = 0;
         let entries = llvm!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
-        let at = (0..count as u32).find(|&at| llvm!(LLVMValueMetadataEntriesGetKind(entries, at)) == kind);
-        let node =
-            at.map(|at| llvm!(LLVMMetadataAsValue(self.context(), LLVMValueMetadataEntriesGetMetadata(entries, at))));
+        let places = (0..count as u32).filter(|&at| llvm!(LLVMValueMetadataEntriesGetKind(entries, at)) == kind);
+        let node = |at| llvm!(LLVMMetadataAsValue(self.context(), LLVMValueMetadataEntriesGetMetadata(entries, at)));
+        let nodes = places.map(node).map(Self::new).collect();
         llvm!(LLVMDisposeValueMetadataEntries(entries));
-        Self::new(node?).operand(0).integer()
+        nodes
+    }
+
+    /// A copy of a function, in the same module.
+    pub fn duplicate(self) -> Self {
+        Self::new(llvm!(rosehip_clone_function(self.0)))
     }
 }

@@ -1,7 +1,8 @@
 //! Instructions.
 
 use super::*;
-use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::LLVMMetadataRef};
+use std::iter::successors;
 
 impl<'c> Value<'c> {
     pub fn block(self) -> Block<'c> {
@@ -100,11 +101,18 @@ impl<'c> Value<'c> {
             .collect()
     }
 
-    /// The file and line, if the program was built with `-g`.
+    /// The file and line, if the program was built with `-g`. For code from HIP's own headers, those of the call.
     pub fn source_line(self) -> Option<(String, u32)> {
-        let (line, mut length) = (llvm!(LLVMGetDebugLocLine(self.0)), 0);
-        let file = bytes(llvm!(LLVMGetDebugLocFilename(self.0, &mut length)), length as usize);
-        (line != 0).then(|| (String::from_utf8_lossy(file).into_owned(), line))
+        let present = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
+        let innermost = present(llvm!(LLVMInstructionGetDebugLoc(self.0)));
+        let chain = successors(innermost, |&location| present(llvm!(LLVMDILocationGetInlinedAt(location))));
+        let read = |location| {
+            let file = present(llvm!(LLVMDIScopeGetFile(LLVMDILocationGetScope(location))))?;
+            let mut length = 0;
+            let name = bytes(llvm!(LLVMDIFileGetFilename(file, &mut length)), length as usize);
+            Some((String::from_utf8_lossy(name).into_owned(), llvm!(LLVMDILocationGetLine(location))))
+        };
+        chain.filter_map(read).find(|(file, line)| *line != 0 && !file.contains("include/hip/"))
     }
 
     pub(super) fn metadata_kind(self, name: &str) -> u32 {

@@ -41,12 +41,17 @@ pub mod space {
     pub const GENERIC: u32 = 4;
 }
 
+/// The scope of a fence that only LLVM's optimiser must heed.
+pub const OPTIMISER_SCOPE: &str = "rosehip.optimiser";
+
 unsafe extern "C" {
     /// llvm-sys declares this one with the length by value.
     #[link_name = "LLVMGetRawDataValues"]
     fn raw_data_values(value: LLVMValueRef, length: *mut usize) -> *const std::ffi::c_char;
     fn rosehip_constant_word(value: LLVMValueRef, index: u32) -> u64;
     fn rosehip_split_block(before: LLVMValueRef) -> LLVMBasicBlockRef;
+    fn rosehip_strip_debug_info(function: LLVMValueRef);
+    fn rosehip_clone_function(function: LLVMValueRef) -> LLVMValueRef;
     fn rosehip_move_blocks(from: LLVMValueRef, to: LLVMValueRef);
 }
 

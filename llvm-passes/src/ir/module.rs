@@ -74,10 +74,6 @@ impl<'c> Module<'c> {
         self.inner.set_triple(&TargetTriple::create(TRIPLE));
     }
 
-    pub fn strip_debug_info(&self) {
-        self.inner.strip_debug_info();
-    }
-
     pub fn link(&self, other: Self) -> Result<(), Error> {
         other.inner.set_triple(&self.inner.get_triple());
         other.inner.set_data_layout(&self.inner.get_data_layout());

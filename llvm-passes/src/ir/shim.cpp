@@ -1,7 +1,9 @@
 // What LLVM's C API lacks.
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -22,4 +24,11 @@ extern "C" LLVMBasicBlockRef rosehip_split_block(LLVMValueRef before) {
 extern "C" void rosehip_move_blocks(LLVMValueRef from, LLVMValueRef to) {
   auto *target = unwrap<Function>(to);
   target->splice(target->end(), unwrap<Function>(from));
+}
+
+extern "C" void rosehip_strip_debug_info(LLVMValueRef function) { stripDebugInfo(*unwrap<Function>(function)); }
+
+extern "C" LLVMValueRef rosehip_clone_function(LLVMValueRef function) {
+  ValueToValueMapTy copies;
+  return wrap(CloneFunction(unwrap<Function>(function), copies));
 }

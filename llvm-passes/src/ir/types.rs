@@ -75,6 +75,10 @@ impl<'c> Type<'c> {
     }
 
     /// An integer constant.
+    pub fn zero(self) -> Value<'c> {
+        Value::new(llvm!(LLVMConstNull(self.0)))
+    }
+
     pub fn constant(self, bits: u64) -> Value<'c> {
         let spare = 64u32.saturating_sub(self.integer_bits().expect("an integer type"));
         Value::new(llvm!(LLVMConstInt(self.0, bits & u64::MAX >> spare, 0)))

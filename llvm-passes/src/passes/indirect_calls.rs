@@ -2,21 +2,24 @@
 //!
 //! Runs after `inline`, which has resolved all that it can and dropped the functions that nothing reaches.
 
-use super::{Program, calls, optimise};
+use super::{Program, calls, library, optimise, unrolling, virtual_calls};
 use crate::Error;
 use crate::ir::{Editor, IntPredicate, Linkage, Module, Opcode, Type, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
-    if replace(&program.module) {
+    let dispatchers = replace(&program.module);
+    if !dispatchers.is_empty() {
+        unrolling::run(&program.module, &dispatchers);
+        library::run(program)?;
         calls::run(program)?;
         optimise::inline(program)?;
     }
     Ok(())
 }
 
-/// Says whether there were any.
-pub fn replace(module: &Module<'_>) -> bool {
+/// Gives the functions that make the choices.
+pub fn replace<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
     let is_only_called = |function: Value<'_>| {
         function
             .users()
@@ -30,7 +33,12 @@ pub fn replace(module: &Module<'_>) -> bool {
         if is_direct || call.signature().is_variadic() {
             continue;
         }
-        let dispatcher = *dispatchers.entry(call.signature()).or_insert_with(|| dispatcher(module, call, &targets));
+        let known = call.note(virtual_calls::TARGETS);
+        let dispatcher = *dispatchers.entry((call.signature(), known)).or_insert_with_key(|(signature, known)| {
+            let is_known = |name: String| known.as_ref().is_none_or(|names| names.lines().any(|known| known == name));
+            let fits = |target: &Value<'_>| target.value_type() == *signature && is_known(target.name());
+            dispatcher(module, call, targets.iter().copied().filter(fits))
+        });
         let at = Editor::before(call);
         let arguments = [call.arguments(), vec![at.cast(Opcode::LLVMPtrToInt, callee, module.integer(64))]].concat();
         let result = at.call(dispatcher, &arguments);
@@ -39,11 +47,11 @@ pub fn replace(module: &Module<'_>) -> bool {
         }
         call.erase();
     }
-    !dispatchers.is_empty()
+    dispatchers.into_values().collect()
 }
 
 /// A function that takes the arguments of `like` and then a function's address. It traps if none has that address.
-fn dispatcher<'c>(module: &Module<'c>, like: Value<'c>, targets: &[Value<'c>]) -> Value<'c> {
+fn dispatcher<'c>(module: &Module<'c>, like: Value<'c>, targets: impl Iterator<Item = Value<'c>>) -> Value<'c> {
     let address_type = module.integer(64);
     let types: Vec<Type<'c>> = like.arguments().into_iter().map(Value::ty).chain([address_type]).collect();
     let function = module.add_function("call through a pointer", like.ty().function(&types));
@@ -51,7 +59,7 @@ fn dispatcher<'c>(module: &Module<'c>, like: Value<'c>, targets: &[Value<'c>]) -
     let mut arguments = function.parameters();
     let address = arguments.pop().expect("it was just added");
     let mut at = Editor::at_end(function.add_block());
-    for &target in targets.iter().filter(|target| target.value_type() == like.signature()) {
+    for target in targets {
         let (chosen, next) = (function.add_block(), function.add_block());
         at.branch(
             at.compare(IntPredicate::LLVMIntEQ, address, at.cast(Opcode::LLVMPtrToInt, target, address_type)),

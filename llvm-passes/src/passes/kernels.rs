@@ -70,7 +70,8 @@ fn wrap<'c>(module: &Module<'c>, kernel: Value<'c>) -> Result<Entry, Error> {
         entry.add_attribute(Place::Parameter(0), Attribute::Known(attribute, number));
     }
 
-    let bound = kernel.metadata_number("max_work_group_size").filter(|&threads| threads != 0);
+    let bound = kernel.metadata("max_work_group_size").pop().and_then(|node| node.operand(0).integer());
+    let bound = bound.filter(|&threads| threads != 0);
     let max_threads = bound.map_or(MAX_THREADS, |threads| threads.min(MAX_THREADS.into()) as u32);
     kernel.set_linkage(Linkage::LLVMInternalLinkage);
     kernel.rename(&format!("{name}{BODY}"));

@@ -1,6 +1,7 @@
 //! The passes that make each kernel one optimised function, with nothing left in it that is particular to AMD.
 
 mod amdgcn;
+mod call_graph;
 mod calls;
 mod indirect_calls;
 mod kernels;
@@ -13,6 +14,8 @@ mod retarget;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod unrolling;
+mod virtual_calls;
 
 pub use kernels::Entry;
 
@@ -33,6 +36,7 @@ type Pass = fn(&mut Program<'_>) -> Result<(), Error>;
 const PASSES: &[(&str, Pass)] = &[
     ("retarget", retarget::run),
     ("origins", origins::run),
+    ("virtual-calls", virtual_calls::run),
     ("symbols", symbols::run),
     ("kernels", kernels::run),
     ("amdgcn", amdgcn::run),

@@ -26,10 +26,11 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     ))
 }
 
-/// Leaves what the importer takes: no switches or wide divisions, and reducible loops in closed form.
+/// Leaves what the importer takes: no switches or wide divisions. `rosehip_codegen` mends irreducible loops, since
+/// LLVM's `fix-irreducible` loses phis on critical edges.
 pub fn canonicalise(program: &mut Program<'_>) -> Result<(), Error> {
     program.module.run(
         "globaldce,require<libcall-lowering-info>,function(expand-reductions,expand-ir-insts<O1>,lower-switch,\
-         unreachableblockelim,fix-irreducible,loop-simplify,lcssa)",
+         unreachableblockelim,loop-simplify,lcssa)",
     )
 }

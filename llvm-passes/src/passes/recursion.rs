@@ -3,6 +3,7 @@
 //! Runs after `indirect_calls`, when every call that is left is part of a cycle or leads into one. The functions of a
 //! cycle move into one machine, where a call pushes a frame and jumps. Each leaves a stub that starts the machine.
 
+use super::call_graph::CallGraph;
 use super::{Program, calls, library, optimise};
 use crate::Error;
 use crate::ir::{Attribute, Block, Editor, IntPredicate, Linkage, Module, Opcode, Place, Type, Value, space};
@@ -38,8 +39,14 @@ struct Machine<'m, 'c> {
 }
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
-    while let Some(cycle) = innermost_cycle(&program.module) {
-        replace(&program.module, &cycle)?;
+    while let Some(cycle) = CallGraph::new(&program.module).cycles().first() {
+        check(&program.module, cycle)?;
+        replace(&program.module, cycle)?;
+        calls::run(program)?;
+        optimise::inline(program)?;
+    }
+    // Only now, so that the code that reports an overflow takes no room in the frames of an outer cycle.
+    if program.module.function(STACK).is_some() {
         library::run(program)?;
         calls::run(program)?;
         optimise::inline(program)?;
@@ -47,39 +54,20 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-fn callees<'c>(function: Value<'c>) -> Vec<Value<'c>> {
-    let callees = function.instructions().into_iter().filter_map(Value::callee);
-    callees
-        .filter(|callee| callee.is_function() && !callee.is_declaration() && !callee.value_type().is_variadic())
-        .collect()
-}
-
-/// Functions that all reach each other, and no other cycle.
-pub fn innermost_cycle<'c>(module: &Module<'c>) -> Option<Vec<Value<'c>>> {
-    let reach = |function| {
-        let (mut reached, mut pending) = (Vec::new(), callees(function));
-        while let Some(next) = pending.pop() {
-            if !reached.contains(&next) {
-                reached.push(next);
-                pending.extend(callees(next));
-            }
-        }
-        reached.contains(&function).then_some(reached)
-    };
-    module.functions().into_iter().filter_map(reach).min_by_key(Vec::len)
+/// Refuses functions that the machine cannot run.
+pub fn check<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error> {
+    // In the machine, threads at different depths would seem to have met.
+    let meets = |inst: &Value<'_>| inst.callee().is_some_and(|callee| calls::CONVERGENT.contains(&&callee.name()[..]));
+    if let Some(meeting) = cycle.iter().flat_map(|member| member.instructions()).find(meets) {
+        return Err(Error::on_line_of(meeting, "a barrier or warp operation in a recursive function is not supported"));
+    }
+    cycle.iter().try_for_each(|&member| lay_out(module, member).map(drop))
 }
 
 pub fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error> {
     let (mut level, mut calls) = (0, Vec::new());
     for (call, callee) in module.calls().into_iter().filter(|(call, _)| cycle.contains(&call.block().function())) {
         match &callee.name()[..] {
-            // In the machine, threads at different depths would seem to have met.
-            name if calls::CONVERGENT.contains(&name) => {
-                return Err(Error::of(
-                    call.block().function(),
-                    "a barrier or warp operation in a recursive function is not supported",
-                ));
-            }
             name if name.starts_with("llvm.lifetime") => call.erase(),
             STACK => level = level.max(call.operand(0).word(0) + 1),
             _ if cycle.contains(&callee) => calls.push((call.block().function(), call)),
@@ -90,7 +78,8 @@ pub fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error
     for (_, call) in &calls {
         call.next().expect("a call ends no block").split_block();
     }
-    module.strip_debug_info();
+    // A location belongs to one function, and these are about to share one.
+    cycle.iter().for_each(|function| function.strip_debug_info());
     module.run("function(reg2mem)")?;
 
     let int = module.integer(32);

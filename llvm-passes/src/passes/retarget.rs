@@ -11,7 +11,8 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     let is_recorded = |width| module.function(&format!("__rosehip_warps_of_{width}")).is_some();
     program.warp_size = match (is_recorded(32), is_recorded(64)) {
         (true, true) => {
-            return Err(Error::Refused("some files were built with -mwavefrontsize64 and some without".into()));
+            let advice = "give each the same --offload-arch and -mwavefrontsize64";
+            return Err(Error::Refused(format!("some files have warps of 64 lanes, and some of 32: {advice}")));
         }
         (false, true) => 64,
         (_, false) => 32,

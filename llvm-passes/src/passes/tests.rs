@@ -102,7 +102,7 @@ fn an_indirect_call_chooses_among_the_functions_that_fit() {
             ret i32 %result
         }";
     let pass = |program: &mut Program<'_>| {
-        assert!(indirect_calls::replace(&program.module));
+        assert_eq!(indirect_calls::replace(&program.module).len(), 1);
         Ok(())
     };
     insta::assert_snapshot!(after(text, pass));
@@ -207,8 +207,8 @@ fn recursion_becomes_a_machine_and_a_stub() {
         }";
     let pass = |program: &mut Program<'_>| {
         let module = &program.module;
-        recursion::replace(module, &recursion::innermost_cycle(module).unwrap())?;
-        assert!(recursion::innermost_cycle(module).is_none());
+        recursion::replace(module, &call_graph::CallGraph::new(module).cycles()[0])?;
+        assert!(call_graph::CallGraph::new(module).cycles().is_empty());
         module.run("function(sroa,early-cse,simplifycfg)")
     };
     insta::assert_snapshot!(after(text, pass));

@@ -129,9 +129,11 @@ impl Printer<'_> {
             let (ty, name, length) = (type_name(array.ty), array_name(kernel, index), array.length);
             match array.space {
                 Space::Input | Space::Output => {}
-                Space::Shared => self.line(format!("__shared__ {ty} {name}[{length}];")),
                 Space::DynamicShared => self.line(format!("{ty} *{name} = ({ty} *)dynamic_shared;")),
-                Space::Lockstep => self.line(format!("__shared__ volatile {ty} {name}[{length}];")),
+                Space::Lockstep if kernel.volatile_lockstep => {
+                    self.line(format!("__shared__ volatile {ty} {name}[{length}];"))
+                }
+                Space::Shared | Space::Lockstep => self.line(format!("__shared__ {ty} {name}[{length}];")),
                 Space::Private => self.line(format!("{ty} {name}[{length}] = {{}};")),
             }
         }
@@ -159,6 +161,21 @@ impl Printer<'_> {
             Action::Switch(ref cases) => return self.switch(statement, cases, &operands[0]),
             Action::Loop { counter, tests_first } => return self.repeat(statement, counter, tests_first, &operands),
             Action::Jump { target, opaque } => return self.jump(statement, target, opaque, &operands[0]),
+            Action::Fork => return self.fork(statement, &operands[0]),
+            Action::Machine(counter) => return self.machine(statement, counter, &operands),
+            Action::Goto(ref labels) => return self.choose(&operands[0], labels.iter().map(|id| format!("label{id}"))),
+            Action::Label => format!("label{}:", statement.id),
+            Action::Trap { asserts: true } => format!("assert(!{})", operands[0]),
+            Action::Trap { asserts: false } => format!("if ({}) __builtin_trap()", operands[0]),
+            Action::Post(Signal { array, spelling, has_mailbox }) => {
+                format!("post<{spelling:?}, {has_mailbox}>({}, {})", array_name(self.kernel, array), operands[0])
+            }
+            Action::Await(Signal { array, spelling, has_mailbox }, _) => {
+                format!("await<{spelling:?}, {has_mailbox}>(&{})", element(array))
+            }
+            Action::Locked(Lock { array, compares, is_enclosed }) => {
+                format!("add_under_lock<{compares}, {is_enclosed}>(&{}, {})", element(array), operands[1])
+            }
             Action::Assign(_) => operands[0].clone(),
             Action::Store(array) => format!("{} = {}", element(array), operands[1]),
             Action::Atomic { operator, array, .. } => {
@@ -192,6 +209,35 @@ impl Printer<'_> {
             self.body(&statement.bodies[1]);
         }
         self.line("}");
+    }
+
+    fn fork(&mut self, statement: &Statement, condition: &str) {
+        for (side, opening) in [format!("if ({condition}) {{"), "} else {".into()].into_iter().enumerate() {
+            self.line(opening);
+            self.body(&statement.bodies[side]);
+            self.line("  __syncthreads();");
+            self.body(&statement.bodies[side + 2]);
+        }
+        self.line("}");
+    }
+
+    fn choose(&mut self, value: &str, labels: impl Iterator<Item = String>) {
+        let cases: String = labels.enumerate().map(|(case, label)| format!("case {case}: goto {label}; ")).collect();
+        self.line(format!("switch ({value}) {{ {cases}}}"));
+    }
+
+    fn machine(&mut self, statement: &Statement, counter: usize, choices: &[String]) {
+        let id = statement.id;
+        let states = (0..statement.bodies.len()).map(|state| format!("state{id}_{state}"));
+        self.line(format!("v{counter} = 0;"));
+        self.choose(&choices[0], states.clone());
+        for ((label, body), choice) in states.clone().zip(&statement.bodies).zip(&choices[1..]) {
+            self.line(format!("{label}:;"));
+            self.body(body);
+            self.line(format!("if (++v{counter} >= {FUEL}) goto done{id};"));
+            self.choose(choice, states.clone());
+        }
+        self.line(format!("done{id}:;"));
     }
 
     fn switch(&mut self, statement: &Statement, cases: &[Case], value: &str) {
@@ -239,6 +285,7 @@ impl Printer<'_> {
             Target::Return => "  return;".into(),
             Target::Break(id) if Some(id) == innermost => "  break;".into(),
             Target::Continue(id) if Some(id) == innermost => "  continue;".into(),
+            Target::Label(id) => format!("  goto label{id};"),
             Target::Break(id) => format!("  goto done{id};"),
             Target::Continue(id) => format!("  goto next{id};"),
         });
@@ -272,6 +319,12 @@ impl Printer<'_> {
                 format!("({} {symbol} {})", operands[0], operands[1])
             }
             Operator::Select => format!("({} ? {} : {})", operands[0], operands[1], operands[2]),
+            // LLVM may reorder a thread's plain accesses, for AMD's GPUs too, if it can tell that they differ.
+            Operator::Load(array)
+                if self.kernel.arrays[array].space == Space::Lockstep && !self.kernel.volatile_lockstep =>
+            {
+                format!("{}[{} + never]", array_name(self.kernel, array), operands[0])
+            }
             Operator::Load(array) => format!("{}[{}]", array_name(self.kernel, array), operands[0]),
         }
     }

@@ -1,10 +1,10 @@
 //! Builds a batch of kernels into one program, runs it, and compares its results with the evaluator's.
 
-use crate::evaluate::evaluate;
+use crate::evaluate::{Evaluation, evaluate};
+use crate::failure::{Failure, Symptom, compare};
 use crate::print;
 use crate::syntax::*;
 use anyhow::{Context, Result, anyhow};
-use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,6 +14,8 @@ use wait_timeout::ChildExt;
 
 /// `hipErrorNotSupported`, the documented answer to a forced form that a kernel does not have.
 const REFUSED: i32 = 801;
+/// `hipErrorAssert` and `hipErrorLaunchFailure`.
+const TRAPPED: [i32; 2] = [710, 719];
 const ANSWER_BYTES: usize = 4 + OUTPUTS * OUTPUT_BYTES;
 /// For one kernel to be compiled, or to be built by a driver and run. Only a hang should reach it.
 const TIME_FOR_KERNEL: Duration = Duration::from_secs(40);
@@ -31,23 +33,6 @@ pub struct Setting {
     pub form: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Symptom {
-    DoesNotCompile,
-    InvalidModule,
-    LaunchFails,
-    CrashesOrHangs,
-    WrongResult,
-}
-
-#[derive(Clone, Debug)]
-pub struct Failure {
-    pub symptom: Symptom,
-    /// The index of the launch, if the kernel got that far.
-    pub launch: Option<usize>,
-    pub detail: String,
-}
-
 pub enum Verdict {
     Right,
     Refused,
@@ -57,13 +42,17 @@ pub enum Verdict {
 pub struct Program<'a> {
     tools: &'a Tools,
     kernels: &'a [Kernel],
+    /// For each kernel and launch.
+    expected: Vec<Vec<Evaluation>>,
     folder: TempDir,
 }
 
 pub fn source(kernels: &[Kernel]) -> String {
     let mut text = format!(
         "enum {{ INPUT_BYTES = {INPUT_BYTES}, INPUT_ORIGIN = {INPUT_ORIGIN}, OUTPUT_BYTES = {OUTPUT_BYTES}, \
-         OUTPUT_ORIGIN = {OUTPUT_ORIGIN} }};\n#include \"host.h\"\n"
+         OUTPUT_ORIGIN = {OUTPUT_ORIGIN}, ZEROS_START = {}, ZEROS_END = {}, SIGNAL_FACTOR = {SIGNAL_FACTOR} }};\n\
+         #include \"host.h\"\n",
+        ZEROS.start, ZEROS.end
     );
     let mut table = String::new();
     for (index, kernel) in kernels.iter().enumerate() {
@@ -74,16 +63,10 @@ pub fn source(kernels: &[Kernel]) -> String {
     text + &format!("int main() {{\n  const void *kernels[] = {{{table}}};\n  return serve(kernels);\n}}\n")
 }
 
-/// The lines that make the program run the kernels from `first` on.
-pub fn requests(kernels: &[Kernel], first: usize) -> String {
-    let mut text = String::new();
-    for (index, kernel) in kernels.iter().enumerate().skip(first) {
-        for &Launch { grid: [gx, gy, gz], block: [x, y, z], arguments: [n, small, edge, wide] } in &kernel.launches {
-            let shared = kernel.dynamic_shared_bytes();
-            _ = writeln!(text, "{index} {gx} {gy} {gz} {x} {y} {z} {shared} {n} {small} {edge} {wide}");
-        }
-    }
-    text
+/// The line that makes the program run a launch of the kernel with this index.
+pub fn request(index: usize, kernel: &Kernel, launch: &Launch) -> String {
+    let Launch { grid: [gx, gy, gz], block: [x, y, z], arguments: [n, small, edge, wide] } = launch;
+    format!("{index} {gx} {gy} {gz} {x} {y} {z} {} {n} {small} {edge} {wide}\n", kernel.dynamic_shared_bytes())
 }
 
 /// Runs a command, and returns whether it succeeded and what it wrote to standard error.
@@ -115,7 +98,8 @@ impl<'a> Program<'a> {
 
         let mut hipcc = Command::new(&tools.hipcc);
         hipcc.args(["-O2", "-w", "kernels.hip", "-o", "kernels", "-I"]).arg(tools.root.join("tests/random"));
-        hipcc.args(&tools.flags).env("ROSEHIP_DUMP_DIR", &modules).current_dir(path);
+        hipcc.args((kernels[0].lanes == 64).then_some("-mwavefrontsize64")).args(&tools.flags);
+        hipcc.env("ROSEHIP_DUMP_DIR", &modules).env("ROSEHIP_VERIFY", "1").current_dir(path);
         if let (false, detail) = finish(&mut hipcc, path, limit)? {
             return Ok(Err(Failure { symptom: Symptom::DoesNotCompile, launch: None, detail }));
         }
@@ -132,7 +116,19 @@ impl<'a> Program<'a> {
             }
         }
         anyhow::ensure!(validated > 0, "hipcc left no modules in ROSEHIP_DUMP_DIR");
-        Ok(Ok(Program { tools, kernels, folder }))
+        let evaluations = |kernel: &Kernel| {
+            let evaluations = kernel.launches.iter().map(|launch| evaluate(kernel, launch));
+            evaluations.collect::<Result<_, _>>().map_err(|fault| anyhow!("seed {}: {fault:?}", kernel.seed))
+        };
+        let expected = kernels.iter().map(evaluations).collect::<Result<_>>()?;
+        Ok(Ok(Program { tools, kernels, expected, folder }))
+    }
+
+    /// The indices of a kernel's launches, less those that the form does not promise to finish.
+    fn launches(&self, kernel: usize, setting: &Setting) -> Vec<usize> {
+        let finishes =
+            |&launch: &usize| setting.form != "portable" || !self.expected[kernel][launch].needs_resident_blocks;
+        (0..self.expected[kernel].len()).filter(finishes).collect()
     }
 
     /// A verdict for each kernel. After a crash, the program starts again with the next one.
@@ -142,10 +138,11 @@ impl<'a> Program<'a> {
             let first = verdicts.len();
             let (answers, messages) = self.start(setting, first)?;
             let mut answers = answers.chunks_exact(ANSWER_BYTES);
-            for kernel in &self.kernels[first..] {
-                let own: Vec<_> = answers.by_ref().take(kernel.launches.len()).collect();
-                verdicts.push(judge(kernel, setting, &own, &messages)?);
-                if own.len() < kernel.launches.len() {
+            for kernel in first..self.kernels.len() {
+                let launches = self.launches(kernel, setting);
+                let own: Vec<_> = answers.by_ref().take(launches.len()).collect();
+                verdicts.push(self.judge(kernel, setting, &own, &messages));
+                if own.len() < launches.len() {
                     break;
                 }
             }
@@ -156,7 +153,12 @@ impl<'a> Program<'a> {
     fn start(&self, setting: &Setting, first: usize) -> Result<(Vec<u8>, String)> {
         let work = tempfile::tempdir_in(&self.folder)?;
         let (input, output) = (work.path().join("requests"), work.path().join("answers"));
-        fs::write(&input, requests(self.kernels, first))?;
+        let requests = self.kernels.iter().enumerate().skip(first).flat_map(|(index, kernel)| {
+            self.launches(index, setting)
+                .into_iter()
+                .map(move |launch| request(index, kernel, &kernel.launches[launch]))
+        });
+        fs::write(&input, requests.collect::<String>())?;
         let mut command = Command::new(self.tools.root.join("scripts/on"));
         command.arg(&setting.device).arg(self.folder.path().join("kernels"));
         command.env("ROSEHIP_KERNEL_FORM", &setting.form).stdin(File::open(input)?).stdout(File::create(&output)?);
@@ -166,29 +168,32 @@ impl<'a> Program<'a> {
         let (_, messages) = finish(&mut command, work.path(), limit)?;
         Ok((fs::read(output)?, messages))
     }
-}
 
-fn judge(kernel: &Kernel, setting: &Setting, answers: &[&[u8]], messages: &str) -> Result<Verdict> {
-    let mut refusals = 0;
-    for (index, launch) in kernel.launches.iter().enumerate() {
-        let failed = |symptom, detail| Ok(Verdict::Failed(Failure { symptom, launch: Some(index), detail }));
-        let Some((status, outputs)) = answers.get(index).and_then(|answer| answer.split_first_chunk()) else {
-            let unrelated = |line: &&str| line.contains("asks for the native form");
-            let lines: Vec<_> = messages.lines().filter(|line| !unrelated(line)).collect();
-            return failed(Symptom::CrashesOrHangs, lines.join("\n"));
-        };
-        match i32::from_ne_bytes(*status) {
-            0 => {
-                let expected = evaluate(kernel, launch).map_err(|fault| anyhow!("seed {}: {fault:?}", kernel.seed))?;
-                if let Some(difference) = difference(kernel, outputs, &expected.outputs) {
-                    return failed(Symptom::WrongResult, difference);
+    fn judge(&self, number: usize, setting: &Setting, answers: &[&[u8]], messages: &str) -> Verdict {
+        let kernel = &self.kernels[number];
+        let mut refusals = 0;
+        for (position, launch) in self.launches(number, setting).into_iter().enumerate() {
+            let failed = |symptom, detail| Verdict::Failed(Failure { symptom, launch: Some(launch), detail });
+            let Some((status, outputs)) = answers.get(position).and_then(|answer| answer.split_first_chunk()) else {
+                let unrelated = |line: &&str| line.contains("asks for the native form") || line.contains("assertion");
+                let lines: Vec<_> = messages.lines().filter(|line| !unrelated(line)).collect();
+                return failed(Symptom::CrashesOrHangs, lines.join("\n"));
+            };
+            match i32::from_ne_bytes(*status) {
+                status if status == 0 || TRAPPED.contains(&status) => {
+                    let outputs = std::array::from_fn(|at| &outputs[at * OUTPUT_BYTES..][..OUTPUT_BYTES]);
+                    if let Some(difference) = compare(kernel, status != 0, outputs, &self.expected[number][launch]) {
+                        return failed(Symptom::WrongResult, difference);
+                    }
+                }
+                REFUSED if may_refuse(kernel, setting, messages) => refusals += 1,
+                status => {
+                    return failed(Symptom::LaunchFails, format!("{status}: {}", message_about(kernel, messages)));
                 }
             }
-            REFUSED if may_refuse(kernel, setting, messages) => refusals += 1,
-            status => return failed(Symptom::LaunchFails, format!("{status}: {}", message_about(kernel, messages))),
         }
+        if refusals > 0 { Verdict::Refused } else { Verdict::Right }
     }
-    Ok(if refusals > 0 { Verdict::Refused } else { Verdict::Right })
 }
 
 /// A device may refuse `double`, and the native form a kernel whose threads may meet, with a message that names it.
@@ -200,18 +205,5 @@ fn may_refuse(kernel: &Kernel, setting: &Setting, messages: &str) -> bool {
 
 fn message_about<'a>(kernel: &Kernel, messages: &'a str) -> &'a str {
     let name = format!("_seed{}(", kernel.seed);
-    messages.lines().find(|line| line.contains(&name)).unwrap_or_default()
-}
-
-fn difference(kernel: &Kernel, got: &[u8], expected: &[u8]) -> Option<String> {
-    let buffers = got.chunks(OUTPUT_BYTES).zip(expected.chunks(OUTPUT_BYTES));
-    let (output, (got, expected)) = buffers.enumerate().find(|(_, (got, expected))| got != expected)?;
-    let (name, size) = (print::array_name(kernel, INPUTS + output), kernel.arrays[INPUTS + output].ty.bytes());
-    let number = |bytes: &[u8]| bytes.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte));
-    let elements = (-((OUTPUT_ORIGIN / size) as i64)..).zip(got.chunks(size).zip(expected.chunks(size)));
-    let wrong: Vec<_> = elements
-        .filter(|(_, (got, expected))| got != expected)
-        .map(|(index, (got, expected))| format!("{name}[{index}] is {:#x}, not {:#x}", number(got), number(expected)))
-        .collect();
-    Some(format!("{} wrong elements: {}", wrong.len(), wrong[..wrong.len().min(3)].join("; ")))
+    messages.lines().find(|line| line.contains(&name) && line.contains("cannot run")).unwrap_or_default()
 }

@@ -91,7 +91,7 @@ impl Binary {
     pub fn apply(self, ty: Type, a: i128, b: i128) -> Option<i128> {
         let defined = match self {
             Binary::Add | Binary::Sub | Binary::Mul => !ty.must_not_overflow() || fits(ty, self.exact(ty, a, b)),
-            Binary::Div | Binary::Rem => b != 0 && (!ty.must_not_overflow() || fits(ty, a / b)),
+            Binary::Div | Binary::Rem => b != 0 && (!ty.must_not_overflow() || b != -1 || fits(ty, -a)),
             Binary::Shl | Binary::Shr => (0..ty.bits.into()).contains(&b),
             _ => true,
         };
@@ -107,6 +107,10 @@ impl Binary {
             Binary::Add => a + b,
             Binary::Sub => a - b,
             Binary::Mul => a.wrapping_mul(b),
+            // Dividing 128 bits is slow.
+            Binary::Div | Binary::Rem if (a | b) >> 64 == 0 => {
+                (if self == Binary::Div { a as u64 / b as u64 } else { a as u64 % b as u64 }).into()
+            }
             Binary::Div => a / b,
             Binary::Rem => a % b,
             Binary::And => a & b,

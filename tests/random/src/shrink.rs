@@ -62,12 +62,7 @@ fn size(kernel: &Kernel) -> usize {
 }
 
 fn is_defined(kernel: &Kernel) -> bool {
-    let statements = kernel.statements();
-    let has_target = |jump: &&Statement| match jump.action {
-        Action::Jump { target: Target::Break(id) | Target::Continue(id), .. } => statements.iter().any(|s| s.id == id),
-        _ => true,
-    };
-    statements.iter().all(has_target) && kernel.launches.iter().all(|launch| evaluate(kernel, launch).is_ok())
+    kernel.launches.iter().all(|launch| evaluate(kernel, launch).is_ok())
 }
 
 fn without_unreached(kernel: &Kernel) -> Option<Kernel> {

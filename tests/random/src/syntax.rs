@@ -2,8 +2,6 @@
 
 use crate::scalar::{BOOL, Binary, Comparison, I32, I64, Type, U32, Unary};
 
-pub const WARP: usize = 32;
-
 /// A kernel takes this many pointers to the input, then this many to outputs, then [`ARGUMENTS`], then `never`.
 pub const INPUTS: usize = 2;
 pub const OUTPUTS: usize = 4;
@@ -15,15 +13,24 @@ pub const INPUT_ORIGIN: usize = 1 << 19;
 pub const OUTPUT_BYTES: usize = 1 << 17;
 pub const OUTPUT_ORIGIN: usize = 1 << 10;
 
+/// These bytes of every buffer start as zeros, for signals and locks.
+pub const ZEROS: std::ops::Range<usize> = 0x1_0000..0x1_8000;
+/// A state machine ends after so many states.
+pub const FUEL: i128 = 9;
+
 /// About the number of threads; a number near zero; one just under a power of two; and one near a 64-bit limit.
 pub const ARGUMENTS: [(&str, Type); 4] = [("n", I32), ("small", I32), ("edge", U32), ("wide", I64)];
 
 #[derive(Clone, Debug, Hash)]
 pub struct Kernel {
     pub seed: u64,
+    /// The width of a warp.
+    pub lanes: usize,
     /// Every launch is one-dimensional, so `t` and `id` are written with `.x` alone.
     pub flat: bool,
     pub restrict: bool,
+    /// [`Space::Lockstep`] is volatile.
+    pub volatile_lockstep: bool,
     pub launch_bounds: Option<u32>,
     /// Each starts at zero.
     pub variables: Vec<Type>,
@@ -54,7 +61,7 @@ pub enum Space {
     Output,
     Shared,
     DynamicShared,
-    /// Volatile shared memory, through which the lanes of a warp exchange with no barrier.
+    /// Shared memory through which the lanes of a warp exchange with no barrier.
     Lockstep,
     /// Starts at zero.
     Private,
@@ -159,6 +166,63 @@ pub enum Action {
         target: Target,
         opaque: bool,
     },
+    /// A number. Goes forwards, into loops, to the label with that place in the list, if there is one.
+    Goto(Vec<u32>),
+    Label,
+    /// The first state, and the next after each body. A number beyond the last falls through to the following body. The
+    /// variable counts up to [`FUEL`].
+    Machine(usize),
+    /// The condition, the same for each warp. Two bodies for when it holds and when it does not, and two more that
+    /// follow them after a barrier in each branch.
+    Fork,
+    /// The index. Raises a signal, whose value follows from that.
+    Post(Signal),
+    /// The index. Waits for a signal, and assigns its value.
+    Await(Signal, usize),
+    /// The index of a lock, and a value to add to the next element while holding it.
+    Locked(Lock),
+    /// The condition.
+    Trap {
+        asserts: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Signal {
+    pub array: usize,
+    pub spelling: Spelling,
+    /// The value also goes through the next element, with plain accesses and fences.
+    pub has_mailbox: bool,
+}
+
+/// How a signal is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    AddZero,
+    OrZero,
+    CompareExchange,
+    Acquire,
+    Relaxed,
+    Volatile,
+    /// Plainly, in a loop with a compiler barrier, or with a fence.
+    Clobbered,
+    Fenced,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Lock {
+    pub array: usize,
+    /// It is taken by compare-and-swap, and not by exchange.
+    pub compares: bool,
+    /// The critical section is inside the loop, as it must be on AMD's GPUs if two lanes contend.
+    pub is_enclosed: bool,
+}
+
+/// What a signal's index is multiplied by, for its value.
+pub const SIGNAL_FACTOR: i128 = 40_503;
+
+pub fn signal_value(index: i128) -> i128 {
+    (index * SIGNAL_FACTOR) | 1
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -184,11 +248,12 @@ pub struct Case {
     pub falls_through: bool,
 }
 
-/// Loops are named by their statement's id.
+/// Loops and labels are named by their statement's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     Break(u32),
     Continue(u32),
+    Label(u32),
     Return,
 }
 
@@ -234,13 +299,21 @@ impl Kernel {
     }
 
     pub fn uses_barriers(&self) -> bool {
-        self.statements().iter().any(|s| matches!(s.action, Action::Barrier | Action::BlockVote(..)))
+        self.statements().iter().any(|s| matches!(s.action, Action::Barrier | Action::BlockVote(..) | Action::Fork))
     }
 
-    /// Whether a loop reads the result of an atomic, as one that waits for another thread would.
+    /// Whether it waits, or a loop reads the result of an atomic as if it did.
     pub fn may_poll(&self) -> bool {
-        let loops = self.statements().into_iter().filter(|s| matches!(s.action, Action::Loop { .. }));
-        loops.flat_map(Statement::tree).any(|s| matches!(s.action, Action::Atomic { old: Some(_), .. }))
+        let statements = self.statements();
+        let loops = statements.iter().filter(|s| matches!(s.action, Action::Loop { .. } | Action::Machine(_)));
+        loops.flat_map(|s| s.tree()).any(|s| matches!(s.action, Action::Atomic { old: Some(_), .. }))
+            || statements.iter().any(|s| matches!(s.action, Action::Await(..) | Action::Post(_) | Action::Locked(_)))
+    }
+
+    /// Whether it waits on plain reads, which race with the writes that end the wait.
+    pub fn races_on_purpose(&self) -> bool {
+        let is_plain = |signal: Signal| matches!(signal.spelling, Spelling::Clobbered | Spelling::Fenced);
+        self.statements().iter().any(|s| matches!(s.action, Action::Await(signal, _) if is_plain(signal)))
     }
 
     /// Puts the statements that `rewrite` returns in the place of each statement, inner ones first.
@@ -265,12 +338,19 @@ impl Statement {
         std::iter::once(self).chain(self.bodies.iter().flatten().flat_map(Statement::tree)).collect()
     }
 
+    /// Whether it is the statement with this id, or has that inside it.
+    pub fn holds(&self, id: u32) -> bool {
+        self.id == id || self.bodies.iter().flatten().any(|inner| inner.holds(id))
+    }
+
     pub fn written_variable(&self) -> Option<usize> {
         match self.action {
             Action::Assign(variable)
             | Action::BlockVote(_, variable)
             | Action::WarpVote(_, variable)
             | Action::Shuffle { result: variable, .. }
+            | Action::Machine(variable)
+            | Action::Await(_, variable)
             | Action::Loop { counter: variable, .. } => Some(variable),
             Action::Atomic { old, .. } => old,
             _ => None,
@@ -282,6 +362,9 @@ impl Statement {
             Action::Store(array)
             | Action::Copy { to: array, .. }
             | Action::Atomic { array, .. }
+            | Action::Post(Signal { array, .. })
+            | Action::Await(Signal { array, .. }, _)
+            | Action::Locked(Lock { array, .. })
             | Action::Ticket(array) => Some(array),
             _ => None,
         }
@@ -342,6 +425,10 @@ impl Expression {
     /// This expression and all those inside it.
     pub fn tree(&self) -> Vec<&Expression> {
         std::iter::once(self).chain(self.operands.iter().flat_map(Expression::tree)).collect()
+    }
+
+    pub fn any(&self, test: &impl Fn(&Expression) -> bool) -> bool {
+        test(self) || self.operands.iter().any(|operand| operand.any(test))
     }
 
     /// A copy with `value` in the place of every use of `operator`.

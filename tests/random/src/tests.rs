@@ -1,7 +1,6 @@
 //! Tests of the tester: an evaluator that accepted too much, or a generator that lost a construct, would hide faults.
 
 use crate::evaluate::{Undefined, evaluate};
-use crate::generate::generate;
 use crate::scalar::Binary::*;
 use crate::scalar::Comparison::*;
 use crate::scalar::*;
@@ -11,6 +10,10 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 
 const OUT: usize = INPUTS;
+
+fn generate(seed: u64) -> Kernel {
+    crate::generate::generate(seed, 32)
+}
 
 fn thread() -> Expression {
     Expression::given(Given::Thread)
@@ -33,7 +36,7 @@ fn run(body: &[Statement]) -> Result<Vec<u32>, Undefined> {
     let launch = Launch { grid: [1; 3], block: [40, 1, 1], arguments: [0; 4] };
     let mut kernel = Kernel {
         variables: vec![U32],
-        arrays: vec![Array { space: Space::Output, ty: U32, length: 40 }; INPUTS + OUTPUTS],
+        arrays: vec![Array { space: Space::Output, ty: U32, length: OUTPUT_BYTES / 4 }; INPUTS + OUTPUTS],
         body: body.into(),
         ..generate(0)
     };
@@ -76,6 +79,17 @@ fn a_barrier_needs_every_thread_that_has_not_returned() {
 }
 
 #[test]
+fn a_wait_needs_a_post_that_no_barrier_holds_back() {
+    let signal = Signal { array: OUT + 1, spelling: Spelling::Acquire, has_mailbox: false };
+    let index = [Expression::constant(U32, (ZEROS.start / 4) as i128)];
+    let post = statement(1, Action::Post(signal), &index, &[]);
+    let wait = statement(2, Action::Await(signal, 0), &index, &[]);
+    let first_warp_waits = statement(3, Action::If, &[below(32)], &[&[wait], &[]]);
+    assert!(run(&[first_warp_waits.clone(), post.clone()]).is_ok());
+    assert_eq!(run(&[first_warp_waits, statement(4, Action::Barrier, &[], &[]), post]), Err(Undefined(2)));
+}
+
+#[test]
 fn undefined_arithmetic_is_refused() {
     assert_eq!(Add.apply(I32, i32::MAX.into(), 1), None);
     assert_eq!(Div.apply(I64, i64::MIN.into(), -1), None);
@@ -87,11 +101,11 @@ fn undefined_arithmetic_is_refused() {
 #[test]
 fn generated_kernels_reach_every_kind_of_statement() {
     let mut kinds = HashSet::new();
-    for kernel in (0..100).map(generate) {
+    for kernel in (0..200).map(generate) {
         let reached = evaluate(&kernel, &kernel.launches[0]).unwrap().reached;
         kinds.extend(kernel.statements().iter().filter(|s| reached.contains(&s.id)).map(|s| discriminant(&s.action)));
     }
-    assert_eq!(kinds.len(), 13);
+    assert_eq!(kinds.len(), 21);
 }
 
 #[test]

@@ -2,8 +2,18 @@
 
 use std::process::Command;
 
+fn passes(arguments: &str) -> bool {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rosehip-random"));
+    command.args(arguments.split(' ')).arg("--shrink-seconds=30").status().unwrap().success()
+}
+
 #[test]
-fn random_kernels_agree_with_the_evaluator() {
-    let status = Command::new(env!("CARGO_BIN_EXE_rosehip-random")).args(["0..12", "--shrink-seconds=30"]).status();
-    assert!(status.unwrap().success());
+fn on_drivers() {
+    assert!(passes("0..12"));
+}
+
+#[test]
+fn in_the_interpreter() {
+    assert!(passes("--interpret 0..1200"));
+    assert!(passes("--interpret 1200..1500 --lanes 64"));
 }

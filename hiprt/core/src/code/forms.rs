@@ -30,7 +30,7 @@ impl Function {
     pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
         let (kernel, properties, forced) = (self.kernel()?, device.properties(), Runtime::get().form.clone()?);
         let kinds = match &forced {
-            // Only the block form's workers are sure to run at the same time.
+            // Only the block form is sure to hold many blocks at once.
             _ if cooperative => &[FormKind::Block][..],
             Some(kind) => std::slice::from_ref(kind),
             None if properties.kind == DeviceKind::Cpu => &[FormKind::Block],
@@ -40,7 +40,7 @@ impl Function {
         for &kind in kinds {
             for (index, variant) in kernel.variants.iter().enumerate() {
                 let form = variant.form;
-                if form.kind() != kind || !form.suits(shape.block) {
+                if form.kind() != kind || !form.suits(shape.block) || !variant.shapes.contain(shape.block) {
                     continue;
                 }
                 let Form::Native(native) = form else { return Ok((form, self.build(device, kernel, index)?)) };

@@ -4,11 +4,11 @@ use super::forms::takes_an_address;
 use super::{Module, cache, demangled, registry};
 use crate::device::Device;
 use crate::handles::{self, Table};
-use crate::properties::{self, THREADS_PER_UNIT};
+use crate::properties;
 use crate::runtime::Runtime;
-use crate::{Error, Result, ensure, lazily, trace};
+use crate::{Error, Result, lazily, trace};
 use rosehip_abi::*;
-use rosehip_backend::{self as backend, DeviceKind};
+use rosehip_backend as backend;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
 use rosehip_image::{Kernel, adapt};
 use std::borrow::Cow;
@@ -117,13 +117,10 @@ impl Function {
     pub(super) fn build(&self, device: &Device, kernel: &Kernel<'_>, variant: usize) -> Result<&Code> {
         let built = self.found()?.builds[device.index * kernel.variants.len() + variant].get_or_init(|| {
             let properties = device.properties();
-            let lacks = |feature| {
-                self.refusal(hipErrorNotSupported, &format!("it uses {feature}, which {} lacks", properties.name))
-            };
-            if kernel.needs.double && !properties.double {
-                return Err(lacks("double"));
-            } else if kernel.needs.atomics_64 && !properties.atomics_64 {
-                return Err(lacks("64-bit atomics"));
+            let features =
+                [(&kernel.needs.double, properties.double), (&kernel.needs.atomics_64, properties.atomics_64)];
+            if let Some(need) = features.into_iter().find_map(|(need, is_met)| need.as_ref().filter(|_| !is_met)) {
+                return Err(self.refusal(hipErrorNotSupported, &format!("{need}, which {} lacks", properties.name)));
             }
             let form = kernel.variants[variant].form.kind().name();
             let name = self.name();
@@ -150,7 +147,8 @@ impl Function {
 
     pub fn attributes(&self) -> Result<hipFuncAttributes> {
         let kernel = self.kernel()?;
-        let version = properties::MAJOR * 10 + properties::MINOR;
+        let architecture = properties::architecture();
+        let version = architecture.major * 10 + architecture.minor;
         Ok(hipFuncAttributes {
             binaryVersion: version,
             ptxVersion: version,
@@ -193,27 +191,5 @@ impl Function {
         }
         .store(value, Relaxed);
         Ok(())
-    }
-
-    /// How many blocks a compute unit runs at a time. A CPU's runs one.
-    pub fn resident_blocks(&self, device: &Device, threads: c_int, dynamic_shared: usize) -> Result<c_int> {
-        ensure!(threads > 0, "the block has no threads");
-        let kernel = self.kernel()?;
-        let shared = dynamic_shared.saturating_add(kernel.shared_bytes as usize);
-        Ok(if threads as u32 > kernel.max_threads.min(MAX_THREADS) || shared > MAX_SHARED_BYTES as usize {
-            0
-        } else if device.properties().kind == DeviceKind::Cpu || kernel.not_native.is_some() {
-            1
-        } else {
-            (THREADS_PER_UNIT / threads).min((device.properties().local_bytes / shared.max(1)).clamp(1, 32) as c_int)
-        })
-    }
-
-    /// The grid and block sizes that fill the device.
-    pub fn best_shape(&self, device: &Device, dynamic_shared: usize, limit: c_int) -> Result<(c_int, c_int)> {
-        let largest = self.attributes()?.maxThreadsPerBlock;
-        let threads = if limit > 0 { largest.min(limit) } else { largest };
-        let blocks = self.resident_blocks(device, threads, dynamic_shared)?;
-        Ok((blocks * device.properties().compute_units as c_int, threads))
     }
 }

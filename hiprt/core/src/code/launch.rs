@@ -1,24 +1,17 @@
 //! A launch, checked and made ready for any stream of its device.
 
-use super::Function;
 use super::forms::takes_an_address;
 use super::function::Code;
+use super::{Function, occupancy};
 use crate::device::Device;
-use crate::properties::THREADS_PER_UNIT;
 use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
-use rosehip_backend::{DeviceKind, Properties};
-use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{Form, Kernel, Needs, Warps};
+use rosehip_backend::DeviceKind;
+use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS, MAX_TICKETS};
+use rosehip_image::{Form, Kernel, Warps};
 use smallvec::SmallVec;
 use std::sync::Arc;
-
-/// Each worker takes about this many tickets. More even out the load, and fewer keep workers off the shared counter
-/// and on adjacent memory.
-const TICKETS_PER_WORKER: u64 = 32;
-/// The portable form's workers take up no more than one part in this many of the device's memory, unless one must.
-const SCRATCH_SHARE: u64 = 128;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -96,7 +89,11 @@ pub struct Launch {
     pub(crate) function: Arc<Function>,
     pub(crate) device: &'static Device,
     pub(crate) code: Code,
-    pub(crate) needs: Needs,
+    /// It prints, asserts or traps.
+    pub(crate) reports: bool,
+    pub(crate) loads_addresses: bool,
+    /// It may wait, and tells the host meanwhile.
+    pub(crate) is_watched: bool,
     /// The code takes the address of its parameter.
     pub(crate) by_address: bool,
     /// Complete but for the memory that a stream lends.
@@ -119,12 +116,18 @@ impl Launch {
     ) -> Result<Self> {
         let kernel = function.kernel()?;
         check(kernel, &shape)?;
-        let (blocks, units) = (product(shape.grid), u64::from(device.properties().compute_units));
-        if cooperative {
-            let is_cpu = device.properties().kind == DeviceKind::Cpu;
-            ensure!(is_cpu, hipErrorNotSupported, "the device cannot promise to run blocks at the same time");
-            ensure!(blocks <= units, hipErrorCooperativeLaunchTooLarge, "there are more blocks than compute units");
+        let properties = device.properties();
+        let threads = shape.threads() as u32;
+        let resident = || {
+            properties.compute_units
+                * occupancy::blocks_per_unit(properties, kernel, threads, shape.shared_bytes as u32)
+        };
+        if cooperative && properties.kind != DeviceKind::Cpu {
+            let reason = "the device cannot promise to run blocks at the same time";
+            return Err(function.refusal(hipErrorNotSupported, reason));
         }
+        let fits = !cooperative || product(shape.grid) <= resident().into();
+        ensure!(fits, hipErrorCooperativeLaunchTooLarge, "there are more blocks than the device holds at once");
         let arguments = arguments.pack(kernel)?;
         let (form, code) = function.choose(device, &shape, cooperative)?;
         let mut header = Header {
@@ -136,8 +139,8 @@ impl Launch {
             flags: if cooperative { COOPERATIVE } else { 0 },
             ..Header::default()
         };
-        let threads = shape.threads() as u32;
-        let (mut groups, mut local_bytes) = (shape.grid, None);
+        let mut groups = shape.grid;
+        let mut local_bytes = None;
         let group_size = match form {
             Form::Native(form) => {
                 local_bytes = form.dynamic_shared.then_some(shape.shared_bytes.max(1));
@@ -147,26 +150,27 @@ impl Launch {
             Form::Portable(_) => [threads.min(code.largest_group() as u32), 1, 1],
         };
         if let Form::Block(worker) | Form::Portable(worker) = form {
-            header.worker_bytes = worker.worker_bytes(threads, header.dynamic_shared_bytes);
-            let workers = blocks.min(match form {
-                Form::Block(_) => units,
-                _ => portable_workers(device.properties(), group_size[0], header.worker_bytes),
-            });
-            header.blocks_per_ticket = if worker.polls { 1 } else { (blocks / (workers * TICKETS_PER_WORKER)).max(1) };
-            if blocks / header.blocks_per_ticket >= 1 << 31 {
-                let reason = "a kernel that polls memory can have fewer than 2^31 blocks";
+            let slot_bytes = worker.slot_bytes(threads, header.dynamic_shared_bytes);
+            if let Form::Block(_) = form {
+                let room = || occupancy::resident_in_block_form(properties, resident(), threads, slot_bytes);
+                header.share_out(&worker, properties.compute_units, if worker.waits_for_blocks { room() } else { 1 });
+            } else {
+                header.share_out(&worker, occupancy::portable_workers(properties, group_size[0], slot_bytes), 1);
+            }
+            if header.blocks() / header.blocks_per_ticket >= MAX_TICKETS {
+                let reason = "a kernel with a loop that may wait can have fewer than 2^31 blocks";
                 return Err(function.refusal(hipErrorInvalidConfiguration, reason));
             }
-            header.workers = workers as u32;
             groups = [header.workers, 1, 1];
         }
-        let (code, needs, by_address) = (code.clone(), kernel.needs, takes_an_address(form, device.properties()));
         Ok(Self {
+            code: code.clone(),
+            reports: kernel.needs.report,
+            loads_addresses: kernel.needs.loads_addresses,
+            is_watched: matches!(form, Form::Block(worker) if worker.waits) && device.host_sees_running_kernels(),
+            by_address: takes_an_address(form, properties),
             function,
             device,
-            code,
-            needs,
-            by_address,
             header,
             groups,
             group_size,
@@ -188,12 +192,6 @@ impl Launch {
             shared_bytes: self.header.dynamic_shared_bytes as usize,
         }
     }
-}
-
-/// Enough work-groups to fill the device, if their scratch memory is a small share of its own.
-fn portable_workers(device: &Properties, group_size: u32, worker_bytes: u64) -> u64 {
-    let resident = u64::from(device.compute_units) * u64::from((THREADS_PER_UNIT as u32 / group_size).clamp(1, 32));
-    resident.min(device.memory_bytes as u64 / SCRATCH_SHARE / worker_bytes).max(1)
 }
 
 fn check(kernel: &Kernel<'_>, shape: &Shape) -> Result {

@@ -6,6 +6,7 @@ mod forms;
 mod function;
 mod launch;
 mod module;
+pub(crate) mod occupancy;
 mod registry;
 
 pub(crate) use forms::forced_form;

@@ -264,7 +264,7 @@ pub fn reset_variables(device: &'static Device) -> Result {
     MODULES.find_all(has_arena).iter().try_for_each(|module| module.initialise(device, module.arena(device)?))
 }
 
-/// The width of the warps in the program's own device code, which `-mwavefrontsize64` changes.
+/// The width of the warps in the program's own device code.
 pub fn warp_size() -> u32 {
     static WIDTH: OnceLock<u32> = OnceLock::new();
     *WIDTH.get_or_init(|| {
@@ -272,6 +272,7 @@ pub fn warp_size() -> u32 {
         // Libraries register first, so the last module is the program's.
         modules.sort_by_key(|module| std::cmp::Reverse(module.handle));
         let images = modules.iter().filter_map(|module| module.image().ok());
-        images.filter(|image| !image.kernels.is_empty()).map(|image| image.warp_size).next().unwrap_or(32)
+        let with_kernels = images.clone().filter(|image| !image.kernels.is_empty());
+        with_kernels.chain(images).next().map_or(32, |image| image.warp_size)
     })
 }

@@ -4,7 +4,7 @@ use super::reports::Reports;
 use super::{Command, State, Stream};
 use crate::code::Launch;
 use crate::memory::Block;
-use crate::{Result, runtime};
+use crate::{Error, Result, runtime};
 use bytemuck::bytes_of;
 use rosehip_backend::{self as backend, Dispatch, MemoryKind, Op};
 use rosehip_image::launch::{self, Header};
@@ -30,7 +30,7 @@ impl Stream {
 
     /// Whether a launch needs nothing but this stream's queue.
     pub(crate) fn runs_directly(&self, launch: &Launch) -> bool {
-        !launch.cooperative && launch.device == self.device
+        launch.device == self.device
     }
 
     /// Submits launches that each run directly, as one step.
@@ -43,29 +43,40 @@ impl Stream {
         })
     }
 
-    /// Two at once could each hold some of the compute units, and wait for ever for the rest.
-    pub(super) fn submit_cooperative(self: &Arc<Self>, launch: &Launch) -> Result {
-        self.step(|state, number| {
-            let mut last = self.device.last_cooperative.lock();
-            last.take().map_or(Ok(()), |fence| self.queue.wait_for(&*fence))?;
-            let result = self.dispatch(state, number, launch);
-            *last = Some(self.queue.signal()?);
-            result
-        })
+    /// Passes on the error of a launch that never reached the stream. If it is one that AMD's platform would not give,
+    /// the program may not look for it, and would go on to read stale memory. So the next wait fails too.
+    pub fn refuse_launch(&self, error: Error) -> Error {
+        match self.capture() {
+            _ if !error.loud => {}
+            Some(capture) => capture.invalidate(),
+            None => _ = self.fail_next_wait(as_fault(&error)),
+        }
+        error
+    }
+
+    pub(super) fn dispatch(&self, state: &mut State, number: u64, launch: &Launch) -> Result {
+        self.lend_and_submit(state, number, launch).inspect_err(|error| self.add_fault(state, number, as_fault(error)))
     }
 
     /// Gives a launch the memory that belongs to its stream, and submits it.
-    pub(super) fn dispatch(&self, state: &mut State, number: u64, launch: &Launch) -> Result {
+    fn lend_and_submit(&self, state: &mut State, number: u64, launch: &Launch) -> Result {
         let mut header = launch.header;
         if header.workers > 0 {
-            header.scratch = self.scratch(state, number, launch::scratch_bytes(header.workers, header.worker_bytes))?;
+            header.scratch = self.scratch(state, number, header.scratch_bytes())?;
         }
-        if launch.needs.report {
+        if launch.is_watched {
+            self.watch(&launch.function, &mut header)?;
+        }
+        if launch.reports {
+            if state.reports.as_ref().is_some_and(Reports::is_full) {
+                self.collect(state)?;
+            }
             let reports = match &mut state.reports {
                 Some(reports) => reports,
                 empty => empty.insert(Reports::new(self.device)?),
             };
-            header.report = reports.lend(number) as u64;
+            reports.lend(number, &mut header);
+            self.may_fault.store(true, Release);
             self.untidy.store(true, Release);
         }
         let mut arguments = &launch.arguments[..];
@@ -80,7 +91,7 @@ impl Stream {
         }
         let (groups, group_size) = (launch.groups, launch.group_size);
         let (kernel, local_bytes) = (&**launch.code, launch.local_bytes);
-        let (parameter, loads_addresses) = (&parameter, launch.needs.loads_addresses);
+        let (parameter, loads_addresses) = (&parameter, launch.loads_addresses);
         self.operate(Op::Dispatch(Dispatch { kernel, parameter, local_bytes, loads_addresses, groups, group_size }))
     }
 
@@ -120,4 +131,9 @@ impl Stream {
         self.hold_locked(state, number, staged);
         result.map(|()| address as u64)
     }
+}
+
+/// What a later wait returns for a launch that failed. The launch itself has printed the reason.
+fn as_fault(error: &Error) -> Arc<Error> {
+    Error::new(error.code, format!("an earlier launch was refused: {}", error.reason)).into()
 }

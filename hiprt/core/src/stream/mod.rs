@@ -4,18 +4,22 @@
 //! or ordering against one, therefore makes no call to the driver.
 
 mod command;
+mod completion;
+mod faults;
 mod helper;
 mod launches;
 mod pause;
 mod reports;
 mod submit;
 mod transfers;
+mod watchdog;
 
 pub use command::{Command, HostCall, ValueOp};
 pub(crate) use helper::in_callback;
 pub(crate) use pause::{while_paused, writing_directly};
 
 use crate::device::Device;
+use crate::float_mode::DefaultFloatMode;
 use crate::graph::{self, Capture};
 use crate::handles::{self, Table};
 use crate::memory::Block;
@@ -28,9 +32,9 @@ use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
 
 pub const LEAST_PRIORITY: c_int = 1;
 pub const GREATEST_PRIORITY: c_int = -1;
@@ -67,7 +71,12 @@ pub struct Stream {
     null_seen: AtomicU64,
     /// There is something to release or report once the work completes.
     untidy: AtomicBool,
+    /// It has had work that can fail, or has waited for a stream that has.
+    may_fault: AtomicBool,
     state: Mutex<State>,
+    /// They outlast the state, for events. Its lock comes first.
+    faults: Mutex<faults::Faults>,
+    pulses: OnceLock<watchdog::Pulses>,
     capturing: AtomicBool,
     capture: Mutex<Option<Arc<Capture>>>,
 }
@@ -111,23 +120,15 @@ impl Mark {
         Ok(self.is_known_complete() || self.fence.is_complete()?)
     }
 
-    /// Like [`Mark::is_complete`], and delivers what the completed work has to report.
-    pub fn poll(&self) -> Result<bool> {
-        let complete = self.is_complete()?;
-        if complete {
-            self.stream.settle(self.number)?;
-        }
-        Ok(complete)
-    }
-
     /// Waits, and leaves what the work has to report for another call.
     pub fn reach(&self) -> Result {
         Ok(if self.is_known_complete() { Ok(()) } else { self.fence.wait() }?)
     }
 
-    pub fn wait(&self) -> Result {
-        self.reach()?;
-        self.stream.settle(self.number)
+    /// Delivers what the work, which is complete, has printed. Returns its fault unless that `is_told`, and then sets that.
+    pub fn settle(&self, is_told: &AtomicBool) -> Result {
+        let waiter = (!is_told.load(Relaxed)).then_some(faults::Waiter::Event);
+        self.stream.settle_for(waiter, self.number).inspect_err(|_| is_told.store(true, Relaxed))
     }
 
     pub fn time(&self) -> Result<u64> {
@@ -142,6 +143,7 @@ struct OwnStreams(RefCell<Vec<Arc<Stream>>>);
 
 impl Drop for OwnStreams {
     fn drop(&mut self) {
+        let _mode = DefaultFloatMode::enter();
         for stream in self.0.take().iter().filter(|_| !runtime::is_forked()) {
             if let Err(error) = stream.destroy() {
                 log::error!("at the end of a thread: {}", error.reason);
@@ -172,7 +174,10 @@ impl Stream {
             seen_by_null: AtomicU64::new(0),
             null_seen: AtomicU64::new(0),
             untidy: AtomicBool::new(false),
+            may_fault: AtomicBool::new(false),
             state: Mutex::default(),
+            faults: Mutex::default(),
+            pulses: OnceLock::new(),
             capturing: AtomicBool::new(false),
             capture: Mutex::default(),
         });
@@ -375,45 +380,5 @@ impl Stream {
             }
         }
         self.settle(number).map(|()| true)
-    }
-
-    /// Notes that the work up to `number` is complete, and drops what it held.
-    fn release(&self, number: u64) {
-        let completed = self.completed.fetch_max(number, Release).max(number);
-        if self.untidy.load(Acquire) {
-            let mut state = self.state.lock();
-            let passed = state.checkpoints.partition_point(|(number, _)| *number <= completed);
-            state.checkpoints.drain(..passed);
-            let passed = state.held.partition_point(|(number, _)| *number <= completed);
-            let released: Vec<_> = state.held.drain(..passed).collect();
-            let passed = state.awaited.partition_point(|(number, _)| *number <= completed);
-            let awaited: Vec<_> = state.awaited.drain(..passed).collect();
-            drop(state);
-            for (_, mark) in awaited {
-                mark.stream.completed.fetch_max(mark.number, Release);
-            }
-            drop(released);
-        }
-    }
-
-    /// Like [`Stream::release`], and delivers what the work printed and any fault.
-    fn settle(&self, number: u64) -> Result {
-        self.release(number);
-        if !self.untidy.load(Acquire) {
-            return Ok(());
-        }
-        let mut state = self.state.lock();
-        let completed = self.completed.load(Acquire);
-        let report = state.reports.as_mut().map_or(Ok(None), |reports| reports.collect(completed));
-        let failure = state.helper.as_ref().and_then(helper::Helper::take_failure);
-        let companions = state.companions.clone();
-        // Another thread may have seen more work complete by now, whose reports this one has not collected.
-        let has_more = self.submitted.load(Acquire) > completed || !state.held.is_empty();
-        self.untidy.store(has_more, Release);
-        drop(state);
-        let own = report?.map_or(Ok(()), |report| report.deliver()).and(failure.map_or(Ok(()), Err));
-        // Everything on a companion is followed by a wait here, so it is complete when this stream is.
-        let idle = companions.iter().filter(|_| !self.is_ahead_of(0));
-        idle.map(|companion| companion.drain()).fold(own, Result::and)
     }
 }

@@ -10,12 +10,14 @@ use rosehip_abi::*;
 use rosehip_backend::{self as backend, Op};
 use smallvec::SmallVec;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// A stream places a checkpoint after this many commands, and the host waits once it is `MAX_CHECKPOINTS` of them
 /// ahead of the device. That bounds the memory of a program that never synchronises.
 const CHECKPOINT_COMMANDS: usize = 1024;
 const MAX_CHECKPOINTS: usize = 8;
+/// The most steps that may be incomplete.
+pub const MAX_BACKLOG: usize = (MAX_CHECKPOINTS + 1) * CHECKPOINT_COMMANDS;
 /// This many staged bytes count as one command.
 const BYTES_PER_COMMAND: usize = 8 << 10;
 
@@ -45,6 +47,7 @@ impl Stream {
                 Ok(())
             })?;
         }
+        event.has_told.store(false, Relaxed);
         let mut point = event.point.lock();
         match &mut *point {
             // A program that times a loop records each event on one stream, and every count of references costs.
@@ -93,7 +96,6 @@ impl Stream {
         match command {
             Command::Empty => Ok(()),
             Command::Launch(launch) if launch.device != self.device => self.elsewhere(launch.device, command),
-            Command::Launch(launch) if launch.cooperative => self.submit_cooperative(launch),
             Command::Launch(launch) => self.step(|state, number| self.dispatch(state, number, launch)),
             Command::Copy(copy) => self.submit_copy(copy),
             Command::Fill(fill) => self.submit_fill(*fill),
@@ -138,7 +140,7 @@ impl Stream {
             } else if !fence.is_complete()? {
                 break;
             }
-            self.release(*number);
+            self.release(*number)?;
         }
         Ok(())
     }
@@ -183,10 +185,16 @@ impl Stream {
     }
 
     pub(crate) fn wait_for(self: &Arc<Self>, mark: Mark) -> Result {
-        if Arc::ptr_eq(self, &mark.stream) || mark.is_known_complete() {
+        if Arc::ptr_eq(self, &mark.stream) {
             return Ok(());
+        } else if mark.is_known_complete() {
+            let mut untold = mark.faults()?.into_iter().filter(|(_, is_told)| !is_told);
+            return untold.try_for_each(|(error, _)| self.fail_next_wait(error));
         }
         self.step(|state, number| {
+            if mark.stream.may_fault.load(Acquire) {
+                self.may_fault.store(true, Release);
+            }
             let fence = mark.fence.clone();
             if mark.stream.device == self.device {
                 self.queue.wait_for(&*fence)?;
@@ -195,6 +203,14 @@ impl Stream {
             }
             state.awaited.push_back((number, mark));
             self.untidy.store(true, Release);
+            Ok(())
+        })
+    }
+
+    /// Adds a step that does nothing but fail.
+    pub(super) fn fail_next_wait(&self, error: Arc<Error>) -> Result {
+        self.step(|state, number| {
+            self.add_fault(state, number, error);
             Ok(())
         })
     }

@@ -31,7 +31,7 @@ pub fn image(body: &[u8]) -> bool {
                 assert!(rewrite(&variant.spirv).is_none_or(|module| module.len() % 4 == 0));
             }
             if let Form::Block(form) | Form::Portable(form) = variant.form {
-                assert!(form.worker_bytes(1024, 65536) >= 65536);
+                assert!(form.slot_bytes(1024, 65536) >= 65536);
             }
         }
     }

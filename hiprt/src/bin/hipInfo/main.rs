@@ -6,7 +6,7 @@ mod self_test;
 
 use rosehip_backend::DeviceKind;
 use rosehip_core::device::Device;
-use rosehip_core::properties::ARCHITECTURE;
+use rosehip_core::properties::architecture;
 use rosehip_core::runtime::Runtime;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -28,7 +28,7 @@ fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
     for (name, value) in [
         ("driver", found.driver.clone()),
         ("kind", kind.into()),
-        ("gcnArchName", ARCHITECTURE.into()),
+        ("gcnArchName", architecture().name.into()),
         ("multiProcessorCount", hip.multiProcessorCount.to_string()),
         ("clockRate", format!("{} MHz", found.clock_mhz)),
         ("totalGlobalMem", format!("{:.1} GiB", hip.totalGlobalMem as f64 / f64::from(1 << 30))),

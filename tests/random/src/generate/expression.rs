@@ -200,7 +200,7 @@ impl Generator {
                 let number = self.thread_number();
                 self.index(number)
             }
-            (5..8, Level::Warp) => Expression::given(Given::Thread).with(Div, 32),
+            (5..8, Level::Warp) => self.warp(),
             (5 | 8, _) => self.modest_uniform(),
             (6, _) => self.near_limit(ty),
             _ => self.constant(ty),
@@ -237,9 +237,8 @@ impl Generator {
             12 => self.condition(level).select(operand(self), operand(self)),
             13 => self.condition(level),
             14 | 15 if level == Level::Thread => {
-                let readable = |space, layout| {
-                    !matches!(space, Space::Input | Space::Lockstep) && !matches!(layout, Layout::Counters(_))
-                };
+                let readable =
+                    |space, layout: Layout| !matches!(space, Space::Input | Space::Lockstep) && layout.has_owners();
                 let array = self.array(readable).unwrap_or(0);
                 let index = self.own_element(array);
                 match self.twin(array) {

@@ -5,8 +5,11 @@
 //! indices, or a barrier under a condition that only happens to be uniform.
 
 mod expression;
+mod irreducible;
 mod launch;
+mod meetings;
 mod statement;
+mod waits;
 
 use crate::evaluate::{Undefined, evaluate};
 use crate::scalar::*;
@@ -29,6 +32,8 @@ enum Style {
     /// Barriers that every thread reaches.
     Barriers,
     Warps,
+    /// Barriers, signals and locks, with nothing that shows the width of a warp.
+    Waits,
     Everything,
 }
 
@@ -43,11 +48,21 @@ enum Layout {
     Shifted,
     /// A few elements that all threads change with one atomic operation, or with tickets.
     Counters(Option<Binary>),
+    /// Zeros, of which each signal and each lock takes two.
+    Signals,
+}
+
+impl Layout {
+    /// Whether each thread has an element of its own.
+    fn has_owners(self) -> bool {
+        !matches!(self, Layout::Counters(_) | Layout::Signals)
+    }
 }
 
 const TYPES: [Type; 14] = [U8, I8, U16, I16, U32, U32, U32, U32, I32, I32, I32, U64, U64, I64];
 const COUNTERS: i128 = 16;
-/// The output that receives a digest of each thread's variables.
+const SHARED_SIGNALS: usize = 96;
+/// The output that receives a digest of each thread's variables. Its [`ZEROS`] hold the grid's signals and locks.
 const DIGEST: usize = INPUTS;
 
 struct Generator {
@@ -65,32 +80,48 @@ struct Generator {
     budget: i32,
     /// Whether the outermost loop round the current statement has a point where lanes meet.
     loop_has_met: bool,
+    may_trap: bool,
+    /// For each array, the first element that no signal or lock has.
+    unused_signals: Vec<i128>,
 }
 
-pub fn generate(seed: u64) -> Kernel {
-    let mut generator = Generator::new(seed);
+pub fn generate(seed: u64, lanes: usize) -> Kernel {
+    let mut generator = Generator::new(seed, lanes);
     generator.declare_variables();
     generator.declare_arrays();
     let body = generator.kernel_body();
     let mut kernel = Kernel { body, ..generator.kernel };
-    while let Some(Undefined(id)) = kernel.launches.iter().find_map(|launch| evaluate(&kernel, launch).err()) {
-        kernel.retain(|statement| statement.id != id);
+    // Dropping a statement for one launch may leave another undefined.
+    let mut sound = 0;
+    for launch in kernel.launches.clone().iter().cycle() {
+        while let Err(Undefined(id)) = evaluate(&kernel, launch) {
+            kernel.retain(|statement| statement.id != id);
+            sound = 0;
+        }
+        sound += 1;
+        if sound == kernel.launches.len() {
+            break;
+        }
     }
     kernel
 }
 
 impl Generator {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, lanes: usize) -> Self {
         let mut rng = Rng::with_seed(seed);
-        // Any five seeds in a row cover every style.
-        let style = [Style::Independent, Style::Everything, Style::Barriers, Style::Warps, Style::Everything];
+        // Any six seeds in a row cover every style.
+        let styles =
+            [Style::Independent, Style::Everything, Style::Barriers, Style::Warps, Style::Waits, Style::Everything];
+        let style = styles[seed as usize % styles.len()];
         let flat = rng.u8(..3) > 0;
         let launches = launch::choose(&mut rng, flat);
         let most_threads = launches.iter().map(|launch| launch.threads() as u32).max();
         let kernel = Kernel {
             seed,
+            lanes,
             flat,
             restrict: rng.bool(),
+            volatile_lockstep: rng.u8(..3) == 0,
             launch_bounds: most_threads.filter(|_| rng.u8(..4) == 0),
             variables: vec![],
             arrays: vec![],
@@ -98,7 +129,9 @@ impl Generator {
             launches,
         };
         Generator {
-            style: style[seed as usize % style.len()],
+            style,
+            may_trap: style != Style::Barriers && rng.u8(..5) == 0,
+            unused_signals: vec![],
             budget: rng.i32(8..28),
             rng,
             kernel,
@@ -119,7 +152,20 @@ impl Generator {
     }
 
     fn has_barriers(&self) -> bool {
-        matches!(self.style, Style::Barriers | Style::Everything)
+        matches!(self.style, Style::Barriers | Style::Waits | Style::Everything)
+    }
+
+    fn has_waits(&self) -> bool {
+        self.style == Style::Waits || self.layouts.iter().any(|layout| matches!(layout, Layout::Signals))
+    }
+
+    fn lanes(&self) -> i128 {
+        self.kernel.lanes as i128
+    }
+
+    /// The number of a thread's warp.
+    fn warp(&self) -> Expression {
+        Expression::given(Given::Thread).with(Binary::Div, self.lanes())
     }
 
     fn has_warps(&self) -> bool {
@@ -168,9 +214,14 @@ impl Generator {
                 self.declare_array(Space::Shared, counters);
             }
         }
-        if self.has_warps() && self.chance(35) {
+        if self.has_warps() && self.chance(50) {
             self.declare_array(Space::Lockstep, Contiguous);
         }
+        if self.style == Style::Waits && self.chance(70) || self.style == Style::Everything && self.chance(35) {
+            self.declare_array(Space::Shared, Signals);
+        }
+        self.unused_signals = vec![0; self.layouts.len()];
+        self.unused_signals[DIGEST] = (ZEROS.start / 8) as i128;
     }
 
     fn counters(&mut self) -> Layout {
@@ -180,9 +231,13 @@ impl Generator {
     }
 
     fn declare_array(&mut self, space: Space, layout: Layout) {
-        let ty = if matches!(layout, Layout::Counters(None)) { self.pick(&[U32, U64]) } else { self.pick(&TYPES) };
+        let ty = if matches!(layout, Layout::Counters(None) | Layout::Signals) {
+            self.pick(&[U32, U64])
+        } else {
+            self.pick(&TYPES)
+        };
         // Arrays of one type can be copied to each other, and chosen between by address.
-        let copies_type = !matches!(layout, Layout::Counters(_)) && self.chance(50);
+        let copies_type = layout.has_owners() && self.chance(50);
         let ty = self.kernel.arrays.first().filter(|_| copies_type).map_or(ty, |first| first.ty);
         let threads = self.kernel.launches.iter().map(Launch::threads).max().unwrap_or(1);
         let length = match (space, layout) {
@@ -190,6 +245,7 @@ impl Generator {
             (Space::Output, _) => (OUTPUT_BYTES - OUTPUT_ORIGIN) / ty.bytes(),
             (Space::Private, _) => self.pick(&[2, 3, 4, 7, 16, 33]),
             (_, Layout::Counters(_)) => COUNTERS as usize,
+            (_, Layout::Signals) => SHARED_SIGNALS,
             (_, Layout::Strided(stride)) => threads * stride as usize,
             _ => threads,
         };
@@ -199,7 +255,7 @@ impl Generator {
 
     /// Another array of the same type as `array`, whose elements a thread can read.
     fn twin(&mut self, array: usize) -> Option<usize> {
-        let twin = self.array(|space, layout| space != Space::Lockstep && !matches!(layout, Layout::Counters(_)));
+        let twin = self.array(|space, layout| space != Space::Lockstep && layout.has_owners());
         [twin?, 0]
             .into_iter()
             .find(|&twin| twin != array && self.kernel.arrays[twin].ty == self.kernel.arrays[array].ty)

@@ -1,4 +1,4 @@
-//! Random statements: control flow, memory traffic, and the points where threads meet.
+//! Random statements: structured control flow, and memory traffic.
 
 use super::{COUNTERS, DIGEST, Generator, Layout, Level, Style};
 use crate::scalar::Binary::*;
@@ -6,31 +6,33 @@ use crate::scalar::Comparison::*;
 use crate::scalar::*;
 use crate::syntax::*;
 
-const MAX_DEPTH: u32 = 4;
+pub(super) const MAX_DEPTH: u32 = 4;
 
 /// Where a statement stands.
 #[derive(Clone)]
-struct Place {
+pub(super) struct Place {
     /// Among which threads the path to here is the same.
-    level: Level,
-    depth: u32,
+    pub level: Level,
+    pub depth: u32,
     /// The ids and levels of the loops round the statement, outermost first.
-    loops: Vec<(u32, Level)>,
+    pub loops: Vec<(u32, Level)>,
     /// Whether it is defined which lanes arrive together.
-    lanes_meet: bool,
+    pub lanes_meet: bool,
+    /// A state machine is a loop that every jump is taken to leave.
+    pub is_in_machine: bool,
 }
 
 impl Place {
-    fn inside(&self, level: Level) -> Place {
+    pub(super) fn inside(&self, level: Level) -> Place {
         Place { level: self.level.max(level), depth: self.depth + 1, ..self.clone() }
     }
 }
 
-fn thread() -> Expression {
+pub(super) fn thread() -> Expression {
     Expression::given(Given::Thread)
 }
 
-fn threads() -> Expression {
+pub(super) fn threads() -> Expression {
     Expression::given(Given::Threads)
 }
 
@@ -41,7 +43,7 @@ fn is_counters(layout: Layout) -> bool {
 impl Generator {
     pub(super) fn kernel_body(&mut self) -> Vec<Statement> {
         let mut body = self.prologue();
-        let place = Place { level: Level::Block, depth: 0, loops: vec![], lanes_meet: true };
+        let place = Place { level: Level::Block, depth: 0, loops: vec![], lanes_meet: true, is_in_machine: false };
         while self.budget > 0 {
             body.extend(self.statements(&place));
         }
@@ -50,24 +52,30 @@ impl Generator {
             let count = self.load(array, thread().with(Rem, COUNTERS));
             body.push(self.accumulate(self.assignable - 1, count));
         }
+        body.extend(self.read_shared_locks());
         body.push(self.digest());
         body
     }
 
-    fn new_id(&mut self) -> u32 {
+    pub(super) fn new_id(&mut self) -> u32 {
         self.next_id += 1;
         self.next_id
     }
 
-    fn simple(&mut self, action: Action, operands: impl Into<Vec<Expression>>) -> Statement {
+    pub(super) fn simple(&mut self, action: Action, operands: impl Into<Vec<Expression>>) -> Statement {
         Statement { id: self.new_id(), action, operands: operands.into(), bodies: vec![] }
     }
 
-    fn compound(&mut self, action: Action, operand: Expression, bodies: impl Into<Vec<Vec<Statement>>>) -> Statement {
+    pub(super) fn compound(
+        &mut self,
+        action: Action,
+        operand: Expression,
+        bodies: impl Into<Vec<Vec<Statement>>>,
+    ) -> Statement {
         Statement { bodies: bodies.into(), ..self.simple(action, [operand]) }
     }
 
-    fn barrier(&mut self) -> Statement {
+    pub(super) fn barrier(&mut self) -> Statement {
         self.simple(Action::Barrier, [])
     }
 
@@ -76,12 +84,12 @@ impl Generator {
     }
 
     /// Mixes `value` into a variable, so that what the variable held still shows in the result.
-    fn accumulate(&mut self, variable: usize, value: Expression) -> Statement {
+    pub(super) fn accumulate(&mut self, variable: usize, value: Expression) -> Statement {
         let sum = self.variable(variable).wrapping(self.pick(&[Add, Add, Sub, Xor]), value);
         self.assign(variable, sum)
     }
 
-    fn store(&mut self, array: usize, index: Expression) -> Statement {
+    pub(super) fn store(&mut self, array: usize, index: Expression) -> Statement {
         let value = self.expression(self.kernel.arrays[array].ty, Level::Thread, 1);
         self.simple(Action::Store(array), [index, value])
     }
@@ -93,7 +101,7 @@ impl Generator {
             let mut value = self.expression(self.kernel.variables[variable], self.levels[variable], 1);
             let stand_in = match self.levels[variable] {
                 Level::Block => Expression::given(Given::Argument(3)),
-                Level::Warp => thread().with(Div, 32).binary(Add, Expression::given(Given::Argument(0))),
+                Level::Warp => self.warp().binary(Add, Expression::given(Given::Argument(0))),
                 Level::Thread => self.load(0, Expression::given(Given::Id)),
             };
             // The optimiser would fold away much of what starts from a variable that is still zero.
@@ -102,15 +110,16 @@ impl Generator {
             }
             body.push(self.assign(variable, value));
         }
-        for (array, Array { space, ty, .. }) in self.kernel.arrays.clone().into_iter().enumerate() {
+        for (array, Array { space, ty, length }) in self.kernel.arrays.clone().into_iter().enumerate() {
             if matches!(space, Space::Input | Space::Output | Space::Private) {
                 continue;
             }
-            if is_counters(self.layouts[array]) {
+            if !self.layouts[array].has_owners() {
                 let counter = self.declare(U32, Level::Thread);
                 let at = self.variable(counter);
-                let clear = self.simple(Action::Store(array), [at.clone(), at.clone().with(Mul, 77).cast(ty)]);
-                let test = at.clone().compare(Less, Expression::constant(U32, COUNTERS));
+                let factor = if is_counters(self.layouts[array]) { 77 } else { 0 };
+                let clear = self.simple(Action::Store(array), [at.clone(), at.clone().with(Mul, factor).cast(ty)]);
+                let test = at.clone().compare(Less, Expression::constant(U32, length as i128));
                 let operands = [thread(), test, at.binary(Add, threads())];
                 let head = self.simple(Action::Loop { counter, tests_first: true }, operands);
                 body.push(Statement { bodies: vec![vec![clear]], ..head });
@@ -132,7 +141,7 @@ impl Generator {
         self.simple(Action::Store(DIGEST), [Expression::given(Given::Id), digest.unwrap_or(thread().cast(U64))])
     }
 
-    fn body(&mut self, place: &Place, most: u8) -> Vec<Statement> {
+    pub(super) fn body(&mut self, place: &Place, most: u8) -> Vec<Statement> {
         (0..self.rng.u8(1..=most)).flat_map(|_| self.statements(place)).collect()
     }
 
@@ -142,7 +151,7 @@ impl Generator {
         let warps = self.has_warps() && place.lanes_meet;
         let barriers = self.has_barriers() && place.lanes_meet && place.level == Level::Block;
         loop {
-            let chosen = match self.rng.u8(..44) {
+            let chosen = match self.rng.u8(..64) {
                 0..4 => Some(vec![self.assignment(place)]),
                 4 => self.copy().map(|copy| vec![copy]),
                 5..8 => self.own_store().map(|store| vec![store]),
@@ -157,6 +166,13 @@ impl Generator {
                 34..38 if barriers => self.exchange(place),
                 38..43 if barriers => Some(self.block_vote()),
                 43 if barriers => Some(vec![self.barrier()]),
+                44..47 if warps && place.level <= Level::Warp => self.lockstep_step(),
+                47..49 if barriers && nests && self.style != Style::Barriers => Some(self.fork(place)),
+                49 if nests && place.loops.len() < 2 => Some(self.entered_loop(place)),
+                50 if nests && place.loops.len() < 2 => Some(vec![self.machine(place)]),
+                51..59 if barriers && self.has_waits() => self.relay(place),
+                59..61 if self.has_waits() && self.kernel.seed % 4 < 2 => self.locked(),
+                61..64 if self.may_trap => Some(vec![self.trap()]),
                 _ => None,
             };
             if let Some(statements) = chosen {
@@ -166,17 +182,19 @@ impl Generator {
     }
 
     /// A variable that may hold values of the given level.
-    fn target(&mut self, level: Level) -> usize {
+    pub(super) fn target(&mut self, level: Level) -> usize {
         let variables: Vec<_> = (0..self.assignable).filter(|&variable| self.levels[variable] >= level).collect();
         self.pick(&variables)
     }
 
-    fn control_level(&mut self) -> Level {
+    pub(super) fn control_level(&mut self) -> Level {
         match self.style {
             Style::Independent => self.pick(&[Level::Block, Level::Thread, Level::Thread]),
             Style::Barriers => self.pick(&[Level::Block, Level::Thread]),
             Style::Warps => self.pick(&[Level::Block, Level::Warp, Level::Thread, Level::Thread]),
-            Style::Everything => self.pick(&[Level::Block, Level::Block, Level::Warp, Level::Thread, Level::Thread]),
+            Style::Waits | Style::Everything => {
+                self.pick(&[Level::Block, Level::Block, Level::Warp, Level::Thread, Level::Thread])
+            }
         }
     }
 
@@ -190,7 +208,7 @@ impl Generator {
 
     fn own_store(&mut self) -> Option<Statement> {
         let array =
-            self.array(|space, layout| !matches!(space, Space::Input | Space::Lockstep) && !is_counters(layout))?;
+            self.array(|space, layout| !matches!(space, Space::Input | Space::Lockstep) && layout.has_owners())?;
         let index = self.own_element(array);
         Some(self.store(array, index))
     }
@@ -210,7 +228,7 @@ impl Generator {
 
     /// A store that only some threads make: the others hold an index that has wrapped, or lies far out of bounds.
     fn guarded_store(&mut self) -> Option<Statement> {
-        let array = self.array(|space, layout| space == Space::Output && !is_counters(layout))?;
+        let array = self.array(|space, layout| space == Space::Output && layout.has_owners())?;
         let ty = self.pick(&[U8, I8, U16, I16, U32, U32, I32, U64]);
         let offset = Expression::given(Given::Argument(self.pick(&[1, 2, 2, 3])));
         let number = Expression::given(Given::Id).cast(ty);
@@ -227,7 +245,8 @@ impl Generator {
     fn atomic(&mut self, place: &Place) -> Option<Statement> {
         let contended = self.chance(75);
         let array = self.array(|space, layout| {
-            matches!(space, Space::Output | Space::Shared | Space::DynamicShared) && is_counters(layout) == contended
+            matches!(space, Space::Output | Space::Shared | Space::DynamicShared)
+                && if contended { is_counters(layout) } else { layout.has_owners() }
         })?;
         let level = self.pick(&[Level::Block, Level::Thread, Level::Thread]);
         let value = self.expression(self.kernel.arrays[array].ty, level, 1);
@@ -243,6 +262,15 @@ impl Generator {
             }
         };
         Some(self.simple(Action::Atomic { operator, array, old }, [index, value]))
+    }
+
+    /// It is taken in about one launch in four, at the most.
+    fn trap(&mut self) -> Statement {
+        let is_armed = Expression::given(Given::Argument(1)).compare(Greater, Expression::constant(I32, 24));
+        let level = self.control_level();
+        let condition = is_armed.select(self.condition(level), Expression::constant(BOOL, 0));
+        let asserts = self.chance(20);
+        self.simple(Action::Trap { asserts }, [condition])
     }
 
     fn branch(&mut self, place: &Place) -> Statement {
@@ -311,7 +339,7 @@ impl Generator {
         }
     }
 
-    fn repeat(&mut self, place: &Place) -> Statement {
+    pub(super) fn repeat(&mut self, place: &Place) -> Statement {
         let id = self.new_id();
         let mut inside = place.inside(self.control_level());
         inside.loops.push((id, inside.level));
@@ -344,7 +372,8 @@ impl Generator {
             // Most threads should go on.
             condition = condition.select(self.condition(level.max(Level::Warp)), Expression::constant(BOOL, 0));
         }
-        let leaves_loop = place.loops.last().is_some_and(|&(id, _)| target != Target::Continue(id));
+        let leaves_loop =
+            place.is_in_machine || place.loops.last().is_some_and(|&(id, _)| target != Target::Continue(id));
         let mut inside = place.inside(if target == Target::Return { Level::Thread } else { level });
         inside.lanes_meet &= !leaves_loop;
         let mut before = if self.chance(50) { self.body(&inside, 1) } else { vec![] };
@@ -352,87 +381,5 @@ impl Generator {
             before.push(self.digest());
         }
         Some(self.compound(Action::Jump { target, opaque: leaves_loop && self.loop_has_met }, condition, [before]))
-    }
-
-    /// Runs `action` into a variable of its own, and mixes that into one that is assignable.
-    fn keep(
-        &mut self,
-        (ty, level): (Type, Level),
-        action: impl FnOnce(usize) -> Action,
-        operands: Vec<Expression>,
-    ) -> Vec<Statement> {
-        self.loop_has_met = true;
-        let (result, target) = (self.declare(ty, level), self.target(level));
-        vec![self.simple(action(result), operands), self.accumulate(target, self.variable(result))]
-    }
-
-    fn warp_operation(&mut self, place: &Place) -> Vec<Statement> {
-        if self.chance(45) {
-            let vote = self.pick(&[Vote::Tally, Vote::Tally, Vote::Any, Vote::All]);
-            let level = self.pick(&[Level::Block, Level::Thread, Level::Thread, Level::Thread]);
-            let predicate = if self.chance(15) { Expression::constant(BOOL, 1) } else { self.condition(level) };
-            let result = (self.pick(&[U32, U64]), place.level.max(Level::Warp));
-            return self.keep(result, |result| Action::WarpVote(vote, result), vec![predicate]);
-        }
-        let source = self.pick(&[Source::Lane, Source::Lane, Source::Up, Source::Down, Source::Xor]);
-        let width = self.pick(&[32, 32, 32, 32, 16, 8, 4, 2]);
-        let lane = match self.rng.u8(..5) {
-            2 => {
-                let own = Expression::given(self.pick(&[Given::Lane, Given::Thread, Given::ThreadIndex(0), Given::Id]));
-                own.with(self.pick(&[Add, Sub, Xor, Mul]), self.rng.i128(1..40)).with(And, self.pick(&[31, 31, 15, 28]))
-            }
-            0 => self.below_constant(32, Level::Block),
-            1 => self.below_constant(32, Level::Thread),
-            _ => Expression::constant(U32, self.pick(&[0, 1, 1, 2, 3, 4, 8, 15, 16, 17, 31])),
-        };
-        let ty = self.pick(&[U32, U32, I32, U64, I64]);
-        let level = if self.chance(10) { Level::Block } else { Level::Thread };
-        let operands = vec![self.expression(ty, level, 1), lane];
-        self.keep((ty, Level::Thread), |result| Action::Shuffle { source, width, result }, operands)
-    }
-
-    fn block_vote(&mut self) -> Vec<Statement> {
-        let vote = self.pick(&[Vote::Tally, Vote::Tally, Vote::Any, Vote::All]);
-        let predicate = self.condition(Level::Thread);
-        // The native form need not see that the result is uniform, so no barrier of its kernels depends on one.
-        let level = if self.style == Style::Barriers { Level::Thread } else { Level::Block };
-        self.keep((I32, level), |result| Action::BlockVote(vote, result), vec![predicate])
-    }
-
-    /// Threads write their own elements, and after a barrier read each other's.
-    fn exchange(&mut self, place: &Place) -> Option<Vec<Statement>> {
-        self.loop_has_met = true;
-        let array = self.array(|space, layout| {
-            matches!(space, Space::Output | Space::Shared | Space::DynamicShared) && !is_counters(layout)
-        })?;
-        let index = self.own_element(array);
-        let mut statements = vec![self.store(array, index), self.barrier()];
-        let level = self.pick(&[Level::Block, Level::Thread, Level::Thread, Level::Thread]);
-        let other = self.below(threads(), level);
-        let index = self.home(array, other);
-        let target = self.target(Level::Thread);
-        let read = self.accumulate(target, self.load(array, index));
-        statements.push(if self.chance(35) && place.depth < MAX_DEPTH {
-            let condition = self.condition(Level::Thread);
-            self.compound(Action::If, condition, [vec![read], vec![]])
-        } else {
-            read
-        });
-        statements.push(self.barrier());
-        Some(statements)
-    }
-
-    /// Lanes read and overwrite each other's elements with no barrier between.
-    fn lockstep_exchange(&mut self) -> Option<Vec<Statement>> {
-        self.loop_has_met = true;
-        let array = self.array(|space, _| space == Space::Lockstep)?;
-        let mut neighbour = || {
-            let lane = thread().with(self.pick(&[Xor, Add]), self.pick(&[1, 2, 15, 16, 17])).with(And, 31);
-            self.load(array, thread().with(And, -32).binary(Add, lane).binary(Min, threads().with(Sub, 1)))
-        };
-        let (first, second) = (neighbour(), neighbour());
-        let target = self.target(Level::Thread);
-        let sum = first.wrapping(Add, self.variable(target));
-        Some(vec![self.simple(Action::Store(array), [thread(), sum]), self.accumulate(target, second)])
     }
 }

@@ -3,6 +3,9 @@
 include("${CMAKE_CURRENT_LIST_DIR}/rosehip-tree.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/rosehip-macros.cmake")
 
+set(AMDGPU_TARGETS gfx1010 CACHE STRING "Decides only the width of a warp")
+set(GPU_TARGETS "${AMDGPU_TARGETS}" CACHE STRING "Decides only the width of a warp")
+
 rosehip_import_runtime(hip::amdhip64 hip::host)
 if(NOT TARGET hip::device)
   add_library(hip::device INTERFACE IMPORTED)
@@ -10,6 +13,11 @@ if(NOT TARGET hip::device)
   set_target_properties(hip::device PROPERTIES
     INTERFACE_LINK_LIBRARIES hip::host
     INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:-xhip>")
+  foreach(_rosehip_target IN LISTS GPU_TARGETS)
+    set_property(TARGET hip::device APPEND PROPERTY
+      INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:--offload-arch=${_rosehip_target}>")
+  endforeach()
+  unset(_rosehip_target)
 endif()
 
 foreach(_rosehip_name hip HIP)
@@ -27,5 +35,3 @@ set(HIP_ROOT_DIR "${ROSEHIP_PREFIX}")
 set(HIP_PLATFORM amd)
 set(HIP_COMPILER clang)
 set(HIP_RUNTIME rocclr)
-set(AMDGPU_TARGETS gfx1010 CACHE STRING "Ignored: one image runs on every device")
-set(GPU_TARGETS "${AMDGPU_TARGETS}" CACHE STRING "Ignored: one image runs on every device")

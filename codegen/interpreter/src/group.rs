@@ -1,0 +1,109 @@
+//! A work-group: the order of its work-items, and the operations that need all of it or of a sub-group.
+
+use crate::code::Program;
+use crate::item::{Frame, Identity, State};
+use crate::{Device, Fault, Problem};
+use rosehip_codegen::ssa::{Op, lay_out};
+use rosehip_image::launch::SUB_GROUP_SIZE;
+
+/// A turn has at most two to this power steps.
+const LONGEST_TURN: u32 = 11;
+
+pub struct Shape {
+    pub groups: [u32; 3],
+    pub size: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+struct Item<'a> {
+    identity: Identity,
+    frame: Frame<'a>,
+    state: State,
+}
+
+pub struct Group<'a> {
+    /// In the order of their sub-groups and lanes, which is the reverse of their indices'.
+    items: Vec<Item<'a>>,
+    /// The places of those that can run.
+    running: Vec<usize>,
+}
+
+fn coordinates(number: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    [number % width, number / width % height, number / width / height]
+}
+
+impl<'a> Group<'a> {
+    pub fn new(program: &'a Program, shape: &Shape, number: u32, device: &mut Device<'_>) -> Self {
+        let code = &program.functions[0];
+        let count: u32 = shape.size.iter().product();
+        let shared_sizes = code.source.shared.iter().map(|slot| slot.bytes).chain([shape.dynamic_shared_bytes]);
+        let shared: Vec<_> = shared_sizes.map(|bytes| device.memory.allocate_rubbish(bytes as usize)).collect();
+        let (offsets, private_bytes) = lay_out(0, code.source.privates.iter().copied());
+        let item = |place: u32| {
+            let sub_group = place / SUB_GROUP_SIZE;
+            let private = device.memory.allocate_rubbish(private_bytes as usize);
+            let identity = Identity {
+                number: device.races.as_mut().map_or(0, |races| races.add_item(number, sub_group)),
+                index: coordinates(count - 1 - place, shape.size),
+                group: coordinates(number, shape.groups),
+                group_size: count,
+                sub_group,
+                lane: place % SUB_GROUP_SIZE,
+                privates: offsets.iter().map(|&offset| private + u64::from(offset)).collect(),
+                shared: shared.clone(),
+            };
+            Item { identity, frame: Frame::new(code, Vec::new()), state: State::Running }
+        };
+        Self { items: (0..count).map(item).collect(), running: (0..count as usize).collect() }
+    }
+
+    /// Runs one work-item for a while. Says whether the group has finished.
+    pub fn take_turn(&mut self, program: &Program, device: &mut Device<'_>) -> Result<bool, Fault> {
+        let chosen = device.random.usize(..self.running.len());
+        let place = self.running[chosen];
+        let item = &mut self.items[place];
+        let steps = 1 << device.random.u32(..=LONGEST_TURN);
+        item.state = item.frame.run(steps, &item.identity, program, device)?;
+        if item.state == State::Running {
+            return Ok(false);
+        }
+        self.running.swap_remove(chosen);
+        if item.state == State::Waiting && item.frame.instruction().op != Op::Barrier {
+            let first = place - item.identity.lane as usize;
+            self.meet(first..self.items.len().min(first + SUB_GROUP_SIZE as usize), device);
+        }
+        if !self.running.is_empty() {
+            return Ok(false);
+        }
+        let Some(waiting) = self.items.iter().position(|item| item.state == State::Waiting) else { return Ok(true) };
+        self.meet(0..self.items.len(), device);
+        if self.running.is_empty() { Err(self.items[waiting].frame.fault(Problem::Divergence)) } else { Ok(false) }
+    }
+
+    /// If these work-items all wait at one instruction, runs it and lets them go on.
+    fn meet(&mut self, places: std::ops::Range<usize>, device: &mut Device<'_>) {
+        let items = &mut self.items[places.clone()];
+        if !items.iter().all(|item| item.state == State::Waiting && item.frame.step == items[0].frame.step) {
+            return;
+        }
+        let inst = items[0].frame.instruction();
+        let operand = |item: &Item<'_>, at: usize| item.frame.registers[inst.args[at].register];
+        let result = |item: &Item<'_>| match inst.op {
+            Op::SubGroupSum => items.iter().fold(0, |sum: u64, other| sum.wrapping_add(operand(other, 0))),
+            Op::Shuffle => {
+                items.get(operand(item, 1) as usize).map_or(crate::arithmetic::RUBBISH, |other| operand(other, 0))
+            }
+            _ => 0,
+        };
+        let results: Vec<_> = items.iter().map(result).collect();
+        if let (Op::Barrier | Op::WarpBarrier, Some(races)) = (&inst.op, &mut device.races) {
+            races.barrier(items.iter().map(|item| item.identity.number), inst.op == Op::Barrier);
+        }
+        for (item, result) in items.iter_mut().zip(results) {
+            item.frame.registers[inst.result] = result & inst.ones;
+            item.frame.step += 1;
+            item.state = State::Running;
+        }
+        self.running.extend(places);
+    }
+}

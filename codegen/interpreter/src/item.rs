@@ -1,0 +1,225 @@
+//! One work-item.
+
+use crate::code::{Code, Instruction, Program, Step};
+use crate::{Device, Fault, Problem, arithmetic};
+use rosehip_codegen::ssa::*;
+
+/// Which work-item it is, and where its variables are.
+#[derive(Default)]
+pub struct Identity {
+    /// Its number for the detector of races.
+    pub number: u32,
+    pub index: [u32; 3],
+    pub group: [u32; 3],
+    pub group_size: u32,
+    pub sub_group: u32,
+    pub lane: u32,
+    pub privates: Vec<u64>,
+    /// The dynamic part comes last.
+    pub shared: Vec<u64>,
+}
+
+/// A call in progress.
+pub struct Frame<'a> {
+    code: &'a Code,
+    pub step: usize,
+    pub registers: Vec<u64>,
+    arguments: Vec<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Running,
+    /// Before an operation of its whole work-group or sub-group.
+    Waiting,
+    Returned(u64),
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(code: &'a Code, arguments: Vec<u64>) -> Self {
+        Self { code, step: 0, registers: code.registers.clone(), arguments }
+    }
+
+    /// The instruction at which it waits.
+    pub fn instruction(&self) -> &'a Instruction {
+        let Step::Instruction(inst) = &self.code.steps[self.step] else { unreachable!("it waits at an instruction") };
+        inst
+    }
+
+    pub fn fault(&self, problem: Problem) -> Fault {
+        let next = self.code.steps[self.step..].iter().find_map(|step| match step {
+            Step::Instruction(inst) => Some(self.code.source.line(inst.value)),
+            _ => None,
+        });
+        Fault { problem, place: next.unwrap_or("return".into()) }
+    }
+
+    /// Runs up to so many steps.
+    pub fn run(
+        &mut self,
+        steps: u64,
+        me: &Identity,
+        program: &Program,
+        device: &mut Device<'_>,
+    ) -> Result<State, Fault> {
+        let mut moved = Vec::new();
+        for _ in 0..steps {
+            device.steps_left = device.steps_left.checked_sub(1).ok_or_else(|| self.fault(Problem::Hang))?;
+            match &self.code.steps[self.step] {
+                Step::Return(value) => return Ok(State::Returned(value.map_or(0, |value| self.registers[value]))),
+                Step::Switch(value, edges) => {
+                    let edge = &edges[value.map_or(0, |value| self.registers[value] as usize).min(edges.len() - 1)];
+                    moved.clear();
+                    moved.extend(edge.moves.iter().map(|&(from, _)| self.registers[from]));
+                    edge.moves.iter().zip(&moved).for_each(|(&(_, to), &bits)| self.registers[to] = bits);
+                    self.step = edge.step;
+                }
+                Step::Instruction(inst) => {
+                    match (&inst.op, inst.callee) {
+                        (Op::Barrier | Op::WarpBarrier | Op::Shuffle | Op::SubGroupSum, _) => {
+                            return Ok(State::Waiting);
+                        }
+                        (_, Some(callee)) => self.call(inst, &program.functions[callee], me, program, device)?,
+                        _ => self.instruction_alone(inst, me, device).map_err(|problem| self.fault(problem))?,
+                    }
+                    self.step += 1;
+                }
+            }
+        }
+        Ok(State::Running)
+    }
+
+    fn call(
+        &mut self,
+        inst: &Instruction,
+        callee: &Code,
+        me: &Identity,
+        program: &Program,
+        device: &mut Device<'_>,
+    ) -> Result<(), Fault> {
+        let mut frame = Frame::new(callee, inst.args.iter().map(|arg| self.registers[arg.register]).collect());
+        let State::Returned(result) = frame.run(u64::MAX, me, program, device)? else {
+            return Err(frame.fault(Problem::Unsupported));
+        };
+        self.registers[inst.result] = result;
+        Ok(())
+    }
+
+    #[inline]
+    fn instruction_alone(&mut self, inst: &Instruction, me: &Identity, device: &mut Device<'_>) -> Result<(), Problem> {
+        self.registers[inst.result] = match inst.op {
+            Op::Load(access) => return self.load(inst, access, me, device),
+            Op::Store(access) => return self.store(inst, access, me, device),
+            Op::Atomic(atomic) => self.atomic(inst, atomic, me, device)?,
+            Op::Fence(..) => {
+                device.races.iter_mut().for_each(|races| races.fence(me.number));
+                0
+            }
+            Op::Prefetch(_) | Op::IsRough => 0,
+            Op::Argument(at) => self.arguments[at as usize],
+            Op::Parameter(offset) => {
+                device.memory.load(device.parameter + u64::from(offset), inst.ty.bytes() as usize, false)?
+            }
+            Op::ParameterAddress => device.parameter,
+            Op::Private(slot) => me.privates[slot as usize],
+            Op::Shared(slot) => me.shared[slot as usize],
+            Op::DynamicShared => me.shared[me.shared.len() - 1],
+            Op::ThreadIndex(axis) => me.index[usize::from(axis)].into(),
+            Op::BlockIndex(axis) => me.group[usize::from(axis)].into(),
+            Op::GroupSize => me.group_size.into(),
+            Op::SubGroup => me.sub_group.into(),
+            Op::Lane => me.lane.into(),
+            _ => return arithmetic::run(inst, &mut self.registers),
+        };
+        Ok(())
+    }
+
+    fn address(&self, inst: &Instruction, align: u32) -> Result<u64, Problem> {
+        let address = self.registers[inst.args[0].register];
+        if address & u64::from(align - 1) == 0 { Ok(address) } else { Err(Problem::Misaligned) }
+    }
+
+    fn load(
+        &mut self,
+        inst: &Instruction,
+        access: Access,
+        me: &Identity,
+        device: &mut Device<'_>,
+    ) -> Result<(), Problem> {
+        let address = self.address(inst, access.align)?;
+        let size = inst.ty.element().bytes() as usize;
+        let is_vector = inst.ty.lanes > 1;
+        for lane in 0..usize::from(inst.ty.lanes) {
+            self.registers[inst.result + lane] = device.memory.load(address + (lane * size) as u64, size, is_vector)?;
+        }
+        // A vector's idle lanes may read what others write.
+        match &mut device.races {
+            Some(races) if !is_vector && device.memory.is_writable(address) => {
+                races.access(me.number, address, size, false, !access.volatile)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn store(&self, inst: &Instruction, access: Access, me: &Identity, device: &mut Device<'_>) -> Result<(), Problem> {
+        let start = self.address(inst, access.align)?;
+        let value = inst.args[1];
+        let size = value.ty.element().bytes() as usize;
+        for lane in 0..usize::from(value.ty.lanes) {
+            let address = start + (lane * size) as u64;
+            let changes = device.memory.store(address, size, self.registers[value.register + lane])?;
+            // Threads may all store one value, as to clear a counter. But a vector must not write back its idle lanes.
+            if let Some(races) = device.races.as_mut().filter(|_| changes || value.ty.lanes > 1) {
+                races.access(me.number, address, size, true, !access.volatile)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn atomic(
+        &self,
+        inst: &Instruction,
+        atomic: Atomic,
+        me: &Identity,
+        device: &mut Device<'_>,
+    ) -> Result<u64, Problem> {
+        let ty = inst.args.get(1).map_or(inst.ty, |value| value.ty);
+        let size = ty.bytes() as usize;
+        let address = self.address(inst, ty.bytes())?;
+        let old = device.memory.load(address, size, false)?;
+        let operand = |at: usize| self.registers[inst.args[at].register];
+        let new = match atomic.update {
+            Update::Load => old,
+            Update::Store | Update::Exchange => operand(1),
+            Update::CompareExchange => {
+                if old == operand(2) {
+                    operand(1)
+                } else {
+                    old
+                }
+            }
+            Update::Add => old.wrapping_add(operand(1)),
+            Update::Sub => old.wrapping_sub(operand(1)),
+            Update::And => old & operand(1),
+            Update::Or => old | operand(1),
+            Update::Xor => old ^ operand(1),
+            Update::SMin => ty.signed(old).min(ty.signed(operand(1))) as u64,
+            Update::SMax => ty.signed(old).max(ty.signed(operand(1))) as u64,
+            Update::UMin => old.min(operand(1)),
+            Update::UMax => old.max(operand(1)),
+            _ => return Err(Problem::Unsupported),
+        };
+        if atomic.update != Update::Load {
+            device.memory.store(address, size, new)?;
+        }
+        if let Some(races) = &mut device.races {
+            // An update of 8 or 16 bits exchanges its whole word, and only the bytes that change can race.
+            let changed = (0..size).filter(|byte| (old ^ new) >> (8 * byte) & 0xff != 0);
+            changed.map(|byte| address + byte as u64).try_for_each(|at| races.access(me.number, at, 1, true, false))?;
+            if atomic.order != Order::Relaxed {
+                races.fence(me.number);
+            }
+        }
+        Ok(old)
+    }
+}

@@ -1,0 +1,133 @@
+//! Runs a kernel's variants without a driver, as the least forgiving one might.
+//!
+//! Work-groups start in any order, and only a few are resident. Work-items take turns of any length, in any order.
+//! Memory that nothing has written holds rubbish, and so does the result of an operation that SPIR-V leaves undefined.
+//! What a driver might get away with is a [`Fault`].
+
+mod arithmetic;
+mod code;
+mod group;
+mod item;
+mod memory;
+mod races;
+
+pub use memory::Memory;
+
+use fastrand::Rng;
+use group::{Group, Shape};
+use rosehip_codegen::Variant;
+use rosehip_image::launch::{Header, SCRATCH_COUNTER_BYTES};
+use rosehip_image::{Form, Warps};
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Problem {
+    #[error("an access is out of bounds")]
+    OutOfBounds,
+    #[error("an access is less aligned than it says")]
+    Misaligned,
+    #[error("an access races with another work-item's")]
+    Race,
+    #[error("a division traps")]
+    Division,
+    #[error("part of a work-group or sub-group misses an operation that needs all of it")]
+    Divergence,
+    #[error("the launch does not end")]
+    Hang,
+    #[error("the launch does not leave its counters at zero")]
+    DirtyCounters,
+    #[error("the interpreter lacks this operation")]
+    Unsupported,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}, at `{place}`")]
+pub struct Fault {
+    pub problem: Problem,
+    /// The text of an instruction.
+    pub place: String,
+}
+
+pub struct Launch<'a> {
+    /// It gives the shape. The interpreter fills in what the workers need.
+    pub header: Header,
+    pub arguments: &'a [u8],
+    pub driver: Driver,
+}
+
+/// What OpenCL leaves to the driver and the device.
+#[derive(Clone, Copy, Debug)]
+pub struct Driver {
+    /// It decides the order of work-groups and work-items.
+    pub seed: u64,
+    pub workers: u32,
+    /// The work-items of a worker of the portable form.
+    pub group_size: u32,
+    /// The work-groups that run at the same time.
+    pub resident_groups: usize,
+    /// The launch hangs if it runs more instructions than this.
+    pub patience: u64,
+    pub finds_races: bool,
+}
+
+/// What all work-items share.
+struct Device<'a> {
+    memory: &'a mut Memory,
+    races: Option<races::Detector>,
+    random: Rng,
+    steps_left: u64,
+    parameter: u64,
+}
+
+pub fn run(variant: &Variant, launch: &Launch<'_>, memory: &mut Memory) -> Result<(), Fault> {
+    let Launch { mut header, arguments, driver } = *launch;
+    let regions = memory.regions();
+    let shape = plan(variant.form, &mut header, driver);
+    if header.workers > 0 {
+        header.scratch = memory.allocate_rubbish(header.scratch_bytes() as usize);
+        memory.bytes_mut(header.scratch)[..SCRATCH_COUNTER_BYTES as usize].fill(0);
+    }
+    let parameter = memory.allocate([bytemuck::bytes_of(&header), arguments].concat());
+    let races = driver.finds_races.then(races::Detector::default);
+    let mut device =
+        Device { memory, races, random: Rng::with_seed(driver.seed), steps_left: driver.patience, parameter };
+    let outcome = run_groups(&code::Program::new(&variant.function), &shape, driver.resident_groups, &mut device);
+
+    let is_dirty = header.workers > 0
+        && memory.bytes(header.scratch)[..SCRATCH_COUNTER_BYTES as usize].iter().any(|&byte| byte != 0);
+    memory.free_from(regions);
+    outcome?;
+    if is_dirty { Err(Fault { problem: Problem::DirtyCounters, place: "return".into() }) } else { Ok(()) }
+}
+
+/// The work-groups that run a launch, as the runtime chooses them.
+fn plan(form: Form, header: &mut Header, driver: Driver) -> Shape {
+    let threads = header.threads();
+    let (worker, items) = match form {
+        Form::Native(native) => {
+            let size = if native.warps == Warps::Unseen { header.block } else { [threads, 1, 1] };
+            return Shape { groups: header.grid, size, dynamic_shared_bytes: header.dynamic_shared_bytes };
+        }
+        Form::Block(worker) => (worker, 1),
+        Form::Portable(worker) => (worker, threads.min(driver.group_size)),
+    };
+    header.share_out(&worker, driver.workers, rosehip_image::launch::RESIDENT_BLOCKS);
+    Shape { groups: [header.workers, 1, 1], size: [items, 1, 1], dynamic_shared_bytes: 0 }
+}
+
+fn run_groups(program: &code::Program, shape: &Shape, resident: usize, device: &mut Device<'_>) -> Result<(), Fault> {
+    let mut waiting: Vec<u32> = (0..shape.groups.iter().product()).collect();
+    device.random.shuffle(&mut waiting);
+    let mut running = Vec::new();
+    loop {
+        while let Some(number) = waiting.pop_if(|_| running.len() < resident) {
+            running.push(Group::new(program, shape, number, device));
+        }
+        if running.is_empty() {
+            return Ok(());
+        }
+        let chosen = device.random.usize(..running.len());
+        if running[chosen].take_turn(program, device)? {
+            running.swap_remove(chosen);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Recognises counters, and the loops that step through global memory by a multiple of the grid's width.
+
+use super::regions::{OUTERMOST, Region, Regions};
+use crate::ssa::*;
+use rosehip_image::launch::Header;
+use std::mem::offset_of;
+
+/// If `counter` is a phi that moves by a step on the way from `latch`, its value then, and the step.
+pub fn stepping(function: &Function, counter: Value, latch: BlockId) -> Option<(Value, Value)> {
+    let (_, next) = function[counter].incoming().find(|&(from, _)| from == latch)?;
+    match (&function[next].op, &function[next].args[..]) {
+        (Op::Binary(Binary::Add | Binary::Sub) | Op::Offset, &[old, step]) if old == counter => Some((next, step)),
+        (Op::Binary(Binary::Add), &[step, old]) if old == counter => Some((next, step)),
+        _ => None,
+    }
+}
+
+/// For each region, whether it is a grid-stride loop with no barrier.
+pub fn grid_stride_loops(function: &Function, regions: &Regions) -> Vec<bool> {
+    let strides_grid = |(index, region): (usize, &Region)| {
+        let steps_by_grid = |phi| {
+            stepping(function, phi, regions.latch(index)).is_some_and(|(_, step)| has_grid_factor(function, step))
+        };
+        let is_global = |value: Value| {
+            matches!(function[value].op, Op::Load(_) | Op::Store(_))
+                && matches!(function.accessed_space(&function[value]), Some(Space::Global | Space::Generic))
+        };
+        index != OUTERMOST
+            && !region.blocks.iter().any(|&block| function.has_barrier(block))
+            && function.phis(region.header()).any(steps_by_grid)
+            && function.values_in(&region.blocks).any(is_global)
+    };
+    regions.all.iter().enumerate().map(strides_grid).collect()
+}
+
+fn has_grid_factor(function: &Function, value: Value) -> bool {
+    /// A step is a product of a few sizes.
+    const DEPTH: u32 = 8;
+    fn search(function: &Function, value: Value, depth: u32) -> bool {
+        let inst = &function[value];
+        match inst.op {
+            Op::Parameter(offset) => offset as usize == offset_of!(Header, grid),
+            Op::Cast(_) | Op::Binary(Binary::Mul | Binary::Shl) if depth > 0 => {
+                inst.args.iter().any(|&arg| search(function, arg, depth - 1))
+            }
+            _ => false,
+        }
+    }
+    search(function, value, DEPTH)
+}

@@ -1,0 +1,48 @@
+//! Where in the user's source each instruction comes from. The table lies beside the instructions, so two that differ
+//! only in their lines still fold into one.
+
+use super::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Location {
+    /// An index into [`Locations::files`].
+    pub file: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Locations {
+    pub files: Vec<String>,
+    /// It ends at the last value that has a location.
+    by_value: Vec<Option<Location>>,
+}
+
+impl Locations {
+    pub fn intern(&mut self, file: &str, line: u32) -> Location {
+        let known = self.files.iter().rposition(|known| known == file);
+        let file = known.unwrap_or_else(|| {
+            self.files.push(file.into());
+            self.files.len() - 1
+        });
+        Location { file: file as u32, line }
+    }
+
+    pub fn get(&self, value: Value) -> Option<Location> {
+        self.by_value.get(value.index()).copied().flatten()
+    }
+
+    pub fn set(&mut self, value: Value, location: Option<Location>) {
+        if location.is_some() {
+            self.by_value.resize(self.by_value.len().max(value.index() + 1), None);
+            self.by_value[value.index()] = location;
+        }
+    }
+
+    /// A clause about an instruction, followed by its file and line if those are known.
+    pub fn cite(&self, clause: &str, value: Value) -> String {
+        match self.get(value) {
+            Some(Location { file, line }) => format!("{clause} ({}:{line})", self.files[file as usize]),
+            None => clause.into(),
+        }
+    }
+}

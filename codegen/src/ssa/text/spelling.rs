@@ -1,0 +1,232 @@
+//! The words for operations and types, listed once for both the printer and the parser.
+
+use crate::routines::Routine;
+use crate::routines::lanewise::{Action, Index, Lanewise};
+use crate::routines::rounded::Rounded;
+use crate::ssa::*;
+
+pub trait Spelt: Sized {
+    fn write(&self, words: &mut Vec<String>);
+
+    /// Takes its words from the front. After a failure, any number may have been taken.
+    fn read(words: &mut &[&str]) -> Option<Self>;
+
+    fn spell(&self) -> String {
+        let mut words = Vec::new();
+        self.write(&mut words);
+        words.join(".")
+    }
+
+    fn from_spelling(text: &str) -> Option<Self> {
+        let words: Vec<_> = text.split('.').collect();
+        let mut rest = &words[..];
+        Self::read(&mut rest).filter(|_| rest.is_empty())
+    }
+}
+
+/// Takes `word` if it is next.
+fn take(words: &mut &[&str], word: &str) -> bool {
+    words.first() == Some(&word) && words.split_off_first().is_some()
+}
+
+/// Spells each variant of an enum as its word and then its fields. One with no word is known by its first field's.
+macro_rules! spelling {
+    ($name:ident { $($variant:ident $(($($field:ident),*))? $({$($named:ident),*})? $word:literal,)* }
+        $(unspelt $others:pat)?) => {
+        impl Spelt for $name {
+            fn write(&self, words: &mut Vec<String>) {
+                match self {
+                    $(Self::$variant $(($($field),*))? $({$($named),*})? => {
+                        words.extend(Some(String::from($word)).filter(|word| !word.is_empty()));
+                        $($($field.write(words);)*)?
+                        $($($named.write(words);)*)?
+                    })*
+                    $($others => unreachable!("the printer writes this itself"),)?
+                }
+            }
+
+            fn read(words: &mut &[&str]) -> Option<Self> {
+                let start = *words;
+                $(
+                    let mut variant = || {
+                        ($word.is_empty() || take(words, $word)).then_some(())?;
+                        $($(let $field = Spelt::read(words)?;)*)?
+                        $($(let $named = Spelt::read(words)?;)*)?
+                        Some(Self::$variant $(($($field),*))? $({$($named),*})?)
+                    };
+                    if let Some(found) = variant() {
+                        return Some(found);
+                    }
+                    *words = start;
+                )*
+                None
+            }
+        }
+    };
+}
+
+spelling!(Op {
+    Argument(at) "argument", Copy "copy", Get(variable) "get", Set(variable) "set",
+    Binary(op) "", Negate "negate", Compare(op) "", Select "select", Cast(cast) "", Math(function) "math",
+    Offset "offset", Load(access) "load", Store(access) "store", Atomic(atomic) "atomic",
+    Fence(order, scope) "fence", Clobber "clobber", Prefetch(bytes) "prefetch",
+    Parameter(offset) "parameter", ParameterAddress "parameter_address",
+    Private(slot) "private", Shared(slot) "shared", DynamicShared "dynamic_shared",
+    IsShared "is_shared", IsPrivate "is_private", ThreadIndex(axis) "thread_index", BlockIndex(axis) "block_index",
+    Barrier "barrier", Trap "trap", Yield "yield",
+    Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier",
+    IsRough "is_rough", GroupSize "group_size", SubGroup "sub_group", SubGroupSum "sub_group_sum",
+    Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
+    Call(routine) "call", Mask(op) "mask",
+} unspelt Op::Const(_) | Op::ConstLanes(_) | Op::Phi(_));
+
+spelling!(Mask {
+    Pack "pack", Below(order) "below", Flags(part) "flags", Bits "bits", Any(lanes) "any", Every(lanes) "every",
+});
+
+spelling!(Binary {
+    Add "add", Sub "sub", Mul "mul", UDiv "udiv", SDiv "sdiv", URem "urem", SRem "srem",
+    Shl "shl", LShr "lshr", AShr "ashr", And "and", Or "or", Xor "xor",
+    FAdd "fadd", FSub "fsub", FMul "fmul", FDiv "fdiv",
+});
+
+spelling!(Compare {
+    Eq "eq", Ne "ne", ULt "ult", ULe "ule", SLt "slt", SLe "sle", FEq "feq", FNe "fne", FLt "flt", FLe "fle",
+});
+
+spelling!(Cast {
+    Trunc "trunc", ZExt "zext", SExt "sext", FloatToFloat "fconvert",
+    FloatToUnsigned "fptoui", FloatToSigned "fptosi", UnsignedToFloat "uitofp", SignedToFloat "sitofp",
+    Bits "bitcast", PtrToInt "ptrtoint", IntToPtr "inttoptr",
+});
+
+spelling!(Update {
+    Load "load", Store "store", Exchange "exchange", CompareExchange "compare_exchange",
+    Add "add", Sub "sub", And "and", Nand "nand", Or "or", Xor "xor",
+    SMin "smin", SMax "smax", UMin "umin", UMax "umax", Increment "increment", Decrement "decrement",
+    FAdd "fadd", FSub "fsub", FMin "fmin", FMax "fmax",
+});
+
+spelling!(Order {
+    Relaxed "relaxed", Acquire "acquire", Release "release", AcquireRelease "acq_rel", Sequential "seq_cst",
+});
+
+spelling!(Scope { Block "block", Device "device", System "system", });
+
+spelling!(Space { Private "private", Shared "shared", Global "global", Generic "", });
+
+spelling!(Scalar {
+    Void "void", Bool "bool", I8 "i8", I16 "i16", I32 "i32", I64 "i64", F32 "f32", F64 "f64", Ptr(space) "ptr",
+});
+
+spelling!(Routine {
+    Lanewise(lanewise) "lanewise", Atomic { atomic, address, ty } "atomic", Rounded(rounded) "rounded",
+});
+
+spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
+
+spelling!(Index { Signed32 "signed", Unsigned32 "unsigned", Wide "wide", });
+
+spelling!(Rounded { Quotient "quotient", Root "root", });
+
+macro_rules! numbers {
+    ($($ty:ty),*) => {$(
+        impl Spelt for $ty {
+            fn write(&self, words: &mut Vec<String>) {
+                words.push(self.to_string());
+            }
+
+            fn read(words: &mut &[&str]) -> Option<Self> {
+                words.split_off_first()?.parse().ok()
+            }
+        }
+    )*};
+}
+
+numbers!(u8, u32, u64);
+
+impl Spelt for Box<[u32]> {
+    fn write(&self, words: &mut Vec<String>) {
+        self.iter().for_each(|number| number.write(words));
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        (0..words.len()).map(|_| u32::read(words)).collect()
+    }
+}
+
+impl Spelt for Variable {
+    fn write(&self, words: &mut Vec<String>) {
+        self.0.write(words);
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        u32::read(words).map(Self)
+    }
+}
+
+impl Spelt for Math {
+    fn write(&self, words: &mut Vec<String>) {
+        words.push(format!("{self:?}"));
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        math_named(words.split_off_first()?)
+    }
+}
+
+/// A vector's lanes follow its element, as in `f32.x16`.
+impl Spelt for Type {
+    fn write(&self, words: &mut Vec<String>) {
+        self.scalar.write(words);
+        words.extend((self.lanes > 1).then(|| format!("x{}", self.lanes)));
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        let element = Self::of(Scalar::read(words)?);
+        let Some(lanes) = words.first().and_then(|word| word.strip_prefix('x')) else { return Some(element) };
+        words.split_off_first();
+        Some(element.times(lanes.parse().ok()?))
+    }
+}
+
+impl Spelt for Access {
+    fn write(&self, words: &mut Vec<String>) {
+        self.align.write(words);
+        words.extend(self.volatile.then(|| "volatile".into()));
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        Some(Self { align: u32::read(words)?, volatile: take(words, "volatile") })
+    }
+}
+
+impl Spelt for Atomic {
+    fn write(&self, words: &mut Vec<String>) {
+        self.update.write(words);
+        self.order.write(words);
+        self.scope.write(words);
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        Some(Self { update: Update::read(words)?, order: Order::read(words)?, scope: Scope::read(words)? })
+    }
+}
+
+impl Spelt for Lanewise {
+    fn write(&self, words: &mut Vec<String>) {
+        self.action.write(words);
+        self.ty.write(words);
+        self.index.write(words);
+        words.extend(self.is_ramp.then(|| "ramp".into()));
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        Some(Self {
+            action: Action::read(words)?,
+            ty: Type::read(words)?,
+            index: Index::read(words)?,
+            is_ramp: take(words, "ramp"),
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! The types of each operation's operands and result.
+
+use crate::routines::atomic;
+use crate::ssa::*;
+
+/// Whether it is a constant that fits its type. The only constant pointer is null.
+pub fn is_constant(inst: &Inst) -> bool {
+    let most = if inst.ty.space().is_some() { 0 } else { inst.ty.ones() };
+    match &inst.op {
+        Op::Const(bits) => *bits <= most && is_value(inst.ty),
+        Op::ConstLanes(lanes) => lanes.len() == usize::from(inst.ty.lanes) && lanes.iter().all(|&bits| bits <= most),
+        _ => false,
+    }
+}
+
+fn is_value(ty: Type) -> bool {
+    let is_vector = matches!(ty.lanes, 2 | 4 | 8 | 16) && ty.space().is_none();
+    ty.scalar != Scalar::Void && (ty.lanes == 1 || is_vector)
+}
+
+/// Whether an operand may stand where the type is `to`. Any pointer may stand for a generic one, and null for any.
+fn flows(function: &Function, operand: Value, to: Type) -> bool {
+    let from = function[operand].ty;
+    let are_pointers = from.space().is_some() && to.space().is_some();
+    from == to || are_pointers && (to == Type::PTR || function.constant(operand).is_some())
+}
+
+fn is_address(ty: Type) -> bool {
+    ty == Type::I64 || ty.space().is_some()
+}
+
+pub fn are_right(function: &Function, inst: &Inst) -> bool {
+    let ty = inst.ty;
+    let args: Vec<_> = inst.args.iter().map(|&arg| function[arg].ty).collect();
+    let all_flow = |operands: &[Value]| operands.iter().all(|&operand| flows(function, operand, ty));
+    let flags = Type::BOOL.times(ty.lanes);
+    if !args.iter().copied().all(is_value) || ty != Type::VOID && !is_value(ty) {
+        return false;
+    }
+    match (&inst.op, &args[..]) {
+        (Op::Phi(sources), [_, ..]) => sources.len() == args.len() && all_flow(&inst.args),
+        (Op::Copy, &[from]) => from == ty,
+        (Op::Binary(op), &[left, right]) => left == ty && right == ty && takes(*op, ty),
+        (Op::Negate, &[from]) => from == ty && ty.is_float(),
+        (Op::Compare(op), &[left, right]) => {
+            let is_comparable = if op.is_for_floats() { left.is_float() } else { left.is_integer() };
+            is_comparable && left == right && left.lanes == ty.lanes && ty == flags
+        }
+        (Op::Select, &[condition, _, _]) => condition == flags && all_flow(&inst.args[1..]),
+        (Op::Cast(cast), &[from]) => casts(*cast, from, ty),
+        (Op::Math(_), [_, ..]) => args.iter().chain([&ty]).all(|arg| arg.is_integer() || arg.is_float()),
+        (Op::Offset, &[_, Type::I64]) => ty.space().is_some() && all_flow(&inst.args[..1]),
+
+        (Op::Load(access), &[address]) => is_address(address) && is_stored(*access, ty),
+        (Op::Store(access), &[address, value]) => {
+            is_address(address) && is_stored(*access, value) && value.space().is_none() && ty == Type::VOID
+        }
+        (Op::Atomic(Atomic { update, .. }), &[address, ref operands @ ..]) => {
+            let word = function.accessed_type(inst);
+            let suits = if update.is_for_floats() { word.is_float() } else { word.is_integer() };
+            let has_operands = operands == vec![word; update.operands()];
+            is_address(address) && suits && word.lanes == 1 && has_operands && ty == atomic::result(*update, word)
+        }
+        (Op::Prefetch(_), [Type::I64]) | (Op::Yield, [Type::BOOL]) => ty == Type::VOID,
+        (Op::Fence(..) | Op::Clobber | Op::Barrier | Op::WarpBarrier | Op::Trap, []) => ty == Type::VOID,
+
+        (Op::Argument(_) | Op::Get(_), []) => ty != Type::VOID,
+        (Op::Set(_), [_]) => ty == Type::VOID,
+        (Op::Parameter(offset), []) => ty.bits() >= 8 && ty.lanes == 1 && offset.is_multiple_of(ty.bytes()),
+        (Op::Private(slot), []) => ty.space().is_some() && (*slot as usize) < function.privates.len(),
+        (Op::Shared(slot), []) => ty.space().is_some() && (*slot as usize) < function.shared.len(),
+        (Op::ParameterAddress | Op::DynamicShared, []) => ty.space().is_some(),
+        (Op::IsShared | Op::IsPrivate, [pointer]) => pointer.space().is_some() && ty == Type::BOOL,
+        (Op::ThreadIndex(0..3) | Op::BlockIndex(0..3) | Op::Lane | Op::GroupSize | Op::SubGroup, []) => ty == Type::I32,
+        (Op::Ballot, [Type::BOOL]) => ty == Type::I64,
+        (Op::Shuffle, [Type::I32, Type::I32]) | (Op::SubGroupSum, [Type::I32]) => ty == Type::I32,
+        (Op::IsRough, []) => ty == Type::BOOL,
+
+        (Op::Splat, &[element]) => element == ty.element() && ty.lanes > 1,
+        (Op::Gather, _) => args == vec![ty.element(); ty.lanes.into()] && ty.lanes > 1,
+        (Op::Extract, &[vector, Type::I32]) => {
+            let is_inside = function.constant(inst.args[1]).is_none_or(|lane| lane < vector.lanes.into());
+            vector.lanes > 1 && vector.element() == ty && is_inside
+        }
+        (Op::Permute(picks), &[first, second]) => {
+            let are_inside = picks.iter().all(|&pick| pick < 2 * u32::from(first.lanes));
+            first == second && first.scalar == ty.scalar && picks.len() == usize::from(ty.lanes) && are_inside
+        }
+        (Op::Call(routine), _) => args == routine.parameters() && ty == routine.result(),
+        (Op::Mask(op), _) => masks(*op, &args, ty),
+        _ => false,
+    }
+}
+
+fn takes(op: Binary, ty: Type) -> bool {
+    match op {
+        _ if op.is_for_floats() => ty.is_float(),
+        Binary::And | Binary::Or | Binary::Xor => ty.is_integer() || ty.is_bool(),
+        _ => ty.is_integer(),
+    }
+}
+
+fn is_stored(access: Access, ty: Type) -> bool {
+    ty.bits() >= 8 && access.align.is_power_of_two()
+}
+
+fn casts(cast: Cast, from: Type, to: Type) -> bool {
+    let is_number = |ty: Type| ty.is_integer() || ty.is_float();
+    let changes_element = match cast {
+        Cast::Bits => return is_number(from) && is_number(to) && from != to && from.bytes() == to.bytes(),
+        Cast::Trunc => from.is_integer() && to.is_integer() && from.bits() > to.bits(),
+        Cast::ZExt | Cast::SExt => (from.is_integer() || from.is_bool()) && to.is_integer() && from.bits() < to.bits(),
+        Cast::FloatToFloat => from.is_float() && to.is_float() && from != to,
+        Cast::FloatToUnsigned | Cast::FloatToSigned => from.is_float() && to.is_integer(),
+        Cast::UnsignedToFloat | Cast::SignedToFloat => from.is_integer() && to.is_float(),
+        Cast::PtrToInt => from.space().is_some() && to == Type::I64,
+        Cast::IntToPtr => from == Type::I64 && to.space().is_some(),
+    };
+    changes_element && from.lanes == to.lanes
+}
+
+fn masks(op: Mask, args: &[Type], ty: Type) -> bool {
+    let are_flags = |ty: &Type| ty.is_bool() && ty.lanes > 1;
+    match (op, args) {
+        (Mask::Pack, [_, ..]) => args.iter().all(are_flags) && ty == Type::I64,
+        (Mask::Below(_), &[base, bound]) => base == bound && base.is_integer() && ty == Type::I64,
+        (Mask::Flags(_), [Type::I64]) => are_flags(&ty),
+        (Mask::Bits, [Type::I64]) => ty == Type::I64,
+        (Mask::Any(_) | Mask::Every(_), [Type::I64]) => ty == Type::BOOL,
+        _ => false,
+    }
+}

@@ -1,0 +1,127 @@
+//! Runs the functions in `files/*.ssa`. Lines of `---` part a file's cases, and a case's comments say what must hold.
+//!
+//! | Comment | Meaning |
+//! |---|---|
+//! | `; after: PASS` | What follows is about the function after that pass, or about `demands` or `variants` |
+//! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
+//! | `; not: TEXT` | It holds the text nowhere |
+//! | `; run: BLOCKS WIDTH HEIGHT` | Runs each variant that suits the launch in the interpreter, one work-group at a time |
+//! | `; run-on-cpu: …` | The same, for the block form alone |
+//! | `; word: INDEX VALUE` | Each of those runs left this in the buffer |
+//! | `; invalid: STAGE TEXT` | The verifier refuses the function so. It is not lowered |
+//!
+//! `parameter.buffer` is the address of zeroed words, and `parameter.number` is 5. The result of every pass is verified,
+//! and must read back from its text.
+
+use anyhow::{Context, Result, bail, ensure};
+use libtest_mimic::{Arguments, Trial};
+use rosehip_codegen::ssa::Function;
+use rosehip_codegen::{Kernel, Lowered, Observer, Stage, Verifying, lower, verify};
+use rosehip_image::FormKind;
+use rosehip_image::launch::Header;
+use rosehip_interpreter::{Driver, Launch, Memory};
+use std::collections::HashMap;
+use std::process::ExitCode;
+
+const ARGUMENTS: usize = size_of::<Header>();
+
+/// The text after each pass, the first time that it ran.
+#[derive(Default)]
+struct Texts(HashMap<String, String>);
+
+impl Observer for Texts {
+    fn function(&mut self, pass: &str, stage: Stage, function: &Function) {
+        Verifying.function(pass, stage, function);
+        let text = function.to_string();
+        assert_eq!(text.parse::<Function>().unwrap().to_string(), text, "after {pass}");
+        self.0.entry(pass.into()).or_insert(text);
+    }
+
+    fn demands(&mut self, text: &dyn Fn() -> String) {
+        self.0.insert("demands".into(), text());
+    }
+}
+
+fn main() -> Result<ExitCode> {
+    let mut trials = Vec::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files"))? {
+        let path = entry?.path();
+        for (number, case) in (1..).zip(std::fs::read_to_string(&path)?.split("\n---\n").map(String::from)) {
+            let name = format!("{}::{number}", path.file_stem().unwrap_or_default().display());
+            trials.push(Trial::test(name, move || Ok(check(&case).map_err(|error| format!("{error:#}"))?)));
+        }
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+fn numbers<const COUNT: usize>(text: &str) -> Result<[u32; COUNT]> {
+    let numbers: Vec<_> = text.split(' ').map(str::parse).collect::<Result<_, _>>()?;
+    numbers.try_into().ok().context("the count of numbers is wrong")
+}
+
+fn check(case: &str) -> Result<()> {
+    let text = case.replace("parameter.buffer", &format!("parameter.{ARGUMENTS}"));
+    let function: Function = text.replace("parameter.number", &format!("parameter.{}", ARGUMENTS + 8)).parse()?;
+    let is_directive = |(word, _): &(&str, &str)| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    let directives: Vec<_> =
+        case.lines().filter_map(|line| line.strip_prefix("; ")?.split_once(": ")).filter(is_directive).collect();
+    ensure!(!directives.is_empty(), "the case checks nothing");
+    if let [("invalid", value)] = directives[..] {
+        return check_refusal(&function, value);
+    }
+
+    let mut texts = Texts::default();
+    let lowered = lower(Kernel { function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 }, &mut texts);
+    let variants = lowered.variants.iter().map(|variant| format!("{:?} {:?}\n", variant.shapes, variant.form));
+    texts.0.insert("variants".into(), variants.chain(lowered.not_native.clone()).collect());
+    let mut subject = "";
+    let mut rest = "";
+    let mut buffers = Vec::new();
+    for (word, value) in directives {
+        match word {
+            "after" => {
+                subject = texts.0.get(value).with_context(|| format!("no pass {value} ran"))?;
+                rest = subject;
+            }
+            "check" => {
+                rest = rest.split_once(value).with_context(|| format!("`{value}` is missing from\n{subject}"))?.1
+            }
+            "not" => ensure!(!subject.is_empty() && !subject.contains(value), "`{value}` is in\n{subject}"),
+            "run" | "run-on-cpu" => buffers = run(&lowered, numbers(value)?, word == "run")?,
+            "word" => {
+                let [index, wanted] = numbers(value)?;
+                let found: Vec<_> = buffers.iter().map(|buffer| buffer[index as usize]).collect();
+                ensure!(!found.is_empty() && found.iter().all(|&word| word == wanted), "word {index} is {found:?}");
+            }
+            _ => bail!("there is no directive {word}"),
+        }
+    }
+    Ok(())
+}
+
+fn check_refusal(function: &Function, directive: &str) -> Result<()> {
+    let (name, problem) = directive.split_once(' ').context("`invalid` takes a stage and a text")?;
+    let stages = [Stage::Imported, Stage::Thread, Stage::Gang, Stage::Machine];
+    let stage = stages.into_iter().find(|stage| format!("{stage:?}") == name).context("there is no such stage")?;
+    let violation = verify(function, stage).err().context("the function is valid")?;
+    ensure!(violation.to_string().contains(problem), "{violation}");
+    Ok(())
+}
+
+/// Gives the buffer after each variant's run.
+fn run(lowered: &Lowered, [blocks, width, height]: [u32; 3], in_every_form: bool) -> Result<Vec<Vec<u32>>> {
+    let header = Header { grid: [blocks, 1, 1], block: [width, height, 1], ..Header::default() };
+    let driver =
+        Driver { seed: 1, workers: 2, group_size: 20, resident_groups: 1, patience: 1 << 30, finds_races: true };
+    let suiting = lowered.variants.iter().filter(|variant| variant.suits(header.block));
+    let mut buffers = Vec::new();
+    for variant in suiting.filter(|variant| in_every_form || variant.form.kind() == FormKind::Block) {
+        let mut memory = Memory::default();
+        let buffer = memory.allocate(vec![0; 4096]);
+        let arguments = &[buffer, 5].map(u64::to_le_bytes).concat();
+        rosehip_interpreter::run(variant, &Launch { header, arguments, driver }, &mut memory)
+            .with_context(|| format!("{:?}", variant.form))?;
+        buffers.push(memory.bytes(buffer).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect());
+    }
+    Ok(buffers)
+}

@@ -1,0 +1,81 @@
+//! How many of a kernel's blocks a device holds at once.
+
+use super::Function;
+use crate::device::Device;
+use crate::{Result, ensure};
+use rosehip_abi::*;
+use rosehip_backend::{DeviceKind, Properties};
+use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS, RESIDENT_BLOCKS};
+use rosehip_image::{Form, Kernel, Variant};
+
+/// The figures of AMD's GPUs, since no driver reports a GPU's own.
+const GPU_BLOCKS_PER_UNIT: u32 = 32;
+const GPU_THREADS_PER_UNIT: u32 = 2048;
+
+/// A CPU's resident blocks take up no more than one part in this many of its memory.
+const RESIDENT_SHARE: u64 = 8;
+/// Small blocks may be resident beyond the promised number, within this much memory.
+const UNPROMISED_BYTES: u64 = 32 << 20;
+/// The portable form's workers take up no more than one part in this many of the device's memory, unless one must.
+const PORTABLE_SHARE: u64 = 128;
+
+pub(crate) fn most_blocks_per_unit(device: &Properties) -> u32 {
+    if device.kind == DeviceKind::Cpu { RESIDENT_BLOCKS.div_ceil(device.compute_units) } else { GPU_BLOCKS_PER_UNIT }
+}
+
+pub(crate) fn most_threads_per_unit(device: &Properties) -> u32 {
+    if device.kind == DeviceKind::Cpu { most_blocks_per_unit(device) * MAX_THREADS } else { GPU_THREADS_PER_UNIT }
+}
+
+/// For a block that the kernel allows.
+pub(super) fn blocks_per_unit(device: &Properties, kernel: &Kernel<'_>, threads: u32, dynamic_shared: u32) -> u32 {
+    let most = most_blocks_per_unit(device);
+    if device.kind == DeviceKind::Cpu {
+        let slot_bytes = |variant: &Variant<'_>| match variant.form {
+            Form::Block(form) if form.waits_for_blocks => form.slot_bytes(threads, dynamic_shared),
+            _ => 1,
+        };
+        let largest = kernel.variants.iter().map(slot_bytes).max().unwrap_or(1);
+        let bytes_per_unit = device.memory_bytes as u64 / RESIDENT_SHARE / u64::from(device.compute_units);
+        (bytes_per_unit / largest).clamp(1, most.into()) as u32
+    } else if kernel.not_native.is_some() {
+        1
+    } else {
+        let shared = (kernel.shared_bytes + dynamic_shared).max(1) as usize;
+        (GPU_THREADS_PER_UNIT / threads).min((device.local_bytes / shared).clamp(1, most as usize) as u32)
+    }
+}
+
+/// The blocks that the block form makes room for. Some programs size a grid by the device's threads, and not by its
+/// occupancy, so there is room for that many where it costs little.
+pub(super) fn resident_in_block_form(device: &Properties, promised: u32, threads: u32, slot_bytes: u64) -> u32 {
+    let by_threads = most_threads_per_unit(device) / threads * device.compute_units;
+    promised.max((UNPROMISED_BYTES / slot_bytes).min(by_threads.into()) as u32)
+}
+
+/// Enough work-groups to fill the device, if their scratch memory is a small share of its own.
+pub(super) fn portable_workers(device: &Properties, group_size: u32, slot_bytes: u64) -> u32 {
+    let resident = device.compute_units * (GPU_THREADS_PER_UNIT / group_size).clamp(1, GPU_BLOCKS_PER_UNIT);
+    (device.memory_bytes as u64 / PORTABLE_SHARE / slot_bytes).clamp(1, resident.into()) as u32
+}
+
+impl Function {
+    /// How many blocks a compute unit holds at a time.
+    pub fn resident_blocks(&self, device: &Device, threads: c_int, dynamic_shared: usize) -> Result<c_int> {
+        ensure!(threads > 0, "the block has no threads");
+        let kernel = self.kernel()?;
+        let shared = dynamic_shared.saturating_add(kernel.shared_bytes as usize);
+        if threads as u32 > kernel.max_threads.min(MAX_THREADS) || shared > MAX_SHARED_BYTES as usize {
+            return Ok(0);
+        }
+        Ok(blocks_per_unit(device.properties(), kernel, threads as u32, dynamic_shared as u32) as c_int)
+    }
+
+    /// The grid and block sizes that fill the device.
+    pub fn best_shape(&self, device: &Device, dynamic_shared: usize, limit: c_int) -> Result<(c_int, c_int)> {
+        let largest = self.attributes()?.maxThreadsPerBlock;
+        let threads = if limit > 0 { largest.min(limit) } else { largest };
+        let blocks = self.resident_blocks(device, threads, dynamic_shared)?;
+        Ok((blocks * device.properties().compute_units as c_int, threads))
+    }
+}

@@ -1,0 +1,134 @@
+//! Checks kernels on drivers, in batches.
+
+use crate::failure::Failure;
+use crate::program::{Program, Setting, Tools, Verdict};
+use crate::syntax::Kernel;
+use crate::{Options, generate, report};
+use anyhow::{Context, Result, bail};
+use rosehip_tests::devices::Device;
+use std::path::Path;
+
+/// Returns whether every seed passed.
+pub fn run(options: &Options) -> Result<bool> {
+    let mut campaign = Campaign::new(options)?;
+    for batch in options.seeds.clone().collect::<Vec<_>>().chunks(options.batch.into()) {
+        campaign.check(&batch.iter().map(|&seed| generate::generate(seed, options.lanes)).collect::<Vec<_>>())?;
+        println!("up to seed {}: {} failed", batch[batch.len() - 1], campaign.failed_seeds.len());
+    }
+    Ok(campaign.summarise())
+}
+
+#[derive(Clone, Default)]
+struct Tally {
+    right: usize,
+    refused: usize,
+}
+
+struct Campaign<'a> {
+    options: &'a Options,
+    tools: Tools,
+    settings: Vec<Setting>,
+    /// For each setting.
+    tallies: Vec<Tally>,
+    failed_seeds: Vec<u64>,
+}
+
+impl<'a> Campaign<'a> {
+    fn new(options: &'a Options) -> Result<Self> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let hipcc = options.prefix.clone().unwrap_or_else(|| root.join("build")).join("bin/hipcc");
+        let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
+        let tools = Tools { root, hipcc, flags: options.flags.clone() };
+        let mut settings = vec![];
+        for device in &options.devices {
+            let chosen: Vec<_> = options.forms.iter().map(String::as_str).collect();
+            let forms = match Device::named(device) {
+                _ if !chosen.is_empty() => &chosen,
+                Some(known) => known.forms,
+                None => bail!("give --forms for {device}, which is not one of the test devices"),
+            };
+            settings.extend(forms.iter().map(|&form| Setting { device: device.clone(), form: form.into() }));
+        }
+        Ok(Campaign { tallies: vec![Tally::default(); settings.len()], options, tools, settings, failed_seeds: vec![] })
+    }
+
+    fn check(&mut self, kernels: &[Kernel]) -> Result<()> {
+        let program = match Program::build(&self.tools, kernels)? {
+            Ok(program) => program,
+            Err(failure) if kernels.len() == 1 => return self.report(&kernels[0], None, failure),
+            Err(_) => return kernels.chunks(kernels.len().div_ceil(4)).try_for_each(|part| self.check(part)),
+        };
+        let mut verdicts = vec![];
+        for settings in self.settings.chunks(std::thread::available_parallelism()?.get()) {
+            std::thread::scope(|scope| {
+                let runs: Vec<_> = settings.iter().map(|setting| scope.spawn(|| program.run(setting))).collect();
+                verdicts.extend(runs.into_iter().map(|run| run.join().expect("the evaluator does not panic")));
+            });
+        }
+        for (setting, verdicts) in verdicts.into_iter().enumerate() {
+            for (kernel, verdict) in kernels.iter().zip(verdicts?) {
+                match verdict {
+                    Verdict::Right => self.tallies[setting].right += 1,
+                    Verdict::Refused => self.tallies[setting].refused += 1,
+                    Verdict::Failed(failure) => self.report(kernel, Some(&self.settings[setting].clone()), failure)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints a failure, with a shrunk kernel the first time that its seed fails.
+    fn report(&mut self, kernel: &Kernel, setting: Option<&Setting>, failure: Failure) -> Result<()> {
+        let place = setting.map(|s| format!(" in the {} form on {}", s.form, s.device)).unwrap_or_default();
+        println!("FAILED seed {}{place}: {:?}\n{}", kernel.seed, failure.symptom, failure.detail.trim_end());
+        if self.failed_seeds.contains(&kernel.seed) {
+            return Ok(());
+        }
+        self.failed_seeds.push(kernel.seed);
+
+        report::shrink_and_keep(self.options, kernel, failure, |candidates, failure| {
+            self.first_failing(candidates, setting, failure)
+        })
+    }
+
+    /// Finds a candidate with the symptom of `failure`, which it brings up to date.
+    fn first_failing(&self, kernels: &[Kernel], at: Option<&Setting>, failure: &mut Failure) -> Result<Option<usize>> {
+        let failures = match (Program::build(&self.tools, kernels)?, at) {
+            (Ok(program), Some(setting)) => program.run(setting)?,
+            (Ok(_), None) => vec![],
+            (Err(failure), _) if kernels.len() == 1 => vec![Verdict::Failed(failure)],
+            (Err(_), _) => {
+                for (index, kernel) in kernels.chunks(1).enumerate() {
+                    if self.first_failing(kernel, at, failure)?.is_some() {
+                        return Ok(Some(index));
+                    }
+                }
+                vec![]
+            }
+        };
+        Ok(failures.into_iter().enumerate().find_map(|(index, verdict)| match verdict {
+            Verdict::Failed(found) if found.symptom == failure.symptom => {
+                *failure = found;
+                Some(index)
+            }
+            _ => None,
+        }))
+    }
+
+    /// Prints the totals, and returns whether the campaign passed.
+    fn summarise(&self) -> bool {
+        let mut passed = self.failed_seeds.is_empty();
+        for (Setting { device, form }, Tally { right, refused }) in self.settings.iter().zip(&self.tallies) {
+            println!("{form} form on {device}: {right} right, {refused} refused");
+            // One kernel in three is written to suit every form, so a form cannot pass by refusing.
+            if right + refused >= 10 && *right < (right + refused) / 5 {
+                println!("FAILED: the {form} form refuses too many kernels");
+                passed = false;
+            }
+        }
+        if !self.failed_seeds.is_empty() {
+            println!("FAILED seeds: {:?}", self.failed_seeds);
+        }
+        passed
+    }
+}

@@ -1,0 +1,130 @@
+//! Lowers a kernel under the verifier, and runs each launch in the variants that suit it, in the interpreter.
+
+use crate::evaluate::{Evaluation, INITIAL, evaluate};
+use crate::failure::{Failure, Symptom, compare};
+use crate::generate::generate;
+use crate::syntax::*;
+use crate::{Options, lower, report};
+use anyhow::Result;
+use fastrand::Rng;
+use rosehip_codegen::{Variant, Verifying};
+use rosehip_image::launch::Header;
+use rosehip_image::{Form, FormKind};
+use rosehip_interpreter::{Driver, Memory};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+
+/// Some seconds' worth of instructions.
+const PATIENCE: u64 = 400_000_000;
+
+/// Checks the seeds on every core, and returns whether all passed.
+pub fn run_all(options: &Options) -> Result<bool> {
+    let seeds = Mutex::new(options.seeds.clone());
+    let (sender, outcomes) = mpsc::channel();
+    let mut runs = BTreeMap::<_, usize>::new();
+    let mut failed_seeds = vec![];
+    thread::scope(|scope| -> Result<()> {
+        for sender in vec![sender; thread::available_parallelism()?.get()] {
+            let next = || seeds.lock().ok()?.next();
+            scope.spawn(move || {
+                let kernels = std::iter::from_fn(next).map(|seed| generate(seed, options.lanes));
+                kernels.map(|kernel| (check(&kernel), kernel)).try_for_each(|outcome| sender.send(outcome).ok())
+            });
+        }
+        for (outcome, kernel) in outcomes {
+            match outcome {
+                Ok(forms) => forms.iter().for_each(|form| *runs.entry(form.name()).or_default() += 1),
+                Err(failure) => {
+                    println!("FAILED seed {}: {:?}\n{}", kernel.seed, failure.symptom, failure.detail);
+                    failed_seeds.push(kernel.seed);
+                    report::shrink_and_keep(options, &kernel, failure, |candidates, failure| {
+                        Ok(first_failing(candidates, failure))
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    })?;
+    println!("launches that were right, by form: {runs:?}\nseeds that failed: {failed_seeds:?}");
+    Ok(failed_seeds.is_empty())
+}
+
+fn first_failing(kernels: &[Kernel], failure: &mut Failure) -> Option<usize> {
+    let fails_alike = |kernel| check(kernel).err().filter(|found| found.symptom == failure.symptom);
+    let (index, found) = kernels.iter().enumerate().find_map(|(index, kernel)| Some((index, fails_alike(kernel)?)))?;
+    *failure = found;
+    Some(index)
+}
+
+/// Gives the form of each variant that was run.
+fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
+    let lowered = std::panic::catch_unwind(|| rosehip_codegen::lower(lower::kernel(kernel), &mut Verifying));
+    let broken = |_| Failure { symptom: Symptom::DoesNotCompile, launch: None, detail: "lowering panicked".into() };
+    let variants = lowered.map_err(broken)?.variants;
+    let mut random = Rng::with_seed(kernel.seed);
+    let mut forms = vec![];
+    for (index, launch) in kernel.launches.iter().enumerate() {
+        let expected = evaluate(kernel, launch).expect("only defined kernels are checked");
+        let suits = |variant: &&Variant| variant.suits(launch.block);
+        let (portable, others): (Vec<_>, Vec<_>) =
+            variants.iter().filter(suits).partition(|variant| variant.form.kind() == FormKind::Portable);
+        // The portable form takes the longest, and its variants differ little.
+        for variant in others.into_iter().chain(random.choice(portable)) {
+            let driver = driver(kernel, launch, variant, &expected, &mut random);
+            run(kernel, launch, variant, driver, &expected).map_err(|(symptom, detail)| Failure {
+                symptom,
+                launch: Some(index),
+                detail: format!("{detail}\nin {:?} for {:?}, under {driver:?}", variant.form, variant.shapes),
+            })?;
+            forms.push(variant.form.kind());
+        }
+    }
+    Ok(forms)
+}
+
+fn driver(kernel: &Kernel, launch: &Launch, variant: &Variant, expected: &Evaluation, random: &mut Rng) -> Driver {
+    let (workers, resident_groups) = match (variant.form, expected.needs_resident_blocks) {
+        // The portable form has only the driver's word for it.
+        (Form::Portable(_), true) => (launch.blocks() as u32, usize::MAX),
+        // A worker takes a long time to conclude that the others are not running. A file test waits for that.
+        (_, true) => (random.u32(1..4), usize::MAX),
+        (_, false) => (random.u32(1..4), random.usize(1..4)),
+    };
+    Driver {
+        seed: random.u64(..),
+        workers,
+        group_size: random.u32(1..48),
+        resident_groups,
+        patience: PATIENCE,
+        finds_races: !kernel.races_on_purpose() && (workers > 1 || variant.form.kind() != FormKind::Block),
+    }
+}
+
+fn run(
+    kernel: &Kernel,
+    launch: &Launch,
+    variant: &Variant,
+    driver: Driver,
+    expected: &Evaluation,
+) -> Result<(), (Symptom, String)> {
+    let mut memory = Memory::default();
+    let input = memory.allocate(&INITIAL[..]);
+    let outputs = [(); OUTPUTS].map(|()| memory.allocate(INITIAL[..OUTPUT_BYTES].to_vec()));
+    let verdict = memory.allocate(vec![0; 4]);
+    let pointers =
+        [input + INPUT_ORIGIN as u64; INPUTS].into_iter().chain(outputs.map(|start| start + OUTPUT_ORIGIN as u64));
+    let words = pointers.chain(launch.arguments.map(i64::cast_unsigned));
+    let arguments: Vec<_> = words.flat_map(u64::to_le_bytes).collect();
+    let dynamic_shared_bytes = kernel.dynamic_shared_bytes() as u32;
+    let header = Header { grid: launch.grid, block: launch.block, dynamic_shared_bytes, verdict, ..Header::default() };
+    let outcome = rosehip_interpreter::run(
+        variant,
+        &rosehip_interpreter::Launch { header, arguments: &arguments, driver },
+        &mut memory,
+    );
+    outcome.map_err(|fault| (Symptom::CrashesOrHangs, fault.to_string()))?;
+    let has_trapped = memory.bytes(verdict)[0] != 0;
+    let difference = compare(kernel, has_trapped, outputs.map(|start| memory.bytes(start)), expected);
+    difference.map_or(Ok(()), |detail| Err((Symptom::WrongResult, detail)))
+}
