@@ -71,7 +71,8 @@ impl Suite<'_> {
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(self.root.join("benches"));
+        // Cargo sets this, and programs would load its runtime in place of the tree's.
+        command.current_dir(self.root.join("benches")).env_remove("LD_LIBRARY_PATH");
         command
     }
 

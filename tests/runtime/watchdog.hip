@@ -1,5 +1,8 @@
-// A launch that only waits is named on stderr, and runs on. One that works for as long, in a loop that may wait, is
-// not. DEVICE: pocl
+// A launch that only waits is named on stderr, and runs on. One that works as long in such a loop is not named.
+// BUILD: opencl
+// DEVICE: pocl
+// BUILD: level-zero
+// DEVICE: level0
 #include "parts/shell.h"
 #include <thread>
 

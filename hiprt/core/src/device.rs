@@ -94,7 +94,7 @@ impl Device {
 
     /// Whether kernels and the host can use pinned memory at the same time.
     pub(crate) fn host_sees_running_kernels(&self) -> bool {
-        self.properties().host_atomics && !self.properties().lends_memory
+        self.properties().host_memory && !self.properties().lends_memory
     }
 
     pub fn is_open(&self) -> bool {

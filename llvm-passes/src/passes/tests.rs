@@ -109,6 +109,27 @@ fn an_indirect_call_chooses_among_the_functions_that_fit() {
 }
 
 #[test]
+fn a_virtual_call_reaches_only_its_slot() {
+    let text = r#"
+        @vtable = constant { [4 x ptr] } { [4 x ptr] [ptr null, ptr null, ptr @first, ptr @second] }, !type !0
+        declare void @first()
+        declare void @second()
+        define void @f(ptr addrspace(1) %object) {
+            %vtable = load ptr addrspace(1), ptr addrspace(1) %object
+            %slot = getelementptr ptr, ptr addrspace(1) %vtable, i64 1
+            %target = load ptr addrspace(1), ptr addrspace(1) %slot
+            call addrspace(1) void %target()
+            ret void
+        }
+        !0 = !{i64 16, !"Class"}"#;
+    let pass = |program: &mut Program<'_>| {
+        virtual_calls::run(program).map(|()| drop(indirect_calls::replace(&program.module)))
+    };
+    let result = after(text, pass);
+    assert!(result.contains("call void @second()") && !result.contains("call void @first()"), "{result}");
+}
+
+#[test]
 fn printf_copies_only_text_and_needs_no_double_for_a_float() {
     let text = r#"
         @format = constant [9 x i8] c"%s %p %f\00"
@@ -241,7 +262,7 @@ fn optimising_keeps_a_counter_narrow_and_a_loop_whole() {
 }
 
 #[test]
-fn the_canonical_form_has_no_switch_and_one_way_into_each_loop() {
+fn the_canonical_form_has_no_switch() {
     let text = "
         declare i1 @again()
         define void @f(i32 %n) {

@@ -40,7 +40,8 @@ pub struct Report {
 impl Reports {
     pub fn new(device: &'static Device) -> Result<Self> {
         let capacity = device.settings.lock().report_bytes;
-        let kind = if device.host_sees_running_kernels() { MemoryKind::Host } else { MemoryKind::Device };
+        let stays_on_host = device.host_sees_running_kernels() && device.properties().host_atomics;
+        let kind = if stays_on_host { MemoryKind::Host } else { MemoryKind::Device };
         let memory = Block::uncounted(device, kind, RECORDS + capacity)?;
         memory.write(0, &vec![0; HEADER])?;
         let mut reports = Self { memory, capacity: capacity as u32, writers: VecDeque::new(), first: 0, collected: 0 };
