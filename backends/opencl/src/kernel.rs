@@ -5,11 +5,14 @@ use crate::adapter::Adapter;
 use crate::device::Shared;
 use crate::objects::{Event, Owned};
 use cl3::error_codes::ClError;
-use cl3::kernel::{CL_KERNEL_WORK_GROUP_SIZE, create_kernel, get_kernel_work_group_info, release_kernel};
+use cl3::ext::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
+use cl3::kernel::{
+    CL_KERNEL_WORK_GROUP_SIZE, create_kernel, get_kernel_sub_group_info, get_kernel_work_group_info, release_kernel,
+};
 use cl3::program::{
     CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, build_program, get_program_build_info, get_program_info,
 };
-use opencl3::types::cl_command_queue;
+use opencl3::types::{cl_command_queue, cl_device_id};
 use parking_lot::Mutex;
 use rosehip_backend::{self as backend, Dispatch, Error, Result};
 use std::ffi::CString;
@@ -37,14 +40,19 @@ impl Kernel {
     pub fn build(adapter: &Adapter, program: Owned, entry_point: &str, is_worth_saving: bool) -> Result<Self> {
         let device = adapter.device.id();
         let text = |text: &str| CString::new(text).map_err(|error| Error::Build(error.to_string()));
-        if let Err(status) =
-            build_program(program.get(), &[device], &text(&adapter.quirks.build_options)?, None, null_mut())
-        {
-            let log = get_program_build_info(program.get(), device, CL_PROGRAM_BUILD_LOG).map(String::from);
-            return Err(Error::Build(format!("{}\n{}", ClError(status), log.unwrap_or_default().trim())));
+        let options = text(&adapter.quirks.build_options)?;
+        let log = || get_program_build_info(program.get(), device, CL_PROGRAM_BUILD_LOG).map(String::from);
+        if let Err(status) = build_program(program.get(), &[device], &options, None, null_mut()) {
+            return Err(Error::Build(format!("{}\n{}", ClError(status), log().unwrap_or_default().trim())));
         }
         let kernel = create_kernel(program.get(), &text(entry_point)?).during("clCreateKernel")?;
         let kernel = Owned::new(kernel, release_kernel);
+        if adapter.quirks.intel_cpu_compiler
+            && requires_sub_groups(&kernel, device)?
+            && log().during("clGetProgramBuildInfo")?.contains("was not vectorized")
+        {
+            return Err(Error::Build("it could not make the sub-groups that the kernel requires".into()));
+        }
         let own_limit = get_kernel_work_group_info(kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
         let largest_group = adapter.properties.largest_group.min(own_limit.during("clGetKernelWorkGroupInfo")?.into());
         let arguments = Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() });
@@ -87,6 +95,13 @@ impl Kernel {
             flushed
         })
     }
+}
+
+/// Intel's CPU driver makes sub-groups by vectorising. Where that fails, as for a loop that may never end, it still
+/// accepts the kernel, and gives every work-item lane 0.
+fn requires_sub_groups(kernel: &Owned, device: cl_device_id) -> Result<bool> {
+    let size = get_kernel_sub_group_info(kernel.get(), device, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0, null());
+    Ok(Vec::<u8>::from(size.during("clGetKernelSubGroupInfo")?).iter().any(|&byte| byte != 0))
 }
 
 impl backend::Kernel for Kernel {

@@ -306,7 +306,9 @@ impl Kernel {
     pub fn may_poll(&self) -> bool {
         let statements = self.statements();
         let loops = statements.iter().filter(|s| matches!(s.action, Action::Loop { .. } | Action::Machine(_)));
-        loops.flat_map(|s| s.tree()).any(|s| matches!(s.action, Action::Atomic { old: Some(_), .. }))
+        loops
+            .flat_map(|s| s.tree())
+            .any(|s| matches!(s.action, Action::Atomic { old: Some(_), .. } | Action::Ticket(_)))
             || statements.iter().any(|s| matches!(s.action, Action::Await(..) | Action::Post(_) | Action::Locked(_)))
     }
 

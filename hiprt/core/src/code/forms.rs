@@ -46,9 +46,11 @@ impl Function {
                 let Form::Native(native) = form else { return Ok((form, self.build(device, kernel, index)?)) };
                 obstacle = match native_obstacle(kernel, native, properties, shape) {
                     Some(obstacle) => obstacle,
-                    None => match self.build(device, kernel, index)? {
-                        code if shape.threads() <= code.largest_group() as u64 => return Ok((form, code)),
-                        _ => "its blocks are larger than the device's work-groups",
+                    None => match self.build(device, kernel, index) {
+                        Ok(code) if shape.threads() <= code.largest_group() as u64 => return Ok((form, code)),
+                        Ok(_) => "its blocks are larger than the device's work-groups",
+                        Err(error) if error.code == hipErrorNotSupported => return Err(error),
+                        Err(_) => "the driver cannot build that form",
                     },
                 };
             }
