@@ -16,6 +16,13 @@ pub fn block_size(b: &mut Builder) -> [Value; 3] {
     dimensions(b, offset_of!(Header, block))
 }
 
+/// The axis along which an instruction reads the block's size, if it does.
+pub fn block_axis(inst: &Inst) -> Option<usize> {
+    let Op::Parameter(offset) = inst.op else { return None };
+    let axis = (offset as usize).checked_sub(offset_of!(Header, block))? / size_of::<u32>();
+    (axis < 3 && inst.ty == Type::I32).then_some(axis)
+}
+
 pub fn volume(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
     let area = b.mul(x, y);
     b.mul(area, z)

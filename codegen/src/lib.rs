@@ -1,4 +1,4 @@
-//! Gives a kernel HIP's execution model, in each form that suits it, and writes the forms as SPIR-V.
+//! Gives a kernel HIP's execution model, in the form that a device needs, and writes that as SPIR-V.
 //!
 //! A kernel arrives as one [`ssa::Function`] for a single thread. `analysis::demands` says which of the model's
 //! guarantees it may depend on. The `native` form is that function as it stands, where a driver meets those demands. The
@@ -7,131 +7,104 @@
 
 mod analysis;
 mod block;
-mod disguise;
 mod indices;
 mod native;
+mod needs;
 mod observer;
 mod passes;
 mod portable;
 pub mod routines;
 mod spirv;
 pub mod ssa;
+pub mod stored;
+mod target;
 mod verify;
+mod workarounds;
 mod worker;
 
-pub use observer::{Observer, Verifying};
+pub use needs::needs;
+pub use observer::{Dumps, Observer, Verifying};
+pub use spirv::entry_point;
+pub use target::{BlockShape, Target};
 pub use verify::{Stage, Violation, verify};
 
 use analysis::Analysed;
 use analysis::demands::Demands;
-use analysis::regions::Regions;
-use rosehip_image::{Form, FormKind, Needs, Shapes};
-use ssa::{Function, Op};
+use rosehip_image::{Form, FormKind};
+use ssa::{Function, Module, Op};
+
+/// Differs between any two builds that could lower a kernel differently.
+pub const BUILD: &str = env!("SOURCES_HASH");
 
 pub struct Kernel {
+    /// The mangled name.
+    pub name: String,
+    /// It must obey [`Stage::Imported`].
     pub function: Function,
     pub warp_size: u32,
     /// The size of the entry point's parameter.
     pub parameter_bytes: u32,
 }
 
-/// One way to run a kernel.
-pub struct Variant {
-    pub form: Form,
-    pub shapes: Shapes,
-    pub function: Function,
-}
-
 pub struct Lowered {
-    /// Those of each form are in order, the fastest first.
-    pub variants: Vec<Variant>,
-    /// Why there is no native variant for blocks of any shape.
-    pub not_native: Option<String>,
-    /// Those that show in the code itself.
-    pub needs: Needs,
+    pub form: Form,
+    pub module: Module,
 }
 
-/// The kernel's function must obey [`Stage::Imported`].
-pub fn lower(kernel: Kernel, observer: &mut dyn Observer) -> Lowered {
-    let thread = prepare(kernel, observer);
-    let demands = demands_by_shape(&thread);
-    observer.demands(&|| demands.iter().map(|demands| demands.describe(&thread.kernel.function)).collect());
-    let (native, not_native) = native::variants(&thread, &demands, observer);
-    let needs = needs(&thread.kernel.function);
+/// Why a kernel has no native form on a target, as a clause such as "its warps have 64 lanes".
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NotNative(pub String);
 
-    // A work-item of the native form cannot end the launch, so its trap stays a return.
-    let (thread, demands) = if thread.kernel.function.any(|inst| inst.op == Op::Trap) {
-        let rejoined = thread.with(passes::traps::rejoin(&thread), "traps", observer);
-        let demands = demands_by_shape(&rejoined);
-        (rejoined, demands)
-    } else {
-        (thread, demands)
-    };
-    let mut variants = block::variants(&thread, &demands[demands.len() - 1], observer);
-    variants.extend(native);
-    variants.extend(demands.iter().map(|demands| portable::variant(&thread, demands, observer)));
-    // Every CPU rounds correctly.
-    for variant in variants.iter_mut().filter(|variant| variant.form.kind() != FormKind::Block) {
-        routines::rounded::substitute(&mut variant.function);
-        observer.function("rounded", Stage::Machine, &variant.function);
-    }
-    Lowered { variants, not_native, needs }
-}
-
-impl Variant {
-    pub fn suits(&self, block: [u32; 3]) -> bool {
-        self.form.suits(block) && self.shapes.contain(block)
+impl Kernel {
+    /// A stack on which this can be lowered. Some passes recurse once for each branch that is nested in another.
+    pub fn stack_bytes(&self) -> usize {
+        (1 << 20) + (4 << 10) * self.function.block_count()
     }
 
-    pub fn spirv(&self, parameter_bytes: u32) -> Vec<u8> {
-        spirv::write(&self.function, self.form, parameter_bytes)
+    pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, NotNative> {
+        let mut thread = self.prepare(target.shape, observer);
+        // A work-item of the native form cannot end the launch, so its trap stays a return.
+        if target.form != FormKind::Native && thread.function.any(|inst| inst.op == Op::Trap) {
+            thread = thread.with(passes::traps::rejoin(&thread), "traps", observer);
+        }
+        let demands = Demands::new(&thread);
+        observer.demands(&|| demands.describe(&thread.function));
+        let (form, entry) = match target.form {
+            FormKind::Native => native::lower(&thread, &demands, target).map_err(NotNative)?,
+            FormKind::Block => block::lower(&thread, &demands, observer),
+            FormKind::Portable => portable::lower(&thread, &demands),
+        };
+        observer.function(target.form.name(), Stage::Machine, &entry);
+
+        let mut lowered = Lowered { form, module: Module { functions: vec![entry] } };
+        workarounds::with_routines(&mut lowered.module, target);
+        routines::link(&mut lowered.module);
+        workarounds::in_place(&mut lowered, target);
+        lowered.module.functions.iter().for_each(|function| observer.function("linked", Stage::Machine, function));
+        Ok(lowered)
     }
-}
 
-/// The passes that come before every form.
-fn prepare(mut kernel: Kernel, observer: &mut dyn Observer) -> Analysed {
-    let function = &mut kernel.function;
-    observer.function("imported", Stage::Imported, function);
-    passes::traps::end_blocks(function);
-    function.remove_dead_code();
-    analysis::spaces::infer(function);
-    observer.function("spaces", Stage::Imported, function);
-    passes::canonical::run(function);
-    observer.function("canonical", Stage::Thread, function);
-    passes::locks::run(function, kernel.warp_size);
-    observer.function("locks", Stage::Thread, function);
-    let regions = Regions::new(function);
-    function.edit(|b| disguise::last_counts(b, &regions));
-    observer.function("thread", Stage::Thread, function);
-    Analysed::new(kernel)
-}
+    /// The passes that come before every form.
+    fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Analysed {
+        observer.function("imported", Stage::Imported, &self.function);
+        let mut function = passes::specialise::run(&self.function, shape);
+        observer.function("specialise", Stage::Imported, &function);
+        passes::traps::end_blocks(&mut function);
+        function.remove_dead_code();
+        analysis::spaces::infer(&mut function);
+        observer.function("spaces", Stage::Imported, &function);
+        passes::canonical::run(&mut function);
+        observer.function("canonical", Stage::Thread, &function);
+        passes::locks::run(&mut function, self.warp_size, shape);
+        observer.function("locks", Stage::Thread, &function);
+        Analysed::new(
+            function,
+            analysis::Setting { warp_size: self.warp_size, parameter_bytes: self.parameter_bytes, shape },
+        )
+    }
 
-/// The demands for blocks of any shape come last. Before them are those for flat blocks, if they are fewer.
-fn demands_by_shape(thread: &Analysed) -> Vec<Demands> {
-    let any = Demands::new(thread, Shapes::Any);
-    let flat = (!any.meetings.is_empty()).then(|| Demands::new(thread, Shapes::Flat));
-    flat.filter(|flat| flat.meetings.len() < any.meetings.len()).into_iter().chain([any]).collect()
-}
-
-fn needs(function: &Function) -> Needs {
-    let is_atomic_64 = |inst: &ssa::Inst| matches!(inst.op, Op::Atomic(_)) && function.accessed_type(inst).bits() == 64;
-    let is_double =
-        |inst: &ssa::Inst| inst.ty == ssa::Type::F64 || inst.args.iter().any(|&arg| function[arg].ty == ssa::Type::F64);
-    let makes_address = |inst: &ssa::Inst| match inst.op {
-        Op::Cast(ssa::Cast::IntToPtr) => !matches!(function[inst.args[0]].op, Op::Parameter(_)),
-        Op::Load(_) | Op::Atomic(_) => inst.ty.space().is_some(),
-        _ => false,
-    };
-    let first_use = |clause, test: &dyn Fn(&ssa::Inst) -> bool| {
-        let mut uses = function.values().filter(|&value| test(&function[value]));
-        let first = uses.next()?;
-        let located = [first].into_iter().chain(uses).find(|&value| function.locations.get(value).is_some());
-        Some(function.locations.cite(clause, located.unwrap_or(first)))
-    };
-    Needs {
-        double: first_use("it uses double", &is_double),
-        atomics_64: first_use("it uses 64-bit atomics", &is_atomic_64),
-        loads_addresses: function.any(makes_address),
-        ..Needs::default()
+    pub fn spirv(&self, lowered: &Lowered, target: &Target) -> Vec<u8> {
+        spirv::write(self, lowered, target)
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! | Comment | Meaning |
 //! |---|---|
-//! | `; after: PASS` | What follows is about the function after that pass, or about `demands` or `variants` |
+//! | `; shape: WIDTH HEIGHT` | What follows is about blocks of that shape, and not [`BlockShape::USUAL`] |
+//! | `; after: PASS` | What follows is about the function after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
-//! | `; run: BLOCKS WIDTH HEIGHT` | Runs each variant that suits the launch in the interpreter, one work-group at a time |
+//! | `; run: BLOCKS WIDTH HEIGHT` | Runs each form, for that shape and for its class, in the interpreter, one work-group at a time |
 //! | `; run-on-cpu: …` | The same, for the block form alone |
 //! | `; word: INDEX VALUE` | Each of those runs left this in the buffer |
 //! | `; invalid: STAGE TEXT` | The verifier refuses the function so. It is not lowered |
@@ -16,7 +17,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
 use rosehip_codegen::ssa::Function;
-use rosehip_codegen::{Kernel, Lowered, Observer, Stage, Verifying, lower, verify};
+use rosehip_codegen::{BlockShape, Kernel, Observer, Stage, Target, Verifying, verify};
 use rosehip_image::FormKind;
 use rosehip_image::launch::Header;
 use rosehip_interpreter::{Driver, Launch, Memory};
@@ -70,24 +71,24 @@ fn check(case: &str) -> Result<()> {
         return check_refusal(&function, value);
     }
 
-    let mut texts = Texts::default();
-    let lowered = lower(Kernel { function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 }, &mut texts);
-    let variants = lowered.variants.iter().map(|variant| format!("{:?} {:?}\n", variant.shapes, variant.form));
-    texts.0.insert("variants".into(), variants.chain(lowered.not_native.clone()).collect());
-    let mut subject = "";
-    let mut rest = "";
+    let kernel = Kernel { name: "case".into(), function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
+    let mut shape = BlockShape::USUAL;
+    let mut subject = String::new();
+    let mut checked = 0;
     let mut buffers = Vec::new();
     for (word, value) in directives {
         match word {
+            "shape" => shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
             "after" => {
-                subject = texts.0.get(value).with_context(|| format!("no pass {value} ran"))?;
-                rest = subject;
+                subject = texts(&kernel, shape).remove(value).with_context(|| format!("no pass {value} ran"))?;
+                checked = 0;
             }
             "check" => {
-                rest = rest.split_once(value).with_context(|| format!("`{value}` is missing from\n{subject}"))?.1
+                let found = subject[checked..].find(value);
+                checked += found.with_context(|| format!("`{value}` is missing from\n{subject}"))? + value.len();
             }
-            "not" => ensure!(!subject.is_empty() && !subject.contains(value), "`{value}` is in\n{subject}"),
-            "run" | "run-on-cpu" => buffers = run(&lowered, numbers(value)?, word == "run")?,
+            "not" => ensure!(!subject.contains(value), "`{value}` is in\n{subject}"),
+            "run" | "run-on-cpu" => buffers = run(&kernel, numbers(value)?, word == "run")?,
             "word" => {
                 let [index, wanted] = numbers(value)?;
                 let found: Vec<_> = buffers.iter().map(|buffer| buffer[index as usize]).collect();
@@ -99,6 +100,17 @@ fn check(case: &str) -> Result<()> {
     Ok(())
 }
 
+fn texts(kernel: &Kernel, shape: BlockShape) -> HashMap<String, String> {
+    let mut texts = Texts::default();
+    let describe = |form| match kernel.lower(&Target::new(form, shape), &mut texts) {
+        Ok(lowered) => format!("{:?}\n", lowered.form),
+        Err(reason) => format!("{reason}\n"),
+    };
+    let forms = FormKind::ALL.map(describe).concat();
+    texts.0.insert("forms".into(), forms);
+    texts.0
+}
+
 fn check_refusal(function: &Function, directive: &str) -> Result<()> {
     let (name, problem) = directive.split_once(' ').context("`invalid` takes a stage and a text")?;
     let stages = [Stage::Imported, Stage::Thread, Stage::Gang, Stage::Machine];
@@ -108,19 +120,21 @@ fn check_refusal(function: &Function, directive: &str) -> Result<()> {
     Ok(())
 }
 
-/// Gives the buffer after each variant's run.
-fn run(lowered: &Lowered, [blocks, width, height]: [u32; 3], in_every_form: bool) -> Result<Vec<Vec<u32>>> {
+/// Gives the buffer after each run.
+fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) -> Result<Vec<Vec<u32>>> {
     let header = Header { grid: [blocks, 1, 1], block: [width, height, 1], ..Header::default() };
     let driver =
         Driver { seed: 1, workers: 2, group_size: 20, resident_groups: 1, patience: 1 << 30, finds_races: true };
-    let suiting = lowered.variants.iter().filter(|variant| variant.suits(header.block));
+    let forms = FormKind::ALL.into_iter().filter(|&form| in_every_form || form == FormKind::Block);
+    let shapes = [BlockShape::Exactly(header.block), BlockShape::class_of(header.block)];
     let mut buffers = Vec::new();
-    for variant in suiting.filter(|variant| in_every_form || variant.form.kind() == FormKind::Block) {
+    for target in forms.flat_map(|form| shapes.map(|shape| Target::new(form, shape))) {
+        let Ok(lowered) = kernel.lower(&target, &mut Verifying) else { continue };
         let mut memory = Memory::default();
         let buffer = memory.allocate(vec![0; 4096]);
         let arguments = &[buffer, 5].map(u64::to_le_bytes).concat();
-        rosehip_interpreter::run(variant, &Launch { header, arguments, driver }, &mut memory)
-            .with_context(|| format!("{:?}", variant.form))?;
+        rosehip_interpreter::run(&lowered, &Launch { header, arguments, driver }, &mut memory)
+            .with_context(|| format!("{target:?}"))?;
         buffers.push(memory.bytes(buffer).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect());
     }
     Ok(buffers)

@@ -1,24 +1,24 @@
 //! Which forms a kernel gets, and that the block form is vector code. `files` checks each pass.
 
 use rosehip_codegen::ssa::*;
-use rosehip_codegen::{Kernel, Lowered, Verifying, lower};
+use rosehip_codegen::{BlockShape, Kernel, Target, Verifying};
 use rosehip_image::launch::Header;
-use rosehip_image::{Form, Warps, WorkerForm};
+use rosehip_image::{Form, FormKind, Workarounds, WorkerForm};
 
 const WORD: Access = Access { align: 4, volatile: false };
 
 const ARGUMENTS: usize = size_of::<Header>();
 
-/// Compiles a kernel that `body` writes from the thread's index and a uniform bound. Also gives its fastest form.
-fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Lowered, Function) {
+/// A kernel that `body` writes from the thread's index and a uniform bound. Also gives its block form.
+fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Kernel, Function) {
     let mut b = Builder::default();
     let thread = b.at_entry(Op::ThreadIndex(0), Type::I32);
     let bound = b.parameter(ARGUMENTS + 8, Type::I32);
     body(&mut b, thread, bound);
-    let kernel = Kernel { function: b.function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
-    let lowered = lower(kernel, &mut Verifying);
-    let fastest = lowered.variants[0].function.clone();
-    (lowered, fastest)
+    let kernel =
+        Kernel { name: "k".into(), function: b.function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
+    let mut lowered = kernel.lower(&Target::new(FormKind::Block, BlockShape::USUAL), &mut Verifying).unwrap();
+    (kernel, lowered.module.functions.remove(0))
 }
 
 fn element(b: &mut Builder, index: Value) -> Value {
@@ -31,17 +31,21 @@ fn barrier(b: &mut Builder) {
     b.emit(Op::Barrier, Type::VOID, &[]);
 }
 
-fn first_form(compiled: &Lowered) -> WorkerForm {
-    let Form::Block(form) = compiled.variants[0].form else { panic!("the block form comes first") };
+fn block_form(kernel: &Kernel) -> WorkerForm {
+    let lowered = kernel.lower(&Target::new(FormKind::Block, BlockShape::USUAL), &mut ()).unwrap();
+    let Form::Block(form) = lowered.form else { panic!("it has another form") };
     form
 }
 
-/// What the native variant needs of its warps, if there is one.
-fn warps(compiled: &Lowered) -> Option<Warps> {
-    compiled.variants.iter().find_map(|variant| match variant.form {
-        Form::Native(form) => Some(form.warps),
-        _ => None,
-    })
+/// Whether the native form needs sub-groups, or why there is none.
+fn native_with(kernel: &Kernel, workarounds: Workarounds) -> Result<bool, String> {
+    let target = Target { workarounds, ..Target::new(FormKind::Native, BlockShape::USUAL) };
+    let lowered = kernel.lower(&target, &mut Verifying).map_err(|reason| reason.0)?;
+    Ok(matches!(lowered.form, Form::Native(form) if form.sub_groups))
+}
+
+fn native(kernel: &Kernel) -> Result<bool, String> {
+    native_with(kernel, Workarounds::empty())
 }
 
 #[test]
@@ -56,7 +60,7 @@ fn a_map_is_whole_vectors_with_no_gather() {
     let (load, add) = (Op::Load(WORD), Op::Binary(Binary::FAdd));
     assert_eq!(on_floats.iter().map(|inst| &inst.op).collect::<Vec<_>>(), [&load, &load, &add, &add]);
     assert!(on_floats.iter().all(|inst| inst.ty.lanes == 16));
-    assert!(compiled.not_native.is_none() && !first_form(&compiled).suspends);
+    assert!(native(&compiled).is_ok() && !block_form(&compiled).suspends);
 }
 
 #[test]
@@ -69,7 +73,7 @@ fn a_shuffle_by_a_constant_is_a_permute() {
     });
     assert!(rows.any(|inst| matches!(&inst.op, Op::Permute(picks) if picks[..2] == [17, 16])));
     assert!(!rows.any(|inst| matches!(inst.op, Op::Extract | Op::Call(_))));
-    assert_eq!((warps(&compiled), first_form(&compiled).lanes), (Some(Warps::Full), 32));
+    assert_eq!((native(&compiled), block_form(&compiled).lanes), (Ok(true), 32));
 }
 
 #[test]
@@ -82,9 +86,9 @@ fn a_vote_is_native_only_if_whole_warps_reach_it() {
                 b.store(address, votes, WORD);
             });
         });
-        warps(&compiled)
+        native(&compiled).ok()
     };
-    assert_eq!([guarded(Compare::ULt, 64), guarded(Compare::SLe, 31)], [Some(Warps::AlongRows); 2]);
+    assert_eq!([guarded(Compare::ULt, 64), guarded(Compare::SLe, 31)], [Some(true); 2]);
     assert_eq!([guarded(Compare::ULt, 48), guarded(Compare::SLe, 32), guarded(Compare::Eq, 32)], [None; 3]);
 }
 
@@ -95,14 +99,14 @@ fn a_barrier_is_native_only_if_the_whole_block_reaches_it() {
             let taken = b.compare(Compare::ULt, if by_thread { thread } else { bound }, 100);
             b.if_then(taken, barrier);
         });
-        compiled.not_native
+        native(&compiled).err()
     };
     assert_eq!(guarded(false), None);
     assert!(guarded(true).unwrap().contains("barrier"));
 }
 
 #[test]
-fn the_native_form_says_if_a_block_may_skip_one_barrier_and_reach_another() {
+fn a_faulty_driver_gets_no_block_that_may_skip_one_barrier_and_reach_another() {
     let skips = |before: bool, after: bool| {
         let (compiled, _) = compiled(|b, _, bound| {
             let taken = b.compare(Compare::ULt, bound, 100);
@@ -110,7 +114,7 @@ fn the_native_form_says_if_a_block_may_skip_one_barrier_and_reach_another() {
             b.if_then(taken, barrier);
             after.then(|| barrier(b));
         });
-        compiled.variants.iter().any(|variant| matches!(variant.form, Form::Native(form) if form.skips_barriers))
+        native_with(&compiled, Workarounds::UNSKIPPABLE_BARRIERS).is_err()
     };
     assert_eq!([skips(false, false), skips(true, false), skips(false, true)], [false, false, true]);
 }
@@ -125,7 +129,7 @@ fn a_barrier_in_a_loop_is_native_only_if_all_go_round_together() {
                 (vec![left], b.is_set(left))
             });
         });
-        compiled.not_native
+        native(&compiled).err()
     };
     assert_eq!(looped(false), None);
     assert!(looped(true).is_some());
@@ -159,7 +163,7 @@ fn only_what_cannot_be_worked_out_again_is_saved_over_a_barrier() {
         });
     });
     // A line for the gang's state, and the loaded vectors.
-    assert_eq!(first_form(&compiled).gang_bytes, 64 + 4 * first_form(&compiled).lanes);
+    assert_eq!(block_form(&compiled).gang_bytes, 64 + 4 * block_form(&compiled).lanes);
     assert!(!rows.any(|inst| matches!(inst.op, Op::Load(_)) && inst.ty.lanes == 1));
 }
 
@@ -202,6 +206,6 @@ fn a_loop_that_watches_memory_lets_other_threads_run() {
             (Vec::new(), b.compare(Compare::Eq, seen, 0))
         });
     });
-    assert!(first_form(&compiled).waits && first_form(&compiled).suspends);
-    assert!(compiled.not_native.unwrap().contains("wait for another thread"));
+    assert!(block_form(&compiled).waits && block_form(&compiled).suspends);
+    assert!(native(&compiled).unwrap_err().contains("wait for another thread"));
 }

@@ -3,6 +3,9 @@
 use rosehip_backend::{Discovery, Properties, Unusable};
 
 const VARIABLE: &str = "ROSEHIP_BACKEND";
+const ADVICE: &str = "Rosehip needs a Level Zero or OpenCL driver that takes SPIR-V, and its loader: install \
+    intel-opencl-icd for an Intel GPU, or for a CPU, PoCL 7 (conda-forge's pocl-cpu) or Intel's runtime (PyPI's \
+    intel-opencl-rt)";
 
 struct Backend {
     /// The value of [`VARIABLE`] that chooses it.
@@ -18,7 +21,7 @@ const BACKENDS: [Backend; 2] = [
 
 pub fn discover() -> Discovery {
     let wanted = std::env::var_os(VARIABLE).unwrap_or_default();
-    let mut all = Discovery::default();
+    let mut all = Discovery { advice: ADVICE, ..Discovery::default() };
     if !wanted.is_empty() && BACKENDS.iter().all(|backend| wanted != backend.setting) {
         let name = format!("{VARIABLE}={}", wanted.display());
         all.unusable.push(Unusable { name, reason: "the backends are level0 and opencl".into() });

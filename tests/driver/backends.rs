@@ -2,7 +2,6 @@
 
 use super::fixture;
 use anyhow::{Context, Result, ensure};
-use rosehip_image::adapt;
 use rosehip_tests::workspace::{COMPLAINTS, Outcome, RUN_SECONDS, Run, Workspace, prefix, repository};
 use std::fs;
 use std::process::Command;
@@ -127,21 +126,4 @@ pub fn dry_pvc(workspace: &Workspace) -> Result<()> {
 /// the engine for rendering. For Ponte Vecchio, which has none, its first wait never ends.
 pub fn dry_dg2_opencl(workspace: &Workspace) -> Result<()> {
     intel_driver_accepts(workspace, "dry-dg2", &["ROSEHIP_BACKEND=opencl", "NodeOrdinal=0"], &["double"])
-}
-
-/// No driver's test would notice, as both CPU drivers accept much that is not valid.
-pub fn adapted_modules_are_valid(workspace: &Workspace) -> Result<()> {
-    for source in ["../compiler/across_barriers.hip", "../compiler/complements.hip", "../compiler/counters.hip"] {
-        workspace.hipcc().args(["-O2", "-c"]).arg(fixture(source)).succeed()?;
-    }
-    for path in workspace.modules()? {
-        let module = fs::read(&path)?;
-        let is_block = path.to_string_lossy().ends_with("block.spv");
-        let for_pocl = if is_block { adapt::taking_an_address(&module) } else { adapt::loading_once(&module) };
-        for (extension, adapted) in [("pocl.spv", for_pocl), ("intel.spv", adapt::for_intel_cpu(&module))] {
-            fs::write(path.with_extension(extension), adapted.context("a sound module was refused")?)?;
-        }
-    }
-    ensure!(workspace.validate_modules()? > 0, "the device linker left no module to validate");
-    Ok(())
 }

@@ -21,7 +21,6 @@ macro_rules! checks {
 pub fn tests(scratch: &Path) -> Vec<Test> {
     let checks = checks![
         backends::a_device_appears_once,
-        backends::adapted_modules_are_valid,
         backends::neither_loader,
         backends::the_test_driver_stops_a_misuse,
         backends::level_zero_leaks_nothing,

@@ -19,8 +19,8 @@ static int build(cl_context context, cl_device_id device, const char *path) {
       puts(log);
     return status;
   }
-  cl_kernel kernel = clCreateKernel(program, "rosehip_kernel", &status);
-  if (status)
+  cl_kernel kernel;
+  if ((status = clCreateKernelsInProgram(program, 1, &kernel, NULL)))
     return status;
   status = clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);
   printf("%s: work-groups of %zu\n", path, largest);

@@ -47,8 +47,10 @@ int main(int, char **arguments) {
   WANT(load(std::string(image).replace(8, 1, "\310")) == hipErrorInvalidImage);
   WANT(load("\177ELF\2\1\1\100", 64) == hipErrorNoBinaryForGpu);
   WANT(load(withBody(image, "\40\377\377")) == hipErrorInvalidImage);
-  // Warps of 32, no variables, and 2^20 + 1 kernels, which are all there.
-  std::string manyKernels = std::string("\40\0\0\0\0\201\200\100", 8) + std::string(13 << 20, 0);
+  for (size_t at = 0; at < image.size() - 1; at += 7) // The bundle may end with a zero.
+    WANT(load(std::string(image).replace(at, 1, 1, image[at] ^ 4)) == hipErrorInvalidImage);
+  // A checksum, and a manifest of 14 MiB with 2^20 + 1 kernels, which are all there.
+  std::string manyKernels = std::string(32, 0) + "\200\200\200\7\201\200\100" + std::string(14 << 20, 0);
   WANT(load(withBody(image, manyKernels)) == hipErrorInvalidImage);
   WANT(load(image, size_t(3) << 30) == hipErrorInvalidImage);
   hipModule_t module;

@@ -128,6 +128,9 @@ impl Program {
         let workspace = self.built()?;
         // Through `env`, so that a program's own settings override those that choose the device.
         let mut command = workspace.on(device, self.build.seconds, "env");
+        // Both CPU drivers accept much that is not valid.
+        let launched = Workspace::create(workspace.path(format!("{device}-{}", form.as_deref().unwrap_or("default"))))?;
+        launched.keep_modules_of(&mut command);
         command.args(form.map(|form| format!("ROSEHIP_KERNEL_FORM={form}")));
         command.args(self.build.environment.iter().map(|(name, value)| format!("{name}={}", self.substitute(value))));
         let outcome = command.arg("./program").args(self.substitute_all(&self.build.arguments)).finish()?;
@@ -145,6 +148,6 @@ impl Program {
         for text in &self.build.stderr {
             outcome.expect_stderr(text)?;
         }
-        Ok(())
+        launched.validate_modules().map(drop)
     }
 }

@@ -43,8 +43,12 @@ impl Workspace {
     /// A command that builds something. The modules that it makes are kept for [`Self::validate_modules`].
     pub fn tool(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.limited(BUILD_SECONDS, program);
-        command.env("ROSEHIP_DUMP_DIR", self.path("modules")).env("ROSEHIP_VERIFY", "1");
+        self.keep_modules_of(&mut command);
         command
+    }
+
+    pub fn keep_modules_of(&self, command: &mut Command) {
+        command.env("ROSEHIP_DUMP_DIR", self.path("modules")).env("ROSEHIP_VERIFY", "1");
     }
 
     pub fn hipcc(&self) -> Command {

@@ -8,6 +8,7 @@ mod rows;
 
 pub use holding::Holding;
 pub use pages::{Access, AddressSpace, Pages};
+pub use rosehip_image::Workarounds;
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
@@ -43,6 +44,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Discovery {
     pub usable: Vec<Box<dyn Adapter>>,
     pub unusable: Vec<Unusable>,
+    /// What a user should do if nothing is usable.
+    pub advice: &'static str,
 }
 
 /// A device, or a whole backend, that cannot run kernels.
@@ -82,8 +85,6 @@ pub struct Properties {
     pub largest_group: usize,
     pub double: bool,
     pub atomics_64: bool,
-    /// Its division and square root of floats are correctly rounded.
-    pub rounds_division: bool,
     /// It can allocate [`MemoryKind::Host`].
     pub host_memory: bool,
     /// Its kernels can use atomics on that memory, which those of Intel's discrete GPUs cannot.
@@ -97,16 +98,8 @@ pub struct Properties {
     pub shares_memory: bool,
     /// Its memory is this process's memory, and its kernels can reach any of that.
     pub in_process: bool,
-    /// Its kernels are cheaper to launch with the address of a parameter in that memory than with the parameter.
-    pub prefers_addresses: bool,
-    /// Its compiler may move a load past a barrier, unless the load is volatile.
-    pub repeats_loads: bool,
-    /// Its compiler is that of Intel's CPU driver, for which modules must be adapted.
-    pub intel_cpu_compiler: bool,
-    /// It runs a barrier rightly even if the work-group skips it in some rounds of a loop, or on its way to another.
-    pub skippable_barriers: bool,
-    /// A generic pointer may point into private or local memory.
-    pub generic_pointers: bool,
+    /// The faults that its kernels must be lowered round.
+    pub workarounds: Workarounds,
     /// It takes SPIR-V 1.1 that requires sub-groups of 32 and uses Intel's shuffles, and runs that rightly even if the
     /// sub-groups of a work-group go different ways.
     pub warp_sub_groups: bool,

@@ -6,7 +6,7 @@ use crate::driver::Driver;
 use crate::kernel::BUILD_OPTIONS;
 use crate::sharing;
 use level_zero_sys::*;
-use rosehip_backend::{self as backend, DeviceKind, Error, Properties, Result, Unusable};
+use rosehip_backend::{self as backend, DeviceKind, Error, Properties, Result, Unusable, Workarounds};
 use std::sync::Arc;
 
 /// The widest pattern of a fill.
@@ -85,6 +85,7 @@ impl Facts {
         let model = (basics.vendorId, basics.deviceId, modules.nativeKernelSupported.id);
         let units = [basics.numSlices, basics.numSubslicesPerSlice, basics.numEUsPerSubslice];
         let sides = [compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ];
+        let rounds_division = modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0;
         let properties = Properties {
             binary_identity: format!("{name}\n{}\n{model:?}\n{units:?}\n{BUILD_OPTIONS:?}", driver.description),
             name,
@@ -100,18 +101,13 @@ impl Facts {
             largest_group: sides.into_iter().fold(compute.maxTotalGroupSize, u32::min) as usize,
             double: modules.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0,
             atomics_64: modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0,
-            rounds_division: modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0,
             host_memory: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             host_atomics: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
             shared_memory: access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             lends_memory: false,
             shares_memory: sharing::is_offered(loader, &handle),
             in_process: false,
-            prefers_addresses: false,
-            repeats_loads: false,
-            intel_cpu_compiler: false,
-            skippable_barriers: true,
-            generic_pointers: true,
+            workarounds: if rounds_division { Workarounds::empty() } else { Workarounds::ROUGH_DIVISION },
             // Level Zero requires Intel's shuffles of every device.
             warp_sub_groups: modules.spirvVersionSupported >= make_version(1, 1)
                 && compute.subGroupSizes.iter().take(compute.numSubGroupSizes as usize).any(|&size| size == 32),

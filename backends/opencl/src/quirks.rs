@@ -5,13 +5,21 @@ use opencl3::device::{
     CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, CL_EXEC_NATIVE_KERNEL, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device,
 };
 use opencl3::platform::Platform;
-use rosehip_backend::DeviceKind;
+use rosehip_backend::{DeviceKind, Workarounds};
+
+/// Those of PoCL 7.1, on LLVM 19.
+const POCL_FAULTS: Workarounds = Workarounds::REPEATED_LOADS
+    .union(Workarounds::FALSE_UNIFORMITY)
+    .union(Workarounds::LOST_EXTENSIONS)
+    .union(Workarounds::UNSKIPPABLE_BARRIERS);
+/// Left to work across work-items, its vectoriser gets about one random kernel in 250 wrong.
+const INTEL_CPU_FAULTS: Workarounds =
+    Workarounds::FAULTY_VECTORISER.union(Workarounds::SHARED_NEGATIONS).union(Workarounds::LOST_FILLS);
 
 #[derive(Clone)]
 pub struct Quirks {
     pub build_options: String,
-    /// Those options ask for correctly rounded division and square roots.
-    pub rounds_division: bool,
+    pub workarounds: Workarounds,
     /// The driver runs kernels on this process's own threads, as PoCL and Intel's CPU driver do. Such a kernel
     /// reaches all memory without being told of it, and telling PoCL costs time for every live allocation at
     /// every launch.
@@ -25,25 +33,14 @@ pub struct Quirks {
     /// PoCL's threads wake for each command, and contend with the one that enqueues. From this many commands, holding
     /// them back until all are enqueued saves more than it costs.
     pub smallest_batch: usize,
-    /// PoCL copies an argument of over 16 bytes to aligned memory twice for each launch, under a lock for which its
-    /// threads contend.
-    pub prefers_addresses: bool,
     /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
     pub markers_need_flush: bool,
-    /// PoCL 7.1 can give wrong results for a barrier that only some rounds of a loop reach, though the whole work-group
-    /// agrees on which. Its compiler can crash on a barrier in a branch, if another follows where the branches meet.
-    pub skippable_barriers: bool,
-    /// It also reads memory again after a barrier, for a value that was loaded before it.
-    pub repeats_loads: bool,
-    /// Intel's CPU driver mishandles a negated float across a barrier. Its vectoriser can lose the first or last value
-    /// of a loop's counter, and gets about one random kernel in 250 wrong if it works across work-items.
+    /// What Intel's CPU driver builds must be checked for the faults that lowering cannot avoid.
     pub intel_cpu_compiler: bool,
     /// It also has a pass that must be turned off: see [`crate::intel_avx512`].
     pub has_faulty_pass: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
     pub independent_sub_groups: bool,
-    /// Rusticl crashes on a generic pointer whose space is chosen at run time.
-    pub generic_pointers: bool,
     /// Intel's GPU driver ignores a kernel's indirect access if it is enqueued behind a user event. The memory is then
     /// not made resident, and managed memory is not moved to the device.
     pub mishandles_gates: bool,
@@ -87,23 +84,28 @@ impl Quirks {
         }
         let has_own_cache = is_pocl && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
+        let is_intel_cpu = is_intel && kind == DeviceKind::Cpu;
+        let faults = [
+            // Every CPU rounds correctly, whatever its driver says.
+            (!rounds_division && kind != DeviceKind::Cpu, Workarounds::ROUGH_DIVISION),
+            (is_pocl, POCL_FAULTS),
+            // PoCL copies an argument of over 16 bytes twice for each launch, under a lock for which its threads contend.
+            (is_pocl && in_process, Workarounds::SLOW_PARAMETERS),
+            (is_intel_cpu, INTEL_CPU_FAULTS),
+            (is_rusticl, Workarounds::NO_GENERIC_POINTERS),
+        ];
         Self {
             build_options,
-            rounds_division,
+            workarounds: faults.into_iter().filter(|&(has, _)| has).map(|(_, fault)| fault).collect(),
             in_process,
             host_functions,
             largest_saved_module,
             smallest_batch: if is_pocl { 8 } else { usize::MAX },
-            prefers_addresses: is_pocl && in_process,
             markers_need_flush: !(is_intel && in_process),
-            skippable_barriers: !is_pocl,
-            repeats_loads: is_pocl,
-            intel_cpu_compiler: is_intel && kind == DeviceKind::Cpu,
-            has_faulty_pass: is_intel
-                && kind == DeviceKind::Cpu
+            intel_cpu_compiler: is_intel_cpu,
+            has_faulty_pass: is_intel_cpu
                 && device.driver_version().is_ok_and(|version| crate::intel_avx512::has_option(&version)),
             independent_sub_groups: !is_pocl,
-            generic_pointers: !is_rusticl,
             mishandles_gates: acts_as_intel_gpu,
             copies_early: acts_as_intel_gpu,
             relaxed_above: is_intel_gpu.then(|| device.max_mem_alloc_size().ok()).flatten(),

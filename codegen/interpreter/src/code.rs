@@ -1,14 +1,14 @@
 //! Functions laid out for running: a flat list of steps over numbered registers.
 
-use rosehip_codegen::routines::{Routine, atomic};
 use rosehip_codegen::ssa::*;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// The place of a value's first lane among a work-item's registers.
 pub type Register = usize;
 
 pub struct Program {
-    /// The entry point comes first, and the routines that it calls follow.
+    /// In the order of the module.
     pub functions: Vec<Code>,
 }
 
@@ -23,7 +23,8 @@ pub enum Step {
     Instruction(Instruction),
     /// Takes the edge that the register numbers, or else the last.
     Switch(Option<Register>, Vec<Edge>),
-    Return(Option<Register>),
+    /// With the registers of the results.
+    Return(Range<Register>),
 }
 
 pub struct Instruction {
@@ -34,8 +35,6 @@ pub struct Instruction {
     pub ones: u64,
     pub result: Register,
     pub args: Vec<Operand>,
-    /// The place in the program of the function that it calls.
-    pub callee: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,30 +50,56 @@ pub struct Edge {
 }
 
 impl Program {
-    pub fn new(entry: &Function) -> Self {
-        let mut routines = Vec::new();
-        let mut functions = vec![Code::new(entry.clone(), &mut routines)];
-        while let Some(&routine) = routines.get(functions.len() - 1) {
-            functions.push(Code::new(routine.build(), &mut routines));
-        }
-        Self { functions }
+    pub fn new(module: &Module) -> Self {
+        Self { functions: module.functions.iter().map(|function| Code::new(function.clone(), module)).collect() }
     }
+}
+
+/// The place of each value among the lanes of them all, and last their end.
+fn offsets(types: &[Type]) -> Vec<usize> {
+    (0..=types.len()).map(|at| types[..at].iter().map(|ty| usize::from(ty.lanes)).sum()).collect()
 }
 
 /// Gives each value its registers as it is first met.
 struct Allocator<'a> {
+    module: &'a Module,
     function: &'a Function,
     places: FxHashMap<Value, Register>,
     registers: Vec<u64>,
 }
 
 impl Allocator<'_> {
+    /// The types in a tuple.
+    fn fields(&self, tuple: Value) -> &[Type] {
+        match self.function[tuple].op {
+            Op::Call(callee) => &self.module.functions[callee as usize].signature.results,
+            _ => &self.function.signature.results,
+        }
+    }
+
+    fn lanes(&self, value: Value) -> usize {
+        match self.function[value].ty {
+            Type::TUPLE => self.fields(value).iter().map(|ty| usize::from(ty.lanes)).sum(),
+            ty => ty.lanes.into(),
+        }
+    }
+
+    /// Arguments and fields are numbered by their first lane.
+    fn operation(&self, inst: &Inst) -> Op {
+        match inst.op {
+            Op::Argument(at) => Op::Argument(offsets(&self.function.signature.parameters)[at as usize] as u32),
+            Op::Field(at) => Op::Field(offsets(self.fields(inst.args[0]))[at as usize] as u32),
+            _ => inst.op.clone(),
+        }
+    }
+
     fn operand(&mut self, value: Value) -> Operand {
         let ty = self.function[value].ty;
+        let lanes = self.lanes(value);
         let register = *self.places.entry(value).or_insert_with(|| {
             let first = self.registers.len();
             self.registers.extend(self.function.constant_lanes(value).unwrap_or_default());
-            self.registers.resize(first + usize::from(ty.lanes), 0);
+            self.registers.resize(first + lanes, 0);
             first
         });
         Operand { register, ty }
@@ -94,53 +119,34 @@ impl Allocator<'_> {
     }
 }
 
-/// What the emitter calls for an instruction, if anything.
-fn routine(function: &Function, inst: &Inst) -> Option<Routine> {
-    match inst.op {
-        Op::Call(routine) => Some(routine),
-        Op::Atomic(atomic) => {
-            let ty = function.accessed_type(inst);
-            let address = function[inst.args[0]].ty;
-            (!atomic::is_native(atomic.update, ty)).then_some(Routine::Atomic { atomic, address, ty })
-        }
-        _ => None,
-    }
-}
-
 impl Code {
-    /// Adds to `routines` those that it is the first to call.
-    fn new(mut source: Function, routines: &mut Vec<Routine>) -> Self {
+    fn new(mut source: Function, module: &Module) -> Self {
         source.remove_unreachable_blocks();
         let function = &source;
         let mut starts = vec![0];
         for block in function.block_ids() {
             starts.push(starts[block.index()] + function[block].insts.len() - function.phis(block).count() + 1);
         }
-        let mut place_of = |routine| {
-            let known = routines.iter().position(|&known| known == routine);
-            routines.extend(known.is_none().then_some(routine));
-            1 + known.unwrap_or(routines.len() - 1)
-        };
-        let mut allocator = Allocator { function, places: FxHashMap::default(), registers: Vec::new() };
+        let mut allocator = Allocator { module, function, places: FxHashMap::default(), registers: Vec::new() };
         let mut steps = Vec::new();
         for block in function.block_ids() {
             for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
                 let inst = &function[value];
                 steps.push(Step::Instruction(Instruction {
                     value,
-                    op: inst.op.clone(),
+                    op: allocator.operation(inst),
                     ty: inst.ty,
                     ones: inst.ty.ones(),
                     result: allocator.operand(value).register,
                     args: inst.args.iter().map(|&arg| allocator.operand(arg)).collect(),
-                    callee: routine(function, inst).map(&mut place_of),
                 }));
             }
             let end = &function[block].end;
             let operand = end.operand().map(|value| allocator.operand(value).register);
+            let lanes = end.operand().map_or(0, |value| allocator.lanes(value));
             let edge = |to: BlockId| Edge { step: starts[to.index()], moves: allocator.moves(block, to) };
             steps.push(match *end {
-                End::Return(_) => Step::Return(operand),
+                End::Return(_) => Step::Return(operand.map_or(0..0, |first| first..first + lanes)),
                 End::Branch(_, yes, no) => Step::Switch(operand, [no, yes].map(edge).into()),
                 _ => Step::Switch(operand, end.successors().into_iter().map(edge).collect()),
             });

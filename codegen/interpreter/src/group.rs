@@ -3,7 +3,7 @@
 use crate::code::Program;
 use crate::item::{Frame, Identity, State};
 use crate::{Device, Fault, Problem};
-use rosehip_codegen::ssa::{Op, lay_out};
+use rosehip_codegen::ssa::Op;
 use rosehip_image::launch::SUB_GROUP_SIZE;
 
 /// A turn has at most two to this power steps.
@@ -38,10 +38,10 @@ impl<'a> Group<'a> {
         let count: u32 = shape.size.iter().product();
         let shared_sizes = code.source.shared.iter().map(|slot| slot.bytes).chain([shape.dynamic_shared_bytes]);
         let shared: Vec<_> = shared_sizes.map(|bytes| device.memory.allocate_rubbish(bytes as usize)).collect();
-        let (offsets, private_bytes) = lay_out(0, code.source.privates.iter().copied());
         let item = |place: u32| {
             let sub_group = place / SUB_GROUP_SIZE;
-            let private = device.memory.allocate_rubbish(private_bytes as usize);
+            let mut frame = Frame::new(code, vec![device.parameter]);
+            frame.allocate_privates(device);
             let identity = Identity {
                 number: device.races.as_mut().map_or(0, |races| races.add_item(number, sub_group)),
                 index: coordinates(count - 1 - place, shape.size),
@@ -49,10 +49,9 @@ impl<'a> Group<'a> {
                 group_size: count,
                 sub_group,
                 lane: place % SUB_GROUP_SIZE,
-                privates: offsets.iter().map(|&offset| private + u64::from(offset)).collect(),
                 shared: shared.clone(),
             };
-            Item { identity, frame: Frame::new(code, Vec::new()), state: State::Running }
+            Item { identity, frame, state: State::Running }
         };
         Self { items: (0..count).map(item).collect(), running: (0..count as usize).collect() }
     }

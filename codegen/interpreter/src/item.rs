@@ -4,7 +4,7 @@ use crate::code::{Code, Instruction, Program, Step};
 use crate::{Device, Fault, Problem, arithmetic};
 use rosehip_codegen::ssa::*;
 
-/// Which work-item it is, and where its variables are.
+/// Which work-item it is, and where its shared variables are.
 #[derive(Default)]
 pub struct Identity {
     /// Its number for the detector of races.
@@ -14,7 +14,6 @@ pub struct Identity {
     pub group_size: u32,
     pub sub_group: u32,
     pub lane: u32,
-    pub privates: Vec<u64>,
     /// The dynamic part comes last.
     pub shared: Vec<u64>,
 }
@@ -25,6 +24,7 @@ pub struct Frame<'a> {
     pub step: usize,
     pub registers: Vec<u64>,
     arguments: Vec<u64>,
+    privates: Vec<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,12 +32,12 @@ pub enum State {
     Running,
     /// Before an operation of its whole work-group or sub-group.
     Waiting,
-    Returned(u64),
+    Returned,
 }
 
 impl<'a> Frame<'a> {
     pub fn new(code: &'a Code, arguments: Vec<u64>) -> Self {
-        Self { code, step: 0, registers: code.registers.clone(), arguments }
+        Self { code, step: 0, registers: code.registers.clone(), arguments, privates: Vec::new() }
     }
 
     /// The instruction at which it waits.
@@ -66,7 +66,7 @@ impl<'a> Frame<'a> {
         for _ in 0..steps {
             device.steps_left = device.steps_left.checked_sub(1).ok_or_else(|| self.fault(Problem::Hang))?;
             match &self.code.steps[self.step] {
-                Step::Return(value) => return Ok(State::Returned(value.map_or(0, |value| self.registers[value]))),
+                Step::Return(_) => return Ok(State::Returned),
                 Step::Switch(value, edges) => {
                     let edge = &edges[value.map_or(0, |value| self.registers[value] as usize).min(edges.len() - 1)];
                     moved.clear();
@@ -75,11 +75,11 @@ impl<'a> Frame<'a> {
                     self.step = edge.step;
                 }
                 Step::Instruction(inst) => {
-                    match (&inst.op, inst.callee) {
-                        (Op::Barrier | Op::WarpBarrier | Op::Shuffle | Op::SubGroupSum, _) => {
-                            return Ok(State::Waiting);
+                    match inst.op {
+                        Op::Barrier | Op::WarpBarrier | Op::Shuffle | Op::SubGroupSum => return Ok(State::Waiting),
+                        Op::Call(callee) => {
+                            self.call(inst, &program.functions[callee as usize], me, program, device)?
                         }
-                        (_, Some(callee)) => self.call(inst, &program.functions[callee], me, program, device)?,
                         _ => self.instruction_alone(inst, me, device).map_err(|problem| self.fault(problem))?,
                     }
                     self.step += 1;
@@ -97,12 +97,40 @@ impl<'a> Frame<'a> {
         program: &Program,
         device: &mut Device<'_>,
     ) -> Result<(), Fault> {
-        let mut frame = Frame::new(callee, inst.args.iter().map(|arg| self.registers[arg.register]).collect());
-        let State::Returned(result) = frame.run(u64::MAX, me, program, device)? else {
-            return Err(frame.fault(Problem::Unsupported));
-        };
-        self.registers[inst.result] = result;
+        let mut frame = Frame::new(callee, self.operands(inst));
+        let regions = device.memory.regions();
+        frame.allocate_privates(device);
+        frame.run(u64::MAX, me, program, device)?;
+        let Step::Return(results) = &callee.steps[frame.step] else { return Err(frame.fault(Problem::Unsupported)) };
+        self.registers[inst.result..][..results.len()].copy_from_slice(&frame.registers[results.clone()]);
+        device.memory.free_from(regions);
+        device.races.iter_mut().for_each(|races| races.forget_from(regions));
         Ok(())
+    }
+
+    /// Every lane of each.
+    fn operands(&self, inst: &Instruction) -> Vec<u64> {
+        inst.args.iter().flat_map(|arg| &self.registers[arg.register..][..arg.ty.lanes.into()]).copied().collect()
+    }
+
+    pub fn allocate_privates(&mut self, device: &mut Device<'_>) {
+        let slots = &self.code.source.privates;
+        if !slots.is_empty() {
+            let (offsets, bytes) = lay_out(0, slots.iter().copied());
+            let start = device.memory.allocate_rubbish(bytes as usize);
+            self.privates = offsets.into_iter().map(|offset| start + u64::from(offset)).collect();
+        }
+    }
+
+    /// The operations that only move lanes into and out of calls.
+    fn pass(&mut self, inst: &Instruction) {
+        let lanes = usize::from(inst.ty.lanes);
+        let moved = match inst.op {
+            Op::Argument(first) => self.arguments[first as usize..][..lanes].to_vec(),
+            Op::Field(first) => self.registers[inst.args[0].register + first as usize..][..lanes].to_vec(),
+            _ => self.operands(inst),
+        };
+        self.registers[inst.result..][..moved.len()].copy_from_slice(&moved);
     }
 
     #[inline]
@@ -115,13 +143,16 @@ impl<'a> Frame<'a> {
                 device.races.iter_mut().for_each(|races| races.fence(me.number));
                 0
             }
-            Op::Prefetch(_) | Op::IsRough => 0,
-            Op::Argument(at) => self.arguments[at as usize],
+            Op::Prefetch(_) => 0,
+            Op::Argument(_) | Op::Field(_) | Op::Tuple => {
+                self.pass(inst);
+                return Ok(());
+            }
             Op::Parameter(offset) => {
                 device.memory.load(device.parameter + u64::from(offset), inst.ty.bytes() as usize, false)?
             }
             Op::ParameterAddress => device.parameter,
-            Op::Private(slot) => me.privates[slot as usize],
+            Op::Private(slot) => self.privates[slot as usize],
             Op::Shared(slot) => me.shared[slot as usize],
             Op::DynamicShared => me.shared[me.shared.len() - 1],
             Op::ThreadIndex(axis) => me.index[usize::from(axis)].into(),

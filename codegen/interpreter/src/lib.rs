@@ -1,4 +1,4 @@
-//! Runs a kernel's variants without a driver, as the least forgiving one might.
+//! Runs a lowered kernel without a driver, as the least forgiving one might.
 //!
 //! Work-groups start in any order, and only a few are resident. Work-items take turns of any length, in any order.
 //! Memory that nothing has written holds rubbish, and so does the result of an operation that SPIR-V leaves undefined.
@@ -15,9 +15,9 @@ pub use memory::Memory;
 
 use fastrand::Rng;
 use group::{Group, Shape};
-use rosehip_codegen::Variant;
+use rosehip_codegen::Lowered;
+use rosehip_image::Form;
 use rosehip_image::launch::{Header, SCRATCH_COUNTER_BYTES};
-use rosehip_image::{Form, Warps};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
@@ -78,10 +78,10 @@ struct Device<'a> {
     parameter: u64,
 }
 
-pub fn run(variant: &Variant, launch: &Launch<'_>, memory: &mut Memory) -> Result<(), Fault> {
+pub fn run(lowered: &Lowered, launch: &Launch<'_>, memory: &mut Memory) -> Result<(), Fault> {
     let Launch { mut header, arguments, driver } = *launch;
     let regions = memory.regions();
-    let shape = plan(variant.form, &mut header, driver);
+    let shape = plan(lowered.form, &mut header, driver);
     if header.workers > 0 {
         header.scratch = memory.allocate_rubbish(header.scratch_bytes() as usize);
         memory.bytes_mut(header.scratch)[..SCRATCH_COUNTER_BYTES as usize].fill(0);
@@ -90,7 +90,7 @@ pub fn run(variant: &Variant, launch: &Launch<'_>, memory: &mut Memory) -> Resul
     let races = driver.finds_races.then(races::Detector::default);
     let mut device =
         Device { memory, races, random: Rng::with_seed(driver.seed), steps_left: driver.patience, parameter };
-    let outcome = run_groups(&code::Program::new(&variant.function), &shape, driver.resident_groups, &mut device);
+    let outcome = run_groups(&code::Program::new(&lowered.module), &shape, driver.resident_groups, &mut device);
 
     let is_dirty = header.workers > 0
         && memory.bytes(header.scratch)[..SCRATCH_COUNTER_BYTES as usize].iter().any(|&byte| byte != 0);
@@ -104,7 +104,7 @@ fn plan(form: Form, header: &mut Header, driver: Driver) -> Shape {
     let threads = header.threads();
     let (worker, items) = match form {
         Form::Native(native) => {
-            let size = if native.warps == Warps::Unseen { header.block } else { [threads, 1, 1] };
+            let size = native.group_size(header.block);
             return Shape { groups: header.grid, size, dynamic_shared_bytes: header.dynamic_shared_bytes };
         }
         Form::Block(worker) => (worker, 1),

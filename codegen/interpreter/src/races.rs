@@ -56,6 +56,11 @@ impl Detector {
         self.items.len() as u32 - 1
     }
 
+    /// These regions have been freed, and their addresses will be used again.
+    pub fn forget_from(&mut self, region: usize) {
+        self.shadows.truncate(region);
+    }
+
     fn tick(&mut self) -> Time {
         self.earlier_times += 1;
         self.earlier_times + 1

@@ -1,8 +1,9 @@
 //! An interpreter that let a fault through would hide it from every other test.
 
-use rosehip_codegen::Variant;
+use rosehip_codegen::Lowered;
+use rosehip_codegen::ssa::Module;
 use rosehip_image::launch::Header;
-use rosehip_image::{Form, NativeForm, Shapes, Warps};
+use rosehip_image::{Form, NativeForm};
 use rosehip_interpreter::{Driver, Launch, Memory, Problem};
 
 /// Runs two work-groups of two work-items. `own` is a word for each work-item of a group, and `other` is its partner's.
@@ -23,13 +24,13 @@ fn problem(body: &str) -> Option<Problem> {
         size_of::<Header>(),
         body.replace("; ", "\n")
     );
-    let form = NativeForm { dynamic_shared: false, skips_barriers: false, mixes_spaces: false, warps: Warps::Unseen };
-    let variant = Variant { form: Form::Native(form), shapes: Shapes::Any, function: text.parse().unwrap() };
+    let form = NativeForm { dynamic_shared: false, sub_groups: false };
+    let lowered = Lowered { form: Form::Native(form), module: Module { functions: vec![text.parse().unwrap()] } };
     let mut memory = Memory::default();
     let arguments = &memory.allocate(vec![0; 4]).to_le_bytes();
     let header = Header { grid: [2, 1, 1], block: [2, 1, 1], ..Header::default() };
     let driver = Driver { seed: 0, workers: 0, group_size: 0, resident_groups: 2, patience: 9999, finds_races: true };
-    rosehip_interpreter::run(&variant, &Launch { header, arguments, driver }, &mut memory)
+    rosehip_interpreter::run(&lowered, &Launch { header, arguments, driver }, &mut memory)
         .err()
         .map(|fault| fault.problem)
 }

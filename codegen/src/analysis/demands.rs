@@ -11,7 +11,6 @@
 use super::waits::Wait;
 use super::{Analysed, lockstep};
 use crate::ssa::*;
-use rosehip_image::Shapes;
 use rustc_hash::FxHashSet;
 
 /// Why a guarantee is demanded.
@@ -23,8 +22,6 @@ pub struct Demand {
 }
 
 pub struct Demands {
-    /// The blocks for which all this holds.
-    pub shapes: Shapes,
     /// An operation whose result depends on which threads make up a warp.
     pub warp_operation: Option<Demand>,
     pub lockstep: Option<Demand>,
@@ -47,9 +44,9 @@ impl Demand {
 }
 
 impl Demands {
-    pub fn new(analysed: &Analysed, shapes: Shapes) -> Self {
-        let function = &analysed.kernel.function;
-        let meetings = lockstep::meetings(analysed, shapes);
+    pub fn new(analysed: &Analysed) -> Self {
+        let function = &analysed.function;
+        let meetings = lockstep::meetings(analysed);
         let blocks = &analysed.regions.cfg.order;
         let divergent: Vec<_> = blocks.iter().copied().filter(|block| analysed.partly_reached[block.index()]).collect();
         let first = |clause, blocks: &[BlockId], test: &dyn Fn(Value) -> bool| {
@@ -63,7 +60,6 @@ impl Demands {
         let is_barrier = |value: Value| function[value].op == Op::Barrier;
         let warp_operation = first("it uses warp operations", blocks, &sees_warp);
         Self {
-            shapes,
             warp_operation,
             lockstep: warp_operation
                 .or_else(|| first("its lanes may pass values to each other in step", blocks, &meets)),
@@ -108,7 +104,7 @@ impl Demands {
         self.lock.is_some() && self.allows_split_warps()
     }
 
-    /// A line for the shapes, one for each guarantee that is demanded, and one for each meeting.
+    /// A line for each guarantee that is demanded, and one for each meeting.
     pub fn describe(&self, function: &Function) -> String {
         let guarantees = [
             ("lockstep", self.lockstep),
@@ -121,10 +117,6 @@ impl Demands {
         };
         let meetings = function.values().filter(|value| self.meetings.contains(value));
         let meetings = meetings.map(|value| format!("meeting: {}\n", function.line(value)));
-        [format!("shapes: {:?}\n", self.shapes)]
-            .into_iter()
-            .chain(guarantees.into_iter().filter_map(line))
-            .chain(meetings)
-            .collect()
+        guarantees.into_iter().filter_map(line).chain(meetings).collect()
     }
 }

@@ -12,7 +12,6 @@
 use super::cfg::reaching;
 use super::{Analysed, overlap, spaces};
 use crate::ssa::*;
-use rosehip_image::Shapes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -47,7 +46,6 @@ type State = BTreeSet<Unordered>;
 struct Search<'a> {
     analysed: &'a Analysed,
     function: &'a Function,
-    shapes: Shapes,
     homes: Vec<Option<BlockId>>,
     shared_escapes: bool,
     /// Whether anything in the kernel makes accesses to global memory count.
@@ -56,15 +54,14 @@ struct Search<'a> {
     meetings: FxHashSet<Value>,
 }
 
-pub fn meetings(analysed: &Analysed, shapes: Shapes) -> FxHashSet<Value> {
-    let function = &analysed.kernel.function;
+pub fn meetings(analysed: &Analysed) -> FxHashSet<Value> {
+    let function = &analysed.function;
     let publishes = |inst: &Inst| {
         is_fence(&inst.op) || inst.op.is_volatile() && function.accessed_space(inst) != Some(Space::Private)
     };
     let mut search = Search {
         analysed,
         function,
-        shapes,
         homes: function.homes(),
         shared_escapes: spaces::escapes(function, Space::Shared),
         publishes: function.any(publishes),
@@ -215,7 +212,7 @@ impl Search<'_> {
             return false;
         }
         let may_ask = self.answers.len() < MOST_QUESTIONS;
-        let ask = || !may_ask || overlap::is_possible(self.analysed, &self.homes, self.shapes, accesses, lap);
+        let ask = || !may_ask || overlap::is_possible(self.analysed, &self.homes, accesses, lap);
         *self.answers.entry((accesses, lap)).or_insert_with(ask)
     }
 

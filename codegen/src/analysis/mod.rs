@@ -15,15 +15,24 @@ pub mod strides;
 pub mod waits;
 
 use crate::ssa::Function;
-use crate::{Kernel, Observer, Stage};
+use crate::{BlockShape, Observer, Stage};
 use divergence::Divergence;
 use regions::Regions;
 use shape::Group;
 use waits::Wait;
 
-/// A kernel in canonical form, with the analyses that hold for blocks of any shape.
+/// What stays the same through all of a kernel's passes.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub warp_size: u32,
+    pub parameter_bytes: u32,
+    pub shape: BlockShape,
+}
+
+/// One thread's function in canonical form, with the analyses that every form needs.
 pub struct Analysed {
-    pub kernel: Kernel,
+    pub function: Function,
+    pub setting: Setting,
     pub regions: Regions,
     /// Among the threads of a block.
     pub divergence: Divergence,
@@ -35,17 +44,17 @@ pub struct Analysed {
 }
 
 impl Analysed {
-    pub fn new(kernel: Kernel) -> Self {
-        let regions = Regions::new(&kernel.function);
-        let divergence = Divergence::new(&kernel.function, &regions, &Group::Block);
+    pub fn new(function: Function, setting: Setting) -> Self {
+        let regions = Regions::new(&function);
+        let divergence = Divergence::new(&function, &regions, &Group::Block);
         let partly_reached = divergence.partly_reached(&regions);
-        let waits = waits::find(&kernel.function, &regions);
-        Self { used: kernel.function.used(), kernel, regions, divergence, partly_reached, waits }
+        let waits = waits::find(&function, &regions);
+        Self { used: function.used(), function, setting, regions, divergence, partly_reached, waits }
     }
 
     /// The same kernel after a pass.
     pub fn with(&self, function: Function, pass: &str, observer: &mut dyn Observer) -> Self {
         observer.function(pass, Stage::Thread, &function);
-        Self::new(Kernel { function, ..self.kernel })
+        Self::new(function, self.setting)
     }
 }

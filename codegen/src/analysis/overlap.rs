@@ -9,15 +9,14 @@
 //! Machine arithmetic wraps. So a value is first a sum that is only congruent to it, and a comparison or an extension
 //! takes the member of that class which lies in the type's range, with one more unknown if that needs one.
 
-use super::Analysed;
 use super::facts::{self, Fact};
 use super::linear::{Interval, Linear, System};
 use super::strides::stepping;
+use super::{Analysed, Setting};
+use crate::indices::block_axis;
 use crate::ssa::*;
-use rosehip_image::Shapes;
-use rosehip_image::launch::{Header, MAX_THREADS};
+use rosehip_image::launch::MAX_THREADS;
 use rustc_hash::FxHashMap;
-use std::mem::offset_of;
 
 /// How many instructions back a value is followed.
 const DEPTH: u32 = 16;
@@ -51,15 +50,9 @@ pub fn shared_variable(function: &Function, mut pointer: Value) -> Option<&Op> {
 }
 
 /// `lap` is the outermost loop that may have gone round between the first access and the second.
-pub fn is_possible(
-    analysed: &Analysed,
-    homes: &[Option<BlockId>],
-    shapes: Shapes,
-    accesses: [Value; 2],
-    lap: Option<usize>,
-) -> bool {
-    let function = &analysed.kernel.function;
-    let mut question = Question::new(analysed, homes, shapes, lap);
+pub fn is_possible(analysed: &Analysed, homes: &[Option<BlockId>], accesses: [Value; 2], lap: Option<usize>) -> bool {
+    let function = &analysed.function;
+    let mut question = Question::new(analysed, homes, lap);
     let [first, second] = [0, 1].map(|lane| question.sum(function[accesses[lane]].args[0], lane, DEPTH));
     let [first_bytes, second_bytes] =
         accesses.map(|access| i128::from(function.accessed_type(&function[access]).bytes()));
@@ -69,21 +62,18 @@ pub fn is_possible(
         let home = homes[access.index()].expect("an access is in a block");
         facts::in_block(function, &analysed.regions.cfg, home).into_iter().for_each(|fact| question.assume(fact, lane));
     }
-    question.pairs_of_lanes(shapes).iter().any(|system| !system.is_infeasible())
+    question.pairs_of_lanes().iter().any(|system| !system.is_infeasible())
 }
 
 impl<'a> Question<'a> {
-    fn new(analysed: &'a Analysed, homes: &'a [Option<BlockId>], shapes: Shapes, lap: Option<usize>) -> Self {
+    fn new(analysed: &'a Analysed, homes: &'a [Option<BlockId>], lap: Option<usize>) -> Self {
         let mut system = System::default();
         let most = i128::from(MAX_THREADS);
-        let block_size = match shapes {
-            Shapes::Any => [(); 3].map(|()| system.unknown(1..=most)),
-            Shapes::Flat => {
-                let unit = i128::from(Shapes::FLAT_UNIT);
-                [system.unknown(1..=most / unit) * unit, 1.into(), 1.into()]
-            }
-            Shapes::Width(width) => [i128::from(width).into(), system.unknown(1..=most / i128::from(width)), 1.into()],
-        };
+        let shape = analysed.setting.shape;
+        let block_size = [0, 1, 2].map(|axis| {
+            let unit = if axis == 0 { shape.row_unit().into() } else { 1 };
+            shape.size(axis).map_or_else(|| system.unknown(1..=most / unit) * unit, |size| i128::from(size).into())
+        });
         let mut index_below = |size: &Linear| {
             let index = system.unknown(0..=system.interval(size).end() - 1);
             system.require_at_most(index.clone() + 1, size.clone());
@@ -91,23 +81,23 @@ impl<'a> Question<'a> {
         };
         let threads = [(); 2].map(|()| block_size.each_ref().map(&mut index_below));
         let (sums, quotients) = Default::default();
-        Self { analysed, function: &analysed.kernel.function, homes, lap, system, block_size, threads, sums, quotients }
+        Self { analysed, function: &analysed.function, homes, lap, system, block_size, threads, sums, quotients }
     }
 
     /// The system so far, once for each way in which two threads of one warp can differ.
-    fn pairs_of_lanes(&self, shapes: Shapes) -> Vec<System> {
+    fn pairs_of_lanes(&self) -> Vec<System> {
         let [x, y, z] = [0, 1, 2].map(|axis| self.threads[1][axis].clone() - self.threads[0][axis].clone());
-        let last = i128::from(self.analysed.kernel.warp_size) - 1;
+        let Setting { warp_size, shape, .. } = self.analysed.setting;
+        let last = i128::from(warp_size) - 1;
         let mut ways = vec![[1..=last, 0..=0, 0..=0]];
         let any = -i128::from(MAX_THREADS)..=MAX_THREADS.into();
-        match shapes {
-            Shapes::Any => ways.extend([[any.clone(), 1..=last, 0..=0], [any.clone(), any, 1..=last]]),
-            Shapes::Flat => {}
-            Shapes::Width(width) => {
-                // Either a warp is whole rows, or a row is whole warps.
-                let rows = last / i128::from(width);
-                ways.extend((1..=rows).map(|apart| [any.clone(), apart..=apart, 0..=0]));
+        match shape.size(0) {
+            _ if shape.is_along_rows(warp_size) => {}
+            // A warp is whole rows of one plane.
+            Some(width) if warp_size.is_multiple_of(width) && shape.size(2) == Some(1) => {
+                ways.push([any, 1..=last / i128::from(width), 0..=0]);
             }
+            _ => ways.extend([[any.clone(), 1..=last, 0..=0], [any.clone(), any, 1..=last]]),
         }
         let apply = |way: &[Interval; 3], sign: i128| {
             let mut system = self.system.clone();
@@ -192,9 +182,7 @@ impl<'a> Question<'a> {
             (Op::Const(bits), _) => i128::from(inst.ty.signed(*bits)).into(),
             _ if inst.ty.is_bool() || inst.ty.is_float() => return None,
             (Op::ThreadIndex(axis), _) => self.threads[lane][usize::from(*axis)].clone(),
-            (Op::Parameter(offset), _) if inst.ty == Type::I32 => {
-                self.block_size.get((*offset as usize).checked_sub(offset_of!(Header, block))? / 4)?.clone()
-            }
+            (Op::Parameter(_), _) => self.block_size[block_axis(inst)?].clone(),
             (Op::Copy | Op::Cast(Cast::Trunc), &[inner]) => self.sum(inner, lane, depth),
             (&Op::Cast(cast @ (Cast::ZExt | Cast::SExt)), &[inner]) => {
                 self.number(inner, lane, cast == Cast::SExt, depth)

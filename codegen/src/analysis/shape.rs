@@ -1,7 +1,9 @@
 //! How a value differs among the threads of a group that run together.
 
-use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Op, Type, Update, Value, low_bits};
-use rosehip_image::launch::{Header, MAX_THREADS};
+use crate::BlockShape;
+use crate::indices::block_axis;
+use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Inst, Op, Type, Update, Value, low_bits};
+use rosehip_image::launch::MAX_THREADS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -28,8 +30,7 @@ pub enum Group<'a> {
     /// Consecutive threads in the lanes of a vector.
     Gang {
         lanes: u32,
-        /// A gang never spans two rows of its block.
-        whole_rows: bool,
+        block: BlockShape,
         /// For each private variable, the distance from one lane's to the next.
         private_steps: &'a [u32],
     },
@@ -106,7 +107,7 @@ impl Group<'_> {
             Op::Shuffle => uniform_if(is_gang && args[1].is_uniform()),
             Op::Load(access) => uniform_if(args[0].is_uniform() && (is_gang || !access.volatile)),
             Op::Atomic(Atomic { update, .. }) => uniform_if(is_gang && *update == Update::Load && args[0].is_uniform()),
-            op if args.is_empty() => self.source(op),
+            _ if args.is_empty() => self.source(inst),
             _ => match args.iter().map(|arg| arg.stride()).collect::<Option<Vec<_>>>() {
                 Some(strides) => self.combine(function, value, &strides).map_or(Shape::Varying, Shape::Strided),
                 None => Shape::Varying,
@@ -114,8 +115,9 @@ impl Group<'_> {
         }
     }
 
-    fn source(&self, op: &Op) -> Shape {
-        let &Group::Gang { lanes, whole_rows, private_steps } = self else {
+    fn source(&self, inst: &Inst) -> Shape {
+        let op = &inst.op;
+        let &Group::Gang { lanes, block, private_steps } = self else {
             return if matches!(op, Op::ThreadIndex(_) | Op::Lane | Op::Private(_)) {
                 Shape::Varying
             } else {
@@ -125,11 +127,9 @@ impl Group<'_> {
         match *op {
             Op::Lane => Shape::exact(1, 64),
             Op::Private(slot) => Shape::exact(private_steps[slot as usize].into(), 0),
-            Op::ThreadIndex(0) if whole_rows => Shape::exact(1, lanes.ilog2()),
-            Op::ThreadIndex(_) if !whole_rows => Shape::Varying,
-            Op::Parameter(offset) if whole_rows && offset as usize == std::mem::offset_of!(Header, block) => {
-                Shape::exact(0, lanes.ilog2())
-            }
+            Op::ThreadIndex(_) if !block.is_along_rows(lanes) => Shape::Varying,
+            Op::ThreadIndex(0) => Shape::exact(1, lanes.ilog2()),
+            _ if block_axis(inst) == Some(0) => Shape::exact(0, block.row_unit().trailing_zeros()),
             _ => Shape::UNIFORM,
         }
     }

@@ -17,7 +17,7 @@ impl Skeleton {
     /// Gives nothing if the kernel has no barrier, or one that some threads may miss.
     pub fn new(analysed: &Analysed) -> Option<Self> {
         let Analysed { regions, divergence, partly_reached, .. } = analysed;
-        let function = &analysed.kernel.function;
+        let function = &analysed.function;
         if !function.any(|inst| inst.op == Op::Barrier) {
             return None;
         }
@@ -44,7 +44,7 @@ impl Skeleton {
 /// The reads of shared memory that all threads make straight after a barrier. Programs often write there again with no
 /// further barrier, and get away with it on a GPU, whose warps have all read by then.
 fn broadcasts(analysed: &Analysed) -> FxHashSet<Value> {
-    let function = &analysed.kernel.function;
+    let function = &analysed.function;
     let is_uniform = |value| analysed.divergence.shape(function, value).is_uniform();
     let cfg = &analysed.regions.cfg;
     // The blocks that threads leave together, having done nothing of their own since a barrier.

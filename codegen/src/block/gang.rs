@@ -21,7 +21,7 @@ pub struct Place<'a> {
     pub block: [Value; 3],
     /// The number in its block of the thread in lane 0.
     pub first_thread: Value,
-    /// The index of that thread, if the gang is full and lies along one row.
+    /// The index of that thread, if the gang lies along one row.
     pub row: Option<[Value; 3]>,
 }
 
@@ -92,7 +92,13 @@ impl<'a> Gang<'a> {
         mut phases: Phases<'a>,
     ) -> Option<Written> {
         let [memory, first_thread, x, y, z] = phases.begin(b);
-        let place = Place { scratch, memory, block, first_thread, row: plan.whole_rows.then_some([x, y, z]) };
+        let place = Place {
+            scratch,
+            memory,
+            block,
+            first_thread,
+            row: plan.shape.is_along_rows(plan.lanes).then_some([x, y, z]),
+        };
         let (source, divergence) = (&plan.source, &plan.divergence);
         let mut gang = Self {
             mask: b.constant(Type::I64, low_bits(plan.lanes)),
@@ -111,7 +117,7 @@ impl<'a> Gang<'a> {
             waits: false,
             may_hang: false,
         };
-        if place.row.is_none() {
+        if !plan.shape.holds(plan.lanes) {
             gang.mask = gang.lanes_below(Compare::ULt, first_thread, gang.phases.threads);
         }
         gang.run_node(OUTERMOST, 0);

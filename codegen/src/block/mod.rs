@@ -30,10 +30,9 @@ use crate::analysis::skeleton::Skeleton;
 use crate::analysis::{Analysed, strides};
 use crate::ssa::{Function, Op};
 use crate::worker::frame::Frame;
-use crate::{Observer, Stage, Variant, passes};
+use crate::{BlockShape, Observer, passes};
 use rosehip_image::{Form, WorkerForm};
 use scattered::Expansion;
-use widths::Width;
 
 /// What is known about one variant before it is written.
 struct Plan<'a> {
@@ -49,7 +48,7 @@ struct Plan<'a> {
     frame: Frame,
     expansion: Expansion,
     lanes: u32,
-    whole_rows: bool,
+    shape: BlockShape,
     /// A loop may wait for other threads.
     waits: bool,
     /// Gangs stop for each other somewhere.
@@ -58,51 +57,41 @@ struct Plan<'a> {
     used: Vec<bool>,
 }
 
-/// The kernel's variants, the fastest first. The last suits any block. `demands` are those for any shape.
-pub fn variants(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) -> Vec<Variant> {
-    let yielding = demands.waiting_loop.map(|_| thread.with(passes::yields::insert(thread), "yields", observer));
-    let mut variants = Vec::new();
-    for width in widths::choose(thread, demands) {
-        let separated = width.barriers_for.as_ref().map(|narrow| {
-            let mut function = thread.kernel.function.clone();
-            passes::barriers::at_meetings(&mut function, narrow);
-            thread.with(function, "barriers", observer)
-        });
-        let source = separated.as_ref().or(yielding.as_ref()).unwrap_or(thread);
-        variants.push(variant(source, demands, &width, observer));
-    }
-    variants
-}
-
-fn variant(source: &Analysed, demands: &Demands, width: &Width, observer: &mut dyn Observer) -> Variant {
+pub fn lower(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) -> (Form, Function) {
+    let lanes = widths::choose(thread, demands);
+    let changed = if demands.waiting_loop.is_some() {
+        Some(thread.with(passes::yields::insert(thread), "yields", observer))
+    } else if lanes < thread.setting.warp_size && !demands.allows_split_warps() {
+        let mut function = thread.function.clone();
+        passes::barriers::at_meetings(&mut function, demands);
+        Some(thread.with(function, "barriers", observer))
+    } else {
+        None
+    };
+    let source = changed.as_ref().unwrap_or(thread);
     let skeleton = Skeleton::new(source);
-    let mut plan = Plan::new(source, width.lanes, width.whole_rows);
+    let mut plan = Plan::new(source, lanes, thread.setting.shape);
     let mut form = WorkerForm {
-        lanes: plan.lanes,
-        whole_rows: plan.whole_rows,
+        lanes,
         suspends: plan.suspends,
         waits: demands.waiting_loop.is_some(),
         waits_for_blocks: demands.waiting_block.is_some(),
-        block_bytes: 0,
         fixed_bytes: plan.frame.dynamic_shared,
-        gang_bytes: 0,
+        ..WorkerForm::default()
     };
     let function = [skeleton.as_ref(), None].into_iter().find_map(|skeleton| {
         plan.skeleton = skeleton;
         schedule::worker(&plan, &mut form, observer)
     });
-    let function = function.expect("a single phase suits every kernel");
-    let rows = if plan.whole_rows { "rows" } else { "any" };
-    observer.function(&format!("block-{rows}-{}", plan.lanes), Stage::Machine, &function);
-    Variant { form: Form::Block(form), shapes: width.shapes, function }
+    (Form::Block(form), function.expect("a single phase suits every kernel"))
 }
 
 impl<'a> Plan<'a> {
-    fn new(thread: &'a Analysed, lanes: u32, whole_rows: bool) -> Self {
+    fn new(thread: &'a Analysed, lanes: u32, shape: BlockShape) -> Self {
         let regions = &thread.regions;
-        let mut source = thread.kernel.function.clone();
-        let frame = Frame::new(&mut source, lanes, thread.kernel.parameter_bytes);
-        let group = Group::Gang { lanes, whole_rows, private_steps: &frame.private_steps };
+        let mut source = thread.function.clone();
+        let frame = Frame::new(&mut source, lanes, thread.setting.parameter_bytes);
+        let group = Group::Gang { lanes, block: shape, private_steps: &frame.private_steps };
         let divergence = Divergence::new(&source, regions, &group);
         let strides_grid = strides::grid_stride_loops(&source, regions);
         let waits = source.any(|inst| inst.op == Op::Yield);
@@ -117,7 +106,7 @@ impl<'a> Plan<'a> {
             strides_grid,
             frame,
             lanes,
-            whole_rows,
+            shape,
             waits,
         }
     }

@@ -164,7 +164,7 @@ impl Gang<'_> {
             let array = self.b.add(arrays, array * u64::from(lanewise::ARRAY_BYTES));
             self.store_array(array, vectors);
         }
-        self.b.emit(Op::Call(Routine::Lanewise(routine)), Type::VOID, &args);
+        self.b.emit(Op::Routine(Routine::Lanewise(routine)), Type::VOID, &args);
         let results = self.b.add(arrays, u64::from(lanewise::ARRAY_BYTES));
         let parts = if routine.has_result() { self.parts().len() } else { 0 };
         Window::untwisted(self.b, results).load(self.b, Access::aligned(routine.ty.bytes()), routine.ty, parts)

@@ -108,7 +108,7 @@ impl Worker<'_> {
         let leaves_rows =
             |inst: &Inst| inst.op.is_access() && divergence.shape(source, inst.args[0]).stride().is_none();
         let is_simple = !self.form.suspends && !source.uses_shared_memory() && self.plan.regions.all.len() == 1;
-        let is_vector = self.form.whole_rows && self.form.lanes > 1;
+        let is_vector = self.plan.shape.rows_hold(self.form.lanes) && self.form.lanes > 1;
         is_simple && is_vector && source.any(|inst| inst.op == Op::ThreadIndex(1)) && !source.any(leaves_rows)
     }
 

@@ -1,12 +1,13 @@
 //! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
 use super::Plan;
+use crate::BlockShape;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
 use crate::analysis::regions::{Kind, OUTERMOST};
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::{Binary, Cast, Function, Op, Value};
-use rosehip_image::Shapes;
+use std::cmp::Ordering;
 
 /// The rounds that a loop is assumed to make.
 const ROUNDS: f64 = 8.0;
@@ -21,32 +22,12 @@ const NARROWEST: u32 = WIDTH as u32;
 /// A mask has a bit for each lane.
 const WIDEST: u32 = u64::BITS;
 
-/// The gangs of one variant.
-pub struct Width {
-    pub lanes: u32,
-    /// Each of the block's rows must be whole gangs.
-    pub whole_rows: bool,
-    pub shapes: Shapes,
-    /// The gangs are narrower than a warp, so the meetings of these demands must become barriers.
-    pub barriers_for: Option<Demands>,
-}
-
-impl Width {
-    fn rows(lanes: u32) -> Self {
-        Self { lanes, whole_rows: true, shapes: Shapes::Any, barriers_for: None }
-    }
-
-    fn any(lanes: u32) -> Self {
-        Self { whole_rows: false, ..Self::rows(lanes) }
-    }
-}
-
-/// The fastest comes first, and the last suits any block. `demands` are those for any shape.
-pub fn choose(thread: &Analysed, demands: &Demands) -> Vec<Width> {
-    let function = &thread.kernel.function;
-    if demands.wants_single_lanes() {
-        vec![Width::rows(1)]
-    } else if function.uses_shared_memory() || !demands.allows_split_warps() {
+/// A gang narrower than a warp needs the kernel's meetings, if it has any, to become barriers.
+pub fn choose(thread: &Analysed, demands: &Demands) -> u32 {
+    let is_alone = thread.setting.shape.threads() == Some(1) && demands.allows_split_warps();
+    if is_alone || demands.wants_single_lanes() {
+        1
+    } else if thread.function.uses_shared_memory() || !demands.allows_split_warps() {
         round_a_warp(thread, demands)
     } else {
         by_cost(thread)
@@ -54,51 +35,34 @@ pub fn choose(thread: &Analysed, demands: &Demands) -> Vec<Width> {
 }
 
 /// For a kernel whose threads work together.
-fn round_a_warp(thread: &Analysed, demands: &Demands) -> Vec<Width> {
-    let function = &thread.kernel.function;
-    let warp = thread.kernel.warp_size;
-    let mut widths = Vec::new();
-    // Short phases cost little but the change from gang to gang.
-    if warp < WIDEST && is_short(function) && function.uses_shared_memory() && demands.allows_fused_warps() {
-        widths.push(Width::rows(WIDEST));
-    }
-    widths.push(Width::rows(warp));
+fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
+    let Analysed { function, setting, .. } = thread;
+    let is_allowed = |lanes: u32| match lanes.cmp(&setting.warp_size) {
+        // Short phases cost little but the change from gang to gang.
+        Ordering::Greater => is_short(function) && function.uses_shared_memory() && demands.allows_fused_warps(),
+        Ordering::Equal => true,
+        Ordering::Less => demands.allows_split_warps() || demands.allows_barriers_for_meetings(),
+    };
     // A gang that spans rows gathers all that it reads, so a narrow block does better with a gang for each row.
-    for lanes in [2 * NARROWEST, NARROWEST].into_iter().filter(|&lanes| lanes < warp) {
-        if demands.allows_split_warps() {
-            widths.push(Width::rows(lanes));
-        } else if demands.warp_operation.is_none() {
-            widths.extend(for_narrow_blocks(thread, lanes));
-        }
-    }
-    widths.push(Width::any(if demands.allows_split_warps() { NARROWEST } else { warp }));
-    widths
-}
-
-/// Knowing the width of the block, analysis may find that its rows need no lockstep, or only where barriers will do.
-fn for_narrow_blocks(thread: &Analysed, lanes: u32) -> Option<Width> {
-    let shapes = Shapes::Width(lanes);
-    let demands = Demands::new(thread, shapes);
-    let width = Width { shapes, ..Width::rows(lanes) };
-    if demands.allows_split_warps() {
-        return Some(width);
-    }
-    demands.allows_barriers_for_meetings().then_some(Width { barriers_for: Some(demands), ..width })
+    let mut in_rows = [WIDEST, 2 * NARROWEST, NARROWEST].into_iter().filter(|&lanes| setting.shape.rows_hold(lanes));
+    let otherwise = if demands.allows_split_warps() { NARROWEST } else { setting.warp_size };
+    in_rows.find(|&lanes| is_allowed(lanes)).unwrap_or(otherwise)
 }
 
 /// For a kernel that cannot tell. No gang is wider than the narrowest warp.
-fn by_cost(thread: &Analysed) -> Vec<Width> {
-    let [in_rows, in_any] = [true, false].map(|rows| Cost::of_region(&Plan::new(thread, NARROWEST, rows), OUTERMOST));
-    let wide = if is_short(&thread.kernel.function) { 2 * NARROWEST } else { NARROWEST };
+fn by_cost(thread: &Analysed) -> u32 {
+    let shape = thread.setting.shape;
+    let cost = |shape| Cost::of_region(&Plan::new(thread, NARROWEST, shape), OUTERMOST);
+    let narrow = cost(shape);
+    let wide = 2 * NARROWEST;
+    let may_be_wide = is_short(&thread.function) && shape.threads().is_none_or(|threads| threads > NARROWEST);
     // Where rows gain little, the second vector is worth more: it fills the waits of a chain of arithmetic.
-    if in_any.pays() && in_any.in_gang <= ROWS_GAIN * in_rows.in_gang {
-        return vec![Width::rows(wide), Width::any(wide)];
+    let keeps_rows = || shape.is_along_rows(wide) || cost(BlockShape::ANY).in_gang <= ROWS_GAIN * narrow.in_gang;
+    match narrow.pays() {
+        false => 1,
+        true if may_be_wide && keeps_rows() => wide,
+        true => NARROWEST,
     }
-    let mut widths = if in_rows.pays() { vec![Width::rows(wide), Width::rows(NARROWEST)] } else { Vec::new() };
-    widths.dedup_by_key(|width| width.lanes);
-    // One lane is a whole number of rows in any block.
-    widths.push(if in_any.pays() { Width::any(NARROWEST) } else { Width::rows(1) });
-    widths
 }
 
 pub fn is_short(function: &Function) -> bool {

@@ -3,55 +3,53 @@
 //!
 //! A thread's number comes from its place in its sub-group, since a driver may deal work-items out in any order.
 
+use crate::Target;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::shape::Group;
 use crate::indices::thread_index;
 use crate::ssa::*;
-use rosehip_image::Warps;
 use rosehip_image::launch::SUB_GROUP_SIZE;
 
-pub fn lower(thread: &Analysed, demands: &Demands) -> Result<(Function, Warps), String> {
-    let Analysed { kernel, regions, .. } = thread;
-    let source = &kernel.function;
+/// The error says why sub-groups cannot serve, as a clause.
+pub fn check(thread: &Analysed, demands: &Demands, target: &Target) -> Result<(), String> {
+    let Analysed { function: source, regions, setting, .. } = thread;
     // A driver may read such a value once for each lane, and then the lanes could part where the analysis sees no way.
     let watches_memory = |inst: &Inst| match inst.op {
         Op::Load(access) => access.volatile && source[inst.args[0]].ty.space() != Some(Space::Shared),
         Op::Atomic(atomic) => atomic.update == Update::Load,
         _ => false,
     };
-    if kernel.warp_size != SUB_GROUP_SIZE {
+    if setting.warp_size != SUB_GROUP_SIZE {
         return Err("its warps have 64 lanes".into());
     } else if let Some(read) = source.find(watches_memory) {
         return Err(source.locations.cite("its warps watch memory that other threads change", read));
     }
-    let meetings = &demands.meetings;
     let private_steps = &vec![1; source.privates.len()];
-    let partial_meeting = |whole_rows| {
-        let group = Group::Gang { lanes: SUB_GROUP_SIZE, whole_rows, private_steps };
-        let partly_reached = Divergence::new(source, regions, &group).partly_reached(regions);
-        let blocks: Vec<_> = source.block_ids().filter(|block| partly_reached[block.index()]).collect();
-        source.values_in(&blocks).find(|value| meetings.contains(value))
-    };
-    let warps = match partial_meeting(false).map(|_| partial_meeting(true)) {
-        None => Warps::Full,
-        Some(None) => Warps::AlongRows,
-        Some(Some(meeting)) => {
-            return Err(source.locations.cite("its lanes meet where some of a warp may not be", meeting));
-        }
-    };
-
-    let mut b = Builder::editing(source.clone());
-    for block in source.block_ids() {
-        b.switch_to(block);
-        // What `at_entry` has added stays.
-        b.function[block].insts.drain(..source[block].insts.len());
-        for &value in &source[block].insts {
-            rewrite(&mut b, value, meetings.contains(&value));
-        }
+    let group = Group::Gang { lanes: SUB_GROUP_SIZE, block: setting.shape, private_steps };
+    let partly_reached = Divergence::new(source, regions, &group).partly_reached(regions);
+    let blocks: Vec<_> = source.block_ids().filter(|block| partly_reached[block.index()]).collect();
+    if let Some(meeting) = source.values_in(&blocks).find(|value| demands.meetings.contains(value)) {
+        Err(source.locations.cite("its lanes meet where some of a warp may not be", meeting))
+    } else if !setting.shape.holds(SUB_GROUP_SIZE) {
+        Err("its blocks are not whole warps".into())
+    } else if !target.sub_groups {
+        Err("this device has no sub-groups that can serve as its warps".into())
+    } else {
+        Ok(())
     }
-    Ok((b.function, warps))
+}
+
+pub fn lower(function: &mut Function, demands: &Demands) {
+    function.edit(|b| {
+        for block in b.function.block_ids() {
+            b.switch_to(block);
+            for value in std::mem::take(&mut b.function[block].insts) {
+                rewrite(b, value, demands.meetings.contains(&value));
+            }
+        }
+    });
 }
 
 /// Appends `value` to the current block, in the terms of sub-groups.

@@ -9,6 +9,7 @@
 //! which each lane plainly has its own.
 
 use super::canonical;
+use crate::BlockShape;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
@@ -26,10 +27,10 @@ struct Section {
     blocks: BTreeMap<BlockId, Option<usize>>,
 }
 
-pub fn run(function: &mut Function, warp_size: u32) {
+pub fn run(function: &mut Function, warp_size: u32, block: BlockShape) {
     // A section may hold another lock's, which then goes first.
     loop {
-        let sections = sections(function, warp_size);
+        let sections = sections(function, warp_size, block);
         if sections.is_empty() {
             return;
         }
@@ -39,7 +40,7 @@ pub fn run(function: &mut Function, warp_size: u32) {
 }
 
 /// Sections that share no block.
-fn sections(function: &Function, warp_size: u32) -> Vec<Section> {
+fn sections(function: &Function, warp_size: u32, block: BlockShape) -> Vec<Section> {
     let regions = Regions::new(function);
     let mut waits = waits::find(function, &regions);
     waits.retain(|wait| wait.attempts(function).next().is_some());
@@ -47,8 +48,7 @@ fn sections(function: &Function, warp_size: u32) -> Vec<Section> {
         return Vec::new();
     }
     let private_steps = &vec![1; function.privates.len()];
-    let divergence =
-        Divergence::new(function, &regions, &Group::Gang { lanes: warp_size, whole_rows: true, private_steps });
+    let divergence = Divergence::new(function, &regions, &Group::Gang { lanes: warp_size, block, private_steps });
     let may_contend = |&attempt: &Value| {
         divergence.shape(function, function[attempt].args[0]).stride().is_none_or(|stride| stride.step == 0)
     };

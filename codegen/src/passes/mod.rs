@@ -3,5 +3,6 @@
 pub mod barriers;
 pub mod canonical;
 pub mod locks;
+pub mod specialise;
 pub mod traps;
 pub mod yields;

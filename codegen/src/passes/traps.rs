@@ -27,7 +27,7 @@ pub fn end_blocks(function: &mut Function) {
 }
 
 pub fn rejoin(analysed: &Analysed) -> Function {
-    let mut function = analysed.kernel.function.clone();
+    let mut function = analysed.function.clone();
     let waits: Vec<_> = analysed.waits.iter().map(|wait| analysed.regions.all[wait.region].header()).collect();
     let goes_on = reaching(&function, |block| {
         let returns = matches!(function[block].end, End::Return(_)) && position(&function, block).is_none();

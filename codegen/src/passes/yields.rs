@@ -23,7 +23,7 @@ struct Watch {
 struct Digests(FxHashMap<Value, Vec<Watch>>);
 
 pub fn insert(analysed: &Analysed) -> Function {
-    let mut function = analysed.kernel.function.clone();
+    let mut function = analysed.function.clone();
     let mut digests = Digests(FxHashMap::default());
     for wait in &analysed.waits {
         let watch = function.edit(|b| watch(b, analysed, wait));

@@ -17,7 +17,6 @@ use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
 use crate::ssa::{BlockId, Function, Op, Value};
 use crate::worker::frame::Frame;
-use crate::{Observer, Stage, Variant};
 use rosehip_image::{Form, WorkerForm};
 use rustc_hash::FxHashSet;
 
@@ -36,18 +35,18 @@ struct Plan<'a> {
     may_trap: bool,
 }
 
-pub fn variant(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) -> Variant {
-    let Analysed { kernel, regions, .. } = thread;
-    let lanes = kernel.warp_size;
+pub fn lower(thread: &Analysed, demands: &Demands) -> (Form, Function) {
+    let Analysed { regions, setting, .. } = thread;
+    let lanes = setting.warp_size;
     let meetings = &demands.meetings;
-    let mut source = kernel.function.clone();
-    let frame = Frame::new(&mut source, lanes, kernel.parameter_bytes);
+    let mut source = thread.function.clone();
+    let frame = Frame::new(&mut source, lanes, setting.parameter_bytes);
     let mut waits = vec![false; regions.all.len()];
     thread.waits.iter().for_each(|wait| waits[wait.region] = true);
     let mut stops_each_round = waits.clone();
     if !meetings.is_empty() {
         // A lane that misses a stop in one round must not pass those that are at it, and reach it in the next.
-        let group = Group::Gang { lanes, whole_rows: false, private_steps: &frame.private_steps };
+        let group = Group::Gang { lanes, block: setting.shape, private_steps: &frame.private_steps };
         let divergence = Divergence::new(&source, regions, &group);
         let stops = |block: BlockId| {
             let meets = source[block].insts.iter().any(|value| meetings.contains(value));
@@ -61,10 +60,9 @@ pub fn variant(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer
     let may_trap = source.any(|inst| inst.op == Op::Trap);
     let plan = Plan { source, regions, frame, warp_size: lanes, meetings, waits, stops_each_round, may_trap };
     let (function, gang_bytes) = rounds::worker(&plan);
-    observer.function("portable", Stage::Machine, &function);
     let form = WorkerForm {
         lanes,
-        whole_rows: false,
+        by_address: false,
         suspends: true,
         waits: demands.waiting_loop.is_some(),
         waits_for_blocks: demands.waiting_block.is_some(),
@@ -72,5 +70,5 @@ pub fn variant(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer
         fixed_bytes,
         gang_bytes,
     };
-    Variant { form: Form::Portable(form), shapes: demands.shapes, function }
+    (Form::Portable(form), function)
 }

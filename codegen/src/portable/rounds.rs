@@ -82,6 +82,8 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
     });
     b.if_then(leads, counters::sign_off);
     let (mut function, saver) = (builder.function, worker.saver.expect("a block has a thread"));
+    // A kernel may never return.
+    function.remove_unreachable_blocks();
     function.remove_dead_code_but(&[saver.memory, saver.lane.0]);
     let end = spill::across_suspensions(&mut function, &saver, plan.frame.saved_values);
     let gang_bytes = scratch.finish(&mut function, &plan.source, end);

@@ -4,7 +4,7 @@ pub mod atomic;
 pub mod lanewise;
 pub mod rounded;
 
-use crate::ssa::{Atomic, Builder, End, Function, Op, Type};
+use crate::ssa::{Atomic, Builder, Function, Inst, Module, Op, Signature, Type};
 use lanewise::Lanewise;
 use rounded::Rounded;
 
@@ -19,12 +19,43 @@ pub enum Routine {
         ty: Type,
     },
     Rounded(Rounded),
+    /// A negation that the driver does not see among its caller's instructions.
+    Negate(Type),
+}
+
+/// Adds the routines that the module needs, and calls them.
+pub fn link(module: &mut Module) {
+    let own = module.functions.len();
+    let mut routines = Vec::new();
+    let mut next = 0;
+    // A routine may need another.
+    while let Some(function) = module.functions.get_mut(next) {
+        function.expand(|b, inst| {
+            let routine = Routine::of(&b.function, inst)?;
+            let known = routines.iter().position(|&known| known == routine);
+            routines.extend(known.is_none().then_some(routine));
+            let callee = own + known.unwrap_or(routines.len() - 1);
+            let results = b.call(callee as u32, &inst.args, &routine.results());
+            Some(results.first().copied().unwrap_or(inst.args[0]))
+        });
+        let unbuilt = &routines[module.functions.len() - own..];
+        module.functions.extend(unbuilt.iter().map(|routine| routine.build()));
+        next += 1;
+    }
 }
 
 impl Routine {
-    /// Whether copying it into each caller would cost more in build time than it saves.
-    pub fn is_large(self) -> bool {
-        matches!(self, Self::Lanewise(_))
+    /// The one that does an instruction's work, if any.
+    fn of(function: &Function, inst: &Inst) -> Option<Self> {
+        match inst.op {
+            Op::Routine(routine) => Some(routine),
+            Op::Atomic(atomic) => {
+                let ty = function.accessed_type(inst);
+                let address = function[inst.args[0]].ty;
+                (!atomic::is_native(atomic.update, ty)).then_some(Self::Atomic { atomic, address, ty })
+            }
+            _ => None,
+        }
     }
 
     pub fn parameters(self) -> Vec<Type> {
@@ -34,6 +65,7 @@ impl Routine {
             }
             Self::Atomic { atomic, address, ty } => [vec![address], vec![ty; atomic.update.operands()]].concat(),
             Self::Rounded(rounded) => vec![Type::F32; rounded.operands()],
+            Self::Negate(ty) => vec![ty],
         }
     }
 
@@ -42,11 +74,19 @@ impl Routine {
             Self::Lanewise(_) => Type::VOID,
             Self::Atomic { atomic, ty, .. } => atomic::result(atomic.update, ty),
             Self::Rounded(_) => Type::F32,
+            Self::Negate(ty) => ty,
         }
+    }
+
+    fn results(self) -> Vec<Type> {
+        Vec::from_iter(Some(self.result()).filter(|&ty| ty != Type::VOID))
     }
 
     pub fn build(self) -> Function {
         let mut b = Builder::default();
+        // Copying the loop over lanes into each caller would cost more in build time than it saves.
+        let is_inline = !matches!(self, Self::Lanewise(_) | Self::Negate(_));
+        b.function.signature = Signature { parameters: self.parameters(), results: self.results(), is_inline };
         let args: Vec<_> = (0..).zip(self.parameters()).map(|(at, ty)| b.at_entry(Op::Argument(at), ty)).collect();
         let result = match self {
             Self::Lanewise(lanewise) => {
@@ -55,8 +95,9 @@ impl Routine {
             }
             Self::Atomic { atomic, ty, .. } => Some(atomic::by_exchange(&mut b, atomic, ty, args[0], &args[1..])),
             Self::Rounded(rounded) => Some(rounded.build(&mut b, &args)),
+            Self::Negate(ty) => Some(b.emit(Op::Negate, ty, &args)),
         };
-        b.end(End::Return(result.filter(|_| self.result() != Type::VOID)));
+        b.give(result.filter(|_| self.result() != Type::VOID).as_slice());
         b.function.remove_dead_code();
         b.function
     }

@@ -14,17 +14,26 @@ pub enum Rounded {
     Root,
 }
 
-/// Makes a thread's code call these routines. They fold away unless the runtime sets [`Op::IsRough`].
+/// Makes a function call these routines, for each lane of a vector.
 pub fn substitute(function: &mut Function) {
-    for value in function.values().collect::<Vec<_>>() {
-        let rounded = match function[value].op {
-            _ if function[value].ty != Type::F32 => continue,
+    function.expand(|b, inst| {
+        let rounded = match inst.op {
+            _ if inst.ty.scalar != Scalar::F32 => return None,
             Op::Binary(Binary::FDiv) => Rounded::Quotient,
             Op::Math(Math::sqrt) => Rounded::Root,
-            _ => continue,
+            _ => return None,
         };
-        function[value].op = Op::Call(Routine::Rounded(rounded));
-    }
+        let call = Op::Routine(Routine::Rounded(rounded));
+        if inst.ty.lanes == 1 {
+            return Some(b.emit(call, Type::F32, &inst.args));
+        }
+        let lane = |lane: u64| {
+            let args: Vec<_> = inst.args.iter().map(|&arg| b.extract(arg, lane)).collect();
+            b.emit(call.clone(), Type::F32, &args)
+        };
+        let lanes: Vec<_> = (0..inst.ty.lanes.into()).map(lane).collect();
+        Some(b.emit(Op::Gather, inst.ty, &lanes))
+    });
 }
 
 impl Rounded {
@@ -33,7 +42,8 @@ impl Rounded {
     }
 
     pub fn build(self, b: &mut Builder, args: &[Value]) -> Value {
-        let (plain, mut is_needed) = (self.by_driver(b, args), b.at_entry(Op::IsRough, Type::BOOL));
+        let plain = self.by_driver(b, args);
+        let mut is_needed = b.boolean(true);
         let bits: Vec<_> = args.iter().map(|&arg| b.cast(Cast::Bits, arg, Type::I32)).collect();
         let sizes: Vec<_> =
             bits.iter().map(|&bits| if self == Self::Root { bits } else { b.and(bits, !SIGN) }).collect();

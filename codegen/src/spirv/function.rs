@@ -1,6 +1,6 @@
 //! A function's frame: its parameters, variables, blocks and phis.
 
-use super::module::{Id, Module, Section};
+use super::module::{Callee, Id, Module, Section};
 use crate::analysis::cfg::Cfg;
 use crate::ssa::{self, BlockId, End, Function, Space, Type, Value};
 use rustc_hash::FxHashMap;
@@ -21,15 +21,13 @@ pub struct Writer<'a> {
 }
 
 /// Gives the ids of the parameters.
-pub fn write(
-    module: &mut Module,
-    function: &Function,
-    id: Id,
-    result: Type,
-    parameters: &[Id],
-    control: FunctionControl,
-) -> Vec<Id> {
-    let result = module.ty(result);
+pub fn write(module: &mut Module, function: &Function, place: usize, parameters: &[Id]) -> Vec<Id> {
+    let Callee { id, result, .. } = module.callees[place];
+    let control = match place {
+        0 => FunctionControl::NONE,
+        _ if function.signature.is_inline => FunctionControl::INLINE,
+        _ => FunctionControl::DONT_INLINE,
+    };
     let signature = module.declare(Op::TypeFunction, None, &[&[result], parameters].concat());
     let mut writer = Writer {
         arguments: parameters.iter().map(|_| module.id()).collect(),

@@ -1,8 +1,7 @@
 //! The translation of each instruction.
 
 use super::function::Writer;
-use super::module::{Id, MATH, storage};
-use crate::routines::{Routine, atomic};
+use super::module::{Callee, Id, MATH, storage};
 use crate::ssa::{self, Access, Atomic, Binary, Cast, Compare, Inst, Order, Scope, Space, Type, Update, Value};
 use spirv::{BuiltIn, Capability, GroupOperation, MemoryAccess, MemorySemantics, Op};
 
@@ -67,10 +66,6 @@ impl Writer<'_> {
             ssa::Op::Shared(slot) => self.make(Op::Bitcast, ty, &[self.shared[*slot as usize]]),
             ssa::Op::ThreadIndex(axis) => self.index(BuiltIn::LocalInvocationId, *axis),
             ssa::Op::BlockIndex(axis) => self.index(BuiltIn::WorkgroupId, *axis),
-            ssa::Op::IsRough => {
-                let ty = self.module.ty(ty);
-                self.module.declare(Op::SpecConstantFalse, Some(ty), &[])
-            }
             ssa::Op::GroupSize => self.index(BuiltIn::WorkgroupSize, 0),
             ssa::Op::SubGroup => self.built_in(BuiltIn::SubgroupId, ty),
             ssa::Op::Lane => self.built_in(BuiltIn::SubgroupLocalInvocationId, ty),
@@ -103,14 +98,21 @@ impl Writer<'_> {
                 None => self.make(Op::VectorExtractDynamic, ty, &args),
             },
             ssa::Op::Permute(picks) => self.make(Op::VectorShuffle, ty, &[&args[..], picks].concat()),
-            ssa::Op::Call(routine) => self.call(*routine, &args),
+            ssa::Op::Call(callee) => {
+                let Callee { id, result, .. } = self.module.callees[*callee as usize];
+                self.make_typed(Op::FunctionCall, result, &[&[id], &args[..]].concat())
+            }
+            ssa::Op::Field(at) => match self.function[inst.args[0]].op {
+                ssa::Op::Call(callee) if self.module.callees[callee as usize].has_one_result => args[0],
+                _ => self.make(Op::CompositeExtract, ty, &[args[0], *at]),
+            },
+            ssa::Op::Tuple if args.len() == 1 => args[0],
+            ssa::Op::Tuple => {
+                let results = self.module.results(&self.function.signature.results);
+                self.make_typed(Op::CompositeConstruct, results, &args)
+            }
             op => unreachable!("no kernel form keeps {op:?}"),
         }
-    }
-
-    fn call(&mut self, routine: Routine, args: &[Id]) -> Id {
-        let callee = self.module.routine(routine);
-        self.make(Op::FunctionCall, routine.result(), &[&[callee], args].concat())
     }
 
     fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
@@ -195,9 +197,6 @@ impl Writer<'_> {
     fn atomic(&mut self, atomic: Atomic, inst: &Inst, args: &[Id]) -> Id {
         let address = self.function[inst.args[0]].ty;
         let ty = inst.args.get(1).map_or(inst.ty, |&value| self.function[value].ty);
-        if !atomic::is_native(atomic.update, ty) {
-            return self.call(Routine::Atomic { atomic, address, ty }, args);
-        }
         if ty == Type::I64 {
             self.module.need(Capability::Int64Atomics);
         }

@@ -1,21 +1,55 @@
-//! Writes a function as a SPIR-V module for OpenCL: version 1.0 with no extensions, unless it runs warps as sub-groups.
+//! Writes a module as SPIR-V for OpenCL: version 1.0 with no extensions, unless it runs warps as sub-groups.
 
 mod function;
 mod instruction;
 mod module;
 
 use crate::ssa::{Function, Space, Type};
-use module::{Module, text};
-use rosehip_image::adapt::ALREADY_VECTORS;
-use rosehip_image::launch::{ENTRY_POINT, SUB_GROUP_SIZE};
-use rosehip_image::{Form, Warps};
-use spirv::{
-    Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, FunctionParameterAttribute, Op,
-    StorageClass,
-};
+use crate::workarounds::vectoriser;
+use crate::{BlockShape, Kernel, Lowered, Target};
+use module::{Callee, Id, Module, text};
+use rosehip_image::Form;
+use rosehip_image::launch::SUB_GROUP_SIZE;
+use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Op, StorageClass};
 
-pub fn write(kernel: &Function, form: Form, parameter_bytes: u32) -> Vec<u8> {
+/// Drivers keep a kernel's name in buffers of 1 KiB, with a prefix and a suffix of their own.
+const LONGEST_NAME: usize = 960;
+
+/// The name of a kernel's entry point, which profilers and backtraces show.
+///
+/// A driver links the module with its own functions, so a kernel called `printf` or `get_group_id(unsigned)` would take
+/// the place of one. No such name has a suffix, and demanglers pass over it.
+pub fn entry_point(kernel: &str) -> String {
+    format!("{}.kernel", &kernel[..kernel.floor_char_boundary(LONGEST_NAME)])
+}
+
+pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     let mut module = Module::default();
+    let functions = &lowered.module.functions;
+    for Function { signature, .. } in functions {
+        let result = module.results(&signature.results);
+        let callee = Callee { id: module.id(), result, has_one_result: signature.results.len() == 1 };
+        module.callees.push(callee);
+    }
+    for (place, function) in functions.iter().enumerate() {
+        if place == 0 && !lowered.form.is_by_address() {
+            write_entry(&mut module, function, lowered.form, kernel.parameter_bytes);
+        } else {
+            let parameters: Vec<_> = function.signature.parameters.iter().map(|&ty| module.ty(ty)).collect();
+            function::write(&mut module, function, place, &parameters);
+        }
+    }
+    let entry = module.callees[0].id;
+    let name = text(&entry_point(&kernel.name));
+    module
+        .entry
+        .push(Op::EntryPoint, &[&[ExecutionModel::Kernel as u32, entry], &name[..], &module.interface].concat());
+    execution_modes(&mut module, entry, lowered.form, target);
+    module.finish()
+}
+
+/// An entry point that takes its parameter by value.
+fn write_entry(module: &mut Module, entry: &Function, form: Form, parameter_bytes: u32) {
     let words = module.array_type(Type::I64, parameter_bytes / 8);
     let parameter = module.declare(Op::TypeStruct, None, &[words]);
     let mut parameters = vec![module.pointer_to(StorageClass::Function, parameter)];
@@ -24,30 +58,31 @@ pub fn write(kernel: &Function, form: Form, parameter_bytes: u32) -> Vec<u8> {
         let widest = module.ty(Type::I64.times(16));
         parameters.push(module.pointer_to(module::storage(Space::Shared), widest));
     }
-    let entry = module.id();
-    let arguments = function::write(&mut module, kernel, entry, Type::VOID, &parameters, FunctionControl::NONE);
+    let arguments = function::write(module, entry, 0, &parameters);
     module.decorate(arguments[0], Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal as u32]);
     module.decorate(arguments[0], Decoration::Alignment, &[8]);
+}
 
-    while let Some((routine, id)) = module.unwritten_routines.pop() {
-        let parameters: Vec<_> = routine.parameters().into_iter().map(|ty| module.ty(ty)).collect();
-        let control = if routine.is_large() { FunctionControl::DONT_INLINE } else { FunctionControl::INLINE };
-        function::write(&mut module, &routine.build(), id, routine.result(), &parameters, control);
-    }
-
-    let operands = [&[ExecutionModel::Kernel as u32, entry], &text(ENTRY_POINT)[..], &module.interface].concat();
-    module.entry.push(Op::EntryPoint, &operands);
-    // Whatever may be fused already is.
-    module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::ContractionOff as u32]);
-    if matches!(form, Form::Block(_)) {
-        // These tell a driver not to vectorise across work-items.
-        module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::LocalSize as u32, 1, 1, 1]);
-        module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::VecTypeHint as u32, ALREADY_VECTORS]);
-    }
-    if matches!(form, Form::Native(native) if native.warps != Warps::Unseen) {
+fn execution_modes(module: &mut Module, entry: Id, form: Form, target: &Target) {
+    let has_sub_groups = matches!(form, Form::Native(native) if native.sub_groups);
+    if has_sub_groups {
         module.need(Capability::Groups);
         module.need(Capability::SubgroupDispatch);
-        module.entry.push(Op::ExecutionMode, &[entry, ExecutionMode::SubgroupSize as u32, SUB_GROUP_SIZE]);
     }
-    module.finish()
+    let mut add = |mode: ExecutionMode, operands: &[u32]| {
+        module.entry.push(Op::ExecutionMode, &[&[entry, mode as u32], operands].concat());
+    };
+    // Whatever may be fused already is.
+    add(ExecutionMode::ContractionOff, &[]);
+    match (form, target.shape) {
+        (Form::Block(_), _) => add(ExecutionMode::LocalSize, &[1; 3]),
+        (Form::Native(native), BlockShape::Exactly(size)) => add(ExecutionMode::LocalSize, &native.group_size(size)),
+        _ => {}
+    }
+    if has_sub_groups {
+        add(ExecutionMode::SubgroupSize, &[SUB_GROUP_SIZE]);
+    }
+    if vectoriser::is_kept_out(form, target) {
+        add(ExecutionMode::VecTypeHint, &[vectoriser::ALREADY_VECTORS]);
+    }
 }

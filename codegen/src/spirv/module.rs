@@ -1,6 +1,5 @@
 //! A module's sections, and the types, constants and variables that its functions share.
 
-use crate::routines::Routine;
 use crate::ssa::{Scalar, Slot, Space, Type};
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, Op, SourceLanguage, StorageClass};
@@ -17,14 +16,22 @@ pub struct Module {
     pub functions: Section,
     /// The built-in variables in use.
     pub interface: Vec<Id>,
-    pub unwritten_routines: Vec<(Routine, Id)>,
+    /// One for each function.
+    pub callees: Vec<Callee>,
     capabilities: BTreeSet<u32>,
     decorations: Section,
     declarations: Section,
     declared: FxHashMap<(u32, Option<Id>, Vec<u32>), Id>,
     built_ins: FxHashMap<u32, Id>,
-    routines: FxHashMap<Routine, Id>,
     ids: u32,
+}
+
+/// How a function is called. Several results come back in a struct.
+#[derive(Clone, Copy)]
+pub struct Callee {
+    pub id: Id,
+    pub result: Id,
+    pub has_one_result: bool,
 }
 
 /// OpenCL's extended instruction set.
@@ -98,6 +105,7 @@ impl Module {
             Scalar::Bool => self.declare(Op::TypeBool, None, &[]),
             Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => self.declare(Op::TypeInt, None, &[ty.bits(), 0]),
             Scalar::F32 | Scalar::F64 => self.declare(Op::TypeFloat, None, &[ty.bits()]),
+            Scalar::Tuple => unreachable!("its function has its type"),
             Scalar::Ptr(space) => {
                 let byte = self.ty(Type::I8);
                 self.pointer_to(storage(space), byte)
@@ -164,14 +172,14 @@ impl Module {
         id
     }
 
-    pub fn routine(&mut self, routine: Routine) -> Id {
-        if let Some(&id) = self.routines.get(&routine) {
-            return id;
+    /// The type in which a function returns these.
+    pub fn results(&mut self, types: &[Type]) -> Id {
+        let ids: Vec<_> = types.iter().map(|&ty| self.ty(ty)).collect();
+        match ids[..] {
+            [] => self.ty(Type::VOID),
+            [only] => only,
+            _ => self.declare(Op::TypeStruct, None, &ids),
         }
-        let id = self.id();
-        self.routines.insert(routine, id);
-        self.unwritten_routines.push((routine, id));
-        id
     }
 
     pub fn finish(mut self) -> Vec<u8> {

@@ -250,6 +250,18 @@ impl Builder {
         self.emit(op, if update == Update::Store { Type::VOID } else { ty }, args)
     }
 
+    /// Ends a function, with these results.
+    pub fn give(&mut self, results: &[Value]) {
+        let tuple = (!results.is_empty()).then(|| self.emit(Op::Tuple, Type::TUPLE, results));
+        self.end(End::Return(tuple));
+    }
+
+    /// Calls the module's function with this number, and gives its results.
+    pub fn call(&mut self, callee: u32, args: &[Value], results: &[Type]) -> Vec<Value> {
+        let tuple = self.emit(Op::Call(callee), Type::TUPLE, args);
+        (0..).zip(results).map(|(at, &ty)| self.emit(Op::Field(at), ty, &[tuple])).collect()
+    }
+
     pub fn splat(&mut self, value: Value, lanes: u8) -> Value {
         self.emit(Op::Splat, self.ty(value).times(lanes), &[value])
     }

@@ -3,7 +3,7 @@
 
 use super::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Location {
     /// An index into [`Locations::files`].
     pub file: u32,

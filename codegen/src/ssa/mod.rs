@@ -3,6 +3,7 @@
 //! Everything in it has a direct translation to SPIR-V, so no pass can make what the emitter cannot write.
 
 mod builder;
+mod copy;
 mod edges;
 mod fold;
 mod locations;
@@ -22,13 +23,14 @@ pub use text::ParseError;
 pub use types::*;
 pub use variables::Variable;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BlockId(u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,14 +58,30 @@ pub enum End {
 }
 
 /// A variable in memory.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Slot {
     pub bytes: u32,
     pub align: u32,
 }
 
+/// A kernel has no parameters or results here: it reads its launch's with [`Op::Parameter`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Signature {
+    pub parameters: Vec<Type>,
+    pub results: Vec<Type>,
+    /// The driver should copy it into its callers.
+    pub is_inline: bool,
+}
+
+/// The entry point comes first, and an [`Op::Call`] names a function by its place.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub functions: Vec<Function>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Function {
+    pub signature: Signature,
     insts: Vec<Inst>,
     blocks: Vec<Block>,
     pub privates: Vec<Slot>,
@@ -81,6 +99,10 @@ impl Value {
 
 impl BlockId {
     pub const ENTRY: Self = Self(0);
+
+    pub(crate) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
 
     pub fn index(self) -> usize {
         self.0 as usize
@@ -143,6 +165,12 @@ impl Inst {
     /// A phi's operand on the edge from `block`.
     pub fn operand_from(&self, block: BlockId) -> Value {
         self.incoming().find(|&(from, _)| from == block).expect("a phi has every edge").1
+    }
+}
+
+impl Module {
+    pub fn any(&self, test: impl Fn(&Inst) -> bool) -> bool {
+        self.functions.iter().any(|function| function.any(&test))
     }
 }
 

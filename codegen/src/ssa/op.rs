@@ -2,28 +2,22 @@
 
 use super::{BlockId, Variable};
 use crate::routines::Routine;
+use serde::{Deserialize, Serialize};
 pub use spirv::CLOp as Math;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// Those that an image can hold come first, since it numbers them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
-    /// These bits in every lane.
-    Const(u64),
-    ConstLanes(Box<[u64]>),
-    /// A routine's argument.
-    Argument(u32),
     /// The operand that stands beside the block from which control came.
     Phi(Vec<BlockId>),
     Copy,
-    /// Variables spare a pass from placing phis. It promotes them before it ends.
-    Get(Variable),
-    Set(Variable),
     Binary(Binary),
     Negate,
     Compare(Compare),
     Select,
     Cast(Cast),
     /// A function of OpenCL's extended instruction set.
-    Math(Math),
+    Math(#[serde(with = "by_number")] Math),
     /// A pointer plus a 64-bit number of bytes.
     Offset,
     Load(Access),
@@ -34,8 +28,6 @@ pub enum Op {
     Fence(Order, Scope),
     /// Memory may have changed here, as after `asm volatile("" ::: "memory")`. It makes no code.
     Clobber,
-    /// Says that this many bytes of global memory may soon be used. The address need not be valid.
-    Prefetch(u32),
 
     /// A read of the launch's parameter at this offset.
     Parameter(u32),
@@ -52,8 +44,6 @@ pub enum Op {
     Barrier,
     /// Ends the launch. The thread never gets past it, whatever follows in the control flow.
     Trap,
-    /// Lets the other warps and blocks run. It takes whether the thread has done more than wait since it last did so.
-    Yield,
 
     Lane,
     Ballot,
@@ -61,24 +51,71 @@ pub enum Op {
     Shuffle,
     WarpBarrier,
 
-    /// The device's division and square root are not correctly rounded. The runtime settles it before the build.
-    IsRough,
+    /// One of the function's parameters.
+    Argument(u32),
+    /// Gives a tuple of the results of the module's function with this number.
+    Call(u32),
+    /// One of those results.
+    Field(u32),
+    /// The function's own results, for its return.
+    Tuple,
+
+    /// These bits in every lane.
+    #[serde(skip)]
+    Const(u64),
+    #[serde(skip)]
+    ConstLanes(Box<[u64]>),
+    /// Variables spare a pass from placing phis. It promotes them before it ends.
+    #[serde(skip)]
+    Get(Variable),
+    #[serde(skip)]
+    Set(Variable),
+    /// Lets the other warps and blocks run. It takes whether the thread has done more than wait since it last did so.
+    #[serde(skip)]
+    Yield,
+    /// Says that this many bytes of global memory may soon be used. The address need not be valid.
+    #[serde(skip)]
+    Prefetch(u32),
+
     /// The work-items in a work-group of one dimension.
+    #[serde(skip)]
     GroupSize,
     /// The number of the work-item's sub-group.
+    #[serde(skip)]
     SubGroup,
     /// The sum over a whole sub-group.
+    #[serde(skip)]
     SubGroupSum,
 
+    #[serde(skip)]
     Splat,
     /// A vector of its scalar operands.
+    #[serde(skip)]
     Gather,
     /// Takes a vector and a lane.
+    #[serde(skip)]
     Extract,
     /// Picks lanes of two vectors, numbered on from the first to the second.
+    #[serde(skip)]
     Permute(Box<[u32]>),
-    Call(Routine),
+    /// A call of a function that is not yet in the module.
+    #[serde(skip)]
+    Routine(Routine),
+    #[serde(skip)]
     Mask(Mask),
+}
+
+mod by_number {
+    use super::Math;
+    use serde::de::{Deserialize, Deserializer, Error};
+
+    pub fn serialize<S: serde::Serializer>(function: &Math, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_u32(*function as u32)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Math, D::Error> {
+        Math::from_u32(u32::deserialize(input)?).ok_or_else(|| D::Error::custom("no such function"))
+    }
 }
 
 /// The ways into and out of a gang's masks, which are 64-bit values with a bit for each lane. Otherwise they only meet
@@ -98,7 +135,7 @@ pub enum Mask {
     Every(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     Add,
     Sub,
@@ -121,7 +158,7 @@ pub enum Binary {
 }
 
 /// Greater-than is less-than with the operands swapped. Comparisons of floats are false if either is NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Compare {
     Eq,
     Ne,
@@ -135,7 +172,7 @@ pub enum Compare {
     FLe,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cast {
     Trunc,
     ZExt,
@@ -151,7 +188,7 @@ pub enum Cast {
 }
 
 /// How memory is read or written. An address is a pointer, or a 64-bit integer for global memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub align: u32,
     pub volatile: bool,
@@ -163,14 +200,14 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Atomic {
     pub update: Update,
     pub order: Order,
     pub scope: Scope,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Update {
     Load,
     Store,
@@ -196,7 +233,7 @@ pub enum Update {
     FMax,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Order {
     Relaxed,
     Acquire,
@@ -205,7 +242,7 @@ pub enum Order {
     Sequential,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scope {
     Block,
     Device,
@@ -253,7 +290,7 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self {
             Op::Load(access) => access.volatile,
-            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Prefetch(_) | Op::Call(_) => true,
+            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Prefetch(_) | Op::Call(_) | Op::Routine(_) => true,
             Op::Barrier | Op::WarpBarrier | Op::Trap | Op::Yield | Op::Clobber | Op::Set(_) => true,
             _ => false,
         }

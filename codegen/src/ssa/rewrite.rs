@@ -16,6 +16,37 @@ impl Function {
         self.edit(|b| blocks.iter().for_each(|&block| rewrite_block(b, block, pass)));
     }
 
+    /// Gives each instruction the operation that `change` has for it, if any.
+    pub fn change_operations(&mut self, change: impl Fn(&Inst) -> Option<Op>) {
+        for value in self.blocks.iter().flat_map(|block| &block.insts) {
+            let inst = &mut self.insts[value.index()];
+            if let Some(op) = change(inst) {
+                inst.op = op;
+            }
+        }
+    }
+
+    /// Lets `write` put other code in the place of any instruction, and give its result. It may add no blocks.
+    pub fn expand(&mut self, mut write: impl FnMut(&mut Builder, &Inst) -> Option<Value>) {
+        let mut results = rustc_hash::FxHashMap::default();
+        self.edit(|b| {
+            for block in b.function.block_ids() {
+                b.switch_to(block);
+                for value in std::mem::take(&mut b.function[block].insts) {
+                    b.location = b.function.locations.get(value);
+                    match write(b, &b.function[value].clone()) {
+                        Some(result) => _ = results.insert(value, result),
+                        None => b.function[block].insts.push(value),
+                    }
+                }
+            }
+        });
+        if !results.is_empty() {
+            let last = |value| std::iter::successors(Some(value), |value| results.get(value).copied()).last();
+            self.replace_operands(|operand| last(operand).unwrap_or(operand));
+        }
+    }
+
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Builder) -> T) -> T {
         let mut builder = Builder::editing(std::mem::take(self));
         let result = change(&mut builder);

@@ -1,6 +1,8 @@
 //! The types of values: only those that every SPIR-V device has, and `double`.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Space {
     Private,
     Shared,
@@ -16,7 +18,7 @@ impl Space {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scalar {
     Void,
     Bool,
@@ -27,10 +29,12 @@ pub enum Scalar {
     F32,
     F64,
     Ptr(Space),
+    /// A function's results. Their types are in its signature.
+    Tuple,
 }
 
 /// A scalar, or a vector of them. A kernel arrives with scalars only.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Type {
     pub scalar: Scalar,
     pub lanes: u8,
@@ -45,6 +49,7 @@ impl Type {
     pub const I64: Self = Self::of(Scalar::I64);
     pub const F32: Self = Self::of(Scalar::F32);
     pub const F64: Self = Self::of(Scalar::F64);
+    pub const TUPLE: Self = Self::of(Scalar::Tuple);
     pub const PTR: Self = Self::pointer(Space::Generic);
 
     pub const fn of(scalar: Scalar) -> Self {
@@ -77,7 +82,7 @@ impl Type {
     #[inline]
     pub fn bits(self) -> u32 {
         match self.scalar {
-            Scalar::Void => 0,
+            Scalar::Void | Scalar::Tuple => 0,
             Scalar::Bool => 1,
             Scalar::I8 => 8,
             Scalar::I16 => 16,

@@ -11,6 +11,7 @@
 //! | Each cycle is a loop with one header and one latch | [`Stage::Thread`] |
 //! | A value leaves its loop only through a phi | [`Stage::Thread`] |
 
+mod math;
 mod types;
 
 use crate::analysis::cfg::Cfg;
@@ -103,8 +104,9 @@ impl Verifier<'_> {
         successors.sort();
         self.require_of(successors.windows(2).all(|pair| pair[0] != pair[1]), block, "two edges lead to one block")?;
         let is_right = match *end {
-            End::Return(None) | End::Jump(_) => true,
-            End::Return(Some(_)) => self.stage == Stage::Machine,
+            End::Jump(_) => true,
+            End::Return(None) => self.function.signature.results.is_empty(),
+            End::Return(Some(results)) => self.function[results].op == Op::Tuple,
             End::Branch(condition, ..) => self.function[condition].ty == Type::BOOL,
             End::Switch(value, _) => {
                 self.is_lowered() && self.function[value].ty == Type::I32 && !successors.is_empty()
@@ -136,8 +138,10 @@ impl Verifier<'_> {
             Op::Clobber | Op::IsShared | Op::IsPrivate | Op::Ballot => !self.is_lowered(),
             Op::Trap | Op::Yield => self.stage != Stage::Machine,
             Op::Mask(_) | Op::Get(_) | Op::Set(_) => self.stage == Stage::Gang,
-            Op::Prefetch(_) | Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Call(_) => self.is_lowered(),
-            Op::Argument(_) | Op::IsRough | Op::GroupSize | Op::SubGroup | Op::SubGroupSum => self.is_lowered(),
+            Op::Prefetch(_) | Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => {
+                self.is_lowered()
+            }
+            Op::Call(_) | Op::GroupSize | Op::SubGroup | Op::SubGroupSum => self.is_lowered(),
             _ => self.is_lowered() || !inst.op.is_access() || self.function.accessed_space(inst).is_some(),
         }
     }

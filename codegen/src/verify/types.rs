@@ -15,7 +15,7 @@ pub fn is_constant(inst: &Inst) -> bool {
 
 fn is_value(ty: Type) -> bool {
     let is_vector = matches!(ty.lanes, 2 | 4 | 8 | 16) && ty.space().is_none();
-    ty.scalar != Scalar::Void && (ty.lanes == 1 || is_vector)
+    ty.bits() > 0 && (ty.lanes == 1 || is_vector)
 }
 
 /// Whether an operand may stand where the type is `to`. Any pointer may stand for a generic one, and null for any.
@@ -34,8 +34,14 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
     let args: Vec<_> = inst.args.iter().map(|&arg| function[arg].ty).collect();
     let all_flow = |operands: &[Value]| operands.iter().all(|&operand| flows(function, operand, ty));
     let flags = Type::BOOL.times(ty.lanes);
-    if !args.iter().copied().all(is_value) || ty != Type::VOID && !is_value(ty) {
-        return false;
+    let signature = &function.signature;
+    match (&inst.op, &inst.args[..]) {
+        (Op::Field(_), &[tuple]) => return matches!(function[tuple].op, Op::Call(_)) && is_value(ty),
+        _ if !args.iter().copied().all(is_value) => return false,
+        (Op::Call(_), _) => return ty == Type::TUPLE,
+        (Op::Tuple, _) => return ty == Type::TUPLE && args == signature.results,
+        _ if ty != Type::VOID && !is_value(ty) => return false,
+        _ => {}
     }
     match (&inst.op, &args[..]) {
         (Op::Phi(sources), [_, ..]) => sources.len() == args.len() && all_flow(&inst.args),
@@ -48,7 +54,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         }
         (Op::Select, &[condition, _, _]) => condition == flags && all_flow(&inst.args[1..]),
         (Op::Cast(cast), &[from]) => casts(*cast, from, ty),
-        (Op::Math(_), [_, ..]) => args.iter().chain([&ty]).all(|arg| arg.is_integer() || arg.is_float()),
+        (Op::Math(function), [_, ..]) => super::math::are_right(*function, &args, ty),
         (Op::Offset, &[_, Type::I64]) => ty.space().is_some() && all_flow(&inst.args[..1]),
 
         (Op::Load(access), &[address]) => is_address(address) && is_stored(*access, ty),
@@ -64,7 +70,8 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Prefetch(_), [Type::I64]) | (Op::Yield, [Type::BOOL]) => ty == Type::VOID,
         (Op::Fence(..) | Op::Clobber | Op::Barrier | Op::WarpBarrier | Op::Trap, []) => ty == Type::VOID,
 
-        (Op::Argument(_) | Op::Get(_), []) => ty != Type::VOID,
+        (Op::Argument(at), []) => signature.parameters.get(*at as usize) == Some(&ty),
+        (Op::Get(_), []) => ty != Type::VOID,
         (Op::Set(_), [_]) => ty == Type::VOID,
         (Op::Parameter(offset), []) => ty.bits() >= 8 && ty.lanes == 1 && offset.is_multiple_of(ty.bytes()),
         (Op::Private(slot), []) => ty.space().is_some() && (*slot as usize) < function.privates.len(),
@@ -74,7 +81,6 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::ThreadIndex(0..3) | Op::BlockIndex(0..3) | Op::Lane | Op::GroupSize | Op::SubGroup, []) => ty == Type::I32,
         (Op::Ballot, [Type::BOOL]) => ty == Type::I64,
         (Op::Shuffle, [Type::I32, Type::I32]) | (Op::SubGroupSum, [Type::I32]) => ty == Type::I32,
-        (Op::IsRough, []) => ty == Type::BOOL,
 
         (Op::Splat, &[element]) => element == ty.element() && ty.lanes > 1,
         (Op::Gather, _) => args == vec![ty.element(); ty.lanes.into()] && ty.lanes > 1,
@@ -86,7 +92,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
             let are_inside = picks.iter().all(|&pick| pick < 2 * u32::from(first.lanes));
             first == second && first.scalar == ty.scalar && picks.len() == usize::from(ty.lanes) && are_inside
         }
-        (Op::Call(routine), _) => args == routine.parameters() && ty == routine.result(),
+        (Op::Routine(routine), _) => args == routine.parameters() && ty == routine.result(),
         (Op::Mask(op), _) => masks(*op, &args, ty),
         _ => false,
     }

@@ -1,7 +1,6 @@
 //! A worker's scratch memory. It holds shared memory and private arrays too, so every address is a global one.
 
 use super::frame::{Frame, LINE};
-use crate::disguise::disguise;
 use crate::ssa::*;
 use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT, SCRATCH_COUNTER_BYTES};
 use std::mem::offset_of;
@@ -77,11 +76,6 @@ impl<'a> Scratch<'a> {
             Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => args[0],
             Op::Offset => b.add(args[0], args[1]),
             Op::Binary(op) if op.divides() => divide(b, op, args[0], args[1]),
-            // LLVM 19 under PoCL drops a sign extension that comes just before this conversion.
-            Op::Cast(Cast::UnsignedToFloat) if ty.lanes > 1 => {
-                let number = disguise(b, args[0]);
-                b.emit(op.clone(), ty, &[number])
-            }
             Op::IsShared => {
                 let start = b.add(self.start, u64::from(self.frame.shared_start));
                 let bytes = b.sub(self.first_gang, start);

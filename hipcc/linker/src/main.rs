@@ -1,13 +1,15 @@
 //! The device linker. clang runs it as `llvm-spirv-22 [--spirv-…] IN.bc -o OUT`, and bundles the image that it writes.
 
 use anyhow::{Context, Result, anyhow, bail};
+use rosehip_codegen::{BlockShape, Dumps, Target, stored};
 use rosehip_hipcc::locate::NEEDS_LINES;
-use rosehip_llvm_passes::{Error, Options};
-use std::path::{Path, PathBuf};
+use rosehip_image::{FormKind, Image};
+use rosehip_llvm_passes::Error;
+use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
-/// Lowering recurses once for each nested branch. Only the pages that it touches cost anything.
+/// Importing recurses once for each nested branch. Only the pages that it touches cost anything.
 const STACK_BYTES: usize = 1 << 30;
 
 fn main() -> ExitCode {
@@ -38,36 +40,25 @@ fn link() -> Result<()> {
         _ => bail!("the device linker takes IN.bc -o OUT, and is run by hipcc"),
     };
     let library = env::current_exe()?.with_file_name("../../lib/rosehip/device.bc");
-    let dump = Dump { folder: env::var_os("ROSEHIP_DUMP_DIR").map(PathBuf::from), prefix: std::process::id() };
-    let dumps_stages = env::var_os("ROSEHIP_DUMP_STAGES").is_some();
-    let inspect = |name: &str, stage: &dyn std::fmt::Display| {
-        if dumps_stages && let Err(error) = dump.write(name, stage.to_string().as_bytes()) {
-            eprintln!("hipcc: warning: {error:#}");
-        }
-    };
+    let mut dumps = Dumps::new("pass");
+    let image = rosehip_llvm_passes::compile(input, &library, &mut |name, text| dumps.stage(name, text))?;
+    if dumps.are_wanted() {
+        dump_modules(&image)?;
+    }
+    fs::write(output, image.encode()?).with_context(|| format!("cannot write {}", output.display()))
+}
 
-    let options = Options { inspect: &inspect, verifies: env::var_os("ROSEHIP_VERIFY").is_some() };
-    let image = rosehip_llvm_passes::compile(input, &library, options)?;
+/// Lowers each kernel to each form, as a device with no faults would for the usual blocks.
+fn dump_modules(image: &Image<'_>) -> Result<()> {
     for (number, kernel) in image.kernels.iter().enumerate() {
-        for (at, variant) in kernel.variants.iter().enumerate() {
-            dump.write(&format!("{number}-{at}-{}.spv", variant.form.kind().name()), &variant.spirv)?;
+        let kernel = stored::kernel(image, kernel)?;
+        for (at, form) in FormKind::ALL.into_iter().enumerate() {
+            let mut dumps = Dumps::new(&format!("{number}-{at}"));
+            let target = Target::new(form, BlockShape::USUAL);
+            if let Ok(lowered) = kernel.lower(&target, &mut dumps) {
+                dumps.module(form, &kernel.spirv(&lowered, &target)).map_err(anyhow::Error::msg)?;
+            }
         }
     }
-    write(output, &image.encode()?)
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-}
-
-struct Dump {
-    folder: Option<PathBuf>,
-    /// Keeps the files of one build's several sources apart.
-    prefix: u32,
-}
-
-impl Dump {
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.folder.iter().try_for_each(|folder| write(&folder.join(format!("{}-{name}", self.prefix)), bytes))
-    }
+    Ok(())
 }

@@ -1,12 +1,11 @@
 //! The devices that a program sees, each thread's current one, and the end of the process.
 
-use crate::code::forced_form;
+use crate::code::Forced;
 use crate::device::Device;
 use crate::float_mode::DefaultFloatMode;
 use crate::{Error, Result, ensure, trace};
 use rosehip_abi::*;
 use rosehip_backend::{Adapter, Discovery, Unusable};
-use rosehip_image::FormKind;
 use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,7 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Runtime {
     pub devices: Vec<Device>,
     pub unusable: Vec<Unusable>,
-    pub(crate) form: Result<Option<FormKind>>,
+    advice: &'static str,
+    pub(crate) forced: Result<Forced>,
     /// Each launch waits for its kernel.
     pub(crate) blocks_launches: bool,
 }
@@ -38,7 +38,7 @@ impl Runtime {
             let _mode = DefaultFloatMode::enter();
             // SAFETY: the handler only stores a flag.
             unsafe { libc::pthread_atfork(None, None, Some(on_fork)) };
-            let Discovery { mut usable, mut unusable } = discover();
+            let Discovery { mut usable, mut unusable, advice } = discover();
             usable.sort_by_key(|adapter| adapter.properties().kind);
             let visible = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
                 .into_iter()
@@ -52,7 +52,7 @@ impl Runtime {
             watch_for_exit();
             trace::start();
             let blocks_launches = std::env::var_os("HIP_LAUNCH_BLOCKING").is_some_and(|on| !on.is_empty() && on != "0");
-            Self { devices, unusable, form: forced_form(), blocks_launches }
+            Self { devices, unusable, advice, forced: Forced::from_environment(), blocks_launches }
         })
     }
 
@@ -64,12 +64,7 @@ impl Runtime {
     /// One line that says what was found and what to do about it.
     pub fn why_no_device(&self) -> String {
         let found: Vec<_> = self.unusable.iter().map(|found| format!("{}: {}", found.name, found.reason)).collect();
-        format!(
-            "no usable device ({}). Rosehip needs a Level Zero or OpenCL driver that takes SPIR-V, and its loader: \
-             install intel-opencl-icd for an Intel GPU, or for a CPU, PoCL 7 (conda-forge's pocl-cpu) or Intel's \
-             runtime (PyPI's intel-opencl-rt)",
-            found.join("; ")
-        )
+        format!("no usable device ({}). {}", found.join("; "), self.advice)
     }
 
     pub fn device(&'static self, index: c_int) -> Result<&'static Device> {

@@ -75,7 +75,8 @@ mod tests {
 
     #[test]
     fn the_image_is_found_after_the_hosts_empty_entry_and_never_in_a_cut_bundle() {
-        let image = Image { warp_size: 32, arena: Default::default(), kernels: vec![] }.encode().unwrap();
+        let image =
+            Image { warp_size: 32, arena: Default::default(), kernels: vec![], functions: vec![] }.encode().unwrap();
         let bundle = bundled(&image);
         assert_eq!(image_in(&bundle).unwrap(), image);
         assert_eq!(image_in(&image).unwrap(), image);

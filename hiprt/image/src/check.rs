@@ -1,9 +1,9 @@
 //! Refuses an image whose numbers would take the loader or a launch out of bounds.
 
-use crate::launch::{MAX_ARGUMENT_BYTES, MAX_THREADS};
-use crate::{Error, Form, Image, Kernel, spirv};
+use crate::launch::{MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES};
+use crate::{Error, Image, Kernel};
 
-fn require(holds: bool, part: &'static str) -> Result<(), Error> {
+pub fn require(holds: bool, part: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Unsound(part)) }
 }
 
@@ -21,22 +21,21 @@ impl Image<'_> {
             require(holds_its_value && fits(variable.offset, variable.size, arena.size), "a variable's place")?;
         }
         require(arena.relocations.iter().all(|&offset| fits(offset, 8, arena.size)), "a pointer's place")?;
-        self.kernels.iter().try_for_each(Kernel::check)
+        for (place, function) in (0..).zip(&self.functions) {
+            require(function.callees.iter().all(|&callee| callee < place), "a function's callee")?;
+        }
+        self.kernels.iter().try_for_each(|kernel| kernel.check(self.functions.len()))
     }
 }
 
 impl Kernel<'_> {
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self, functions: usize) -> Result<(), Error> {
+        require((self.function as usize) < functions, "a kernel's function")?;
+        require(self.shared_bytes <= MAX_SHARED_BYTES, "the size of a kernel's shared memory")?;
         require(self.argument_bytes <= MAX_ARGUMENT_BYTES, "the size of a kernel's arguments")?;
         for argument in &self.arguments {
             let inside = fits(argument.offset.into(), argument.size.into(), self.argument_bytes.into());
             require(inside, "an argument's place")?;
-        }
-        for variant in &self.variants {
-            require(variant.spirv.starts_with(&spirv::MAGIC) && variant.spirv.len() % 4 == 0, "a kernel's SPIR-V")?;
-            if let Form::Block(form) | Form::Portable(form) = variant.form {
-                require((1..=MAX_THREADS).contains(&form.lanes), "the width of a gang")?;
-            }
         }
         Ok(())
     }

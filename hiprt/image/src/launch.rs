@@ -6,8 +6,6 @@
 use crate::WorkerForm;
 use bytemuck::{Pod, Zeroable};
 
-/// The name of the entry point in every SPIR-V module.
-pub const ENTRY_POINT: &str = "rosehip_kernel";
 /// The name of the `u64` variable that kernels read as a clock, if a module has one. The host may advance it.
 pub const CLOCK: &str = "__rosehip_clock";
 /// The most threads in a block.
@@ -16,6 +14,8 @@ pub const MAX_THREADS: u32 = 1024;
 pub const SUB_GROUP_SIZE: u32 = 32;
 /// The most shared memory for a block, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 65536;
+/// The most memory for one thread's arrays, as on AMD's GPUs.
+pub const MAX_PRIVATE_BYTES: u32 = 128 << 10;
 /// The most bytes of arguments that a kernel may take.
 pub const MAX_ARGUMENT_BYTES: u32 = 32768;
 /// The most bytes of arguments that follow the header. OpenCL promises 1,024 bytes for all parameters, and a pointer

@@ -3,29 +3,36 @@
 //! Images live inside users' programs, so a change to any type or constant here needs a new [`VERSION`]. An image of
 //! another is refused, and its program must be built again.
 
-pub mod adapt;
 pub mod bundle;
 mod check;
+mod code;
+mod forms;
 pub mod launch;
 mod manifest;
 mod printf;
 pub mod report;
 pub mod spirv;
-mod variants;
+mod workarounds;
 
+pub use forms::*;
 pub use manifest::*;
-pub use variants::FormKind;
+pub use workarounds::Workarounds;
+
+use serde_bytes::Bytes;
 
 /// The first bytes of every image.
 pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";
 /// The format that this release writes.
 pub const VERSION: u32 = 2;
-/// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. The manifest follows.
+/// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. There follow, in postcard's
+/// encoding, the manifest's checksum, the manifest's bytes, and each function's compressed code.
 pub const HEADER_BYTES: usize = 20;
 /// The largest image. A program with more would not link in the default code model of x86-64.
 pub const MAX_BYTES: usize = 2 << 30;
 /// The most kernels in an image.
 pub const MAX_KERNELS: usize = 1 << 20;
+/// The most bytes of one function's code, before compression.
+pub const MAX_CODE_BYTES: usize = 32 << 20;
 
 /// Why bytes are not an image that this release can use.
 #[derive(Debug, thiserror::Error)]
@@ -71,20 +78,30 @@ pub fn length(header: &[u8]) -> Result<usize, Error> {
 }
 
 impl<'a> Image<'a> {
-    /// Reads an image. Code and initial values stay borrowed, so the cost does not grow with their size.
+    /// Reads an image and checks its manifest. Code stays compressed and unchecked until it is asked for.
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Error> {
         let body = bytes.get(HEADER_BYTES..length(bytes)?).ok_or(Error::Truncated)?;
-        // The kernels' count comes before them, so too many are refused before any takes up memory.
-        let ((warp_size, arena), kernels) = postcard::take_from_bytes(body)?;
-        Error::limit(postcard::from_bytes(kernels)?, MAX_KERNELS, "kernels")?;
-        let image = Self { warp_size, arena, kernels: postcard::from_bytes(kernels)? };
+        let ((checksum, manifest), mut rest): (([u8; 32], &[u8]), _) = postcard::take_from_bytes(body)?;
+        Error::limit(postcard::from_bytes(manifest)?, MAX_KERNELS, "kernels")?;
+        check::require(blake3::hash(manifest) == checksum, "the manifest's checksum")?;
+        let mut image: Self = postcard::from_bytes(manifest)?;
+        for function in &mut image.functions {
+            let compressed: &[u8];
+            (compressed, rest) = postcard::take_from_bytes(rest)?;
+            function.compressed = compressed.into();
+        }
         image.check().map(|()| image)
     }
 
     pub fn encode(&self) -> Result<Vec<u8>, Error> {
-        let body = postcard::to_stdvec(self)?;
+        Error::limit(self.kernels.len(), MAX_KERNELS, "kernels")?;
+        let manifest = postcard::to_stdvec(self)?;
+        let mut body = postcard::to_stdvec(&(blake3::hash(&manifest).as_bytes(), Bytes::new(&manifest)))?;
+        for function in &self.functions {
+            body = postcard::to_extend(Bytes::new(&function.compressed), body)?;
+        }
         let length = HEADER_BYTES + body.len();
-        Error::limit(length, MAX_BYTES, "bytes").and(Error::limit(self.kernels.len(), MAX_KERNELS, "kernels"))?;
+        Error::limit(length, MAX_BYTES, "bytes")?;
         Ok([&MAGIC[..], &VERSION.to_le_bytes(), &(length as u64).to_le_bytes(), &body].concat())
     }
 }
@@ -96,7 +113,7 @@ mod tests {
     fn sample() -> Image<'static> {
         let variable = Variable { name: Some("x".into()), offset: 8, size: 4, initial: vec![1, 2].into() };
         let arena = Arena { size: 12, alignment: 4, variables: vec![variable], relocations: vec![0] };
-        Image { warp_size: 32, arena, kernels: vec![] }
+        Image { warp_size: 32, arena, kernels: vec![], functions: vec![Function::new(b"code", vec![]).unwrap()] }
     }
 
     #[test]
@@ -108,6 +125,16 @@ mod tests {
     fn every_shorter_prefix_is_refused() {
         let bytes = sample().encode().unwrap();
         assert!((0..bytes.len()).all(|end| Image::decode(&bytes[..end]).is_err()));
+    }
+
+    #[test]
+    fn every_changed_bit_is_noticed() {
+        let bytes = sample().encode().unwrap();
+        for bit in 0..bytes.len() * 8 {
+            let mut damaged = bytes.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            assert!(Image::decode(&damaged).and_then(|image| image.functions[0].code()).is_err(), "{bit}");
+        }
     }
 
     #[test]

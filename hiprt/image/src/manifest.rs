@@ -1,15 +1,30 @@
-//! The contents of a device image: one module's variables and kernels.
+//! The manifest of a device image: one module's variables and kernels, and the table of its functions.
 
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Image<'a> {
+    /// They come first, so that too many are refused before any takes up memory.
+    #[serde(borrow)]
+    pub kernels: Vec<Kernel<'a>>,
     pub warp_size: u32,
     #[serde(borrow)]
     pub arena: Arena<'a>,
-    #[serde(borrow)]
-    pub kernels: Vec<Kernel<'a>>,
+    /// A function calls only earlier ones.
+    pub functions: Vec<Function<'a>>,
+}
+
+/// One thread's code for a kernel, or for a function that is really called. `rosehip_codegen` reads and writes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function<'a> {
+    /// The places in the table of those that it calls, which its code numbers from zero.
+    pub callees: Vec<u32>,
+    /// The hash of its compressed code.
+    pub digest: [u8; 32],
+    /// It follows the manifest, so that one kernel can be read and checked without the rest.
+    #[serde(skip)]
+    pub(crate) compressed: Cow<'a, [u8]>,
 }
 
 /// All of a module's `__device__`, `__constant__` and static variables, which share one allocation on each device.
@@ -35,7 +50,7 @@ pub struct Variable<'a> {
     pub initial: Cow<'a, [u8]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Kernel<'a> {
     /// The mangled name.
     #[serde(borrow)]
@@ -50,11 +65,8 @@ pub struct Kernel<'a> {
     /// Memory for each thread's arrays.
     pub private_bytes: u32,
     pub needs: Needs,
-    /// The ways to run the kernel. Of those of one form, the first that suits the launch is the fastest.
-    #[serde(borrow)]
-    pub variants: Vec<Variant<'a>>,
-    /// Why there is no [`Form::Native`] variant for [`Shapes::Any`], as a clause such as "its warps have 64 lanes".
-    pub not_native: Option<String>,
+    /// Its place in [`Image::functions`].
+    pub function: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,77 +87,6 @@ pub struct Needs {
     pub heap: bool,
     /// It may use addresses that do not come from its parameter.
     pub loads_addresses: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Variant<'a> {
-    pub form: Form,
-    pub shapes: Shapes,
-    /// A module whose one entry point is [`ENTRY_POINT`](crate::launch::ENTRY_POINT).
-    #[serde(borrow, with = "serde_bytes")]
-    pub spirv: Cow<'a, [u8]>,
-}
-
-/// The blocks for which a variant has been proved right.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Shapes {
-    Any,
-    /// One row, of a multiple of [`Shapes::FLAT_UNIT`] threads.
-    Flat,
-    /// Rows of exactly this many threads, in one plane.
-    Width(u32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Form {
-    /// A work-item for each thread and a work-group for each block.
-    Native(NativeForm),
-    /// A few work-items, the workers, each in a work-group of its own, take whole blocks in order. A gang's threads are
-    /// the lanes of vectors.
-    Block(WorkerForm),
-    /// A few work-groups of one dimension and any size, the workers, take whole blocks in order. A gang is a warp.
-    Portable(WorkerForm),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct NativeForm {
-    /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
-    pub dynamic_shared: bool,
-    /// The whole block may skip a barrier in some rounds of a loop, or on its way to another.
-    pub skips_barriers: bool,
-    /// It makes generic pointers from private or local ones.
-    pub mixes_spaces: bool,
-    pub warps: Warps,
-}
-
-/// What a native variant needs of its warps. If it sees them, they are sub-groups of
-/// [`SUB_GROUP_SIZE`](crate::launch::SUB_GROUP_SIZE), with Intel's shuffles, in a work-group of one dimension.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Warps {
-    Unseen,
-    /// The block is a whole number of warps.
-    Full,
-    /// Each of the block's rows is.
-    AlongRows,
-}
-
-/// A worker keeps a block in scratch memory, as gangs of consecutive threads.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WorkerForm {
-    /// The threads in a gang.
-    pub lanes: u32,
-    /// The variant is right only where `blockDim.x` is a multiple of `lanes`.
-    pub whole_rows: bool,
-    /// Threads wait for each other, so all of a block's gangs hold their memory at once.
-    pub suspends: bool,
-    /// A loop may wait for another thread, so a ticket must be a single block.
-    pub waits: bool,
-    /// That thread may be in another block.
-    pub waits_for_blocks: bool,
-    /// The start of a slot, where a suspended block keeps what is not its gangs'.
-    pub block_bytes: u32,
-    /// What follows, up to the start of dynamic shared memory.
-    pub fixed_bytes: u32,
-    /// Scratch memory for each gang.
-    pub gang_bytes: u32,
+    /// It has a loop that may wait for another block.
+    pub resident_blocks: bool,
 }

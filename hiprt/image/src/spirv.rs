@@ -2,12 +2,11 @@
 
 pub const MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
 
-pub(crate) const HEADER_BYTES: usize = 20;
+const HEADER_BYTES: usize = 20;
+const OP_ENTRY_POINT: u16 = 15;
 const OP_CAPABILITY: u16 = 17;
 
 pub struct Instruction<'a> {
-    /// Its offset in the module.
-    pub at: usize,
     pub opcode: u16,
     pub operands: &'a [u8],
 }
@@ -23,8 +22,14 @@ pub fn instructions(module: &[u8]) -> impl Iterator<Item = Instruction<'_>> {
     std::iter::from_fn(move || {
         let (at, &[a, b, c, d]) = (next, module.get(next..)?.first_chunk()?);
         next += 4 * usize::from(u16::from_le_bytes([c, d]));
-        Some(Instruction { at, opcode: u16::from_le_bytes([a, b]), operands: module.get(at + 4..next)? })
+        Some(Instruction { opcode: u16::from_le_bytes([a, b]), operands: module.get(at + 4..next)? })
     })
+}
+
+/// The name of the first.
+pub fn entry_point(module: &[u8]) -> Option<&std::ffi::CStr> {
+    let found = instructions(module).find(|instruction| instruction.opcode == OP_ENTRY_POINT)?;
+    std::ffi::CStr::from_bytes_until_nul(found.operands.get(8..)?).ok()
 }
 
 pub fn has_capability(module: &[u8], capability: u32) -> bool {
@@ -42,7 +47,7 @@ mod tests {
             let words = [0x0723_0203, 0x1_0200, 0, 1, 0, 0x2_0011, 4, 0x2_0011, 10, damaged, 11u32];
             let module = words.map(u32::to_le_bytes).concat();
             assert_eq!(version(&module), Some((1, 2)));
-            assert_eq!(Vec::from_iter(instructions(&module).map(|instruction| instruction.at)), [20, 28]);
+            assert_eq!(Vec::from_iter(instructions(&module).map(|instruction| instruction.operands[0])), [4, 10]);
             assert!(has_capability(&module, 10) && !has_capability(&module, 11));
         }
     }

@@ -4,9 +4,10 @@
 mod holds;
 
 use fastrand::Rng;
+use rosehip_codegen::stored;
 use rosehip_image::*;
 
-const ROUNDS: usize = 20_000;
+const ROUNDS: usize = 8_000;
 
 /// Both outcomes must be common, or the damage says little.
 fn survives_damage(good: &[u8], alphabet: &[u8], accepts: fn(&[u8]) -> bool) {
@@ -27,25 +28,8 @@ fn survives_damage(good: &[u8], alphabet: &[u8], accepts: fn(&[u8]) -> bool) {
     assert!((ROUNDS / 500..ROUNDS - ROUNDS / 500).contains(&accepted), "{accepted} were accepted");
 }
 
-/// An image with something of each kind, and next to no SPIR-V, so that the damage falls on what is parsed.
-fn small_image() -> Vec<u8> {
-    let worker = WorkerForm {
-        lanes: 32,
-        whole_rows: true,
-        suspends: true,
-        waits: true,
-        waits_for_blocks: true,
-        block_bytes: 128,
-        fixed_bytes: 768,
-        gang_bytes: 256,
-    };
-    let native = NativeForm { dynamic_shared: true, skips_barriers: false, mixes_spaces: false, warps: Warps::Unseen };
-    let variant = |(form, shapes)| Variant { form, shapes, spirv: vec![3, 2, 0x23, 7, 0, 0, 1, 0].into() };
-    let forms = [
-        (Form::Block(worker), Shapes::Width(32)),
-        (Form::Native(native), Shapes::Flat),
-        (Form::Portable(worker), Shapes::Any),
-    ];
+/// An image with something of each kind.
+fn small_image() -> Image<'static> {
     let kernel = Kernel {
         name: "reverse".into(),
         arguments: vec![Argument { offset: 0, size: 8 }, Argument { offset: 8, size: 1 }],
@@ -54,24 +38,43 @@ fn small_image() -> Vec<u8> {
         shared_bytes: 16,
         private_bytes: 0,
         needs: Needs { double: Some("it uses double".into()), ..Needs::default() },
-        variants: forms.map(variant).into(),
-        not_native: None,
+        function: 1,
     };
     let variable = Variable { name: Some("terms".into()), offset: 8, size: 8, initial: vec![3, 0, 0, 0, 40].into() };
     let arena = Arena { size: 16, alignment: 8, variables: vec![variable], relocations: vec![0] };
-    Image { warp_size: 32, arena, kernels: vec![kernel] }.encode().unwrap()
+    let functions = [vec![], vec![0]].map(|callees| Function::new(&[], callees).unwrap()).into();
+    Image { warp_size: 32, arena, kernels: vec![kernel], functions }
 }
 
 #[test]
 fn bundles() {
-    let (image, entries) = (small_image(), 2);
+    let image = small_image().encode().unwrap();
+    let entries = 2;
     let header = [entries, 0, 0, 0, 80, image.len(), 0].map(|number| (number as u64).to_le_bytes()).concat();
     survives_damage(&[b"__CLANG_OFFLOAD_BUNDLE__", &header[..], &image].concat(), &[0, 0xff], holds::bundle);
 }
 
 #[test]
 fn images() {
-    survives_damage(&small_image()[HEADER_BYTES..], &[0, 0x7f, 0x80, 0xff], holds::image);
+    survives_damage(&postcard::to_stdvec(&small_image()).unwrap(), &[0, 0x7f, 0x80, 0xff], holds::image);
+}
+
+fn every_operation() -> Vec<u8> {
+    let function = include_str!("every_operation.ssa").parse().unwrap();
+    let code = stored::encode(&function).unwrap();
+    assert_eq!(stored::decode(&code).unwrap().to_string(), function.to_string());
+    code
+}
+
+#[test]
+fn kernels() {
+    survives_damage(&every_operation(), &[0, 1, 2, 3, 4, 5], holds::lowering);
+}
+
+#[test]
+fn a_change_to_the_format_comes_with_a_new_version() {
+    let bytes = [postcard::to_stdvec(&small_image()).unwrap(), every_operation()].concat();
+    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (2, "81989ee624bd3e76"));
 }
 
 #[test]

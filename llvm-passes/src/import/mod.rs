@@ -18,16 +18,14 @@ use crate::Error;
 use crate::arena::Variables;
 use crate::ir::{self, Module, Opcode};
 use crate::passes::{Entry, Program};
-use rosehip_codegen::ssa::{BlockId, Builder, End, Function, Value, lay_out};
+use rosehip_codegen::ssa::{BlockId, Builder, End, Function, Value};
+use rosehip_codegen::stored;
 use rosehip_image::{Needs, launch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is wrong with an instruction. The caller adds where it is.
 type Lowered<T> = Result<T, String>;
 type Parts = Vec<Value>;
-
-/// The most memory for one thread's arrays, as on AMD's GPUs.
-const MAX_PRIVATE_BYTES: u32 = 128 << 10;
 
 pub struct Imported {
     pub function: Function,
@@ -62,11 +60,11 @@ pub fn kernel<'c>(program: &Program<'c>, variables: &Variables<'c>, entry: &Entr
 
     let limits = [
         ("__shared__", &b.function.shared, launch::MAX_SHARED_BYTES),
-        ("local", &b.function.privates, MAX_PRIVATE_BYTES),
+        ("local", &b.function.privates, launch::MAX_PRIVATE_BYTES),
     ];
     for (kind, slots, limit) in limits {
         let bytes: u64 = slots.iter().map(|slot| u64::from(slot.bytes)).sum();
-        if bytes > limit.into() || lay_out(0, slots.iter().copied()).1 > limit {
+        if !stored::fit(slots, limit) {
             return Err(Error::of(
                 function,
                 format!("its {kind} variables take {bytes} bytes, and there is room for {limit}"),

@@ -57,11 +57,11 @@ impl<'c> Program<'c> {
 }
 
 pub fn run(program: &mut Program<'_>, inspect: Inspect<'_>) -> Result<(), Error> {
-    for (number, (name, pass)) in PASSES.iter().enumerate() {
+    for (name, pass) in PASSES {
         let started = std::time::Instant::now();
         pass(program)?;
         log::debug!("{name}: {:?}", started.elapsed());
-        inspect(&format!("pass-{number:02}-{name}.ll"), &program.module);
+        inspect(&format!("{name}.ll"), &program.module);
     }
     program.module.verify()
 }

@@ -135,7 +135,10 @@ pub unsafe extern "C" fn modules(device: ze_device_handle_t, out: *mut ze_device
         out.spirvVersionSupported = make_version(1, 2);
         out.flags = flag(found.double, ZE_DEVICE_MODULE_FLAG_FP64);
         out.flags |= flag(found.atomics_64, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS);
-        out.fp32flags = flag(found.rounds_division, ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT);
+        out.fp32flags = flag(
+            !found.workarounds.contains(rosehip_backend::Workarounds::ROUGH_DIVISION),
+            ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT,
+        );
         let mut identity = DefaultHasher::new();
         found.binary_identity.hash(&mut identity);
         out.nativeKernelSupported.id = u128::from(identity.finish()).to_le_bytes();

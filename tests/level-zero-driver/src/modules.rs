@@ -1,4 +1,4 @@
-//! Modules of one kernel each, which has the name that Rosehip gives all. A native binary is OpenCL's.
+//! Modules of one kernel each. A native binary is the kernel's name, a zero, and OpenCL's binary.
 
 use crate::devices::{Context, Device};
 use crate::faults::{Counted, FAULTS, may_fail};
@@ -7,8 +7,7 @@ use crate::{answer, forward, handles, misuse, require};
 use level_zero_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use rosehip_backend::{self as backend, Error, Result};
-use rosehip_image::adapt;
-use rosehip_image::launch::ENTRY_POINT;
+use rosehip_image::spirv::entry_point;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -17,6 +16,7 @@ const SUB_GROUP: u32 = 16;
 
 pub struct Module {
     pub code: Box<dyn backend::Kernel>,
+    name: String,
     _context: Arc<Context>,
     _counted: Counted,
 }
@@ -49,15 +49,16 @@ unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_
     }
     // SAFETY: the caller gives the bytes and their number.
     let bytes = unsafe { std::slice::from_raw_parts(wanted.pInputModule, wanted.inputSize) };
-    let code = if wanted.format == ZE_MODULE_FORMAT_NATIVE {
+    let is_native = wanted.format == ZE_MODULE_FORMAT_NATIVE;
+    let name = if is_native { CStr::from_bytes_until_nul(bytes).ok() } else { entry_point(bytes) };
+    let name = name.and_then(|name| name.to_str().ok()).ok_or_else(|| Error::Build("it has no kernel".into()))?;
+    let code = if is_native {
         // SAFETY: the caller had the binary from this driver.
-        unsafe { device.opencl()?.load(bytes, ENTRY_POINT) }
+        unsafe { device.opencl()?.load(&bytes[name.len() + 1..], name) }
     } else {
-        // The faults of Intel's CPU driver are not those of a GPU's.
-        let adapted = adapt::for_intel_cpu(bytes);
-        device.opencl()?.build(adapted.as_deref().unwrap_or(bytes), ENTRY_POINT)
+        device.opencl()?.build(bytes, name)
     }?;
-    Ok(Module { code, _context: context, _counted: Counted::new() })
+    Ok(Module { code, name: name.into(), _context: context, _counted: Counted::new() })
 }
 
 pub unsafe extern "C" fn create(
@@ -91,7 +92,7 @@ pub unsafe extern "C" fn binary(module: ze_module_handle_t, size: *mut usize, ou
     let module = handles::get::<Module>(module);
     forward(|| {
         // SAFETY: the pointers are the caller's.
-        unsafe { answer(&module.code.binary()?, size, out) };
+        unsafe { answer(&[module.name.as_bytes(), &[0], &module.code.binary()?].concat(), size, out) };
         Ok(())
     })
 }
@@ -119,7 +120,7 @@ pub unsafe extern "C" fn create_kernel(
     let module = handles::get::<Module>(module);
     // SAFETY: the pointers are the caller's, and the name has a terminator.
     unsafe {
-        if CStr::from_ptr((*wanted).pKernelName).to_bytes() != ENTRY_POINT.as_bytes() {
+        if CStr::from_ptr((*wanted).pKernelName).to_bytes() != module.name.as_bytes() {
             return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
         }
         *out = handles::add(Kernel { module, settings: Mutex::default() });

@@ -6,7 +6,6 @@ use crate::{answer, below, is_variant, list, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
-use rosehip_image::adapt;
 use rosehip_image::spirv::{has_capability, instructions, version};
 use spirv::{Capability, Op};
 use std::collections::BTreeMap;
@@ -60,11 +59,10 @@ unsafe extern "C" fn create_program(
 ) -> cl_program {
     // SAFETY: the module is the caller's.
     let module = unsafe { list(module.cast(), size) };
-    // The faults of Intel's CPU driver are not a Mali's.
-    let Some(module) = adapt::for_intel_cpu(module).filter(|_| is_acceptable(module)) else {
+    if !is_acceptable(module) {
         // SAFETY: the status is the caller's.
         return unsafe { refuse_program(status, CL_INVALID_VALUE) };
-    };
+    }
     below!(clCreateProgramWithIL(context, module.as_ptr().cast(), module.len(), status))
 }
 

@@ -1,4 +1,4 @@
-//! Lowers a kernel under the verifier, and runs each launch in the variants that suit it, in the interpreter.
+//! Lowers a kernel under the verifier, and runs each launch in every form, in the interpreter.
 
 use crate::evaluate::{Evaluation, INITIAL, evaluate};
 use crate::failure::{Failure, Symptom, compare};
@@ -7,9 +7,9 @@ use crate::syntax::*;
 use crate::{Options, lower, report};
 use anyhow::Result;
 use fastrand::Rng;
-use rosehip_codegen::{Variant, Verifying};
+use rosehip_codegen::{BlockShape, Lowered, Target, Verifying};
 use rosehip_image::launch::Header;
-use rosehip_image::{Form, FormKind};
+use rosehip_image::{Form, FormKind, Workarounds};
 use rosehip_interpreter::{Driver, Memory};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
@@ -57,34 +57,40 @@ fn first_failing(kernels: &[Kernel], failure: &mut Failure) -> Option<usize> {
     Some(index)
 }
 
-/// Gives the form of each variant that was run.
+/// Gives the form of each run.
 fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
-    let lowered = std::panic::catch_unwind(|| rosehip_codegen::lower(lower::kernel(kernel), &mut Verifying));
-    let broken = |_| Failure { symptom: Symptom::DoesNotCompile, launch: None, detail: "lowering panicked".into() };
-    let variants = lowered.map_err(broken)?.variants;
+    let source = lower::kernel(kernel);
     let mut random = Rng::with_seed(kernel.seed);
     let mut forms = vec![];
     for (index, launch) in kernel.launches.iter().enumerate() {
         let expected = evaluate(kernel, launch).expect("only defined kernels are checked");
-        let suits = |variant: &&Variant| variant.suits(launch.block);
-        let (portable, others): (Vec<_>, Vec<_>) =
-            variants.iter().filter(suits).partition(|variant| variant.form.kind() == FormKind::Portable);
-        // The portable form takes the longest, and its variants differ little.
-        for variant in others.into_iter().chain(random.choice(portable)) {
-            let driver = driver(kernel, launch, variant, &expected, &mut random);
-            run(kernel, launch, variant, driver, &expected).map_err(|(symptom, detail)| Failure {
-                symptom,
-                launch: Some(index),
-                detail: format!("{detail}\nin {:?} for {:?}, under {driver:?}", variant.form, variant.shapes),
+        for form in FormKind::ALL {
+            let target = target(form, launch.block, &mut random);
+            let failure =
+                |symptom, detail| Failure { symptom, launch: Some(index), detail: format!("{detail}\nfor {target:?}") };
+            let lowered = std::panic::catch_unwind(|| source.lower(&target, &mut Verifying));
+            let Ok(lowered) = lowered.map_err(|_| failure(Symptom::DoesNotCompile, "lowering panicked".into()))? else {
+                continue;
+            };
+            let driver = driver(kernel, launch, lowered.form, &expected, &mut random);
+            run(kernel, launch, &lowered, driver, &expected).map_err(|(symptom, detail)| {
+                failure(symptom, format!("{detail}\nin {:?}, under {driver:?}", lowered.form))
             })?;
-            forms.push(variant.form.kind());
+            forms.push(form);
         }
     }
     Ok(forms)
 }
 
-fn driver(kernel: &Kernel, launch: &Launch, variant: &Variant, expected: &Evaluation, random: &mut Rng) -> Driver {
-    let (workers, resident_groups) = match (variant.form, expected.needs_resident_blocks) {
+/// Workarounds must do no harm where there is no fault.
+fn target(form: FormKind, block: [u32; 3], random: &mut Rng) -> Target {
+    let shape = if random.bool() { BlockShape::Exactly(block) } else { BlockShape::class_of(block) };
+    let workarounds = Workarounds::from_bits_truncate(random.u32(..) & random.u32(..) & random.u32(..));
+    Target { workarounds, ..Target::new(form, shape) }
+}
+
+fn driver(kernel: &Kernel, launch: &Launch, form: Form, expected: &Evaluation, random: &mut Rng) -> Driver {
+    let (workers, resident_groups) = match (form, expected.needs_resident_blocks) {
         // The portable form has only the driver's word for it.
         (Form::Portable(_), true) => (launch.blocks() as u32, usize::MAX),
         // A worker takes a long time to conclude that the others are not running. A file test waits for that.
@@ -97,14 +103,14 @@ fn driver(kernel: &Kernel, launch: &Launch, variant: &Variant, expected: &Evalua
         group_size: random.u32(1..48),
         resident_groups,
         patience: PATIENCE,
-        finds_races: !kernel.races_on_purpose() && (workers > 1 || variant.form.kind() != FormKind::Block),
+        finds_races: !kernel.races_on_purpose() && (workers > 1 || form.kind() != FormKind::Block),
     }
 }
 
 fn run(
     kernel: &Kernel,
     launch: &Launch,
-    variant: &Variant,
+    lowered: &Lowered,
     driver: Driver,
     expected: &Evaluation,
 ) -> Result<(), (Symptom, String)> {
@@ -119,7 +125,7 @@ fn run(
     let dynamic_shared_bytes = kernel.dynamic_shared_bytes() as u32;
     let header = Header { grid: launch.grid, block: launch.block, dynamic_shared_bytes, verdict, ..Header::default() };
     let outcome = rosehip_interpreter::run(
-        variant,
+        lowered,
         &rosehip_interpreter::Launch { header, arguments: &arguments, driver },
         &mut memory,
     );

@@ -104,18 +104,9 @@ impl<'a> Program<'a> {
             return Ok(Err(Failure { symptom: Symptom::DoesNotCompile, launch: None, detail }));
         }
 
-        let mut validated = 0;
-        for entry in fs::read_dir(&modules)? {
-            let module = entry?.path();
-            if module.extension().is_some_and(|extension| extension == "spv") {
-                let mut validator = Command::new(tools.root.join(".deps/spirv-tools/bin/spirv-val"));
-                if let (false, detail) = finish(validator.arg(module), path, limit)? {
-                    return Ok(Err(Failure { symptom: Symptom::InvalidModule, launch: None, detail }));
-                }
-                validated += 1;
-            }
+        if let Some(detail) = first_invalid(tools, &modules, limit)? {
+            return Ok(Err(Failure { symptom: Symptom::InvalidModule, launch: None, detail }));
         }
-        anyhow::ensure!(validated > 0, "hipcc left no modules in ROSEHIP_DUMP_DIR");
         let evaluations = |kernel: &Kernel| {
             let evaluations = kernel.launches.iter().map(|launch| evaluate(kernel, launch));
             evaluations.collect::<Result<_, _>>().map_err(|fault| anyhow!("seed {}: {fault:?}", kernel.seed))
@@ -163,7 +154,7 @@ impl<'a> Program<'a> {
         command.arg(&setting.device).arg(self.folder.path().join("kernels"));
         command.env("ROSEHIP_KERNEL_FORM", &setting.form).stdin(File::open(input)?).stdout(File::create(&output)?);
         // No kernel is seen twice, so the user's caches would only fill up.
-        command.env("ROSEHIP_CACHE_DIR", "").env("POCL_CACHE_DIR", work.path());
+        command.env("ROSEHIP_CACHE_DIR", "").env("POCL_CACHE_DIR", work.path()).env("ROSEHIP_VERIFY", "1");
         let limit = TIME_FOR_KERNEL * (self.kernels.len() - first + 1) as u32;
         let (_, messages) = finish(&mut command, work.path(), limit)?;
         Ok((fs::read(output)?, messages))
@@ -194,6 +185,19 @@ impl<'a> Program<'a> {
         }
         if refusals > 0 { Verdict::Refused } else { Verdict::Right }
     }
+}
+
+/// What `spirv-val` says of the first module in a folder that is not valid.
+fn first_invalid(tools: &Tools, folder: &Path, limit: Duration) -> Result<Option<String>> {
+    let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    anyhow::ensure!(!files.is_empty(), "there are no modules in ROSEHIP_DUMP_DIR");
+    for module in files {
+        let mut validator = Command::new(tools.root.join(".deps/spirv-tools/bin/spirv-val"));
+        if let (false, detail) = finish(validator.arg(module), folder.parent().unwrap_or(folder), limit)? {
+            return Ok(Some(detail));
+        }
+    }
+    Ok(None)
 }
 
 /// A device may refuse `double`, and the native form a kernel whose threads may meet, with a message that names it.

@@ -101,6 +101,9 @@ impl<'a> Parser<'a> {
         let slot = |bytes, align| Parsed::Ok(Slot { bytes: number(bytes)?, align: number(align)? });
         match line.split(' ').collect::<Vec<_>>()[..] {
             ["file", _, ..] => self.function.locations.files.push(line["file ".len()..].into()),
+            ["takes", ty] => self.function.signature.parameters.push(spelt(ty, "a type")?),
+            ["gives", ty] => self.function.signature.results.push(spelt(ty, "a type")?),
+            ["inline"] => self.function.signature.is_inline = true,
             ["private", bytes, "align", align] => self.function.privates.push(slot(bytes, align)?),
             ["shared", bytes, "align", align] => self.function.shared.push(slot(bytes, align)?),
             _ => self.open = Some(self.block(line.strip_suffix(':').ok_or("this is outside any block")?)?),

@@ -20,6 +20,12 @@ impl Display for Type {
 
 impl Display for Function {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        for (kind, types) in [("takes", &self.signature.parameters), ("gives", &self.signature.results)] {
+            types.iter().try_for_each(|ty| writeln!(out, "{kind} {ty}"))?;
+        }
+        if self.signature.is_inline {
+            writeln!(out, "inline")?;
+        }
         for (kind, slots) in [("private", &self.privates), ("shared", &self.shared)] {
             slots.iter().try_for_each(|slot| writeln!(out, "{kind} {} align {}", slot.bytes, slot.align))?;
         }

@@ -75,9 +75,10 @@ spelling!(Op {
     IsShared "is_shared", IsPrivate "is_private", ThreadIndex(axis) "thread_index", BlockIndex(axis) "block_index",
     Barrier "barrier", Trap "trap", Yield "yield",
     Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier",
-    IsRough "is_rough", GroupSize "group_size", SubGroup "sub_group", SubGroupSum "sub_group_sum",
+    Call(callee) "call", Field(at) "field", Tuple "tuple",
+    GroupSize "group_size", SubGroup "sub_group", SubGroupSum "sub_group_sum",
     Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
-    Call(routine) "call", Mask(op) "mask",
+    Routine(routine) "routine", Mask(op) "mask",
 } unspelt Op::Const(_) | Op::ConstLanes(_) | Op::Phi(_));
 
 spelling!(Mask {
@@ -117,10 +118,12 @@ spelling!(Space { Private "private", Shared "shared", Global "global", Generic "
 
 spelling!(Scalar {
     Void "void", Bool "bool", I8 "i8", I16 "i16", I32 "i32", I64 "i64", F32 "f32", F64 "f64", Ptr(space) "ptr",
+    Tuple "tuple",
 });
 
 spelling!(Routine {
     Lanewise(lanewise) "lanewise", Atomic { atomic, address, ty } "atomic", Rounded(rounded) "rounded",
+    Negate(ty) "negate",
 });
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });

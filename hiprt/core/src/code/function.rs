@@ -1,24 +1,22 @@
-//! A kernel: which of its variants runs a launch, their builds on each device, and its attributes.
+//! A kernel: its builds on each device, and its attributes.
 
-use super::forms::takes_an_address;
-use super::{Module, cache, demangled, registry};
+use super::builds::Builds;
+use super::cache::{Outcome, Request};
+use super::{Module, demangled, registry};
 use crate::device::Device;
 use crate::handles::{self, Table};
 use crate::properties;
 use crate::runtime::Runtime;
 use crate::{Error, Result, lazily, trace};
 use rosehip_abi::*;
-use rosehip_backend as backend;
+use rosehip_codegen::{BlockShape, Target};
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{Kernel, adapt};
-use std::borrow::Cow;
+use rosehip_image::{FormKind, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 static FUNCTIONS: Table<Function> = Table::new();
-
-pub(crate) type Code = Arc<Box<dyn backend::Kernel>>;
 
 pub struct Function {
     handle: OnceLock<usize>,
@@ -36,8 +34,8 @@ struct Found {
     kernel: &'static Kernel<'static>,
     /// The address of the module's variables on each device.
     arenas: Box<[OnceLock<usize>]>,
-    /// For each device, and within that each variant. Only threads that need the same build wait for it.
-    builds: Box<[OnceLock<Result<Code>>]>,
+    /// For each device.
+    builds: Box<[Builds]>,
 }
 
 impl Function {
@@ -93,7 +91,7 @@ impl Function {
             let kernel =
                 unsafe { &*std::ptr::from_ref(&self.module.image()?.kernels[index]).cast::<Kernel<'static>>() };
             let devices = Runtime::get().devices.len();
-            let builds = (0..devices * kernel.variants.len()).map(|_| OnceLock::new()).collect();
+            let builds = (0..devices).map(|_| Builds::default()).collect();
             Ok(Found { kernel, arenas: (0..devices).map(|_| OnceLock::new()).collect(), builds })
         })
     }
@@ -114,35 +112,31 @@ impl Function {
     }
 
     #[inline(always)]
-    pub(super) fn build(&self, device: &Device, kernel: &Kernel<'_>, variant: usize) -> Result<&Code> {
-        let built = self.found()?.builds[device.index * kernel.variants.len() + variant].get_or_init(|| {
-            let properties = device.properties();
-            let features =
-                [(&kernel.needs.double, properties.double), (&kernel.needs.atomics_64, properties.atomics_64)];
-            if let Some(need) = features.into_iter().find_map(|(need, is_met)| need.as_ref().filter(|_| !is_met)) {
-                return Err(self.refusal(hipErrorNotSupported, &format!("{need}, which {} lacks", properties.name)));
-            }
-            let form = kernel.variants[variant].form.kind().name();
-            let name = self.name();
-            let variant = &kernel.variants[variant];
-            let mut spirv = if properties.rounds_division {
-                Cow::from(&*variant.spirv)
-            } else {
-                variant.for_rough_division().into()
-            };
-            let damaged = || self.refusal(hipErrorInvalidImage, "its SPIR-V is damaged");
-            if takes_an_address(variant.form, properties) {
-                spirv = adapt::taking_an_address(&spirv).ok_or_else(damaged)?.into();
-            } else if properties.repeats_loads {
-                spirv = adapt::loading_once(&spirv).ok_or_else(damaged)?.into();
-            } else if properties.intel_cpu_compiler {
-                spirv = adapt::for_intel_cpu(&spirv).ok_or_else(damaged)?.into();
-            }
-            let code = cache::load_or_build(device, &spirv, &format!("{name} ({form})"));
-            code.iter().for_each(|code| trace::name_kernel(&**code, || name.clone()));
-            code.map(Arc::new).map_err(|error| self.refusal(error.code, &error.reason))
-        });
-        built.as_ref().map_err(Error::clone)
+    pub(super) fn build(&self, device: &Device, form: FormKind, block: [u32; 3]) -> Result<&Outcome> {
+        self.found()?.builds[device.index].find(form, block, |shape| self.build_for(device, form, shape))
+    }
+
+    #[cold]
+    fn build_for(&self, device: &Device, form: FormKind, shape: BlockShape) -> Result<Outcome> {
+        let kernel = self.kernel()?;
+        let properties = device.properties();
+        let features = [(&kernel.needs.double, properties.double), (&kernel.needs.atomics_64, properties.atomics_64)];
+        if let Some(need) = features.into_iter().find_map(|(need, is_met)| need.as_ref().filter(|_| !is_met)) {
+            return Err(self.refusal(hipErrorNotSupported, &format!("{need}, which {} lacks", properties.name)));
+        }
+        let workarounds = properties.workarounds | Runtime::get().forced.clone()?.workarounds;
+        let request = Request {
+            device,
+            image: self.module.image()?,
+            kernel,
+            target: Target { form, shape, sub_groups: properties.warp_sub_groups, workarounds },
+            name: &format!("{} ({})", self.name(), form.name()),
+        };
+        let outcome = request.load_or_build().map_err(|error| self.refusal(error.code, &error.reason))?;
+        if let Outcome::Built(_, code) = &outcome {
+            trace::name_kernel(&***code, || self.name());
+        }
+        Ok(outcome)
     }
 
     pub fn attributes(&self) -> Result<hipFuncAttributes> {

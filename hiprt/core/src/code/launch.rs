@@ -1,7 +1,6 @@
 //! A launch, checked and made ready for any stream of its device.
 
-use super::forms::takes_an_address;
-use super::function::Code;
+use super::cache::Code;
 use super::{Function, occupancy};
 use crate::device::Device;
 use crate::{Error, Result, ensure};
@@ -9,7 +8,7 @@ use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, 
 use rosehip_abi::*;
 use rosehip_backend::DeviceKind;
 use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS, MAX_TICKETS};
-use rosehip_image::{Form, Kernel, Warps};
+use rosehip_image::{Form, Kernel};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -144,7 +143,7 @@ impl Launch {
         let group_size = match form {
             Form::Native(form) => {
                 local_bytes = form.dynamic_shared.then_some(shape.shared_bytes.max(1));
-                if form.warps == Warps::Unseen { shape.block } else { [threads, 1, 1] }
+                form.group_size(shape.block)
             }
             Form::Block(_) => [1; 3],
             Form::Portable(_) => [threads.min(code.largest_group() as u32), 1, 1],
@@ -168,7 +167,7 @@ impl Launch {
             reports: kernel.needs.report,
             loads_addresses: kernel.needs.loads_addresses,
             is_watched: matches!(form, Form::Block(worker) if worker.waits) && device.host_sees_running_kernels(),
-            by_address: takes_an_address(form, properties),
+            by_address: form.is_by_address(),
             function,
             device,
             header,

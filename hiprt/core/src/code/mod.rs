@@ -1,15 +1,17 @@
 //! Device code: images, the kernels and variables in them, and launches.
 
+mod builds;
 mod cache;
 mod clock;
 mod forms;
 mod function;
 mod launch;
+mod lowering;
 mod module;
 pub(crate) mod occupancy;
 mod registry;
 
-pub(crate) use forms::forced_form;
+pub(crate) use forms::Forced;
 pub use function::Function;
 pub use launch::{Arguments, Launch, Shape};
 pub use module::Module;

@@ -91,6 +91,7 @@ impl Module {
     fn load(image: &[u8]) -> Result<Arc<Self>> {
         let module = Self::new(Source::Copied(image.into()));
         let ready = module.image().and_then(|image| {
+            image.functions.iter().try_for_each(rosehip_image::Function::check)?;
             image.arena.variables.iter().try_for_each(|variable| {
                 let Some(name) = variable.name.as_ref().and_then(|name| name.strip_suffix(MANAGED_SUFFIX)) else {
                     return Ok(());
@@ -111,7 +112,7 @@ impl Module {
 
     /// Unloads a library's module. At exit that would only cost time, and fail launches from later destructors.
     ///
-    /// It does not wait: `dlclose` holds the loader's lock, and PoCL takes that lock to start a kernel.
+    /// It does not wait: `dlclose` holds the loader's lock, and a driver may take that lock to start a kernel.
     pub fn unregister(handle: hipModule_t) -> Result {
         if runtime::is_ending() || runtime::is_forked() {
             return Ok(());

@@ -5,8 +5,8 @@ use crate::device::Device;
 use crate::{Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{DeviceKind, Properties};
+use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS, RESIDENT_BLOCKS};
-use rosehip_image::{Form, Kernel, Variant};
 
 /// The figures of AMD's GPUs, since no driver reports a GPU's own.
 const GPU_BLOCKS_PER_UNIT: u32 = 32;
@@ -14,6 +14,8 @@ const GPU_THREADS_PER_UNIT: u32 = 2048;
 
 /// A CPU's resident blocks take up no more than one part in this many of its memory.
 const RESIDENT_SHARE: u64 = 8;
+/// What a suspended thread is reckoned to save, since occupancy is asked for before a kernel is lowered.
+const SAVED_BYTES: u64 = 256;
 /// Small blocks may be resident beyond the promised number, within this much memory.
 const UNPROMISED_BYTES: u64 = 32 << 20;
 /// The portable form's workers take up no more than one part in this many of the device's memory, unless one must.
@@ -31,14 +33,12 @@ pub(crate) fn most_threads_per_unit(device: &Properties) -> u32 {
 pub(super) fn blocks_per_unit(device: &Properties, kernel: &Kernel<'_>, threads: u32, dynamic_shared: u32) -> u32 {
     let most = most_blocks_per_unit(device);
     if device.kind == DeviceKind::Cpu {
-        let slot_bytes = |variant: &Variant<'_>| match variant.form {
-            Form::Block(form) if form.waits_for_blocks => form.slot_bytes(threads, dynamic_shared),
-            _ => 1,
-        };
-        let largest = kernel.variants.iter().map(slot_bytes).max().unwrap_or(1);
+        let each_thread = u64::from(kernel.private_bytes) + SAVED_BYTES;
+        let block_bytes = u64::from(kernel.shared_bytes + dynamic_shared) + u64::from(threads) * each_thread;
+        let slot_bytes = if kernel.needs.resident_blocks { block_bytes } else { 1 };
         let bytes_per_unit = device.memory_bytes as u64 / RESIDENT_SHARE / u64::from(device.compute_units);
-        (bytes_per_unit / largest).clamp(1, most.into()) as u32
-    } else if kernel.not_native.is_some() {
+        (bytes_per_unit / slot_bytes).clamp(1, most.into()) as u32
+    } else if kernel.needs.resident_blocks {
         1
     } else {
         let shared = (kernel.shared_bytes + dynamic_shared).max(1) as usize;

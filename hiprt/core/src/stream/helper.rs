@@ -21,7 +21,7 @@ pub fn in_callback() -> bool {
 type Job = Box<dyn FnOnce() + Send>;
 
 /// How many threads have lost their stream and wait for another, and the jobs that have been promised to them.
-/// Threads are used again because Intel's CPU driver keeps memory for every thread that has ever called it.
+/// Threads are used again because a driver may keep memory for every thread that has ever called it.
 static IDLE: Mutex<(usize, Vec<Job>)> = Mutex::new((0, Vec::new()));
 static PROMISED: Condvar = Condvar::new();
 

@@ -2,7 +2,8 @@
 //!
 //! Each function says whether the parser accepted the bytes.
 
-use rosehip_image::{Form, Image, MAGIC, VERSION, adapt, bundle, report};
+use rosehip_codegen::{BlockShape, Target, Verifying, stored};
+use rosehip_image::{FormKind, Function, Image, Kernel, Workarounds, bundle, report};
 
 /// What is found is a whole image inside the input.
 pub fn bundle(bytes: &[u8]) -> bool {
@@ -12,10 +13,11 @@ pub fn bundle(bytes: &[u8]) -> bool {
     true
 }
 
-/// An image with this body, if accepted, can be laid out and launched within its bounds, and written again.
-pub fn image(body: &[u8]) -> bool {
-    let length = (rosehip_image::HEADER_BYTES + body.len()) as u64;
-    let bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), body].concat();
+/// An image with this manifest and the right checksum, if accepted, can be laid out and launched within its bounds.
+pub fn image(manifest: &[u8]) -> bool {
+    let Some(bytes) = postcard::from_bytes::<Image<'_>>(manifest).ok().and_then(|image| image.encode().ok()) else {
+        return false;
+    };
     let Ok(image) = Image::decode(&bytes) else { return false };
     for variable in &image.arena.variables {
         assert!(u128::from(variable.offset) + variable.initial.len() as u128 <= image.arena.size.into());
@@ -25,17 +27,27 @@ pub fn image(body: &[u8]) -> bool {
         for argument in &kernel.arguments {
             packed[argument.offset as usize..][..argument.size as usize].fill(1);
         }
-        for variant in &kernel.variants {
-            assert_eq!(variant.for_rough_division().len(), variant.spirv.len());
-            for rewrite in [adapt::taking_an_address, adapt::loading_once, adapt::for_intel_cpu] {
-                assert!(rewrite(&variant.spirv).is_none_or(|module| module.len() % 4 == 0));
-            }
-            if let Form::Block(form) | Form::Portable(form) = variant.form {
-                assert!(form.slot_bytes(1024, 65536) >= 65536);
-            }
+        assert_eq!(image.functions_of(kernel)[0], kernel.function);
+        _ = image.identity(kernel);
+    }
+    true
+}
+
+/// A kernel with this code and the right checksums, if accepted, keeps every rule through every pass of every form.
+pub fn lowering(code: &[u8]) -> bool {
+    let entry = Kernel { name: "kernel".into(), argument_bytes: 16, ..Kernel::default() };
+    let functions = Vec::from_iter(Function::new(code, Vec::new()));
+    let image = Image { kernels: Vec::new(), warp_size: 32, arena: Default::default(), functions };
+    let Ok(kernel) = stored::kernel(&image, &entry) else { return false };
+    let choice = code.iter().map(|&byte| usize::from(byte)).sum::<usize>();
+    let shapes = [[64, 1, 1], [16, 4, 2], [1, 1, 1]].map(BlockShape::Exactly);
+    let shape = shapes.get(choice % 4).copied().unwrap_or(BlockShape::ANY);
+    let workarounds = if choice % 3 == 0 { Workarounds::all() } else { Workarounds::empty() };
+    for target in FormKind::ALL.map(|form| Target { workarounds, ..Target::new(form, shape) }) {
+        if let Ok(lowered) = kernel.lower(&target, &mut Verifying) {
+            assert!(kernel.spirv(&lowered, &target).starts_with(&rosehip_image::spirv::MAGIC));
         }
     }
-    assert_eq!(Image::decode(&image.encode().unwrap()).unwrap(), image);
     true
 }
 

@@ -42,7 +42,12 @@ pub fn kernel(kernel: &Kernel) -> rosehip_codegen::Kernel {
     let mut function = lowering.b.function;
     function.promote_variables();
     let parameter_bytes = (size_of::<Header>() + 8 * ARGUMENT_WORDS) as u32;
-    rosehip_codegen::Kernel { function, warp_size: kernel.lanes as u32, parameter_bytes }
+    rosehip_codegen::Kernel {
+        name: format!("seed{}", kernel.seed),
+        function,
+        warp_size: kernel.lanes as u32,
+        parameter_bytes,
+    }
 }
 
 fn machine_type(ty: scalar::Type) -> Type {

@@ -1,0 +1,92 @@
+//! What a kernel is lowered for.
+
+use rosehip_image::{FormKind, Workarounds};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Target {
+    pub form: FormKind,
+    pub shape: BlockShape,
+    /// The device has sub-groups that can serve as warps.
+    pub sub_groups: bool,
+    pub workarounds: Workarounds,
+}
+
+/// What is known of the blocks that the code will run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum BlockShape {
+    Exactly([u32; 3]),
+    /// Any block whose rows are a multiple of `row_unit` threads, and which is itself a multiple of `unit`.
+    Class {
+        row_unit: u32,
+        unit: u32,
+        is_flat: bool,
+    },
+}
+
+impl BlockShape {
+    pub const ANY: Self = Self::Class { row_unit: 1, unit: 1, is_flat: false };
+    /// The class of the blocks that most programs use.
+    pub const USUAL: Self = Self::Class { row_unit: 64, unit: 64, is_flat: true };
+
+    /// The narrowest class that holds a block. There are few, since they tell only what gangs and warps can use.
+    pub fn class_of(size: [u32; 3]) -> Self {
+        let exact = Self::Exactly(size);
+        let row_unit = [64, 32, 16].into_iter().find(|&lanes| exact.rows_hold(lanes)).unwrap_or(1);
+        let unit = if exact.holds(32) { row_unit.max(32) } else { row_unit };
+        Self::Class { row_unit, unit, is_flat: exact.is_flat() }
+    }
+
+    /// The block's size along an axis, if that is known.
+    pub fn size(self, axis: usize) -> Option<u32> {
+        match self {
+            Self::Exactly(size) => Some(size[axis]),
+            Self::Class { is_flat, .. } => (is_flat && axis > 0).then_some(1),
+        }
+    }
+
+    pub fn threads(self) -> Option<u32> {
+        (0..3).map(|axis| self.size(axis)).product()
+    }
+
+    /// Whether the block is one row.
+    pub fn is_flat(self) -> bool {
+        self.size(1) == Some(1) && self.size(2) == Some(1)
+    }
+
+    /// A number that divides the length of a row.
+    pub fn row_unit(self) -> u32 {
+        match self {
+            Self::Exactly([row_unit, ..]) | Self::Class { row_unit, .. } => row_unit,
+        }
+    }
+
+    /// Whether each row is a whole number of gangs.
+    pub fn rows_hold(self, lanes: u32) -> bool {
+        self.row_unit().is_multiple_of(lanes)
+    }
+
+    /// Whether the block is a whole number of gangs.
+    pub fn holds(self, lanes: u32) -> bool {
+        match self {
+            Self::Exactly(size) => size.iter().product::<u32>().is_multiple_of(lanes),
+            Self::Class { unit, .. } => unit.is_multiple_of(lanes),
+        }
+    }
+
+    /// Whether no gang spans two rows.
+    pub fn is_along_rows(self, lanes: u32) -> bool {
+        self.is_flat() || self.rows_hold(lanes)
+    }
+}
+
+impl Target {
+    /// A device with sub-groups, and no faults.
+    pub fn new(form: FormKind, shape: BlockShape) -> Self {
+        Self { form, shape, sub_groups: true, workarounds: Workarounds::empty() }
+    }
+
+    pub(crate) fn has(&self, fault: Workarounds) -> bool {
+        self.workarounds.contains(fault)
+    }
+}

@@ -1,0 +1,122 @@
+//! The passes that work round a driver's faults. Each runs only for a target that names its fault.
+//!
+//! Those that need a thread's analyses are for the native form, which runs them itself.
+
+pub mod uniformity;
+pub mod vectoriser;
+
+use crate::routines::{Routine, rounded};
+use crate::ssa::*;
+use crate::{Lowered, Target};
+use rosehip_image::{Form, Workarounds};
+
+const VOLATILE_WORD: Access = Access { align: 4, volatile: true };
+
+/// The workarounds that call routines, and so come before those are linked.
+pub fn with_routines(module: &mut Module, target: &Target) {
+    let hides_negations = target.has(Workarounds::SHARED_NEGATIONS) && module.any(|inst| inst.op == Op::Barrier);
+    for function in &mut module.functions {
+        if target.has(Workarounds::ROUGH_DIVISION) {
+            rounded::substitute(function);
+        }
+        if hides_negations {
+            function.change_operations(|inst| (inst.op == Op::Negate).then_some(Op::Routine(Routine::Negate(inst.ty))));
+        }
+    }
+}
+
+pub fn in_place(lowered: &mut Lowered, target: &Target) {
+    let Lowered { form, module } = lowered;
+    let loads_once = target.has(Workarounds::REPEATED_LOADS) && module.any(|inst| inst.op == Op::Barrier);
+    for function in &mut module.functions {
+        if loads_once {
+            function.change_operations(|inst| match inst.op {
+                Op::Load(access) => Some(Op::Load(Access { volatile: true, ..access })),
+                _ => None,
+            });
+        }
+        if target.has(Workarounds::LOST_EXTENSIONS) {
+            keep_extensions(function);
+        }
+        if target.has(Workarounds::LOST_FILLS) && matches!(form, Form::Native(_)) {
+            keep_fills(function);
+        }
+        if vectoriser::is_kept_out(*form, target) {
+            vectoriser::mark_loops(function);
+        }
+    }
+    if let (Form::Block(worker), true) = (form, target.has(Workarounds::SLOW_PARAMETERS)) {
+        worker.by_address = true;
+        take_an_address(&mut module.functions[0]);
+    }
+}
+
+/// A private word of the function, which the driver must read whenever it is told to.
+fn private_word(b: &mut Builder) -> Value {
+    b.private(Slot { bytes: 4, align: 4 }, Type::pointer(Space::Private))
+}
+
+/// Hides from the driver where numbers come from, by mixing in a zero that it cannot see.
+#[derive(Default)]
+struct Disguise {
+    zero: Option<Value>,
+}
+
+impl Disguise {
+    /// It is made at the start of the function, if it is used at all.
+    fn zero(&mut self, b: &mut Builder) -> Value {
+        *self.zero.get_or_insert_with(|| {
+            let function = &mut b.function;
+            function.privates.push(Slot { bytes: 4, align: 4 });
+            let word =
+                function.make(Op::Private(function.privates.len() as u32 - 1), Type::pointer(Space::Private), &[]);
+            let plain = function.make(Op::Const(0), Type::I32, &[]);
+            let store = function.make(Op::Store(VOLATILE_WORD), Type::VOID, &[word, plain]);
+            let zero = function.make(Op::Load(VOLATILE_WORD), Type::I32, &[word]);
+            function[BlockId::ENTRY].insts.splice(..0, [word, store, zero]);
+            zero
+        })
+    }
+
+    fn of(&mut self, b: &mut Builder, numbers: Value) -> Value {
+        let zero = self.zero(b);
+        let zero = b.unsigned(zero, b.ty(numbers).element());
+        let zeros = b.splat_like(zero, numbers);
+        b.xor(numbers, zeros)
+    }
+}
+
+fn keep_extensions(function: &mut Function) {
+    let mut disguise = Disguise::default();
+    function.expand(|b, inst| {
+        let is_at_risk = inst.op == Op::Cast(Cast::UnsignedToFloat) && inst.ty.lanes > 1;
+        is_at_risk.then(|| {
+            let numbers = disguise.of(b, inst.args[0]);
+            b.emit(inst.op.clone(), inst.ty, &[numbers])
+        })
+    });
+}
+
+/// Starts each private array with a byte that differs between work-items.
+fn keep_fills(function: &mut Function) {
+    function.expand(|b, inst| {
+        matches!(inst.op, Op::Private(_)).then(|| {
+            let array = b.emit(inst.op.clone(), inst.ty, &[]);
+            let item = b.emit(Op::ThreadIndex(0), Type::I32, &[]);
+            let byte = b.unsigned(item, Type::I8);
+            b.store(array, byte, Access { align: 1, volatile: true });
+            array
+        })
+    });
+}
+
+/// Makes the entry point take the address of its parameter.
+fn take_an_address(entry: &mut Function) {
+    entry.signature.parameters = vec![Type::I64];
+    entry.expand(|b, inst| {
+        let Op::Parameter(offset) = inst.op else { return None };
+        let parameter = b.emit(Op::Argument(0), Type::I64, &[]);
+        let field = b.add(parameter, u64::from(offset));
+        Some(b.load(inst.ty, field, Access::aligned(inst.ty.bytes())))
+    });
+}

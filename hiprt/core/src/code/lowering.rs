@@ -1,0 +1,30 @@
+//! Turns a kernel of an image into SPIR-V for one target.
+
+use crate::{Error, Result};
+use rosehip_abi::*;
+use rosehip_codegen::{Dumps, NotNative, Target, stored};
+use rosehip_image::{Form, Image, Kernel};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// The form, and its SPIR-V.
+type Lowered = std::result::Result<(Form, Vec<u8>), NotNative>;
+
+/// Numbers the dumps.
+static LOWERED: AtomicU32 = AtomicU32::new(0);
+
+pub fn lower(image: &Image<'_>, kernel: &Kernel<'_>, target: &Target) -> Result<Lowered> {
+    let kernel = stored::kernel(image, kernel).map_err(|error| Error::loud(hipErrorInvalidImage, error.to_string()))?;
+    let run = || {
+        let mut dumps = Dumps::new(&format!("launch-{}", LOWERED.fetch_add(1, Relaxed)));
+        let lowered = kernel.lower(target, &mut dumps)?;
+        let spirv = kernel.spirv(&lowered, target);
+        dumps.module(target.form, &spirv).unwrap_or_else(|error| log::error!("{error}"));
+        Ok((lowered.form, spirv))
+    };
+    // The caller's stack may be any size.
+    let thread = std::thread::Builder::new().name("rosehip-lower".into()).stack_size(kernel.stack_bytes());
+    std::thread::scope(|scope| {
+        let outcome = thread.spawn_scoped(scope, run).map_err(Error::no_thread)?.join();
+        outcome.map_err(|_| Error::loud(hipErrorNotSupported, "it could not be lowered, which is a fault in Rosehip"))
+    })
+}
