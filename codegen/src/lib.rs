@@ -7,6 +7,7 @@
 
 mod analysis;
 mod block;
+mod gang;
 mod indices;
 mod native;
 mod needs;
@@ -72,7 +73,10 @@ impl Kernel {
         observer.demands(&|| demands.describe(&thread.function));
         let (form, entry) = match target.form {
             FormKind::Native => native::lower(&thread, &demands, target).map_err(NotNative)?,
-            FormKind::Block => block::lower(&thread, &demands, observer),
+            FormKind::Block => {
+                let (f, mut m) = block::lower(&thread, &[], &demands, observer);
+                (f, m.functions.remove(0))
+            }
             FormKind::Portable => portable::lower(&thread, &demands),
         };
         observer.function(target.form.name(), Stage::Machine, &entry);

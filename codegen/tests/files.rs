@@ -113,7 +113,7 @@ fn texts(kernel: &Kernel, shape: BlockShape) -> HashMap<String, String> {
 
 fn check_refusal(function: &Function, directive: &str) -> Result<()> {
     let (name, problem) = directive.split_once(' ').context("`invalid` takes a stage and a text")?;
-    let stages = [Stage::Imported, Stage::Thread, Stage::Gang, Stage::Machine];
+    let stages = [Stage::Imported, Stage::Thread, Stage::Masked, Stage::Gang, Stage::Worker, Stage::Machine];
     let stage = stages.into_iter().find(|stage| format!("{stage:?}") == name).context("there is no such stage")?;
     let violation = verify(function, stage).err().context("the function is valid")?;
     ensure!(violation.to_string().contains(problem), "{violation}");

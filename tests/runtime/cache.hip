@@ -3,7 +3,7 @@
 #include "parts/shell.h"
 
 const fs::path KERNELS = "cache/kernels";
-const std::string RUN = "ROSEHIP_LOG=debug ROSEHIP_CACHE_DIR=cache ./self run";
+const std::string RUN = "ROSEHIP_LOG=debug ROSEHIP_CACHE_DIR=cache env -u ROSEHIP_DUMP_DIR ./self run";
 
 std::vector<fs::path> entries() { return {fs::directory_iterator(KERNELS), {}}; }
 bool builds(std::string before = "") { return passes(before + RUN) && said("built append"); }

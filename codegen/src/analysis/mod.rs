@@ -1,5 +1,6 @@
 //! What the kernel forms need to know about a kernel.
 
+pub mod block_uniform;
 pub mod cfg;
 pub mod demands;
 pub mod divergence;
@@ -9,7 +10,6 @@ mod lockstep;
 mod overlap;
 pub mod regions;
 pub mod shape;
-pub mod skeleton;
 pub mod spaces;
 pub mod strides;
 pub mod waits;

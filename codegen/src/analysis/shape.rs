@@ -2,7 +2,7 @@
 
 use crate::BlockShape;
 use crate::indices::block_axis;
-use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Inst, Op, Type, Update, Value, low_bits};
+use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Gang, Inst, Mask, Op, Type, Update, Value, low_bits};
 use rosehip_image::launch::MAX_THREADS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +33,8 @@ pub enum Group<'a> {
         block: BlockShape,
         /// For each private variable, the distance from one lane's to the next.
         private_steps: &'a [u32],
+        /// The shapes of the function's own arguments.
+        arguments: &'a [Shape],
     },
 }
 
@@ -69,7 +71,7 @@ impl Shape {
     }
 
     /// A guard does not pass through a choice between values, which would need the whole vector of each.
-    fn if_exact(self) -> Self {
+    pub fn if_exact(self) -> Self {
         if self.stride().is_some_and(|stride| !stride.exact) { Self::Varying } else { self }
     }
 }
@@ -91,7 +93,12 @@ impl Stride {
     }
 }
 
-impl Group<'_> {
+impl<'a> Group<'a> {
+    /// A gang that runs a kernel.
+    pub fn gang(lanes: u32, block: BlockShape, private_steps: &'a [u32]) -> Self {
+        Self::Gang { lanes, block, private_steps, arguments: &[] }
+    }
+
     /// The shape of an instruction, given those of its operands.
     pub fn shape(&self, function: &Function, value: Value, shape_of: impl Fn(Value) -> Shape) -> Shape {
         let inst = &function[value];
@@ -100,8 +107,15 @@ impl Group<'_> {
         let uniform_if = |holds: bool| if holds { Shape::UNIFORM } else { Shape::Varying };
         match &inst.op {
             Op::Phi(_) => args.into_iter().fold(Shape::Unknown, Shape::join).if_exact(),
+            Op::Gang(Gang::Undefined) => Shape::Unknown,
             _ if matches!(self, Group::Gang { lanes: 1, .. }) => Shape::UNIFORM,
             _ if args.contains(&Shape::Unknown) => Shape::Unknown,
+            Op::Copy => args[0].if_exact(),
+            Op::Call(_) | Op::Mask(Mask::Has) | Op::Gang(Gang::Contiguous { .. } | Gang::Scattered(_)) => {
+                Shape::Varying
+            }
+            Op::Mask(_) | Op::Gang(_) => Shape::UNIFORM,
+            Op::Masked(action) => uniform_if(action.update() == Update::Load && args[0].is_uniform()),
             Op::Select if args[0].is_uniform() => args[1].join(args[2]).if_exact(),
             Op::Ballot => uniform_if(is_gang),
             Op::Shuffle => uniform_if(is_gang && args[1].is_uniform()),
@@ -117,7 +131,7 @@ impl Group<'_> {
 
     fn source(&self, inst: &Inst) -> Shape {
         let op = &inst.op;
-        let &Group::Gang { lanes, block, private_steps } = self else {
+        let &Group::Gang { lanes, block, private_steps, arguments } = self else {
             return if matches!(op, Op::ThreadIndex(_) | Op::Lane | Op::Private(_)) {
                 Shape::Varying
             } else {
@@ -126,6 +140,7 @@ impl Group<'_> {
         };
         match *op {
             Op::Lane => Shape::exact(1, 64),
+            Op::Argument(at) => arguments[at as usize],
             Op::Private(slot) => Shape::exact(private_steps[slot as usize].into(), 0),
             Op::ThreadIndex(_) if !block.is_along_rows(lanes) => Shape::Varying,
             Op::ThreadIndex(0) => Shape::exact(1, lanes.ilog2()),

@@ -24,17 +24,7 @@ pub fn lower(function: &mut Function, lanes: u32) {
     let vectors = add_vectors(function, (lanes / u32::from(WIDTH)) as u8);
     let mut lower = Lower { lanes, original: function.clone(), vectors };
     function.rewrite(&blocks, &mut lower);
-}
-
-/// The operation on a mask that is a constant.
-pub fn fold(b: &mut Builder, op: Mask, mask: Value) -> Value {
-    let bits = b.known(mask).expect("it is a constant");
-    match op {
-        Mask::Any(lanes) => b.boolean(bits & lanes != 0),
-        Mask::Every(lanes) => b.boolean(bits & lanes == lanes),
-        Mask::Flags(part) => b.constant_lanes(Type::BOOL.times(WIDTH), (0..WIDTH).map(|n| bits >> (part * WIDTH + n))),
-        _ => mask,
-    }
+    function.remove_dead_code();
 }
 
 /// The same mask, with its last few instructions repeated here, so that the path that does not need it is spared them.

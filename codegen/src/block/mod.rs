@@ -3,61 +3,57 @@
 //! A gang runs as an AMD wavefront does: in lockstep, under a mask, with lanes that part meeting again at the first
 //! place that they all reach. So warp operations need no waiting. Gangs change over at barriers, where a loop may wait,
 //! and where one strides over the grid.
+//!
+//! | Pass | What it does |
+//! |---|---|
+//! | `gang::linearise` | Turns divergent control flow into masks |
+//! | `gang::fission` | Cuts the kernel into barrier regions |
+//! | `prefetch` | Asks early for memory |
+//! | `accesses` | Chooses how each masked access is made |
+//! | `lanes` | Places the lanes in vectors |
+//! | `masks` | Holds each mask in a scalar or in vectors |
+//! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
+//! | `carry` | Gets values from one region to another |
 
-mod arithmetic;
-mod control;
-mod gang;
-mod handover;
-mod loops;
+mod accesses;
+mod carry;
+mod gang_loops;
+mod lanes;
 mod masks;
-mod memory;
-mod phases;
 mod prefetch;
 mod residents;
-mod scattered;
-mod schedule;
-mod stops;
-mod versions;
-mod warp;
 mod widths;
-mod window;
+mod worker;
 
+use crate::analysis::block_uniform::broadcasts;
 use crate::analysis::demands::Demands;
-use crate::analysis::divergence::Divergence;
-use crate::analysis::regions::Regions;
-use crate::analysis::shape::Group;
-use crate::analysis::skeleton::Skeleton;
+use crate::analysis::shape::{Group, Shape};
 use crate::analysis::{Analysed, strides};
-use crate::ssa::{Function, Op};
+use crate::gang::{Shaped, fission, linearise, versions};
+use crate::ssa::{Function, Module, Op, Type, Value};
 use crate::worker::frame::Frame;
-use crate::{BlockShape, Observer, passes};
+use crate::{BlockShape, Observer, Stage, passes};
+use accesses::Unrolling;
 use rosehip_image::{Form, WorkerForm};
-use scattered::Expansion;
+use rustc_hash::FxHashSet;
 
-/// What is known about one variant before it is written.
-struct Plan<'a> {
-    /// The kernel, with its private variables laid out for a gang.
-    source: Function,
-    regions: &'a Regions,
-    divergence: Divergence,
-    /// For each region, whether it is a grid-stride loop. Gangs that go round one together read adjacent memory, where
-    /// one alone would leap over it, so they change over after each round.
-    strides_grid: Vec<bool>,
-    /// What runs between phases. Without it the kernel is one phase.
-    skeleton: Option<&'a Skeleton>,
-    frame: Frame,
-    expansion: Expansion,
+/// Takes each function of a kernel from one thread's code to one gang's, callers first.
+struct Pipeline<'a> {
     lanes: u32,
     shape: BlockShape,
-    /// A loop may wait for other threads.
-    waits: bool,
-    /// Gangs stop for each other somewhere.
-    suspends: bool,
-    /// For each value, whether it is used.
-    used: Vec<bool>,
+    frame: &'a Frame,
+    /// For each function, the shapes that the calls so far have given its arguments.
+    arguments: Vec<Vec<Shape>>,
+    results: Vec<Vec<Type>>,
+    observer: &'a mut dyn Observer,
 }
 
-pub fn lower(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) -> (Form, Function) {
+pub fn lower(
+    thread: &Analysed,
+    callees: &[Function],
+    demands: &Demands,
+    observer: &mut dyn Observer,
+) -> (Form, Module) {
     let lanes = widths::choose(thread, demands);
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
@@ -68,51 +64,98 @@ pub fn lower(thread: &Analysed, demands: &Demands, observer: &mut dyn Observer) 
     } else {
         None
     };
-    let source = changed.as_ref().unwrap_or(thread);
-    let skeleton = Skeleton::new(source);
-    let mut plan = Plan::new(source, lanes, thread.setting.shape);
+    let thread = changed.as_ref().unwrap_or(thread);
+    let mut kernel = thread.function.clone();
+    let frame = &Frame::new(&mut kernel, lanes, thread.setting.parameter_bytes);
+    let signatures = || [&thread.function].into_iter().chain(callees).map(|function| &function.signature);
+    let mut pipeline = Pipeline {
+        lanes,
+        shape: thread.setting.shape,
+        frame,
+        arguments: signatures().map(|signature| vec![Shape::Unknown; signature.parameters.len()]).collect(),
+        results: signatures().map(|signature| signature.results.clone()).collect(),
+        observer,
+    };
+
+    let kernel = pipeline.shaped(0, kernel);
+    let changes_over = strides::grid_stride_loops(&kernel.function, &kernel.regions);
     let mut form = WorkerForm {
         lanes,
-        suspends: plan.suspends,
+        suspends: changes_over.contains(&true) || kernel.function.any(|inst| inst.op.lets_others_run()),
         waits: demands.waiting_loop.is_some(),
         waits_for_blocks: demands.waiting_block.is_some(),
-        fixed_bytes: plan.frame.dynamic_shared,
+        fixed_bytes: frame.dynamic_shared,
         ..WorkerForm::default()
     };
-    let function = [skeleton.as_ref(), None].into_iter().find_map(|skeleton| {
-        plan.skeleton = skeleton;
-        schedule::worker(&plan, &mut form, observer)
-    });
-    (Form::Block(form), function.expect("a single phase suits every kernel"))
+    let broadcasts = broadcasts(thread);
+    let mut masked =
+        pipeline.linearise(0, &kernel, &changes_over, broadcasts.as_ref().unwrap_or(&FxHashSet::default()));
+    fission::run(&mut masked, broadcasts.is_some());
+    pipeline.observer.function("fission", Stage::Masked, &masked);
+    if form.suspends && !form.waits {
+        masked = prefetch::insert(&pipeline.shaped(0, masked));
+        pipeline.observer.function("prefetch", Stage::Masked, &masked);
+    }
+    let gang = pipeline.vectorise(0, masked, Unrolling::choose(&kernel));
+    let entry = worker::Plan::new(&kernel, &gang, frame, pipeline.shape, form).write(&mut form, pipeline.observer);
+
+    let callees = (1..).zip(callees).map(|(number, callee)| pipeline.callee(number, callee));
+    (Form::Block(form), Module { functions: [entry].into_iter().chain(callees).collect() })
 }
 
-impl<'a> Plan<'a> {
-    fn new(thread: &'a Analysed, lanes: u32, shape: BlockShape) -> Self {
-        let regions = &thread.regions;
-        let mut source = thread.function.clone();
-        let frame = Frame::new(&mut source, lanes, thread.setting.parameter_bytes);
-        let group = Group::Gang { lanes, block: shape, private_steps: &frame.private_steps };
-        let divergence = Divergence::new(&source, regions, &group);
-        let strides_grid = strides::grid_stride_loops(&source, regions);
-        let waits = source.any(|inst| inst.op == Op::Yield);
-        Self {
-            suspends: waits || strides_grid.contains(&true) || source.any(|inst| inst.op == Op::Barrier),
-            expansion: Expansion::choose(&source, regions, &divergence, lanes),
-            used: source.used(),
-            skeleton: None,
-            source,
-            regions,
-            divergence,
-            strides_grid,
-            frame,
-            lanes,
-            shape,
-            waits,
-        }
+impl Pipeline<'_> {
+    fn shaped(&self, number: usize, function: Function) -> Shaped {
+        let Self { lanes, shape: block, frame, .. } = *self;
+        let arguments = &self.arguments[number];
+        Shaped::new(function, &Group::Gang { lanes, block, private_steps: &frame.private_steps, arguments })
     }
 
-    /// Whether the whole block decides between phases whether a node runs.
-    fn is_skeleton(&self, region: usize, at: usize) -> bool {
-        self.skeleton.is_some_and(|skeleton| skeleton.nodes[region][at])
+    fn callee(&mut self, number: usize, function: &Function) -> Function {
+        // Folding has removed every call.
+        if self.arguments[number].contains(&Shape::Unknown) {
+            self.arguments[number].fill(Shape::of_constant(0));
+        }
+        let thread = self.shaped(number, function.clone());
+        let masked = self.linearise(number, &thread, &vec![false; thread.regions.all.len()], &FxHashSet::default());
+        self.vectorise(number, masked, Unrolling::choose(&thread))
+    }
+
+    fn linearise(
+        &mut self,
+        number: usize,
+        thread: &Shaped,
+        changes_over: &[bool],
+        broadcasts: &FxHashSet<Value>,
+    ) -> Function {
+        let is_full = self.lanes == 1 || number == 0 && self.shape.holds(self.lanes);
+        let options =
+            linearise::Options { is_full, has_full_version: versions::find(thread), changes_over, broadcasts };
+        let masked = linearise::run(thread, &options);
+        self.observer.function("linearise", Stage::Masked, &masked);
+        masked
+    }
+
+    fn vectorise(&mut self, number: usize, masked: Function, unrolling: Unrolling) -> Function {
+        let chosen = accesses::choose(&self.shaped(number, masked), unrolling);
+        self.observer.function("accesses", Stage::Masked, &chosen);
+        let chosen = self.shaped(number, chosen);
+        self.note_calls(&chosen);
+
+        let Self { frame, shape, ref arguments, ref results, .. } = *self;
+        let options = lanes::Options { frame, shape, unrolling, arguments, results, function: number };
+        let mut gang = lanes::vectorise(&chosen, &options);
+        self.observer.function("lanes", Stage::Gang, &gang);
+        masks::lower(&mut gang, self.lanes);
+        self.observer.function("masks", Stage::Gang, &gang);
+        gang
+    }
+
+    fn note_calls(&mut self, caller: &Shaped) {
+        for inst in caller.function.values().map(|value| &caller[value]) {
+            let Op::Call(callee) = inst.op else { continue };
+            for (shape, &arg) in self.arguments[callee as usize].iter_mut().zip(&inst.args) {
+                *shape = shape.join(caller.shape(arg)).if_exact();
+            }
+        }
     }
 }

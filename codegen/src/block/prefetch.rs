@@ -2,90 +2,151 @@
 //!
 //! A kernel whose gangs stop for each other touches memory in short bursts and far apart, which a CPU does not foresee.
 
-use super::gang::Gang;
-use super::window::Window;
+use super::accesses::contiguous_step;
+use crate::analysis::regions::OUTERMOST;
+use crate::gang::Shaped;
+use crate::routines::lanewise::Action;
 use crate::ssa::*;
 use crate::worker::frame::LINE;
+use rustc_hash::FxHashMap;
 
 /// How many instructions back an address is followed.
 const DEPTH: u32 = 12;
 /// A round of a grid-stride loop may take less time than a read of memory.
 const STRIDES_AHEAD: u64 = 2;
 
-impl Gang<'_> {
-    pub fn prefetch(&mut self, address: Value, window: Window, ty: Type) {
-        let (source, mut near) = (self.source, address);
-        while source[near].op == Op::Offset && source.constant(source[near].args[1]).is_some_and(is_small) {
-            near = source[near].args[0];
-        }
-        let is_ours = self.plan.suspends && !self.plan.waits;
-        if !is_ours || window.step < 1 || self.is_scratch(address) || !self.first_time(near) {
-            return;
-        }
-        let drift = self.drift(address, DEPTH);
-        if self.b.known(drift) == Some(0) {
-            return;
-        }
-        let strides = self.turning.is_some_and(|region| self.plan.strides_grid[region]);
-        let distance = self.b.mul(drift, if strides { STRIDES_AHEAD } else { 1 });
-        let bytes = window.step as u64 * u64::from(ty.bytes() * self.lanes());
-        // If the lanes straddle lines, the last is the one that neighbours have not brought in.
-        let start = self.b.add(window.base, bytes.min(LINE.into()) - 1);
-        let start = self.b.add(start, distance);
-        self.b.emit(Op::Prefetch(bytes as u32), Type::VOID, &[start]);
-    }
+/// Guesses how much a strided value grows before the same gang comes here again.
+struct Drift<'a> {
+    source: &'a Shaped,
+    homes: &'a [Option<BlockId>],
+    /// The innermost loop in whose every round the other gangs run too. With none, the gang returns in the next block.
+    shared_loop: Option<usize>,
+}
 
-    /// A guess at how much a strided value grows by the next round of the loop in which gangs change over, or by the
-    /// next block if there is none.
-    fn drift(&mut self, value: Value, depth: u32) -> Value {
-        let (inst, zero) = (&self.source[value], self.b.constant(Type::I64, 0));
-        let Some(depth) = depth.checked_sub(1).filter(|_| self.stride(value).is_some()) else { return zero };
+pub fn insert(source: &Shaped) -> Function {
+    let Shaped { regions, .. } = source;
+    let homes = &source.function.homes();
+    let rounds_ahead = rounds_ahead(source);
+    // Where each address was last asked for, since the other gangs ran.
+    let mut asked = FxHashMap::default();
+    let mut function = source.function.clone();
+    function.expand_values(|b, value| {
+        let inst = &source[value];
+        if inst.op.lets_others_run() {
+            asked.clear();
+        }
+        let bytes = contiguous_bytes(source, inst)?;
+        let home = homes[value.index()]?;
+        let near = without_small_offsets(&source.function, inst.args[0]);
+        if asked.get(&near).is_some_and(|&earlier| regions.cfg.dominates(earlier, home)) {
+            return None;
+        }
+        asked.insert(near, home);
+
+        let shared_loop = regions.loops_round(home).find(|&region| rounds_ahead[region] > 0);
+        let drift = Drift { source, homes, shared_loop }.of(b, inst.args[0], DEPTH);
+        if b.known(drift) != Some(0) {
+            let distance = b.mul(drift, shared_loop.map_or(1, |region| rounds_ahead[region]));
+            let base = source.base(b, inst.args[0]);
+            // If the lanes straddle lines, the last is the one that neighbours have not brought in.
+            let start = b.add(base, u64::from(bytes.min(LINE)) - 1);
+            let start = b.add(start, distance);
+            b.emit(Op::Prefetch(bytes), Type::VOID, &[start]);
+        }
+        None
+    });
+    function.remove_dead_code();
+    function
+}
+
+/// For each region, how many of its rounds ahead to ask, or zero if a gang goes round it alone.
+fn rounds_ahead(source: &Shaped) -> Vec<u64> {
+    let mut rounds = vec![0; source.regions.all.len()];
+    for &block in &source.regions.cfg.order {
+        let region = source.regions.innermost(block);
+        for &value in &source.function[block].insts {
+            match source[value].op {
+                Op::Gang(Gang::ChangeOver) => rounds[region] = STRIDES_AHEAD,
+                Op::Gang(Gang::StartRegion) => rounds[region] = rounds[region].max(1),
+                _ => {}
+            }
+        }
+    }
+    rounds
+}
+
+/// The size of the global memory that an instruction moves as whole vectors, if it does.
+fn contiguous_bytes(source: &Shaped, inst: &Inst) -> Option<u32> {
+    let (ty, widest_step) = match inst.op {
+        Op::Masked(Action::Load(_)) => (inst.ty, 4),
+        Op::Masked(Action::Store(_)) => (source[inst.args[1]].ty, 1),
+        _ => return None,
+    };
+    let step = contiguous_step(source, inst.args[0], ty).filter(|step| (1..=widest_step).contains(step))?;
+    (!source[inst.args[0]].ty.points_within_block()).then_some(step as u32 * ty.bytes() * source.lanes)
+}
+
+fn without_small_offsets(function: &Function, mut address: Value) -> Value {
+    let is_small = |bytes: u64| (bytes as i64).unsigned_abs() < LINE.into();
+    while function[address].op == Op::Offset && function.constant(function[address].args[1]).is_some_and(is_small) {
+        address = function[address].args[0];
+    }
+    address
+}
+
+impl Drift<'_> {
+    fn of(&self, b: &mut Builder, value: Value, depth: u32) -> Value {
+        let inst = &self.source[value];
+        let zero = b.constant(Type::I64, 0);
+        let Some(depth) = depth.checked_sub(1).filter(|_| self.source.stride(value).is_some()) else { return zero };
         match (&inst.op, &inst.args[..]) {
-            (Op::BlockIndex(0), _) if self.turning.is_none() => self.b.constant(Type::I64, 1),
-            (Op::Phi(_), _) => self.drift_of_phi(value, depth).unwrap_or(zero),
+            (Op::BlockIndex(0), _) if self.shared_loop.is_none() => b.constant(Type::I64, 1),
+            (Op::Phi(_), _) => self.of_phi(b, value, depth).unwrap_or(zero),
             (Op::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt | Cast::PtrToInt | Cast::IntToPtr), &[inner]) => {
-                self.drift(inner, depth)
+                self.of(b, inner, depth)
             }
             (Op::Offset | Op::Binary(Binary::Add | Binary::Or | Binary::Sub), &[left, right]) => {
-                let [left, right] = [left, right].map(|arg| self.drift(arg, depth));
-                self.b.binary(if inst.op == Op::Binary(Binary::Sub) { Binary::Sub } else { Binary::Add }, left, right)
+                let [left, right] = [left, right].map(|arg| self.of(b, arg, depth));
+                b.binary(if inst.op == Op::Binary(Binary::Sub) { Binary::Sub } else { Binary::Add }, left, right)
             }
             (Op::Binary(Binary::Shl), &[left, count]) => {
-                let (left, count) = (self.drift(left, depth), self.wide_base(count));
-                self.b.shl(left, count)
+                let left = self.of(b, left, depth);
+                let count = self.wide_base(b, count);
+                b.shl(left, count)
             }
             (Op::Binary(Binary::Mul), &[left, right]) => {
                 let [left, right] = [(left, right), (right, left)].map(|(changing, other)| {
-                    let (drift, other) = (self.drift(changing, depth), self.wide_base(other));
-                    self.b.mul(drift, other)
+                    let drift = self.of(b, changing, depth);
+                    let other = self.wide_base(b, other);
+                    b.mul(drift, other)
                 });
-                self.b.add(left, right)
+                b.add(left, right)
             }
             _ => zero,
         }
     }
 
-    fn drift_of_phi(&mut self, phi: Value, depth: u32) -> Option<Value> {
-        let (source, regions) = (self.source, &self.plan.regions.all);
-        let index = regions.iter().position(|region| source.phis(region.blocks[0]).any(|own| own == phi))?;
-        let inside = &regions[index].blocks;
-        let operand = |again| source[phi].incoming().find(|(from, _)| inside.contains(from) == again);
-        if self.turning != Some(index) {
-            return Some(self.drift(operand(false)?.1, depth));
+    fn of_phi(&self, b: &mut Builder, phi: Value, depth: u32) -> Option<Value> {
+        let Self { source, homes, .. } = *self;
+        let header = homes[phi.index()]?;
+        let region = source.regions.innermost(header);
+        if region == OUTERMOST || source.regions.all[region].header() != header {
+            return None;
         }
-        let next = &source[operand(true)?.1];
+        let latch = source.regions.latch(region);
+        if self.shared_loop != Some(region) {
+            let (_, first) = source[phi].incoming().find(|&(from, _)| from != latch)?;
+            return Some(self.of(b, first, depth));
+        }
+        let next = &source[source[phi].operand_from(latch)];
         let is_step = matches!(next.op, Op::Offset | Op::Binary(Binary::Add)) && next.args.contains(&phi);
-        let is_fixed = |arg: &Value| inside.iter().all(|&block| !source[block].insts.contains(arg));
-        let step = next.args.iter().copied().find(is_fixed).filter(|&step| is_step && self.is_uniform(step))?;
-        Some(self.wide_base(step))
+        let is_fixed = |arg: &Value| homes[arg.index()].is_none_or(|home| !source.regions.contains(region, home));
+        let step = next.args.iter().copied().find(is_fixed).filter(|&step| is_step && source.is_uniform(step))?;
+        Some(self.wide_base(b, step))
     }
 
-    fn wide_base(&mut self, value: Value) -> Value {
-        let base = self.base(value);
-        self.b.cast(Cast::SExt, base, Type::I64)
+    fn wide_base(&self, b: &mut Builder, value: Value) -> Value {
+        let base = self.source.base(b, value);
+        b.cast(Cast::SExt, base, Type::I64)
     }
-}
-
-fn is_small(bytes: u64) -> bool {
-    (bytes as i64).unsigned_abs() < LINE.into()
 }

@@ -1,12 +1,15 @@
 //! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
-use super::Plan;
 use crate::BlockShape;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
 use crate::analysis::regions::{Kind, OUTERMOST};
+use crate::analysis::shape::Group;
+use crate::gang::Shaped;
+use crate::gang::versions::is_short;
 use crate::routines::lanewise::WIDTH;
-use crate::ssa::{Binary, Cast, Function, Op, Value};
+use crate::ssa::{Binary, Cast, Op, Value};
+use crate::worker::frame::Frame;
 use std::cmp::Ordering;
 
 /// The rounds that a loop is assumed to make.
@@ -15,8 +18,6 @@ const ROUNDS: f64 = 8.0;
 const BUSY_LANES: f64 = 0.5;
 /// How many times as much work a gang may do for not lying along a row, if it can then be twice as wide.
 const ROWS_GAIN: f64 = 1.25;
-/// A longer kernel has work enough for each gang to hide the cost of scheduling it, and is slow to build when wide.
-const SHORT_INSTRUCTIONS: usize = 400;
 
 const NARROWEST: u32 = WIDTH as u32;
 /// A mask has a bit for each lane.
@@ -38,7 +39,7 @@ pub fn choose(thread: &Analysed, demands: &Demands) -> u32 {
 fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
     let Analysed { function, setting, .. } = thread;
     let is_allowed = |lanes: u32| match lanes.cmp(&setting.warp_size) {
-        // Short phases cost little but the change from gang to gang.
+        // Short regions cost little but the change from gang to gang.
         Ordering::Greater => is_short(function) && function.uses_shared_memory() && demands.allows_fused_warps(),
         Ordering::Equal => true,
         Ordering::Less => demands.allows_split_warps() || demands.allows_barriers_for_meetings(),
@@ -52,7 +53,11 @@ fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
 /// For a kernel that cannot tell. No gang is wider than the narrowest warp.
 fn by_cost(thread: &Analysed) -> u32 {
     let shape = thread.setting.shape;
-    let cost = |shape| Cost::of_region(&Plan::new(thread, NARROWEST, shape), OUTERMOST);
+    let cost = |shape| {
+        let mut function = thread.function.clone();
+        let frame = Frame::new(&mut function, NARROWEST, thread.setting.parameter_bytes);
+        Cost::of_region(&Shaped::new(function, &Group::gang(NARROWEST, shape, &frame.private_steps)), OUTERMOST)
+    };
     let narrow = cost(shape);
     let wide = 2 * NARROWEST;
     let may_be_wide = is_short(&thread.function) && shape.threads().is_none_or(|threads| threads > NARROWEST);
@@ -63,10 +68,6 @@ fn by_cost(thread: &Analysed) -> u32 {
         true if may_be_wide && keeps_rows() => wide,
         true => NARROWEST,
     }
-}
-
-pub fn is_short(function: &Function) -> bool {
-    function.values().count() <= SHORT_INSTRUCTIONS
 }
 
 /// Rough machine instructions for each thread.
@@ -81,27 +82,29 @@ impl Cost {
         self.in_gang <= self.alone
     }
 
-    fn of_region(plan: &Plan<'_>, region: usize) -> Self {
+    fn of_region(source: &Shaped, region: usize) -> Self {
         let mut total = Self::default();
         let mut add = |cost: Self, times: f64| {
             total.alone += cost.alone * times;
             total.in_gang += cost.in_gang * times;
         };
-        for node in &plan.regions.all[region].nodes {
+        for node in &source.regions.all[region].nodes {
             match node.kind {
-                Kind::Block => plan.source[node.block].insts.iter().for_each(|&value| add(Self::of(plan, value), 1.0)),
-                Kind::Loop(inner) => add(Self::of_region(plan, inner), ROUNDS),
+                Kind::Block => {
+                    source.function[node.block].insts.iter().for_each(|&value| add(Self::of(source, value), 1.0))
+                }
+                Kind::Loop(inner) => add(Self::of_region(source, inner), ROUNDS),
                 Kind::Leave => {}
             }
         }
-        total.in_gang /= if plan.divergence.regions[region].splits { BUSY_LANES } else { 1.0 };
+        total.in_gang /= if source.divergence.regions[region].splits { BUSY_LANES } else { 1.0 };
         total
     }
 
-    fn of(plan: &Plan<'_>, value: Value) -> Self {
-        let inst = &plan.source[value];
-        let stride = |value| plan.divergence.shape(&plan.source, value).stride();
-        let is_constant = |at: usize| plan.source.constant(inst.args[at]).is_some();
+    fn of(source: &Shaped, value: Value) -> Self {
+        let inst = &source[value];
+        let stride = |value| source.stride(value);
+        let is_constant = |at: usize| source.function.constant(inst.args[at]).is_some();
         let alone = match inst.op {
             // These end up in an address or a register.
             Op::Phi(_) | Op::Offset | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc | Cast::Bits) => 0.0,
@@ -115,7 +118,7 @@ impl Cost {
             _ if inst.ty.is_float() && !matches!(inst.op, Op::Load(_)) => 2.0,
             _ => 1.0,
         };
-        let lanes = f64::from(plan.lanes);
+        let lanes = f64::from(source.lanes);
         let in_gang = match inst.op {
             Op::Load(_) | Op::Store(_) | Op::Atomic(_) => match stride(inst.args[0]) {
                 Some(stride) if stride.step.unsigned_abs() <= 8 && !matches!(inst.op, Op::Atomic(_)) => 2.0 / lanes,

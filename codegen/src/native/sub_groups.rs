@@ -27,7 +27,7 @@ pub fn check(thread: &Analysed, demands: &Demands, target: &Target) -> Result<()
         return Err(source.locations.cite("its warps watch memory that other threads change", read));
     }
     let private_steps = &vec![1; source.privates.len()];
-    let group = Group::Gang { lanes: SUB_GROUP_SIZE, block: setting.shape, private_steps };
+    let group = Group::gang(SUB_GROUP_SIZE, setting.shape, private_steps);
     let partly_reached = Divergence::new(source, regions, &group).partly_reached(regions);
     let blocks: Vec<_> = source.block_ids().filter(|block| partly_reached[block.index()]).collect();
     if let Some(meeting) = source.values_in(&blocks).find(|value| demands.meetings.contains(value)) {

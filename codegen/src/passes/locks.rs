@@ -48,7 +48,7 @@ fn sections(function: &Function, warp_size: u32, block: BlockShape) -> Vec<Secti
         return Vec::new();
     }
     let private_steps = &vec![1; function.privates.len()];
-    let divergence = Divergence::new(function, &regions, &Group::Gang { lanes: warp_size, block, private_steps });
+    let divergence = Divergence::new(function, &regions, &Group::gang(warp_size, block, private_steps));
     let may_contend = |&attempt: &Value| {
         divergence.shape(function, function[attempt].args[0]).stride().is_none_or(|stride| stride.step == 0)
     };
@@ -83,7 +83,7 @@ fn releases(function: &Function, value: Value, attempt: Value) -> bool {
 /// Whether two values are computed in the same way. A pointer to a lock is often read again after each atomic.
 fn is_same(function: &Function, first: Value, second: Value, depth: u32) -> bool {
     let (one, other) = (&function[first], &function[second]);
-    let is_plain = one.op.is_repeatable() || matches!(one.op, Op::Load(_));
+    let is_plain = one.is_repeatable() || matches!(one.op, Op::Load(_));
     let operands_match = || one.args.iter().zip(&other.args).all(|(&a, &b)| is_same(function, a, b, depth - 1));
     first == second || depth > 0 && is_plain && one.op == other.op && one.ty == other.ty && operands_match()
 }

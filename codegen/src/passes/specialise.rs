@@ -6,7 +6,7 @@ use crate::ssa::*;
 
 pub fn run(source: &Function, shape: BlockShape) -> Function {
     let mut b = Builder::with_variables_of(source);
-    b.append(source, |b, _, inst| {
+    b.append(source, &mut |b: &mut Builder, inst: Inst| {
         let known = match inst.op {
             Op::ThreadIndex(axis) => (shape.size(axis.into()) == Some(1)).then_some(0),
             _ => block_axis(&inst).and_then(|axis| shape.size(axis)),

@@ -46,7 +46,7 @@ pub fn lower(thread: &Analysed, demands: &Demands) -> (Form, Function) {
     let mut stops_each_round = waits.clone();
     if !meetings.is_empty() {
         // A lane that misses a stop in one round must not pass those that are at it, and reach it in the next.
-        let group = Group::Gang { lanes, block: setting.shape, private_steps: &frame.private_steps };
+        let group = Group::gang(lanes, setting.shape, &frame.private_steps);
         let divergence = Divergence::new(&source, regions, &group);
         let stops = |block: BlockId| {
             let meets = source[block].insts.iter().any(|value| meetings.contains(value));

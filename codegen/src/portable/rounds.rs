@@ -8,7 +8,7 @@ use super::thread::{Place, Thread};
 use crate::indices::{block_size, volume};
 use crate::ssa::*;
 use crate::worker::counters;
-use crate::worker::scratch::{self, Scratch};
+use crate::worker::scratch::{self, GangBytes, Scratch};
 use crate::worker::spill::{self, Saver};
 use crate::worker::tickets::{self, Blocks};
 use crate::worker::turns::Turn;
@@ -16,6 +16,7 @@ use crate::worker::turns::Turn;
 struct Worker<'a> {
     plan: &'a Plan<'a>,
     scratch: Scratch<'a>,
+    gang_bytes: GangBytes,
     board: Board,
     saver: Option<ThreadSaver>,
 }
@@ -53,6 +54,7 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
     let b = &mut builder;
     let memory = scratch::own_slot(b);
     let scratch = Scratch::new(b, &plan.frame, memory);
+    let gang_bytes = GangBytes::new(b);
     let board = Board::new(b, plan);
     let ticket = Table::new(b, Type::I32, 1);
     let (item, zero) = (b.at_entry(Op::ThreadIndex(0), Type::I32), b.constant(Type::I32, 0));
@@ -60,7 +62,7 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
     let threads = volume(b, size);
     b.if_then(leads, |b| scratch.copy_parameter(b));
 
-    let mut worker = Worker { plan, scratch, board, saver: None };
+    let mut worker = Worker { plan, scratch, gang_bytes, board, saver: None };
     // The number of the next round goes through memory, to spare the loops over blocks from carrying it.
     let next_round = b.private(Slot { bytes: 4, align: 4 }, Type::pointer(Space::Private));
     b.store(next_round, first_round, Access::aligned(4));
@@ -86,7 +88,7 @@ pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
     function.remove_unreachable_blocks();
     function.remove_dead_code_but(&[saver.memory, saver.lane.0]);
     let end = spill::across_suspensions(&mut function, &saver, plan.frame.saved_values);
-    let gang_bytes = scratch.finish(&mut function, &plan.source, end);
+    let gang_bytes = gang_bytes.settle(&mut function, &plan.source, end);
     (function, gang_bytes)
 }
 
@@ -147,7 +149,7 @@ impl Worker<'_> {
         let goes_on = b.and(leads, is_free);
         let target = b.select(goes_on, stop, RETURNED);
 
-        let place = Place::new(b, self.scratch, lanes, round.block, number);
+        let place = Place::new(b, self.scratch, self.gang_bytes, lanes, round.block, number);
         self.saver = Some(ThreadSaver { memory: place.memory, lane: (b.unsigned(place.lane, Type::I64), lanes) });
         let returned = b.constant(Type::I32, RETURNED);
         let stopped = |stop, yields| 2 * stop + if yields { 0 } else { AT_BARRIER };

@@ -6,7 +6,7 @@ use crate::analysis::regions::{Kind, OUTERMOST};
 use crate::indices::thread_index;
 use crate::ssa::*;
 use crate::worker::counters;
-use crate::worker::scratch::{Scratch, machine_type};
+use crate::worker::scratch::{GangBytes, Scratch, machine_type};
 use crate::worker::turns::Suspension;
 use rustc_hash::FxHashMap;
 
@@ -188,10 +188,17 @@ impl<'a> Thread<'a> {
 }
 
 impl Place {
-    pub fn new(b: &mut Builder, scratch: Scratch<'_>, warp_size: u32, block: [Value; 3], number: Value) -> Self {
+    pub fn new(
+        b: &mut Builder,
+        scratch: Scratch<'_>,
+        gang_bytes: GangBytes,
+        warp_size: u32,
+        block: [Value; 3],
+        number: Value,
+    ) -> Self {
         let (warp, lane) = (b.udiv(number, u64::from(warp_size)), b.urem(number, u64::from(warp_size)));
         let wide = b.unsigned(warp, Type::I64);
-        let offset = b.mul(wide, scratch.gang_bytes);
+        let offset = b.mul(wide, gang_bytes.0);
         let (memory, index) = (b.add(scratch.first_gang, offset), [0, 1, 2].map(|axis| thread_index(b, number, axis)));
         Self { block, index, number, warp, lane, memory }
     }

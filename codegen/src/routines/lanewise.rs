@@ -37,11 +37,25 @@ pub enum Index {
 }
 
 impl Action {
-    fn update(self) -> Update {
+    pub fn update(self) -> Update {
         match self {
             Self::Load(_) => Update::Load,
             Self::Store(_) => Update::Store,
             Self::Atomic(Atomic { update, .. }) | Self::Unshared(update) => update,
+        }
+    }
+
+    /// The type of its result, for memory of type `ty`.
+    pub fn result(self, ty: Type) -> Type {
+        atomic::result(self.update(), ty)
+    }
+
+    /// The same, on memory that no other work-item can reach.
+    pub fn unshared(self) -> Self {
+        match self {
+            Self::Load(access) => Self::Load(Access::aligned(access.align)),
+            Self::Store(access) => Self::Store(Access::aligned(access.align)),
+            _ => Self::Unshared(self.update()),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Appends instructions to a function, folding and sharing them as it goes.
 
 use super::*;
+use crate::routines::lanewise::WIDTH;
 use rustc_hash::FxHashMap;
 
 pub struct Builder {
@@ -62,7 +63,7 @@ impl Builder {
 
     pub fn switch_to(&mut self, block: BlockId) {
         self.block = block;
-        self.in_block.clear();
+        self.in_block = FxHashMap::default();
     }
 
     pub fn end(&mut self, end: End) {
@@ -101,8 +102,11 @@ impl Builder {
         let value = self.function.make(inst.op.clone(), ty, args);
         self.function[self.block].insts.push(value);
         self.function.locations.set(value, self.location);
-        if inst.op.is_repeatable() {
+        if inst.is_repeatable() {
             self.in_block.insert(inst, value);
+        } else if inst.op.lets_others_run() {
+            // Working a value out again is cheaper than spilling it.
+            self.in_block = FxHashMap::default();
         }
         value
     }
@@ -148,6 +152,11 @@ impl Builder {
     /// A field of the launch's parameter.
     pub fn parameter(&mut self, offset: usize, ty: Type) -> Value {
         self.at_entry(Op::Parameter(offset as u32), ty)
+    }
+
+    pub fn add_parameter(&mut self, ty: Type) -> Value {
+        self.function.signature.parameters.push(ty);
+        self.at_entry(Op::Argument(self.function.signature.parameters.len() as u32 - 1), ty)
     }
 
     /// The address of a new private variable.
@@ -260,6 +269,19 @@ impl Builder {
     pub fn call(&mut self, callee: u32, args: &[Value], results: &[Type]) -> Vec<Value> {
         let tuple = self.emit(Op::Call(callee), Type::TUPLE, args);
         (0..).zip(results).map(|(at, &ty)| self.emit(Op::Field(at), ty, &[tuple])).collect()
+    }
+
+    pub fn on_mask(&mut self, op: Mask, mask: Value) -> Value {
+        let ty = match op {
+            Mask::Flags(_) => Type::BOOL.times(WIDTH),
+            Mask::Has | Mask::Any(_) | Mask::Every(_) => Type::BOOL,
+            _ => Type::I64,
+        };
+        self.emit(Op::Mask(op), ty, &[mask])
+    }
+
+    pub fn gang(&mut self, op: Gang, ty: Type, args: &[Value]) -> Value {
+        self.emit(Op::Gang(op), ty, args)
     }
 
     pub fn splat(&mut self, value: Value, lanes: u8) -> Value {

@@ -18,6 +18,21 @@ struct Copier<'a> {
     edges: Vec<Vec<(BlockId, BlockId)>>,
 }
 
+/// What a pass puts in the place of the code that it copies.
+pub trait Translate {
+    /// Writes an instruction other than a phi. It already has the new operands.
+    fn instruction(&mut self, b: &mut Builder, inst: Inst) -> Value;
+
+    /// Called after the last instruction of a block of the source.
+    fn before_end(&mut self, _: &mut Builder, _: BlockId) {}
+}
+
+impl<F: FnMut(&mut Builder, Inst) -> Value> Translate for F {
+    fn instruction(&mut self, b: &mut Builder, inst: Inst) -> Value {
+        self(b, inst)
+    }
+}
+
 impl Builder {
     /// Starts a function that has the signature, the memory and the files of another.
     pub fn with_variables_of(source: &Function) -> Self {
@@ -30,19 +45,18 @@ impl Builder {
     }
 
     /// Emits an instruction, at the entry if it depends on nothing.
-    pub fn copy(&mut self, Inst { op, ty, args }: Inst) -> Value {
-        if args.is_empty() && op.is_repeatable() { self.at_entry(op, ty) } else { self.emit(op, ty, &args) }
+    pub fn copy(&mut self, inst: Inst) -> Value {
+        if inst.args.is_empty() && inst.is_repeatable() {
+            self.at_entry(inst.op, inst.ty)
+        } else {
+            self.emit(inst.op, inst.ty, &inst.args)
+        }
     }
 
     /// Appends the code of `source`, and gives the blocks that return. Their ends are copies too.
     ///
-    /// `translate` writes each instruction but a phi. It is shown the original, and a copy with the new operands.
     /// The blocks keep their order, which tells the top of a loop that has several entries.
-    pub fn append(
-        &mut self,
-        source: &Function,
-        mut translate: impl FnMut(&mut Self, Value, Inst) -> Value,
-    ) -> Vec<BlockId> {
+    pub fn append(&mut self, source: &Function, translate: &mut impl Translate) -> Vec<BlockId> {
         let cfg = Cfg::new(source);
         let mut copier = Copier {
             source,
@@ -72,10 +86,11 @@ impl Builder {
                     copy
                 } else {
                     let args = args.iter().map(|&arg| copier.value(self, arg)).collect();
-                    translate(self, value, Inst { op: op.clone(), ty: *ty, args })
+                    translate.instruction(self, Inst { op: op.clone(), ty: *ty, args })
                 };
                 copier.values[value.index()] = Some(copy);
             }
+            translate.before_end(self, block);
             let successors = copier.end(self, block);
             returns.extend(successors.is_empty().then_some(self.block()));
             for to in successors {
@@ -116,8 +131,11 @@ impl Copier<'_> {
         end.operand_mut().into_iter().for_each(|operand| *operand = self.value(b, *operand));
         if let End::Branch(condition, yes, no) = end
             && let Some(truth) = b.known(condition).filter(|_| self.is_reducible)
+            && let taken = if truth != 0 { yes } else { no }
+            // An endless loop keeps its exit, so that what follows it stays in the function.
+            && self.cfg.place(taken) > self.cfg.place(block)
         {
-            end = End::Jump(if truth != 0 { yes } else { no });
+            end = End::Jump(taken);
         }
         let successors = end.successors();
         end.successors_mut().into_iter().for_each(|to| *to = self.starts[to.index()]);

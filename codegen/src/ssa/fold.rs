@@ -55,7 +55,13 @@ impl Builder {
     fn fold_constants(&mut self, inst: &Inst, first: Value) -> Option<Value> {
         let args: Vec<_> = inst.args.iter().map(|&arg| self.function.constant_lanes(arg)).collect::<Option<_>>()?;
         let lanes = match &inst.op {
-            Op::Splat => vec![args[0][0]],
+            Op::Splat | Op::Mask(Mask::Bits | Mask::Again) => vec![args[0][0]],
+            Op::Mask(Mask::Any(lanes)) => vec![(args[0][0] & lanes != 0).into()],
+            Op::Mask(Mask::Every(lanes)) => vec![(args[0][0] & lanes == *lanes).into()],
+            Op::Mask(Mask::Flags(part)) => {
+                (0..inst.ty.lanes).map(|n| args[0][0] >> (part * inst.ty.lanes + n)).collect()
+            }
+            Op::Mask(Mask::Pack) => vec![args.concat().iter().rev().fold(0, |bits, bit| bits << 1 | bit)],
             Op::Extract => vec![*args[0].get(args[1][0] as usize)?],
             Op::Permute(picks) => {
                 let both = args.concat();

@@ -15,6 +15,7 @@ mod types;
 mod variables;
 
 pub use builder::Builder;
+pub use copy::Translate;
 pub use locations::{Location, Locations};
 pub use op::*;
 pub use rewrite::Rewrite;
@@ -228,6 +229,11 @@ impl Function {
         self[block].insts.iter().any(|&value| self[value].op == Op::Barrier)
     }
 
+    pub fn starts_region(&self, block: BlockId) -> bool {
+        let first = self[block].insts.iter().map(|&value| &self[value]).find(|inst| !inst.is_phi());
+        first.is_some_and(|inst| inst.op == Op::Gang(Gang::StartRegion))
+    }
+
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
         self[block].insts.iter().copied().take_while(|&value| self[value].is_phi())
     }
@@ -297,7 +303,7 @@ impl Function {
 
     pub fn remove_dead_code_but(&mut self, kept: &[Value]) {
         let mut live = vec![false; self.insts.len()];
-        let mut pending: Vec<_> = self.values().filter(|&value| self[value].op.has_effect()).collect();
+        let mut pending: Vec<_> = self.values().filter(|&value| self[value].has_effect()).collect();
         pending.extend(self.blocks.iter().filter_map(|block| block.end.operand()).chain(kept.iter().copied()));
         while let Some(value) = pending.pop() {
             if !std::mem::replace(&mut live[value.index()], true) {

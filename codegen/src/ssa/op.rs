@@ -1,7 +1,8 @@
 //! The operations. Unless it says otherwise, each works lane by lane on vectors.
 
-use super::{BlockId, Variable};
+use super::{BlockId, Inst, Type, Variable};
 use crate::routines::Routine;
+use crate::routines::lanewise::{Action, Index};
 use serde::{Deserialize, Serialize};
 pub use spirv::CLOp as Math;
 
@@ -103,6 +104,11 @@ pub enum Op {
     Routine(Routine),
     #[serde(skip)]
     Mask(Mask),
+    /// An access by the lanes of the mask that is its last operand. A gang makes any other access just once.
+    #[serde(skip)]
+    Masked(Action),
+    #[serde(skip)]
+    Gang(Gang),
 }
 
 mod by_number {
@@ -122,6 +128,14 @@ mod by_number {
 /// each other, in logic, selects, copies and phis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mask {
+    /// The lanes with which the function starts.
+    Initial,
+    /// From a boolean in each lane.
+    Where,
+    /// To a boolean in each lane.
+    Has,
+    /// The same mask, worked out here, so that a path which does not need it is spared the work.
+    Again,
     /// From all the gang's vectors of booleans.
     Pack,
     /// The lanes whose number plus the first operand comes before the second. The sum must not wrap.
@@ -133,6 +147,41 @@ pub enum Mask {
     /// Whether it has any of these lanes, which are whole vectors.
     Any(u64),
     Every(u64),
+}
+
+/// What a gang does as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gang {
+    /// A phi's operand on an edge that no lane takes. It agrees with any shape.
+    Undefined,
+    /// No gang of the block goes on until all have come here. See `gang::fission`.
+    StartRegion,
+    /// Lets the block's other gangs run, so that they make better use of the cache.
+    ChangeOver,
+    /// A load whose result serves every gang of the block.
+    Broadcast(Access),
+    /// The address of the block's scratch memory.
+    Scratch,
+    /// Lane 0's value of a stride.
+    Base,
+    /// Whether the lanes do keep to an inexact stride.
+    Guard,
+    /// Takes a value and a mask. Gives the value in the highest lane of that.
+    LastActive,
+    /// Combines all lanes.
+    Reduce(Update),
+    /// Takes a base, a permutation and, to store, a value. Each lane `n`, idle or not, has the element that lies
+    /// `step * (n ^ permutation)` after the base.
+    Contiguous { step: i8, access: Access },
+    /// Takes a base, a scale, an index, the action's operands and a mask. A lane's address is `base + index * scale`.
+    Scattered(Scattered),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scattered {
+    pub action: Action,
+    pub index: Index,
+    pub is_unrolled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -285,20 +334,39 @@ impl Update {
     }
 }
 
-impl Op {
+impl Inst {
+    /// How it reads memory, if that is all that it does.
+    fn only_loads(&self) -> Option<Access> {
+        match self.op {
+            Op::Load(access) | Op::Masked(Action::Load(access)) | Op::Gang(Gang::Broadcast(access)) => Some(access),
+            Op::Gang(Gang::Scattered(Scattered { action: Action::Load(access), .. })) => Some(access),
+            Op::Gang(Gang::Contiguous { access, .. }) if self.ty != Type::VOID => Some(access),
+            _ => None,
+        }
+    }
+
     /// Whether it must run even if nothing uses its result.
     pub fn has_effect(&self) -> bool {
-        match self {
-            Op::Load(access) => access.volatile,
-            Op::Store(_) | Op::Atomic(_) | Op::Fence(..) | Op::Prefetch(_) | Op::Call(_) | Op::Routine(_) => true,
-            Op::Barrier | Op::WarpBarrier | Op::Trap | Op::Yield | Op::Clobber | Op::Set(_) => true,
-            _ => false,
+        if let Some(access) = self.only_loads() {
+            return access.volatile;
         }
+        let acts = matches!(
+            self.op,
+            Op::Atomic(_) | Op::Call(_) | Op::Routine(_) | Op::Masked(_) | Op::Gang(Gang::Scattered(_))
+        );
+        acts || self.ty == Type::VOID
     }
 
     /// Whether the same operands give the same result anywhere in a block.
     pub fn is_repeatable(&self) -> bool {
-        !self.has_effect() && !matches!(self, Op::Load(_) | Op::Phi(_) | Op::Get(_))
+        !self.has_effect() && self.only_loads().is_none() && !matches!(self.op, Op::Phi(_) | Op::Get(_))
+    }
+}
+
+impl Op {
+    /// Whether other threads of the block may run here.
+    pub fn lets_others_run(&self) -> bool {
+        matches!(self, Op::Barrier | Op::Yield | Op::Gang(Gang::StartRegion | Gang::ChangeOver))
     }
 
     /// Whether it reads or writes the memory at its first operand.

@@ -1,6 +1,7 @@
 //! Replaces operands, with room for new instructions just before each use.
 
 use super::*;
+use crate::analysis::cfg::Cfg;
 
 pub trait Rewrite {
     /// What stands for `value` at the builder's place. A phi's operand is used at the end of the block it comes from.
@@ -26,19 +27,33 @@ impl Function {
         }
     }
 
-    /// Lets `write` put other code in the place of any instruction, and give its result. It may add no blocks.
+    /// Lets `write` put other code in the place of any instruction, and give its result.
     pub fn expand(&mut self, mut write: impl FnMut(&mut Builder, &Inst) -> Option<Value>) {
+        self.expand_values(|b, value| write(b, &b.function[value].clone()));
+    }
+
+    /// The same, in reverse post-order. If `write` gives nothing, the instruction follows whatever it has written.
+    pub fn expand_values(&mut self, mut write: impl FnMut(&mut Builder, Value) -> Option<Value>) {
         let mut results = rustc_hash::FxHashMap::default();
+        let order = Cfg::new(self).order;
         self.edit(|b| {
-            for block in b.function.block_ids() {
+            for block in order {
                 b.switch_to(block);
-                for value in std::mem::take(&mut b.function[block].insts) {
+                let Block { insts, end } = std::mem::take(&mut b.function[block]);
+                for value in insts {
                     b.location = b.function.locations.get(value);
-                    match write(b, &b.function[value].clone()) {
+                    let result = write(b, value);
+                    let last = b.block();
+                    match result {
                         Some(result) => _ = results.insert(value, result),
-                        None => b.function[block].insts.push(value),
+                        None => b.function[last].insts.push(value),
                     }
                 }
+                let last = b.block();
+                if last != block {
+                    end.successors().into_iter().for_each(|to| b.function.move_incoming(to, block, last));
+                }
+                b.end(end);
             }
         });
         if !results.is_empty() {

@@ -7,8 +7,9 @@
 //! | A phi has one operand for each predecessor | All |
 //! | Operands and results have the types that `types` gives | All |
 //! | Only the operations and types of the stage appear | All |
-//! | A definition dominates its uses | All but [`Stage::Gang`] |
-//! | Each cycle is a loop with one header and one latch | [`Stage::Thread`] |
+//! | A definition dominates its uses | All but [`Stage::Worker`] |
+//! | Each cycle is a loop with one header and one latch | [`Stage::Thread`], [`Stage::Masked`] |
+//! | If one of a block's successors starts a barrier region, all do | [`Stage::Masked`], [`Stage::Gang`] |
 //! | A value leaves its loop only through a phi | [`Stage::Thread`] |
 
 mod math;
@@ -18,14 +19,18 @@ use crate::analysis::cfg::Cfg;
 use crate::analysis::regions::Regions;
 use crate::ssa::*;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Stage {
     /// The code of one thread, with any control flow.
     Imported,
     /// The same, in the canonical form that the analyses need.
     Thread,
-    /// A worker's code, in which a value may still be used after a suspension that loses it.
+    /// The code of one lane of a gang, whose branches are all uniform and whose accesses have masks.
+    Masked,
+    /// The code of a gang, in vectors.
     Gang,
+    /// A worker's code, in which a value may still be used after a suspension that loses it.
+    Worker,
     /// What the emitter writes as it stands.
     Machine,
 }
@@ -51,7 +56,7 @@ pub fn verify(function: &Function, stage: Stage) -> Result<(), Violation> {
     let mut verifier = Verifier { function, stage, cfg: Cfg::new(function), positions };
     verifier.find_positions()?;
     verifier.cfg.order.iter().try_for_each(|&block| verifier.block(block))?;
-    if stage == Stage::Thread { verifier.loops() } else { Ok(()) }
+    if matches!(stage, Stage::Thread | Stage::Masked) { verifier.loops() } else { Ok(()) }
 }
 
 impl Verifier<'_> {
@@ -103,6 +108,8 @@ impl Verifier<'_> {
         let mut successors = end.successors();
         successors.sort();
         self.require_of(successors.windows(2).all(|pair| pair[0] != pair[1]), block, "two edges lead to one block")?;
+        let starts: Vec<_> = successors.iter().map(|&to| self.function.starts_region(to)).collect();
+        self.require_of(starts.windows(2).all(|pair| pair[0] == pair[1]), block, "a region ends on one edge only")?;
         let is_right = match *end {
             End::Jump(_) => true,
             End::Return(None) => self.function.signature.results.is_empty(),
@@ -123,24 +130,31 @@ impl Verifier<'_> {
         match self.positions[value.index()] {
             None => types::is_constant(inst) && (self.is_lowered() || inst.ty.lanes == 1),
             Some((home, position)) if home == block => position < at,
-            Some((home, _)) => self.stage == Stage::Gang || self.cfg.dominates(home, block),
+            Some((home, _)) => self.stage == Stage::Worker || self.cfg.dominates(home, block),
         }
     }
 
     fn is_lowered(&self) -> bool {
-        matches!(self.stage, Stage::Gang | Stage::Machine)
+        self.stage >= Stage::Gang
     }
 
     fn allows(&self, inst: &Inst) -> bool {
         match inst.op {
             Op::Const(_) | Op::ConstLanes(_) => false,
             _ if inst.ty.lanes > 1 && !self.is_lowered() => false,
-            Op::Clobber | Op::IsShared | Op::IsPrivate | Op::Ballot => !self.is_lowered(),
-            Op::Trap | Op::Yield => self.stage != Stage::Machine,
-            Op::Mask(_) | Op::Get(_) | Op::Set(_) => self.stage == Stage::Gang,
-            Op::Prefetch(_) | Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => {
-                self.is_lowered()
+            Op::Clobber | Op::IsShared | Op::IsPrivate => !self.is_lowered(),
+            Op::Ballot => self.stage < Stage::Masked,
+            Op::Trap => self.stage != Stage::Machine,
+            Op::Yield => (Stage::Thread..=Stage::Gang).contains(&self.stage),
+            Op::Get(_) | Op::Set(_) => self.stage == Stage::Worker,
+            Op::Mask(Mask::Any(_) | Mask::Every(_) | Mask::Bits)
+            | Op::Gang(Gang::StartRegion | Gang::ChangeOver | Gang::Broadcast(_)) => {
+                matches!(self.stage, Stage::Masked | Stage::Gang)
             }
+            Op::Mask(Mask::Pack | Mask::Below(_) | Mask::Flags(_)) => self.stage == Stage::Gang,
+            Op::Mask(_) | Op::Masked(_) | Op::Gang(_) => self.stage == Stage::Masked,
+            Op::Prefetch(_) => self.stage >= Stage::Masked,
+            Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
             Op::Call(_) | Op::GroupSize | Op::SubGroup | Op::SubGroupSum => self.is_lowered(),
             _ => self.is_lowered() || !inst.op.is_access() || self.function.accessed_space(inst).is_some(),
         }
@@ -153,7 +167,7 @@ impl Verifier<'_> {
         let regions = Regions::new(self.function);
         for &block in &self.cfg.order {
             self.require_of(self.cfg.latches(block).count() <= 1, block, "a loop has several latches")?;
-            for operand in self.function.uses_in(block) {
+            for operand in self.function.uses_in(block).into_iter().filter(|_| self.stage == Stage::Thread) {
                 let is_closed = |(home, _)| regions.contains(regions.innermost(home), block);
                 let problem = "a value leaves its loop without a phi";
                 self.require(self.positions[operand.index()].is_none_or(is_closed), operand, problem)?;

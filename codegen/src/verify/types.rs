@@ -1,6 +1,7 @@
 //! The types of each operation's operands and result.
 
 use crate::routines::atomic;
+use crate::routines::lanewise::{Action, Index};
 use crate::ssa::*;
 
 /// Whether it is a constant that fits its type. The only constant pointer is null.
@@ -45,7 +46,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
     }
     match (&inst.op, &args[..]) {
         (Op::Phi(sources), [_, ..]) => sources.len() == args.len() && all_flow(&inst.args),
-        (Op::Copy, &[from]) => from == ty,
+        (Op::Copy, [_]) => all_flow(&inst.args),
         (Op::Binary(op), &[left, right]) => left == ty && right == ty && takes(*op, ty),
         (Op::Negate, &[from]) => from == ty && ty.is_float(),
         (Op::Compare(op), &[left, right]) => {
@@ -94,6 +95,10 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         }
         (Op::Routine(routine), _) => args == routine.parameters() && ty == routine.result(),
         (Op::Mask(op), _) => masks(*op, &args, ty),
+        (Op::Masked(action), &[address, ref operands @ .., Type::I64]) => {
+            is_address(address) && acts(*action, operands, ty)
+        }
+        (Op::Gang(op), _) => gangs(*op, &args, ty),
         _ => false,
     }
 }
@@ -131,8 +136,32 @@ fn masks(op: Mask, args: &[Type], ty: Type) -> bool {
         (Mask::Pack, [_, ..]) => args.iter().all(are_flags) && ty == Type::I64,
         (Mask::Below(_), &[base, bound]) => base == bound && base.is_integer() && ty == Type::I64,
         (Mask::Flags(_), [Type::I64]) => are_flags(&ty),
-        (Mask::Bits, [Type::I64]) => ty == Type::I64,
-        (Mask::Any(_) | Mask::Every(_), [Type::I64]) => ty == Type::BOOL,
+        (Mask::Initial, []) | (Mask::Where, [Type::BOOL]) | (Mask::Bits | Mask::Again, [Type::I64]) => ty == Type::I64,
+        (Mask::Has | Mask::Any(_) | Mask::Every(_), [Type::I64]) => ty == Type::BOOL,
+        _ => false,
+    }
+}
+
+fn acts(action: Action, operands: &[Type], ty: Type) -> bool {
+    let word = operands.first().copied().unwrap_or(ty);
+    word.bits() >= 8 && operands == vec![word; action.update().operands()] && ty == action.result(word)
+}
+
+fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
+    match (op, args) {
+        (Gang::Undefined, []) => ty != Type::VOID,
+        (Gang::StartRegion | Gang::ChangeOver, []) => ty == Type::VOID,
+        (Gang::Broadcast(access), &[address]) => is_address(address) && is_stored(access, ty),
+        (Gang::Scratch, []) => ty == Type::I64,
+        (Gang::Base | Gang::Reduce(_), &[value]) | (Gang::LastActive, &[value, Type::I64]) => value == ty,
+        (Gang::Guard, [_]) => ty == Type::BOOL,
+        (Gang::Contiguous { access, .. }, [Type::I64, Type::I32]) => is_stored(access, ty),
+        (Gang::Contiguous { step: 1 | -1, access }, &[Type::I64, Type::I32, value]) => {
+            is_stored(access, value) && ty == Type::VOID
+        }
+        (Gang::Scattered(scattered), &[Type::I64, Type::I64, index, ref operands @ .., Type::I64]) => {
+            index.bits() == if scattered.index == Index::Wide { 64 } else { 32 } && acts(scattered.action, operands, ty)
+        }
         _ => false,
     }
 }

@@ -8,9 +8,9 @@ pub mod vectoriser;
 use crate::routines::{Routine, rounded};
 use crate::ssa::*;
 use crate::{Lowered, Target};
+use rosehip_image::launch::Header;
 use rosehip_image::{Form, Workarounds};
-
-const VOLATILE_WORD: Access = Access { align: 4, volatile: true };
+use std::mem::offset_of;
 
 /// The workarounds that call routines, and so come before those are linked.
 pub fn with_routines(module: &mut Module, target: &Target) {
@@ -51,29 +51,22 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
     }
 }
 
-/// A private word of the function, which the driver must read whenever it is told to.
-fn private_word(b: &mut Builder) -> Value {
-    b.private(Slot { bytes: 4, align: 4 }, Type::pointer(Space::Private))
-}
-
 /// Hides from the driver where numbers come from, by mixing in a zero that it cannot see.
 #[derive(Default)]
-struct Disguise {
+struct OptimisationBarrier {
     zero: Option<Value>,
 }
 
-impl Disguise {
-    /// It is made at the start of the function, if it is used at all.
+impl OptimisationBarrier {
+    /// It is a flag that no launch has, since LLVM sees through a volatile private variable. It is made at the start of
+    /// the function, if it is used at all.
     fn zero(&mut self, b: &mut Builder) -> Value {
         *self.zero.get_or_insert_with(|| {
             let function = &mut b.function;
-            function.privates.push(Slot { bytes: 4, align: 4 });
-            let word =
-                function.make(Op::Private(function.privates.len() as u32 - 1), Type::pointer(Space::Private), &[]);
-            let plain = function.make(Op::Const(0), Type::I32, &[]);
-            let store = function.make(Op::Store(VOLATILE_WORD), Type::VOID, &[word, plain]);
-            let zero = function.make(Op::Load(VOLATILE_WORD), Type::I32, &[word]);
-            function[BlockId::ENTRY].insts.splice(..0, [word, store, zero]);
+            let flags = function.make(Op::Parameter(offset_of!(Header, flags) as u32), Type::I32, &[]);
+            let highest = function.make(Op::Const(31), Type::I32, &[]);
+            let zero = function.make(Op::Binary(Binary::LShr), Type::I32, &[flags, highest]);
+            function[BlockId::ENTRY].insts.splice(..0, [flags, zero]);
             zero
         })
     }
@@ -87,11 +80,11 @@ impl Disguise {
 }
 
 fn keep_extensions(function: &mut Function) {
-    let mut disguise = Disguise::default();
+    let mut opaque = OptimisationBarrier::default();
     function.expand(|b, inst| {
         let is_at_risk = inst.op == Op::Cast(Cast::UnsignedToFloat) && inst.ty.lanes > 1;
         is_at_risk.then(|| {
-            let numbers = disguise.of(b, inst.args[0]);
+            let numbers = opaque.of(b, inst.args[0]);
             b.emit(inst.op.clone(), inst.ty, &[numbers])
         })
     });

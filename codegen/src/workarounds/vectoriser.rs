@@ -1,7 +1,7 @@
 //! For [`Workarounds::FAULTY_VECTORISER`]. It is kept out altogether, unless it is how the driver makes sub-groups.
 //! Then the pattern that it is known to get wrong is hidden from it.
 
-use super::{Disguise, VOLATILE_WORD, private_word};
+use super::OptimisationBarrier;
 use crate::Target;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::regions::{Kind, OUTERMOST, Regions};
@@ -23,8 +23,9 @@ pub fn mark_loops(function: &mut Function) {
     function.edit(|b| {
         for latch in cfg.order.iter().flat_map(|&header| cfg.latches(header)) {
             b.switch_to(latch);
-            let word = *word.get_or_insert_with(|| private_word(b));
-            b.load(Type::I32, word, VOLATILE_WORD);
+            let word =
+                *word.get_or_insert_with(|| b.private(Slot { bytes: 4, align: 4 }, Type::pointer(Space::Private)));
+            b.load(Type::I32, word, Access { align: 4, volatile: true });
         }
     });
 }
@@ -33,7 +34,7 @@ pub fn mark_loops(function: &mut Function) {
 /// vectoriser can give the later value for the earlier.
 pub fn last_counts(b: &mut Builder, regions: &Regions) {
     let homes = b.function.homes();
-    let mut disguise = Disguise::default();
+    let mut opaque = OptimisationBarrier::default();
     let loops = regions.all[OUTERMOST + 1..].iter();
     for region in loops.filter(|region| !region.nodes.iter().any(|node| matches!(node.kind, Kind::Loop(_)))) {
         let is_fixed = |value: Value| {
@@ -53,7 +54,7 @@ pub fn last_counts(b: &mut Builder, regions: &Regions) {
                 b.function[exit].insts = phis;
                 b.switch_to(exit);
                 let after = b.emit(Op::Phi(vec![latch]), b.ty(next), &[next]);
-                let step = disguise.of(b, step);
+                let step = opaque.of(b, step);
                 let back = b.negate(step);
                 b.function[phi] = Inst { args: [after, back][..].into(), ..b.function[next].clone() };
                 b.function[exit].insts.extend([phi].into_iter().chain(rest));

@@ -11,8 +11,27 @@ pub struct Scratch<'a> {
     /// The address of the block's memory.
     pub start: Value,
     pub first_gang: Value,
-    /// Stands for the size of a gang's part until [`Scratch::finish`] knows it.
-    pub gang_bytes: Value,
+}
+
+/// Stands for the size of a gang's part, until what it spills is known.
+#[derive(Clone, Copy)]
+pub struct GangBytes(pub Value);
+
+impl GangBytes {
+    pub fn new(b: &mut Builder) -> Self {
+        // At the entry, where no suspension can lose it.
+        let unknown = b.constant(Type::I64, 0);
+        let bytes = b.function.make(Op::Copy, Type::I64, &[unknown]);
+        b.function[BlockId::ENTRY].insts.insert(0, bytes);
+        Self(bytes)
+    }
+
+    /// Tells `function` the size of a part whose spilled values reach to `end`, and gives it.
+    pub fn settle(self, function: &mut Function, source: &Function, end: u32) -> u32 {
+        let bytes = end.next_multiple_of(source.privates.iter().map(|slot| slot.align).fold(LINE, u32::max));
+        function[self.0].args[0] = function.make(Op::Const(bytes.into()), Type::I64, &[]);
+        bytes
+    }
 }
 
 /// The type that holds a value of the source: addresses are integers.
@@ -41,12 +60,7 @@ impl<'a> Scratch<'a> {
         let dynamic = b.unsigned(dynamic, Type::I64);
         let end = b.add(dynamic, u64::from(frame.dynamic_shared) + SCRATCH_ALIGNMENT - 1);
         let end = b.and(end, !(SCRATCH_ALIGNMENT - 1));
-        let first_gang = b.add(start, end);
-        // At the entry, where no suspension can lose it.
-        let unknown = b.constant(Type::I64, 0);
-        let gang_bytes = b.function.make(Op::Copy, Type::I64, &[unknown]);
-        b.function[BlockId::ENTRY].insts.insert(0, gang_bytes);
-        Self { frame, start, first_gang, gang_bytes }
+        Self { frame, start, first_gang: b.add(start, end) }
     }
 
     /// Gives the parameter an address, if the kernel takes that.
@@ -87,13 +101,6 @@ impl<'a> Scratch<'a> {
             }
             _ => b.emit(op.clone(), ty, args),
         }
-    }
-
-    /// Tells `function` the size of a gang's part, whose saved values reach to `end`, and gives it.
-    pub fn finish(self, function: &mut Function, source: &Function, end: u32) -> u32 {
-        let bytes = end.next_multiple_of(source.privates.iter().map(|slot| slot.align).fold(LINE, u32::max));
-        function[self.gang_bytes].args[0] = function.make(Op::Const(bytes.into()), Type::I64, &[]);
-        bytes
     }
 }
 

@@ -78,10 +78,17 @@ spelling!(Op {
     Call(callee) "call", Field(at) "field", Tuple "tuple",
     GroupSize "group_size", SubGroup "sub_group", SubGroupSum "sub_group_sum",
     Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
-    Routine(routine) "routine", Mask(op) "mask",
+    Routine(routine) "routine", Mask(op) "mask", Masked(action) "masked", Gang(op) "gang",
 } unspelt Op::Const(_) | Op::ConstLanes(_) | Op::Phi(_));
 
+spelling!(Gang {
+    Undefined "undefined", StartRegion "start_region", ChangeOver "change_over", Broadcast(access) "broadcast",
+    Scratch "scratch", Base "base", Guard "guard", LastActive "last_active", Reduce(update) "reduce",
+    Contiguous { step, access } "contiguous", Scattered(scattered) "scattered",
+});
+
 spelling!(Mask {
+    Initial "initial", Where "where", Has "has", Again "again",
     Pack "pack", Below(order) "below", Flags(part) "flags", Bits "bits", Any(lanes) "any", Every(lanes) "every",
 });
 
@@ -146,7 +153,7 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(u8, u32, u64);
+numbers!(i8, u8, u32, u64);
 
 impl Spelt for Box<[u32]> {
     fn write(&self, words: &mut Vec<String>) {
@@ -213,6 +220,18 @@ impl Spelt for Atomic {
 
     fn read(words: &mut &[&str]) -> Option<Self> {
         Some(Self { update: Update::read(words)?, order: Order::read(words)?, scope: Scope::read(words)? })
+    }
+}
+
+impl Spelt for Scattered {
+    fn write(&self, words: &mut Vec<String>) {
+        self.action.write(words);
+        self.index.write(words);
+        words.extend(self.is_unrolled.then(|| "unrolled".into()));
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        Some(Self { action: Action::read(words)?, index: Index::read(words)?, is_unrolled: take(words, "unrolled") })
     }
 }
 

@@ -1,49 +1,41 @@
-//! The control flow that a block can follow as one: that which leads to barriers that all of its threads reach.
+//! Block-uniform control flow: that which leads to barriers that all of a block's threads reach, and which the block can
+//! therefore follow as one.
 
 use super::Analysed;
 use super::regions::{Kind, Regions};
 use crate::ssa::{BlockId, Function, Inst, Op, Space, Value};
 use rustc_hash::FxHashSet;
 
-pub struct Skeleton {
-    /// The loads that are made once for the block: broadcasts, and those on which that control flow depends, since a
-    /// write between two threads' reads would part them.
-    pub loads: FxHashSet<Value>,
-    /// For each region and node, whether it or one that it dominates holds a barrier or such a load.
-    pub nodes: Vec<Vec<bool>>,
-}
-
-impl Skeleton {
-    /// Gives nothing if the kernel has no barrier, or one that some threads may miss.
-    pub fn new(analysed: &Analysed) -> Option<Self> {
-        let Analysed { regions, divergence, partly_reached, .. } = analysed;
-        let function = &analysed.function;
-        if !function.any(|inst| inst.op == Op::Barrier) {
+/// The loads that are made once for the block. Gives nothing if the kernel has no barrier, or one that some threads may
+/// miss.
+///
+/// They include those on which the block-uniform control flow depends, since a write between two threads' reads would
+/// part them.
+pub fn broadcasts(analysed: &Analysed) -> Option<FxHashSet<Value>> {
+    let Analysed { function, regions, divergence, partly_reached, .. } = analysed;
+    function.find(|inst| inst.op == Op::Barrier)?;
+    let mut loads = after_barriers(analysed);
+    loop {
+        let is_cut = |block: BlockId| {
+            function.has_barrier(block) || function[block].insts.iter().any(|value| loads.contains(value))
+        };
+        if regions.cfg.order.iter().any(|&block| partly_reached[block.index()] && is_cut(block)) {
             return None;
         }
-        let mut loads = broadcasts(analysed);
-        loop {
-            let stops = |block: BlockId| {
-                function.has_barrier(block) || function[block].insts.iter().any(|value| loads.contains(value))
-            };
-            if regions.cfg.order.iter().any(|&block| partly_reached[block.index()] && stops(block)) {
-                return None;
-            }
-            let nodes = regions.leading_to(&stops);
-            let conditions = forks(regions, &nodes).into_iter().filter_map(|block| function[block].end.operand());
-            let uniform = conditions.filter(|&condition| divergence.shape(function, condition).is_uniform());
-            let found = loads_behind(function, uniform.collect());
-            if found.is_subset(&loads) {
-                return Some(Self { loads, nodes });
-            }
-            loads.extend(found);
+        let forks = forks(regions, &regions.leading_to(&is_cut));
+        let conditions = forks.into_iter().filter_map(|block| function[block].end.operand());
+        let uniform = conditions.filter(|&condition| divergence.shape(function, condition).is_uniform());
+        let found = loads_behind(function, uniform.collect());
+        if found.is_subset(&loads) {
+            return Some(loads);
         }
+        loads.extend(found);
     }
 }
 
 /// The reads of shared memory that all threads make straight after a barrier. Programs often write there again with no
 /// further barrier, and get away with it on a GPU, whose warps have all read by then.
-fn broadcasts(analysed: &Analysed) -> FxHashSet<Value> {
+fn after_barriers(analysed: &Analysed) -> FxHashSet<Value> {
     let function = &analysed.function;
     let is_uniform = |value| analysed.divergence.shape(function, value).is_uniform();
     let cfg = &analysed.regions.cfg;
@@ -56,7 +48,7 @@ fn broadcasts(analysed: &Analysed) -> FxHashSet<Value> {
             && !analysed.partly_reached[block.index()];
         for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
             let Inst { op, args, .. } = &function[value];
-            is_fresh = *op == Op::Barrier || is_fresh && !op.has_effect() && is_uniform(value);
+            is_fresh = *op == Op::Barrier || is_fresh && !function[value].has_effect() && is_uniform(value);
             if is_fresh && matches!(op, Op::Load(_)) && function[args[0]].ty.space() == Some(Space::Shared) {
                 found.insert(value);
             }

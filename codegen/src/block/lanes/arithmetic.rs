@@ -1,64 +1,29 @@
 //! Instructions for a gang: as one scalar where the value is strided, as a mask, or as vectors.
 
-use super::gang::{Gang, Held};
+use super::Vectoriser;
+use super::held::Held;
 use crate::analysis::shape::{linear_step, piecewise_step};
-use crate::indices::thread_index;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
-impl Gang<'_> {
-    pub fn run_instruction(&mut self, value: Value) {
+impl Vectoriser<'_> {
+    pub fn arithmetic(&mut self, value: Value) -> Held {
         let inst = &self.source[value];
-        let held = match inst.op {
-            Op::Barrier => return self.barrier(),
-            // One work-item runs the whole block, so its threads see memory in order.
-            Op::WarpBarrier | Op::Fence(_, Scope::Block) | Op::Clobber => return,
-            Op::Fence(..) | Op::Trap => return self.b.effect(inst.op.clone()),
-            Op::Store(access) => return self.store(access, inst.args[0], inst.args[1]),
-            Op::Load(access) if self.plan.skeleton.is_some_and(|skeleton| skeleton.loads.contains(&value)) => {
-                self.load_for_block(access, machine_type(inst.ty), inst.args[0])
-            }
-            Op::Load(access) => self.load(access, machine_type(inst.ty), inst.args[0]),
-            Op::Atomic(atomic) => match self.atomic(atomic, value) {
-                Some(held) => held,
-                None => return,
-            },
-            Op::Ballot => self.ballot(inst.args[0]),
-            Op::Shuffle => self.shuffle(inst.args[0], inst.args[1]),
-            Op::ThreadIndex(axis) if self.place.row.is_none() => Held::Vectors(self.thread_index(axis)),
-            _ if inst.args.is_empty() => {
-                let base = self.source_value(inst);
-                self.exactly(base)
-            }
-            _ if self.stride(value).is_some() => self.on_bases(value),
-            _ => self.on_masks(value).map_or_else(|| Held::Vectors(self.lane_by_lane(value)), Held::Bits),
-        };
-        self.define(value, held);
-    }
-
-    /// Lane 0's result of an instruction with no operands.
-    fn source_value(&mut self, inst: &Inst) -> Value {
-        let place = self.place;
-        match inst.op {
-            Op::Parameter(offset) => self.b.parameter(offset as usize, machine_type(inst.ty)),
-            Op::ThreadIndex(axis) => place.row.expect("the gang lies along a row")[usize::from(axis)],
-            Op::BlockIndex(axis) => place.block[usize::from(axis)],
-            Op::Lane => self.b.constant(Type::I32, 0),
-            ref op => place.scratch.variable(self.b, place.memory, op),
+        if inst.args.is_empty() {
+            self.source_value(inst)
+        } else if self.source.stride(value).is_some() {
+            self.on_bases(value)
+        } else {
+            self.on_masks(value).map_or_else(|| Held::Vectors(self.lane_by_lane(value)), Held::Bits)
         }
-    }
-
-    /// The threads' indices in a block of any shape.
-    fn thread_index(&mut self, axis: u8) -> Vec<Value> {
-        self.ramp(self.place.first_thread, 1).into_iter().map(|numbers| thread_index(self.b, numbers, axis)).collect()
     }
 
     fn on_bases(&mut self, value: Value) -> Held {
         let source = self.source;
         let inst = &source[value];
         let (bases, guards): (Vec<_>, Vec<_>) = inst.args.iter().map(|&arg| self.strided(arg)).unzip();
-        let is_exact = self.stride(value).is_some_and(|stride| stride.exact);
+        let is_exact = self.source.stride(value).is_some_and(|stride| stride.exact);
         let base = match self.known_low_bits(value).filter(|_| is_exact) {
             Some(low) => self.b.and(low, bases[1]),
             None => self.apply(&inst.op, machine_type(inst.ty), &bases),
@@ -73,10 +38,11 @@ impl Gang<'_> {
     /// Whether an instruction whose operands are strided gives a strided result. Each piecewise operation is
     /// monotonic between its boundaries, so the first and last lanes tell.
     fn keeps_stride(&mut self, value: Value, bases: &[Value], first_result: Value) -> Value {
-        let (source, lanes) = (self.source, self.lanes());
+        let source = self.source;
+        let lanes = source.lanes;
         let inst = &source[value];
-        let strides: Vec<_> = inst.args.iter().filter_map(|&arg| self.stride(arg)).collect();
-        let constant = inst.args.get(1).and_then(|&arg| source.constant(arg));
+        let strides: Vec<_> = inst.args.iter().filter_map(|&arg| self.source.stride(arg)).collect();
+        let constant = source.second_constant(value);
         let is_linear = linear_step(&inst.op, &strides, constant, inst.ty).is_some();
         let step = match piecewise_step(&inst.op, &strides, constant, source[inst.args[0]].ty, lanes) {
             Some((step, false)) if !is_linear => step,
@@ -113,19 +79,20 @@ impl Gang<'_> {
     /// stride's base. This makes `(threadIdx.x + 1) % 32` a constant in each lane.
     fn known_low_bits(&mut self, value: Value) -> Option<Value> {
         let inst = &self.source[value];
-        let mask = self.source.constant(*inst.args.get(1)?).filter(|_| inst.op == Op::Binary(Binary::And))?;
+        let mask = self.source.second_constant(value).filter(|_| inst.op == Op::Binary(Binary::And))?;
         let low = self.residue(inst.args[0], 64 - mask.leading_zeros())?;
         Some(self.b.constant(inst.ty, low))
     }
 
     /// A number with the same lowest `bits` as the base of a stride.
     pub fn residue(&self, value: Value, bits: u32) -> Option<u64> {
-        let (inst, stride) = (&self.source[value], self.stride(value).filter(|stride| stride.exact)?);
+        let inst = &self.source[value];
+        let stride = self.source.exact_stride(value)?;
         match inst.op {
             Op::Const(number) => Some(number),
             _ if stride.zeros >= bits => Some(0),
             Op::Binary(Binary::Add) => {
-                Some(self.residue(inst.args[0], bits)?.wrapping_add(self.source.constant(inst.args[1])?))
+                Some(self.residue(inst.args[0], bits)?.wrapping_add(self.source.second_constant(value)?))
             }
             _ => None,
         }
@@ -135,7 +102,7 @@ impl Gang<'_> {
     pub fn lane_by_lane(&mut self, value: Value) -> Vec<Value> {
         let inst = &self.source[value];
         let mut args: Vec<_> = inst.args.iter().map(|&arg| self.vectors(arg)).collect();
-        if let (Some(low), Some(stride)) = (self.known_low_bits(value), self.stride(inst.args[0])) {
+        if let (Some(low), Some(stride)) = (self.known_low_bits(value), self.source.stride(inst.args[0])) {
             args[0] = self.ramp(low, stride.step);
         }
         let ty = machine_type(inst.ty).times(WIDTH);
@@ -154,6 +121,11 @@ impl Gang<'_> {
         if !on_booleans || !inst.args.iter().any(|&arg| matches!(self.held(arg), Held::Bits(_))) {
             return None;
         }
+        if inst.op == Op::Select && self.source.is_uniform(inst.args[0]) {
+            let condition = self.scalar(inst.args[0]);
+            let [yes, no] = [1, 2].map(|at| self.bits(inst.args[at]));
+            return Some(self.b.select(condition, yes, no));
+        }
         let masks: Vec<_> = inst.args.iter().map(|&arg| self.bits(arg)).collect();
         Some(match inst.op {
             Op::Binary(op) => self.b.binary(op, masks[0], masks[1]),
@@ -161,7 +133,7 @@ impl Gang<'_> {
         })
     }
 
-    pub fn select_bits(&mut self, mask: Value, yes: Value, no: Value) -> Value {
+    fn select_bits(&mut self, mask: Value, yes: Value, no: Value) -> Value {
         let differ = self.b.xor(yes, no);
         let change = self.b.and(differ, mask);
         self.b.xor(no, change)
@@ -170,10 +142,13 @@ impl Gang<'_> {
     /// Compares consecutive numbers with one bound, as a guard on the thread index does.
     fn compare_ramp(&mut self, value: Value, compare: Compare) -> Option<Value> {
         let &[left, right] = &self.source[value].args[..] else { return None };
-        let swapped = self.is_uniform(left);
+        let swapped = self.source.is_uniform(left);
         let (ramp, bound) = if swapped { (right, left) } else { (left, right) };
-        let stride = self.stride(ramp).filter(|stride| stride.step == 1 && stride.exact && self.is_uniform(bound))?;
-        let (base, bound) = (self.base(ramp), self.base(bound));
+        let stride = self
+            .source
+            .stride(ramp)
+            .filter(|stride| stride.step == 1 && stride.exact && self.source.is_uniform(bound))?;
+        let [base, bound] = [ramp, bound].map(|value| self.strided(value).0);
 
         // The bound is below the ramp where the ramp is not at most the bound.
         let (order, negated) = match (compare, swapped) {
@@ -188,14 +163,16 @@ impl Gang<'_> {
         let mask = match order {
             Compare::Eq => self.lane_equal(base, bound),
             // Alignment must show that the ramp does not wrap.
-            _ => stride.lane_bits(self.lanes(), self.b.ty(base)).map(|_| self.lanes_below(order, base, bound))?,
+            _ => stride
+                .lane_bits(self.source.lanes, self.b.ty(base))
+                .map(|_| self.b.emit(Op::Mask(Mask::Below(order)), Type::I64, &[base, bound]))?,
         };
-        Some(self.b.xor(mask, if negated { self.every_lane() } else { 0 }))
+        Some(self.b.xor(mask, if negated { self.source.every_lane() } else { 0 }))
     }
 
     fn lane_equal(&mut self, base: Value, wanted: Value) -> Value {
-        let lanes = u64::from(self.lanes());
-        let b = &mut *self.b;
+        let lanes = u64::from(self.source.lanes);
+        let b = &mut self.b;
         let lane = b.sub(wanted, base);
         let (is_here, lane) = (b.compare(Compare::ULt, lane, lanes), b.and(lane, lanes - 1));
         let (bit, lane) = (b.unsigned(is_here, Type::I64), b.unsigned(lane, Type::I64));
@@ -204,6 +181,6 @@ impl Gang<'_> {
 
     /// One operation with no effect, on scalars or on vectors.
     fn apply(&mut self, op: &Op, ty: Type, args: &[Value]) -> Value {
-        self.place.scratch.apply(self.b, self.place.memory, op, ty, args)
+        self.scratch().apply(&mut self.b, self.place.memory, op, ty, args)
     }
 }

@@ -1,53 +1,47 @@
-//! Gets values from the phase that makes them to those that use them.
+//! Gets values from the barrier region that makes them to those that use them.
 //!
 //! One that is *common* to all gangs needs nothing. One that follows cheaply from common values and the running gang's
-//! place is worked out again. The rest go through the gang's memory.
+//! place is rematerialised. The rest are spilled to the gang's memory.
 
-use super::phases::Phase;
+use super::gang_loops::Region;
+use crate::analysis::cfg::Cfg;
 use crate::ssa::*;
 use crate::worker::spill::{self, Losses, Saver, Slots};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// The most scalar instructions that are run again to spare a value from being saved.
+/// The most scalar instructions that are run again to spare a value from being spilled.
 const REPEATED_WORK: u32 = 12;
 const VECTOR_WORK: u32 = 4;
 
 struct Layout<'a> {
-    phases: &'a [Phase],
-    /// For each block, the number of its phase, if it is in one.
+    regions: &'a [Region],
+    /// For each block, the number of its region, if it is in one.
     numbers: Vec<Option<usize>>,
     /// For each value, whether it may differ from gang to gang.
     differs: Vec<bool>,
 }
 
 /// Uses the gang's memory from offset `start`, and gives the offset of the end.
-pub fn run(function: &mut Function, phases: &[Phase], start: u32) -> u32 {
-    phases.iter().rev().skip(1).for_each(|phase| take_in_edge_code(function, phase));
-    let cursors: Vec<_> = phases.iter().flat_map(|phase| phase.cursor).collect();
+pub fn run(function: &mut Function, regions: &[Region], start: u32) -> u32 {
+    let cursors: Vec<_> = regions.iter().flat_map(|region| region.cursor).collect();
     function.remove_dead_code_but(&cursors);
-    let mut layout = Layout::new(function, phases);
+    let mut layout = Layout::new(function, regions);
     let end = layout.demote_phis(function, start);
     layout.find_differences(function);
     let losses = Losses::new(function, &layout);
-    function.rewrite(&losses.cfg.order, &mut Repeat { losses: &losses });
+    function.rewrite(&losses.cfg.order, &mut Rematerialise { losses: &losses });
     function.remove_dead_code_but(&cursors);
     layout.find_differences(function);
     let end = spill::across_suspensions(function, &layout, end);
-    phases.iter().filter(|phase| !phase.takes_turns).for_each(|phase| shorten(function, phase));
+    layout.shorten(function);
     function.remove_dead_code();
     end
 }
 
-/// Masks are lowered where they are used, which may be on the edges after a phase. Each gang must run that code itself.
-fn take_in_edge_code(function: &mut Function, phase: &Phase) {
-    let code = std::mem::take(&mut function[phase.after].insts);
-    function[phase.latch].insts.extend(code);
-}
-
 impl Saver for Layout<'_> {
     fn memory(&self, at: BlockId) -> Value {
-        self.phase(at).expect("only gangs save values").cursor[0]
+        self.region(at).expect("only gangs spill values").cursor[0]
     }
 
     fn is_replaced(&self, value: Value, home: BlockId, at: BlockId) -> bool {
@@ -57,18 +51,23 @@ impl Saver for Layout<'_> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(function: &Function, phases: &'a [Phase]) -> Self {
+    fn new(function: &Function, regions: &'a [Region]) -> Self {
         let mut numbers = vec![None; function.block_count()];
-        for (number, phase) in phases.iter().enumerate() {
-            numbers[phase.first.index()..phase.after.index()].fill(Some(number));
+        for (number, region) in regions.iter().enumerate() {
+            let mut pending = vec![region.first];
+            while let Some(block) = pending.pop() {
+                if block != region.after && numbers[block.index()].replace(number).is_none() {
+                    pending.extend(function[block].end.successors());
+                }
+            }
         }
-        let mut this = Self { phases, numbers, differs: Vec::new() };
+        let mut this = Self { regions, numbers, differs: Vec::new() };
         this.find_differences(function);
         this
     }
 
-    fn phase(&self, block: BlockId) -> Option<&'a Phase> {
-        self.numbers[block.index()].map(|number| &self.phases[number])
+    fn region(&self, block: BlockId) -> Option<&'a Region> {
+        self.numbers[block.index()].map(|number| &self.regions[number])
     }
 
     fn find_differences(&mut self, function: &Function) {
@@ -76,12 +75,12 @@ impl<'a> Layout<'a> {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for block in function.block_ids() {
-                let phase = self.phase(block);
+                let region = self.region(block);
                 for &value in &function[block].insts {
                     let inst = &function[value];
-                    let differs = match phase {
-                        Some(phase) if phase.common_load == Some(value) => false,
-                        Some(phase) if phase.takes_turns || !inst.op.is_repeatable() => true,
+                    let differs = match region {
+                        Some(region) if region.broadcast == Some(value) => false,
+                        Some(region) if region.suspends || !inst.is_repeatable() => true,
                         _ => inst.args.iter().any(|arg| self.differs[arg.index()]),
                     };
                     changed |= std::mem::replace(&mut self.differs[value.index()], differs) != differs;
@@ -90,33 +89,53 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Gives a slot to each phi between phases that differs from gang to gang. The phase before an edge fills it,
-    /// whether or not the edge is then taken. That phase's last gang also decides which edge is.
+    /// Makes each region that only works out common values run for its first gang alone.
+    fn shorten(&self, function: &mut Function) {
+        let mut has_effect = vec![false; self.regions.len()];
+        for (block, number) in function.block_ids().zip(&self.numbers) {
+            if let Some(number) = *number {
+                has_effect[number] |= function[block].insts.iter().any(|&value| function[value].has_effect());
+            }
+        }
+        for (region, _) in
+            self.regions.iter().zip(has_effect).filter(|(region, has_effect)| !region.suspends && !has_effect)
+        {
+            function[region.latch].end = End::Jump(region.after);
+            for phi in region.cursor {
+                function[phi].op = Op::Copy;
+                function[phi].args.truncate(1);
+            }
+        }
+    }
+
+    /// Gives a slot to each phi between regions that differs from gang to gang. The region before an edge fills it,
+    /// whether or not the edge is then taken. That region's last gang also decides which edge is.
     fn demote_phis(&self, function: &mut Function, start: u32) -> u32 {
-        let between = function.block_ids().filter(|&block| self.phase(block).is_none());
+        let between = function.block_ids().filter(|&block| self.region(block).is_none());
         let phis: BTreeSet<_> =
             between.flat_map(|block| function.phis(block)).filter(|phi| self.differs[phi.index()]).collect();
         let (slots, end) = Slots::new(function, phis, self, start);
+        let cfg = Cfg::new(function);
         let mut last_values = FxHashMap::default();
         function.edit(|b| {
-            for (number, phase) in self.phases.iter().enumerate().filter(|(_, phase)| !phase.takes_turns) {
-                b.switch_to(phase.latch);
+            for (number, region) in self.regions.iter().enumerate().filter(|(_, region)| !region.suspends) {
+                b.switch_to(region.latch);
                 let copy = |b: &mut Builder, value| b.emit(Op::Copy, b.ty(value), &[value]);
-                if let Some(condition) = b.function[phase.after].end.operand().filter(|at| self.differs[at.index()]) {
+                if let Some(condition) = b.function[region.after].end.operand().filter(|at| self.differs[at.index()]) {
                     let copied = copy(b, condition);
-                    b.function[phase.after].end.operand_mut().into_iter().for_each(|operand| *operand = copied);
+                    b.function[region.after].end.operand_mut().into_iter().for_each(|operand| *operand = copied);
                 }
-                let mut edges = b.function.edges_from(phase.after);
+                let mut edges = b.function.edges_from(region.after);
                 edges.retain(|&(phi, _)| slots.holds(phi));
                 // Every slot is read before any is written.
                 let incoming: Vec<_> = edges.iter().map(|&(phi, at)| copy(b, b.function[phi].args[at])).collect();
-                if matches!(b.function[phase.after].end, End::Branch(_, to, _) if to < phase.first) {
+                if matches!(b.function[region.after].end, End::Branch(_, to, _) if cfg.dominates(to, region.after)) {
                     last_values.extend(edges.iter().map(|&(phi, _)| (phi, (number, copy(b, phi)))));
                 }
                 edges.iter().zip(incoming).for_each(|(&(phi, _), contents)| slots.save(b, phi, contents));
             }
         });
-        let inside: Vec<_> = function.block_ids().filter(|&block| self.phase(block).is_some()).collect();
+        let inside: Vec<_> = function.block_ids().filter(|&block| self.region(block).is_some()).collect();
         function.rewrite(&inside, &mut Demote { layout: self, slots, last_values });
         end
     }
@@ -125,7 +144,7 @@ impl<'a> Layout<'a> {
 struct Demote<'a> {
     layout: &'a Layout<'a>,
     slots: Slots<'a, Layout<'a>>,
-    /// For the phi of a loop: the number of the loop's last phase, and a copy made there before the slot changes.
+    /// For the phi of a loop: the number of the loop's last region, and a copy made there before the slot changes.
     last_values: FxHashMap<Value, (usize, Value)>,
 }
 
@@ -139,23 +158,23 @@ impl Rewrite for Demote<'_> {
     }
 }
 
-struct Repeat<'a> {
+struct Rematerialise<'a> {
     losses: &'a Losses<'a, Layout<'a>>,
 }
 
-impl Rewrite for Repeat<'_> {
+impl Rewrite for Rematerialise<'_> {
     fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
         let mut budget = REPEATED_WORK;
         if self.is_cheap(&b.function, value, b.block(), &mut budget) { self.again(b, value) } else { value }
     }
 }
 
-impl Repeat<'_> {
-    /// If `value` is part of some phase's cursor, the same part for the phase of block `at`.
+impl Rematerialise<'_> {
+    /// If `value` is part of some region's cursor, the same part for the region of block `at`.
     fn in_cursor(&self, value: Value, at: BlockId) -> Option<Value> {
         let layout = self.losses.saver;
-        let part = layout.phase(self.losses.home(value)?)?.cursor.iter().position(|&part| part == value)?;
-        Some(layout.phase(at)?.cursor[part])
+        let part = layout.region(self.losses.home(value)?)?.cursor.iter().position(|&part| part == value)?;
+        Some(layout.region(at)?.cursor[part])
     }
 
     fn is_cheap(&self, function: &Function, value: Value, at: BlockId, budget: &mut u32) -> bool {
@@ -182,18 +201,5 @@ impl Repeat<'_> {
             let args: Vec<_> = args.into_iter().map(|arg| self.again(b, arg)).collect();
             b.emit(op, ty, &args)
         })
-    }
-}
-
-/// Makes a phase that only works out common values run for its first gang alone.
-fn shorten(function: &mut Function, phase: &Phase) {
-    let blocks = function.block_ids().filter(|block| (phase.first..phase.after).contains(block));
-    if blocks.flat_map(|block| &function[block].insts).any(|&value| function[value].op.has_effect()) {
-        return;
-    }
-    function[phase.latch].end = End::Jump(phase.after);
-    for phi in phase.cursor {
-        function[phi].op = Op::Copy;
-        function[phi].args.truncate(1);
     }
 }

@@ -1,30 +1,22 @@
-//! Votes and shuffles. A kernel that has them runs in gangs that are exactly its warps.
+//! Shuffles. A kernel that has them runs in gangs that are exactly its warps, whose idle lanes hold zero.
 
-use super::gang::{Gang, Held};
-use super::scattered::{Indexed, Indices};
+use super::Vectoriser;
+use super::held::Held;
+use super::scattered::{Indices, Operands};
 use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 
-impl Gang<'_> {
-    pub fn ballot(&mut self, vote: Value) -> Held {
-        let votes = self.bits(vote);
-        let [active, votes] = [self.mask, votes].map(|mask| self.on_mask(Mask::Bits, mask));
-        let active = self.b.and(active, votes);
-        self.exactly(active)
-    }
-
+impl Vectoriser<'_> {
     pub fn shuffle(&mut self, value: Value, source: Value) -> Held {
-        let (values, flags) = (self.vectors(value), self.flags(self.mask));
-        let values: Vec<_> =
-            flags.into_iter().zip(values).map(|(flags, value)| self.b.select(flags, value, 0)).collect();
-        let top = u64::from(self.lanes()) - 1;
-        if self.is_uniform(source) {
-            let lane = self.base(source);
+        let values = self.vectors(value);
+        let top = u64::from(self.source.lanes) - 1;
+        if self.source.is_uniform(source) {
+            let lane = self.scalar(source);
             let lane = self.b.and(lane, top);
             let value = self.lane_of(&values, lane);
             return self.exactly(value);
         }
-        let sources = match (self.residue(source, self.lanes().ilog2()), self.stride(source)) {
+        let sources = match (self.residue(source, self.source.lanes.ilog2()), self.source.stride(source)) {
             (Some(low), Some(stride)) => {
                 let low = self.b.constant(Type::I32, low);
                 self.ramp(low, stride.step)
@@ -34,18 +26,26 @@ impl Gang<'_> {
         let sources: Vec<_> = sources.into_iter().map(|lanes| self.b.and(lanes, top)).collect();
         let known: Option<Vec<_>> = sources.iter().map(|&lanes| self.b.function.constant_lanes(lanes)).collect();
         Held::Vectors(match known {
-            Some(known) => known.iter().map(|picks| permute(self.b, &values, picks)).collect(),
+            Some(known) => known.iter().map(|picks| permute(&mut self.b, &values, picks)).collect(),
             None => self.shuffle_through_memory(&values, sources),
         })
     }
 
     fn shuffle_through_memory(&mut self, values: &[Value], indices: Vec<Value>) -> Vec<Value> {
-        let (base, access) =
-            (self.b.add(self.place.scratch.start, u64::from(self.plan.frame.exchange)), Access::aligned(4));
+        let base = self.b.add(self.place.scratch, u64::from(self.options.frame.exchange));
         self.store_array(base, values);
-        // Every lane's index is in range, so the idle ones may read too.
-        let indexed = Indexed { base, scale: 4, index: Index::Unsigned32, indices: Indices::Vectors(indices) };
-        self.with_every_lane(|this| this.lanewise(Action::Load(access), Type::I32, &indexed, &[], true))
+        let operands = Operands {
+            ty: Type::I32,
+            base,
+            scale: self.b.constant(Type::I64, 4),
+            indices: Indices::Vectors(indices),
+            values: Vec::new(),
+            // Every lane's index is in range, so the idle ones may read too.
+            mask: self.b.constant(Type::I64, self.source.every_lane()),
+        };
+        let is_unrolled = self.options.unrolling.applies(&self.source.regions, self.block);
+        let action = Action::Load(Access::aligned(4));
+        self.access_each_lane(Scattered { action, index: Index::Unsigned32, is_unrolled }, &operands)
     }
 }
 

@@ -1,0 +1,132 @@
+//! Accesses that go lane by lane: unrolled where they are likely and few, and otherwise in a loop.
+
+use super::Choice;
+use crate::analysis::regions::{OUTERMOST, Regions};
+use crate::gang::Shaped;
+use crate::routines::lanewise::{Index, WIDTH};
+use crate::ssa::*;
+
+/// Drivers take longer than linear time to build a long function, so only this many vectors are unrolled.
+const UNROLLED_VECTORS: usize = 64;
+/// How many instructions back an address is followed.
+const DEPTH: u32 = 12;
+
+/// Where in a function the accesses that go lane by lane may be unrolled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unrolling {
+    Everywhere,
+    InLoops,
+    Nowhere,
+}
+
+impl Unrolling {
+    /// From one thread's function, in which no code has two versions yet.
+    pub fn choose(source: &Shaped) -> Self {
+        let is_scattered = |&value: &Value| {
+            let inst = &source[value];
+            inst.op.is_access() && source.stride(inst.args[0]).is_none_or(|stride| stride.step.unsigned_abs() > 8)
+        };
+        let is_enough = |unrolling: &Self| {
+            let blocks = source.regions.cfg.order.iter().filter(|&&block| unrolling.applies(&source.regions, block));
+            let accesses = blocks.flat_map(|&block| &source.function[block].insts).filter(|value| is_scattered(value));
+            accesses.count() * (source.lanes / u32::from(WIDTH)) as usize <= UNROLLED_VECTORS
+        };
+        [Self::Everywhere, Self::InLoops].into_iter().find(is_enough).unwrap_or(Self::Nowhere)
+    }
+
+    pub fn applies(self, regions: &Regions, block: BlockId) -> bool {
+        self == Self::Everywhere || self == Self::InLoops && regions.innermost(block) != OUTERMOST
+    }
+}
+
+/// The lanes' addresses, as `base + index * scale`. Indices of 32 bits take half the registers of addresses.
+struct Indexed {
+    base: Value,
+    scale: u64,
+    kind: Index,
+    index: Value,
+}
+
+impl Choice<'_> {
+    /// Gives the result, if there is one. `is_likely` says that this is not just the fallback of a faster way.
+    pub fn scattered(&self, b: &mut Builder, is_likely: bool) -> Vec<Value> {
+        let source = self.source;
+        let in_general = |b: &mut Builder, is_likely| {
+            let at = indexed(source, b, self.address, DEPTH);
+            self.lane_by_lane(b, &at, self.mask, is_likely)
+        };
+        let is_guess = is_guess(source, self.address, DEPTH);
+        if !is_likely {
+            return in_general(b, is_guess);
+        }
+        let Some(stride) = source.stride(self.address).filter(|stride| !stride.exact && self.may_unroll) else {
+            return in_general(b, true);
+        };
+        let (base, guard) = self.unwrapped(b);
+        let is_full = self.is_full(b);
+        let is_usable = b.and(guard, is_full);
+        let strided = |b: &mut Builder| {
+            let at = by_stride(b, base, stride.step);
+            let every = b.constant(Type::I64, source.every_lane());
+            self.lane_by_lane(b, &at, every, true)
+        };
+        b.if_else(is_usable, strided, |b| in_general(b, is_guess))
+    }
+
+    fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
+        let scattered = Scattered { action: self.action, index: at.kind, is_unrolled: is_likely && self.may_unroll };
+        let scale = b.constant(Type::I64, at.scale);
+        let args = [&[at.base, scale, at.index], self.operands, &[mask]].concat();
+        let ty = self.action.result(self.ty);
+        let result = b.gang(Gang::Scattered(scattered), ty, &args);
+        Vec::from_iter((ty != Type::VOID).then_some(result))
+    }
+}
+
+/// Whether a stride's guard may well fail. Most fail only if an index wraps, but that of `lane ^ n` does for small `n`.
+fn is_guess(source: &Shaped, value: Value, depth: u32) -> bool {
+    let inst = &source[value];
+    let inherits = || depth > 0 && inst.args.iter().any(|&arg| is_guess(source, arg, depth - 1));
+    source.stride(value).is_some_and(|stride| !stride.exact)
+        && (matches!(inst.op, Op::Binary(Binary::Xor | Binary::Or)) || inherits())
+}
+
+fn by_stride(b: &mut Builder, base: Value, step: i64) -> Indexed {
+    Indexed { base, scale: step as u64, kind: Index::Unsigned32, index: b.emit(Op::Lane, Type::I32, &[]) }
+}
+
+/// Takes the uniform terms and constant factors off a 64-bit value.
+fn indexed(source: &Shaped, b: &mut Builder, value: Value, depth: u32) -> Indexed {
+    if let Some(stride) = source.exact_stride(value) {
+        let base = source.base(b, value);
+        return by_stride(b, base, stride.step);
+    }
+    let inst = &source[value];
+    let factor = match inst.op {
+        Op::Binary(Binary::Mul) => source.second_constant(value),
+        Op::Binary(Binary::Shl) => source.second_constant(value).map(|count| 1u64.wrapping_shl(count as u32)),
+        _ => None,
+    };
+    let base = b.constant(Type::I64, 0);
+    let operands = if depth > 0 { &inst.args[..] } else { &[] };
+    match (&inst.op, operands, factor) {
+        (_, &[inner, _], Some(factor)) => {
+            let inner = indexed(source, b, inner, depth - 1);
+            Indexed { base: b.mul(inner.base, factor), scale: inner.scale.wrapping_mul(factor), ..inner }
+        }
+        (Op::Offset | Op::Binary(Binary::Add), &[left, right], _)
+            if source.is_uniform(left) || source.is_uniform(right) =>
+        {
+            let [term, inner] = if source.is_uniform(left) { [left, right] } else { [right, left] };
+            let term = source.base(b, term);
+            let inner = indexed(source, b, inner, depth - 1);
+            Indexed { base: b.add(inner.base, term), ..inner }
+        }
+        (Op::Cast(Cast::PtrToInt | Cast::IntToPtr), &[inner], _) => indexed(source, b, inner, depth - 1),
+        (&Op::Cast(cast @ (Cast::ZExt | Cast::SExt)), &[narrow], _) => {
+            let kind = if cast == Cast::SExt { Index::Signed32 } else { Index::Unsigned32 };
+            Indexed { base, scale: 1, kind, index: b.cast(cast, narrow, Type::I32) }
+        }
+        _ => Indexed { base, scale: 1, kind: Index::Wide, index: value },
+    }
+}

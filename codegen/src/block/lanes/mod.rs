@@ -1,0 +1,241 @@
+//! Places a gang's lanes in vectors.
+//!
+//! It keeps the control flow, and gives each value the cheapest representation that its shape allows. The result obeys
+//! [`Stage::Gang`](crate::Stage::Gang), and takes its [`Place`] as its first parameters.
+
+mod arithmetic;
+mod calls;
+mod contiguous;
+mod held;
+mod place;
+mod scattered;
+mod warp;
+
+pub use place::Place;
+
+use super::accesses::Unrolling;
+use super::masks;
+use crate::BlockShape;
+use crate::analysis::shape::Shape;
+use crate::gang::Shaped;
+use crate::routines::lanewise::{self, WIDTH};
+use crate::ssa::*;
+use crate::worker::frame::Frame;
+use crate::worker::scratch::machine_type;
+use contiguous::Contiguous;
+use held::{Conversions, Held, Layout};
+
+pub struct Options<'a> {
+    pub frame: &'a Frame,
+    pub shape: BlockShape,
+    pub unrolling: Unrolling,
+    /// For each function of the module, the shapes of its arguments and the types of its results.
+    pub arguments: &'a [Vec<Shape>],
+    pub results: &'a [Vec<Type>],
+    /// Which of them this is.
+    pub function: usize,
+}
+
+struct Vectoriser<'a> {
+    b: Builder,
+    source: &'a Shaped,
+    options: &'a Options<'a>,
+    place: Place,
+    /// The lanes with which the function starts.
+    initial_mask: Value,
+    /// The block of the source that is being written.
+    block: BlockId,
+    held: Vec<Option<Held>>,
+    /// The other representations that have been worked out on the way here, with a table for each open conditional.
+    conversions: Vec<Conversions>,
+}
+
+pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
+    let mut b = Builder::default();
+    let (place, initial_mask) = Place::declare(&mut b, options.function == 0);
+    let mut vectoriser = Vectoriser {
+        b,
+        source,
+        options,
+        place,
+        initial_mask,
+        block: BlockId::ENTRY,
+        held: vec![None; source.function.value_count()],
+        conversions: vec![Conversions::default()],
+    };
+    vectoriser.declare_signature();
+    vectoriser.run();
+    vectoriser.b.function.remove_dead_code();
+    vectoriser.b.function
+}
+
+impl Structured for Vectoriser<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.b
+    }
+
+    fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.conversions.push(Conversions::default());
+        let result = body(self);
+        self.conversions.pop();
+        result
+    }
+}
+
+impl Vectoriser<'_> {
+    /// The numbers of the vectors that make up the gang.
+    fn parts(&self) -> std::ops::Range<usize> {
+        0..(self.source.lanes / u32::from(WIDTH)) as usize
+    }
+
+    fn run(&mut self) {
+        let Shaped { function, regions, .. } = self.source;
+        let mut starts = vec![BlockId::ENTRY; function.block_count()];
+        for &block in &regions.cfg.order[1..] {
+            starts[block.index()] = self.b.add_block();
+            self.b.switch_to(starts[block.index()]);
+            for phi in function.phis(block) {
+                let layout = self.layout(phi);
+                let parts = self.part_types(layout, function[phi].ty).into_iter().map(|ty| self.b.phi(ty)).collect();
+                self.held[phi.index()] = Some(self.assemble(layout, parts));
+            }
+        }
+        for &block in &regions.cfg.order {
+            // A loop may let other gangs run further on, before it comes back here.
+            let is_loop_edge = |&from: &BlockId| regions.innermost(from) != regions.innermost(block);
+            if regions.cfg.predecessors(block).iter().any(is_loop_edge) {
+                self.forget_conversions();
+            }
+            self.block = block;
+            self.b.switch_to(starts[block.index()]);
+            for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
+                self.held[value.index()] = self.instruction(value);
+            }
+            self.end_block(&starts);
+        }
+    }
+
+    fn end_block(&mut self, starts: &[BlockId]) {
+        let function = &self.source.function;
+        let mut end = function[self.block].end.clone();
+        if let End::Return(results) = end {
+            return self.give(results.map_or(&[], |tuple| &function[tuple].args));
+        }
+        let mut incoming = Vec::new();
+        for phi in end.successors().into_iter().flat_map(|to| function.phis(to)) {
+            let layout = self.layout(phi);
+            let operands = self.laid_out(layout, function[phi].operand_from(self.block));
+            incoming.extend(self.laid_out(layout, phi).into_iter().zip(operands));
+        }
+        incoming.into_iter().for_each(|(phi, operand)| self.b.add_incoming(phi, self.b.block(), operand));
+        end.operand_mut().into_iter().for_each(|condition| *condition = self.scalar(*condition));
+        end.successors_mut().into_iter().for_each(|to| *to = starts[to.index()]);
+        self.b.end(end);
+    }
+
+    /// Gives nothing for an instruction whose result, if any, is made where it is used.
+    fn instruction(&mut self, value: Value) -> Option<Held> {
+        let source = self.source;
+        let inst = &source[value];
+        Some(match inst.op {
+            // One work-item runs the whole block, so its threads see memory in order.
+            Op::WarpBarrier | Op::Fence(_, Scope::Block) | Op::Clobber => return None,
+            Op::Gang(Gang::Undefined) | Op::Tuple => return None,
+            ref op if op.lets_others_run() => {
+                self.forget_conversions();
+                self.once(inst)
+            }
+            Op::Fence(..) | Op::Trap | Op::Prefetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(_) => self.once(inst),
+            Op::Gang(op) => self.for_gang(op, inst),
+            Op::Mask(op) => self.on_mask(op, inst),
+            Op::Call(callee) => self.call(callee, inst),
+            Op::Field(at) => self.result_of_call(at, inst),
+            Op::Argument(at) => self.argument(at as usize),
+            Op::Shuffle => self.shuffle(inst.args[0], inst.args[1]),
+            Op::Copy => self.copy(value),
+            _ => self.arithmetic(value),
+        })
+    }
+
+    /// An instruction whose operands are uniform, done once for the gang.
+    fn once(&mut self, inst: &Inst) -> Held {
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.scalar(arg)).collect();
+        let result = self.b.emit(inst.op.clone(), machine_type(inst.ty), &args);
+        self.exactly(result)
+    }
+
+    fn copy(&mut self, value: Value) -> Held {
+        let layout = self.layout(value);
+        let parts = self.laid_out(layout, self.source[value].args[0]);
+        let copies = parts.into_iter().map(|part| self.b.emit(Op::Copy, self.b.ty(part), &[part])).collect();
+        self.assemble(layout, copies)
+    }
+
+    fn on_mask(&mut self, op: Mask, inst: &Inst) -> Held {
+        let result = match op {
+            Mask::Initial => self.initial_mask(),
+            Mask::Where => self.bits(inst.args[0]),
+            Mask::Has => return Held::Bits(self.scalar(inst.args[0])),
+            Mask::Again => {
+                let mask = self.scalar(inst.args[0]);
+                masks::made_again(&mut self.b, mask)
+            }
+            _ => return self.once(inst),
+        };
+        self.exactly(result)
+    }
+
+    fn for_gang(&mut self, op: Gang, inst: &Inst) -> Held {
+        let result = match (op, &inst.args[..]) {
+            (Gang::Scratch, _) => self.place.scratch,
+            (Gang::Base, &[value]) => self.strided(value).0,
+            (Gang::Guard, &[value]) => self.strided(value).1,
+            (Gang::LastActive, &[value, mask]) => self.last_active(value, mask),
+            (Gang::Reduce(update), &[value]) => {
+                let vectors = self.vectors(value);
+                lanewise::reduce(&mut self.b, update, &vectors)
+            }
+            (Gang::Scattered(scattered), _) => return Held::Vectors(self.scattered(scattered, inst)),
+            (Gang::Contiguous { step, access }, &[base, permutation, ref stored @ ..]) => {
+                let [base, permutation] = [base, permutation].map(|arg| self.scalar(arg));
+                let at = Contiguous { base, step: step.into(), permutation };
+                let Some(&stored) = stored.first() else {
+                    let parts = self.parts().len();
+                    return Held::Vectors(at.load(&mut self.b, access, machine_type(inst.ty), parts));
+                };
+                let vectors = self.vectors(stored);
+                at.store(&mut self.b, access, vectors);
+                return Held::Vectors(Vec::new());
+            }
+            _ => return self.once(inst),
+        };
+        self.exactly(result)
+    }
+
+    fn last_active(&mut self, value: Value, mask: Value) -> Value {
+        let vectors = self.vectors(value);
+        let mask = self.scalar(mask);
+        let active = self.b.on_mask(Mask::Bits, mask);
+        let above = self.b.math(Math::clz, &[active]);
+        let above = self.b.unsigned(above, Type::I32);
+        let lane = self.b.xor(above, 63);
+        self.lane_of(&vectors, lane)
+    }
+
+    /// The value in one lane, chosen at run time.
+    fn lane_of(&mut self, vectors: &[Value], lane: Value) -> Value {
+        let within = self.b.and(lane, u64::from(WIDTH) - 1);
+        let part = self.b.udiv(lane, u64::from(WIDTH));
+        let mut value = self.b.extract(vectors[0], within);
+        for (number, &vector) in (0..).zip(vectors).skip(1) {
+            let is_here = self.b.compare(Compare::Eq, part, number);
+            let here = self.b.extract(vector, within);
+            value = self.b.select(is_here, here, value);
+        }
+        value
+    }
+
+    fn layout(&self, value: Value) -> Layout {
+        Layout::of(self.source.shape(value), self.source[value].ty)
+    }
+}

@@ -1,0 +1,123 @@
+//! Accesses that go lane by lane: unrolled, or by a routine that loops over the active lanes.
+
+use super::Vectoriser;
+use super::contiguous::Contiguous;
+use crate::block::masks::part_of;
+use crate::routines::Routine;
+use crate::routines::lanewise::{self, Action, Lanewise, WIDTH};
+use crate::ssa::*;
+use crate::worker::scratch::machine_type;
+
+/// The operands of a [`Gang::Scattered`].
+pub struct Operands {
+    /// The type of what each lane reads or writes.
+    pub ty: Type,
+    pub base: Value,
+    pub scale: Value,
+    pub indices: Indices,
+    pub values: Vec<Vec<Value>>,
+    pub mask: Value,
+}
+
+pub enum Indices {
+    /// Lane 0's, of 32 bits, and the step to the next. Vectors made of them just for a fallback would slow the rest.
+    Ramp(Value, i64),
+    Vectors(Vec<Value>),
+}
+
+impl Vectoriser<'_> {
+    pub fn scattered(&mut self, scattered: Scattered, inst: &Inst) -> Vec<Value> {
+        let source = self.source;
+        let &[base, scale, index, ref values @ .., mask] = &inst.args[..] else { unreachable!("it has been verified") };
+        let operands = Operands {
+            ty: machine_type(values.first().map_or(inst.ty, |&value| source[value].ty)),
+            base: self.scalar(base),
+            scale: self.scalar(scale),
+            indices: match source.exact_stride(index).filter(|_| source[index].ty == Type::I32) {
+                Some(stride) => Indices::Ramp(self.strided(index).0, stride.step),
+                None => Indices::Vectors(self.vectors(index)),
+            },
+            values: values.iter().map(|&value| self.vectors(value)).collect(),
+            mask: self.scalar(mask),
+        };
+        self.access_each_lane(scattered, &operands)
+    }
+
+    pub fn access_each_lane(&mut self, scattered: Scattered, at: &Operands) -> Vec<Value> {
+        let Scattered { action, index, is_unrolled } = scattered;
+        let routine = Lanewise { action, ty: at.ty, index, is_ramp: matches!(at.indices, Indices::Ramp(..)) };
+        if !is_unrolled {
+            return self.in_a_loop(routine, at);
+        }
+        let indices = match &at.indices {
+            &Indices::Ramp(first, step) => self.ramp(first, step),
+            Indices::Vectors(vectors) => vectors.clone(),
+        };
+        let part = |part: usize| [&indices].into_iter().chain(&at.values).map(|all| all[part]).collect::<Vec<_>>();
+        let place = [at.base, at.scale, self.lane_arrays()];
+        let varies = self.b.function.constant_lanes(indices[0]).is_none();
+        let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
+        if !(varies && may_repeat) {
+            let is_full = self.source.every(&mut self.b, at.mask);
+            let unrolled = |this: &mut Self| {
+                this.parts().filter_map(|number| routine.all_lanes(&mut this.b, place, &part(number))).collect()
+            };
+            return self.if_else(is_full, unrolled, |this| this.in_a_loop(routine, at));
+        }
+        let mut results = Vec::new();
+        let parts = self.parts();
+        let b = &mut self.b;
+        for number in parts.clone() {
+            let lanes = low_bits(WIDTH.into()) << (number * usize::from(WIDTH));
+            let vectors = part(number);
+            let [is_full, mask] = [Mask::Every(lanes), Mask::Bits].map(|op| b.on_mask(op, at.mask));
+            let any = if parts.len() == 1 { b.boolean(true) } else { b.on_mask(Mask::Any(lanes), at.mask) };
+            results.extend(b.if_then_or(any, |b| {
+                let vectors = b.if_else(is_full, |_| vectors.clone(), |b| only_active(b, mask, number, &vectors));
+                let loaded = routine.all_lanes(b, place, &vectors);
+                loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
+            }));
+        }
+        results
+    }
+
+    fn lane_arrays(&mut self) -> Value {
+        self.b.add(self.place.scratch, u64::from(self.options.frame.lane_arrays))
+    }
+
+    fn in_a_loop(&mut self, routine: Lanewise, at: &Operands) -> Vec<Value> {
+        let arrays = self.lane_arrays();
+        let mut args = vec![self.b.on_mask(Mask::Bits, at.mask), at.base, at.scale, arrays];
+        match &at.indices {
+            &Indices::Ramp(first, step) => args.extend([first, self.b.constant(Type::I32, step as u64)]),
+            Indices::Vectors(vectors) => self.store_array(arrays, vectors),
+        }
+        for (array, vectors) in (1..).zip(&at.values) {
+            let array = self.b.add(arrays, array * u64::from(lanewise::ARRAY_BYTES));
+            self.store_array(array, vectors);
+        }
+        self.b.emit(Op::Routine(Routine::Lanewise(routine)), Type::VOID, &args);
+        let results = self.b.add(arrays, u64::from(lanewise::ARRAY_BYTES));
+        let parts = if routine.has_result() { self.parts().len() } else { 0 };
+        Contiguous::array(&mut self.b, results).load(&mut self.b, Access::aligned(at.ty.bytes()), at.ty, parts)
+    }
+
+    /// Stores every lane, the idle ones too, to scratch memory.
+    pub fn store_array(&mut self, array: Value, vectors: &[Value]) {
+        let access = Access::aligned(self.b.ty(vectors[0]).element().bytes());
+        Contiguous::array(&mut self.b, array).store(&mut self.b, access, vectors.to_vec());
+    }
+}
+
+/// Makes the idle lanes copy the last active one. All can then do their access, with no branch and the same result.
+fn only_active(b: &mut Builder, mask: Value, part: usize, vectors: &[Value]) -> Vec<Value> {
+    let mask = part_of(b, mask, part);
+    let (active, above) = (lanewise::flags(b, mask), b.math(Math::clz, &[mask]));
+    let last = b.xor(above, 31);
+    let fill = |&vector: &Value| {
+        let copied = b.extract(vector, last);
+        let copied = b.splat(copied, WIDTH);
+        b.select(active, vector, copied)
+    };
+    vectors.iter().map(fill).collect()
+}

@@ -1,0 +1,92 @@
+//! Linearises loops.
+
+use super::linearise::{Key, Lineariser, key_type};
+use crate::ssa::*;
+
+/// How long a loop goes on.
+#[derive(Clone, Copy, PartialEq)]
+enum Rounds {
+    /// All lanes leave at once.
+    Together,
+    /// Until the first lane leaves.
+    WhileFull,
+    /// Until the last lane does.
+    Apart,
+}
+
+impl Lineariser<'_> {
+    pub fn run_loop(&mut self, index: usize) {
+        if !self.source.divergence.regions[index].splits {
+            self.go_round(index, Rounds::Together);
+        } else if self.has_every_lane() && self.options.has_full_version[index][0] {
+            let left = self.go_round(index, Rounds::WhileFull);
+            self.run_for(left, |this| _ = this.go_round(index, Rounds::Apart));
+        } else {
+            self.go_round(index, Rounds::Apart);
+        }
+        for phi in self.source.function.phis(self.source.regions.all[index].header()) {
+            self.pending.remove(&Key::Phi(phi));
+        }
+    }
+
+    /// What passes from one round to the next.
+    fn carried(&self, index: usize, rounds: Rounds) -> Vec<Key> {
+        let region = &self.source.regions.all[index];
+        let phis = |block| self.source.function.phis(block).map(Key::Phi);
+        let mut carried: Vec<_> = phis(region.header()).collect();
+        if rounds == Rounds::Apart {
+            // Lanes that leave early wait at the exits while the others go round.
+            carried.push(Key::Mask(region.header()));
+            for &exit in &region.exits {
+                carried.extend([Key::Mask(exit), Key::Reached(exit)].into_iter().chain(phis(exit)));
+            }
+        }
+        carried
+    }
+
+    /// Gives the lanes that would go round once more.
+    fn go_round(&mut self, index: usize, rounds: Rounds) -> Value {
+        let source = self.source;
+        let region = &source.regions.all[index];
+        let header = region.header();
+        let outer = self.mask;
+        if rounds == Rounds::Apart {
+            self.pending.insert(Key::Mask(header), outer);
+        }
+        let before = self.pending.clone();
+        let carried = self.carried(index, rounds);
+        let first =
+            |key| before.get(key).copied().unwrap_or_else(|| self.b.constant(key_type(&source.function, *key), 0));
+        let initial: Vec<_> = carried.iter().map(first).collect();
+
+        let mut left = outer;
+        self.repeat(&initial, |this, now| {
+            this.pending.extend(carried.iter().copied().zip(now.iter().copied()));
+            this.mask = this.pending.remove(&Key::Mask(header)).unwrap_or(outer);
+            this.run_node(index, 0);
+            let next = carried.iter().map(|key| this.pending[key]).collect();
+            let reached;
+            (left, reached) = this.arrivals(header);
+            let again = match rounds {
+                Rounds::Together => reached,
+                Rounds::WhileFull => source.every(&mut this.b, left),
+                Rounds::Apart => source.any(&mut this.b, left),
+            };
+            if this.options.changes_over[index] {
+                this.if_then(again, |this| this.b.effect(Op::Gang(Gang::ChangeOver)));
+            }
+            (next, again)
+        });
+        self.mask = outer;
+
+        // If a result must outlive a later barrier, it is this copy that is spilled: once, and not in every round.
+        if !region.blocks.iter().any(|&block| source.function.has_barrier(block)) {
+            for (key, value) in &mut self.pending {
+                if matches!(key, Key::Phi(_)) && before.get(key) != Some(value) && self.b.known(*value).is_none() {
+                    *value = self.b.emit(Op::Copy, self.b.ty(*value), &[*value]);
+                }
+            }
+        }
+        left
+    }
+}

@@ -1,0 +1,56 @@
+//! Chooses the code that is written twice: once for any mask, and once for gangs that have every lane, as most do.
+//!
+//! The second needs no blends, and no tests before its accesses.
+
+use super::Shaped;
+use crate::analysis::regions::{Kind, OUTERMOST};
+use crate::ssa::{Binary, BlockId, Compare, Function, Op, Value};
+
+/// A longer function has work enough for each gang to hide the cost of its masks, and is slow to build twice.
+const SHORT_INSTRUCTIONS: usize = 400;
+/// How many instructions back a condition is followed.
+const DEPTH: u32 = 8;
+
+pub fn is_short(function: &Function) -> bool {
+    function.values().count() <= SHORT_INSTRUCTIONS
+}
+
+/// For each region and node, whether it has both versions. For a loop's first node, whether the loop has.
+pub fn find(source: &Shaped) -> Vec<Vec<bool>> {
+    let Shaped { function, regions, .. } = source;
+    let is_short = is_short(function);
+    let is_global = |&value: &Value| match (&source[value].op, &source[value].args[..]) {
+        (Op::Load(_) | Op::Store(_), &[address, ..]) => {
+            !source[address].ty.points_within_block() && !source.is_uniform(address)
+        }
+        _ => false,
+    };
+    let is_header = |block| {
+        let region = regions.innermost(block);
+        region != OUTERMOST && regions.all[region].header() == block
+    };
+    let gains = |block: BlockId| is_short && (is_header(block) || function[block].insts.iter().any(is_global));
+    let mut found = regions.leading_to(&gains);
+    for (region, found) in regions.all.iter().zip(&mut found) {
+        for (node, found) in region.nodes.iter().zip(found).skip(1) {
+            let above = &region.nodes[node.dominator];
+            let condition = function[above.block].end.operand().filter(|_| above.kind == Kind::Block);
+            *found = *found && condition.is_some_and(|condition| is_bound(source, condition, DEPTH));
+        }
+    }
+    found
+}
+
+/// Whether a condition only checks indices against bounds, and so parts few gangs.
+fn is_bound(source: &Shaped, condition: Value, depth: u32) -> bool {
+    let inst = &source[condition];
+    match inst.op {
+        _ if source.is_uniform(condition) => true,
+        Op::Compare(Compare::Eq) => false,
+        Op::Compare(_) => inst.args.iter().all(|&arg| source.stride(arg).is_some()),
+        Op::Binary(Binary::And | Binary::Or | Binary::Xor) | Op::Select if depth > 0 => {
+            inst.args.iter().all(|&arg| is_bound(source, arg, depth - 1))
+        }
+        _ => false,
+    }
+}
