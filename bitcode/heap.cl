@@ -57,7 +57,7 @@ static uint claim(global Heap *heap, uint start, uint end) {
 }
 
 // A block's first granule holds its length, and the caller gets the rest.
-ulong __ockl_dm_alloc(ulong bytes) {
+CALLED ulong __ockl_dm_alloc(ulong bytes) {
   global Heap *heap = __rosehip_heap();
   uint count = granule_count(heap);
   if (bytes == 0 || bytes >= (ulong)count * GRANULE)
@@ -84,7 +84,7 @@ ulong __ockl_dm_alloc(ulong bytes) {
   return 0;
 }
 
-void __ockl_dm_dealloc(ulong address) {
+CALLED void __ockl_dm_dealloc(ulong address) {
   if (address == 0)
     return;
   global Heap *heap = __rosehip_heap();

@@ -4,6 +4,8 @@
 
 #define PURE __attribute__((const))
 #define CONVERGENT __attribute__((convergent))
+// A function that kernels really call. It must never wait for another thread, nor write the program's own memory.
+#define CALLED __attribute__((noinline))
 
 // `axis` is 0, 1 or 2, and must be a constant once calls are inlined.
 PURE uint __rosehip_thread_index(uint axis);

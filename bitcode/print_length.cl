@@ -1,6 +1,7 @@
 // What printf returns: the length of the text that the host will make of a record, by the rules of
 // hiprt/image/src/printf.rs. Only a call whose result is used brings this in. It needs no double.
 
+#include "primitives.h"
 #include "report.h"
 
 #define HELPER static inline __attribute__((always_inline))
@@ -194,7 +195,7 @@ HELPER int field_length(private Reader *reader) {
 }
 
 // `items` is what __rosehip_print_begin gave. A record that did not fit, or a faulty format, gives -1.
-int __rosehip_print_length(global const ulong *items) {
+CALLED int __rosehip_print_length(global const ulong *items) {
   if (!items)
     return -1;
   Reader reader = {.format = (global const char *)(items + 1), .items = items};

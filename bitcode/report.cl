@@ -21,7 +21,7 @@ __attribute__((noreturn)) void __rosehip_assert_failed(void) {
 // The size of the item for a text of this length, or for its pointer if the length is negative.
 uint __rosehip_print_size(int length) { return 8 + (length < 0 ? 8 : (length + 7) & ~7); }
 
-global ulong *__rosehip_print_begin(uint bytes, uint stream) {
+CALLED global ulong *__rosehip_print_begin(uint bytes, uint stream) {
   global Report *report = __rosehip_report_buffer();
   uint start = __atomic_load_n(&report->used, __ATOMIC_RELAXED);
   do {
@@ -36,14 +36,14 @@ global ulong *__rosehip_print_begin(uint bytes, uint stream) {
 // The result under -mprintf-kind=buffered.
 int __rosehip_print_status(global const ulong *items) { return items ? 0 : -1; }
 
-global ulong *__rosehip_print_word(global ulong *cursor, uint kind, ulong bits) {
+CALLED global ulong *__rosehip_print_word(global ulong *cursor, uint kind, ulong bits) {
   if (!cursor)
     return 0;
   *put_header(cursor, kind, 8) = bits;
   return cursor + 2;
 }
 
-__attribute__((no_builtin)) global ulong *_cl_print_str(global ulong *cursor, const char *text, int length) {
+CALLED __attribute__((no_builtin)) global ulong *_cl_print_str(global ulong *cursor, const char *text, int length) {
   if (!cursor || length < 0)
     return __rosehip_print_word(cursor, ITEM_WORD, (ulong)text);
   global char *copy = (global char *)put_header(cursor, ITEM_STRING, length);
@@ -54,7 +54,7 @@ __attribute__((no_builtin)) global ulong *_cl_print_str(global ulong *cursor, co
 }
 
 // The length of a text, up to `limit` unless that is negative. Negative if the pointer is null or not for %s.
-__attribute__((no_builtin)) int __rosehip_text_length(const char *text, int limit) {
+CALLED __attribute__((no_builtin)) int __rosehip_text_length(const char *text, int limit) {
   if (!text || limit == NOT_TEXT)
     return -1;
   int length = 0;
@@ -66,7 +66,7 @@ __attribute__((no_builtin)) int __rosehip_text_length(const char *text, int limi
 
 // How much of argument `wanted` a format reads as text, for formats that are not constants. `before` is the argument
 // before it, which a precision of * takes.
-int __rosehip_text_limit(const char *format, int wanted, int before) {
+CALLED int __rosehip_text_limit(const char *format, int wanted, int before) {
   int index = 0, limit = -1;
   bool is_inside = false;
   for (char c; (c = *format++);) {

@@ -12,6 +12,8 @@
 #define I_FAR_FROM 12
 
 // J or Y of order 0 or 1 for x >= HANKEL_FROM, in Hankel's form. The phase is never formed, as it would lose x's bits.
+#include "../primitives.h"
+
 HELPER real hankel(int order, bool second_kind, real x) {
   real u = 8 / x - 1;
   real p = order ? POLYNOMIAL(u, P1_TERMS) : POLYNOMIAL(u, P0_TERMS);
@@ -35,21 +37,21 @@ HELPER real y1_near(real x) {
   return x == 0 ? -INF : regular - R(M_2_PI) / x;
 }
 
-real OCML(j0)(real x) {
+CALLED real OCML(j0)(real x) {
   real a = ABS(x);
   return PIECE_OR(J0_PIECES_FROM, j0_piece, a, a < HANKEL_FROM ? j0_near(a) : hankel(0, false, a));
 }
 
-real OCML(j1)(real x) {
+CALLED real OCML(j1)(real x) {
   real a = ABS(x);
   return PIECE_OR(J1_PIECES_FROM, j1_piece, a, a < HANKEL_FROM ? j1_near(a) : hankel(1, false, a)) * COPYSIGN(1, x);
 }
 
-real OCML(y0)(real x) {
+CALLED real OCML(y0)(real x) {
   return PIECE_OR(Y0_PIECES_FROM, y0_piece, x, x >= HANKEL_FROM ? hankel(0, true, x) : y0_near(x));
 }
 
-real OCML(y1)(real x) {
+CALLED real OCML(y1)(real x) {
   return PIECE_OR(Y1_PIECES_FROM, y1_piece, x, x >= HANKEL_FROM ? hankel(1, true, x) : y1_near(x));
 }
 

@@ -23,11 +23,10 @@ mod verify;
 mod workarounds;
 mod worker;
 
-pub use needs::needs;
 pub use observer::{Dumps, Observer, Verifying};
 pub use spirv::entry_point;
 pub use target::{BlockShape, Target};
-pub use verify::{Stage, Violation, verify};
+pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
 use analysis::demands::Demands;
@@ -40,8 +39,8 @@ pub const BUILD: &str = env!("SOURCES_HASH");
 pub struct Kernel {
     /// The mangled name.
     pub name: String,
-    /// It must obey [`Stage::Imported`].
-    pub function: Function,
+    /// The kernel's own, and then those that it calls. They must obey [`Stage::Imported`] and [`verify_calls`].
+    pub functions: Vec<Function>,
     pub warp_size: u32,
     /// The size of the entry point's parameter.
     pub parameter_bytes: u32,
@@ -52,6 +51,12 @@ pub struct Lowered {
     pub module: Module,
 }
 
+impl Lowered {
+    fn new(form: Form, entry: Function, callees: impl IntoIterator<Item = Function>) -> Self {
+        Self { form, module: Module { functions: [entry].into_iter().chain(callees).collect() } }
+    }
+}
+
 /// Why a kernel has no native form on a target, as a clause such as "its warps have 64 lanes".
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -60,52 +65,55 @@ pub struct NotNative(pub String);
 impl Kernel {
     /// A stack on which this can be lowered. Some passes recurse once for each branch that is nested in another.
     pub fn stack_bytes(&self) -> usize {
-        (1 << 20) + (4 << 10) * self.function.block_count()
+        (1 << 20) + (4 << 10) * self.functions.iter().map(Function::block_count).max().unwrap_or(0)
     }
 
     pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, NotNative> {
-        let mut thread = self.prepare(target.shape, observer);
+        let (mut thread, callees) = self.prepare(target.shape, observer);
         // A work-item of the native form cannot end the launch, so its trap stays a return.
         if target.form != FormKind::Native && thread.function.any(|inst| inst.op == Op::Trap) {
             thread = thread.with(passes::traps::rejoin(&thread), "traps", observer);
         }
         let demands = Demands::new(&thread);
         observer.demands(&|| demands.describe(&thread.function));
-        let (form, entry) = match target.form {
-            FormKind::Native => native::lower(&thread, &demands, target).map_err(NotNative)?,
-            FormKind::Block => {
-                let (f, mut m) = block::lower(&thread, &[], &demands, observer);
-                (f, m.functions.remove(0))
-            }
-            FormKind::Portable => portable::lower(&thread, &demands),
+        let mut lowered = match target.form {
+            FormKind::Native => native::lower(&thread, callees, &demands, target).map_err(NotNative)?,
+            FormKind::Block => block::lower(&thread, &callees, &demands, observer),
+            FormKind::Portable => portable::lower(&thread, callees, &demands),
         };
-        observer.function(target.form.name(), Stage::Machine, &entry);
+        observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
 
-        let mut lowered = Lowered { form, module: Module { functions: vec![entry] } };
         workarounds::with_routines(&mut lowered.module, target);
         routines::link(&mut lowered.module);
         workarounds::in_place(&mut lowered, target);
-        lowered.module.functions.iter().for_each(|function| observer.function("linked", Stage::Machine, function));
+        observer.module("linked", Stage::Machine, &lowered.module.functions);
+        // A driver could crash on a bad call, and this costs little.
+        verify_calls(&lowered.module.functions, Stage::Machine).expect("lowering keeps calls right");
         Ok(lowered)
     }
 
-    /// The passes that come before every form.
-    fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Analysed {
-        observer.function("imported", Stage::Imported, &self.function);
-        let mut function = passes::specialise::run(&self.function, shape);
-        observer.function("specialise", Stage::Imported, &function);
-        passes::traps::end_blocks(&mut function);
-        function.remove_dead_code();
-        analysis::spaces::infer(&mut function);
-        observer.function("spaces", Stage::Imported, &function);
-        passes::canonical::run(&mut function);
-        observer.function("canonical", Stage::Thread, &function);
-        passes::locks::run(&mut function, self.warp_size, shape);
-        observer.function("locks", Stage::Thread, &function);
-        Analysed::new(
-            function,
-            analysis::Setting { warp_size: self.warp_size, parameter_bytes: self.parameter_bytes, shape },
-        )
+    /// The passes that come before every form. Gives the kernel's own function, and its callees.
+    fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> (Analysed, Vec<Function>) {
+        observer.module("imported", Stage::Imported, &self.functions);
+        let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();
+        observer.module("specialise", Stage::Imported, &functions);
+        passes::calls::return_traps(&mut functions);
+        passes::calls::pass_frames(&mut functions);
+        functions.iter_mut().for_each(Function::remove_dead_code);
+        let is_context = |op: &Op| matches!(op, Op::Parameter(_) | Op::ThreadIndex(_) | Op::BlockIndex(_) | Op::Lane);
+        passes::calls::pass_context(&mut functions, is_context);
+        observer.module("calls", Stage::Imported, &functions);
+        analysis::spaces::infer_across_calls(&mut functions);
+        observer.module("spaces", Stage::Imported, &functions);
+        functions.iter_mut().for_each(passes::canonical::run);
+        observer.module("canonical", Stage::Thread, &functions);
+
+        let accesses_memory = analysis::accesses_memory(&functions);
+        let mut own = functions.remove(0);
+        passes::locks::run(&mut own, self.warp_size, shape);
+        observer.function("locks", Stage::Thread, &own);
+        let Self { warp_size, parameter_bytes, .. } = *self;
+        (Analysed::new(own, analysis::Setting { warp_size, parameter_bytes, shape, accesses_memory }), functions)
     }
 
     pub fn spirv(&self, lowered: &Lowered, target: &Target) -> Vec<u8> {

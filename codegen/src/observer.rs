@@ -10,6 +10,11 @@ pub trait Observer {
     /// Shown a function after each pass, with the rules that it should then obey.
     fn function(&mut self, _pass: &str, _stage: Stage, _function: &Function) {}
 
+    /// The same, for a pass over all of a kernel's functions.
+    fn module(&mut self, pass: &str, stage: Stage, functions: &[Function]) {
+        functions.iter().for_each(|function| self.function(pass, stage, function));
+    }
+
     /// Shown what the kernel demands of the execution model, as lines of text.
     fn demands(&mut self, _text: &dyn Fn() -> String) {}
 }
@@ -63,7 +68,7 @@ impl Dumps {
         self.passes += 1;
     }
 
-    pub fn module(&self, form: FormKind, spirv: &[u8]) -> Result<(), String> {
+    pub fn spirv(&self, form: FormKind, spirv: &[u8]) -> Result<(), String> {
         self.write(&format!("{}.spv", form.name()), spirv)
     }
 

@@ -6,12 +6,12 @@
 
 use crate::analysis::cfg::Cfg;
 use crate::ssa::*;
-use crate::{Kernel, Stage, Violation, verify};
+use crate::{Kernel, Stage, Violation, verify, verify_calls};
 use rosehip_image::Image;
 use rosehip_image::launch::{self, MAX_PRIVATE_BYTES, MAX_SHARED_BYTES, SCRATCH_ALIGNMENT};
 use serde::{Deserialize, Serialize};
 
-/// The most instructions and blocks in a kernel.
+/// The most instructions and blocks in a kernel, with its callees.
 pub const MAX_INSTRUCTIONS: usize = 1_000_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +22,8 @@ pub enum Error {
     Invalid(#[from] Violation),
     #[error("it has more than {MAX_INSTRUCTIONS} instructions")]
     TooLarge,
+    #[error("its local variables, with those of its calls, take more than {MAX_PRIVATE_BYTES} bytes")]
+    TooDeep,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,11 +177,31 @@ pub fn fit(slots: &[Slot], limit: u32) -> bool {
 
 /// Reads and verifies one of an image's kernels.
 pub fn kernel(image: &Image<'_>, kernel: &rosehip_image::Kernel<'_>) -> Result<Kernel, Error> {
-    let function = decode(&image.functions[kernel.function as usize].code()?)?;
+    let places = image.functions_of(kernel);
+    let mut functions = Vec::new();
+    let mut size = 0;
+    for &place in &places {
+        let stored = &image.functions[place as usize];
+        let mut function = decode(&stored.code()?)?;
+        size += function.values().count() + function.block_count();
+        if size > MAX_INSTRUCTIONS {
+            return Err(Error::TooLarge);
+        }
+        // A stored call names one of its own function's callees. Any other gets a number that no function has.
+        function.change_operations(|inst| {
+            let Op::Call(own) = inst.op else { return None };
+            let number = |callee: &u32| places.partition_point(|place| place > callee) as u32;
+            Some(Op::Call(stored.callees.get(own as usize).map_or(u32::MAX, number)))
+        });
+        functions.push(function);
+    }
+    verify_calls(&functions, Stage::Imported)?;
+
     let parameter_bytes = launch::parameter_bytes(kernel.argument_bytes) as u32;
     let is_outside = |inst: &Inst| matches!(inst.op, Op::Parameter(offset) if offset >= parameter_bytes);
-    if function.any(is_outside) || function.signature != Signature::default() {
+    if functions.iter().any(|function| function.any(is_outside)) {
         return Err(unsound("a kernel's parameter"));
     }
-    Ok(Kernel { name: kernel.name.to_string(), function, warp_size: image.warp_size, parameter_bytes })
+    let kernel = Kernel { name: kernel.name.to_string(), functions, warp_size: image.warp_size, parameter_bytes };
+    if kernel.private_bytes() > MAX_PRIVATE_BYTES { Err(Error::TooDeep) } else { Ok(kernel) }
 }

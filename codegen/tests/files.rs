@@ -1,9 +1,10 @@
-//! Runs the functions in `files/*.ssa`. Lines of `---` part a file's cases, and a case's comments say what must hold.
+//! Runs the functions in `files/*.ssa`. Lines of `---` part a file's cases, and lines of `===` part a kernel from its
+//! callees. A case's comments say what must hold.
 //!
 //! | Comment | Meaning |
 //! |---|---|
 //! | `; shape: WIDTH HEIGHT` | What follows is about blocks of that shape, and not [`BlockShape::USUAL`] |
-//! | `; after: PASS` | What follows is about the function after that pass, or about `demands` or `forms` |
+//! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
 //! | `; run: BLOCKS WIDTH HEIGHT` | Runs each form, for that shape and for its class, in the interpreter, one work-group at a time |
@@ -17,7 +18,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
 use rosehip_codegen::ssa::Function;
-use rosehip_codegen::{BlockShape, Kernel, Observer, Stage, Target, Verifying, verify};
+use rosehip_codegen::{BlockShape, Kernel, Observer, Stage, Target, Verifying, verify, verify_calls};
 use rosehip_image::FormKind;
 use rosehip_image::launch::Header;
 use rosehip_interpreter::{Driver, Launch, Memory};
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 
 const ARGUMENTS: usize = size_of::<Header>();
 
-/// The text after each pass, the first time that it ran.
+/// The text after each pass, for one form.
 #[derive(Default)]
 struct Texts(HashMap<String, String>);
 
@@ -35,7 +36,7 @@ impl Observer for Texts {
         Verifying.function(pass, stage, function);
         let text = function.to_string();
         assert_eq!(text.parse::<Function>().unwrap().to_string(), text, "after {pass}");
-        self.0.entry(pass.into()).or_insert(text);
+        self.0.entry(pass.into()).or_default().push_str(&text);
     }
 
     fn demands(&mut self, text: &dyn Fn() -> String) {
@@ -62,16 +63,18 @@ fn numbers<const COUNT: usize>(text: &str) -> Result<[u32; COUNT]> {
 
 fn check(case: &str) -> Result<()> {
     let text = case.replace("parameter.buffer", &format!("parameter.{ARGUMENTS}"));
-    let function: Function = text.replace("parameter.number", &format!("parameter.{}", ARGUMENTS + 8)).parse()?;
+    let text = text.replace("parameter.number", &format!("parameter.{}", ARGUMENTS + 8));
+    let functions: Vec<Function> = text.split("\n===\n").map(str::parse).collect::<Result<_, _>>()?;
     let is_directive = |(word, _): &(&str, &str)| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
     let directives: Vec<_> =
         case.lines().filter_map(|line| line.strip_prefix("; ")?.split_once(": ")).filter(is_directive).collect();
     ensure!(!directives.is_empty(), "the case checks nothing");
     if let [("invalid", value)] = directives[..] {
-        return check_refusal(&function, value);
+        return check_refusal(&functions, value);
     }
 
-    let kernel = Kernel { name: "case".into(), function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
+    verify_calls(&functions, Stage::Imported)?;
+    let kernel = Kernel { name: "case".into(), functions, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
     let mut shape = BlockShape::USUAL;
     let mut subject = String::new();
     let mut checked = 0;
@@ -101,21 +104,24 @@ fn check(case: &str) -> Result<()> {
 }
 
 fn texts(kernel: &Kernel, shape: BlockShape) -> HashMap<String, String> {
-    let mut texts = Texts::default();
-    let describe = |form| match kernel.lower(&Target::new(form, shape), &mut texts) {
-        Ok(lowered) => format!("{:?}\n", lowered.form),
-        Err(reason) => format!("{reason}\n"),
+    let mut all = HashMap::new();
+    let describe = |form| {
+        let mut texts = Texts::default();
+        let lowered = kernel.lower(&Target::new(form, shape), &mut texts);
+        texts.0.into_iter().for_each(|(pass, text)| _ = all.entry(pass).or_insert(text));
+        lowered.map_or_else(|reason| format!("{reason}\n"), |lowered| format!("{:?}\n", lowered.form))
     };
     let forms = FormKind::ALL.map(describe).concat();
-    texts.0.insert("forms".into(), forms);
-    texts.0
+    all.insert("forms".into(), forms);
+    all
 }
 
-fn check_refusal(function: &Function, directive: &str) -> Result<()> {
+fn check_refusal(functions: &[Function], directive: &str) -> Result<()> {
     let (name, problem) = directive.split_once(' ').context("`invalid` takes a stage and a text")?;
     let stages = [Stage::Imported, Stage::Thread, Stage::Masked, Stage::Gang, Stage::Worker, Stage::Machine];
     let stage = stages.into_iter().find(|stage| format!("{stage:?}") == name).context("there is no such stage")?;
-    let violation = verify(function, stage).err().context("the function is valid")?;
+    let violation =
+        verify(&functions[0], stage).and_then(|()| verify_calls(functions, stage)).err().context("the function is valid")?;
     ensure!(violation.to_string().contains(problem), "{violation}");
     Ok(())
 }

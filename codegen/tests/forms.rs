@@ -16,7 +16,7 @@ fn compiled(body: impl FnOnce(&mut Builder, Value, Value)) -> (Kernel, Function)
     let bound = b.parameter(ARGUMENTS + 8, Type::I32);
     body(&mut b, thread, bound);
     let kernel =
-        Kernel { name: "k".into(), function: b.function, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
+        Kernel { name: "k".into(), functions: vec![b.function], warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
     let mut lowered = kernel.lower(&Target::new(FormKind::Block, BlockShape::USUAL), &mut Verifying).unwrap();
     (kernel, lowered.module.functions.remove(0))
 }

@@ -1,6 +1,6 @@
 //! Lowers the bitcode that clang makes for an AMD GPU to a Rosehip device image.
 //!
-//! [`passes`] turn each kernel into one optimised function, [`import`] reads that into `rosehip_codegen`'s form, and
+//! [`passes`] inline and optimise each kernel, [`import`] reads what is left into `rosehip_codegen`'s form, and
 //! [`arena`] lays out the variables.
 
 mod addresses;
@@ -13,8 +13,8 @@ mod passes;
 pub use error::Error;
 
 use rosehip_codegen::ssa::lay_out;
-use rosehip_codegen::{Stage, stored, verify};
-use rosehip_image::{Function, Image, Kernel, Needs};
+use rosehip_codegen::stored;
+use rosehip_image::{Image, Kernel, Needs};
 use std::path::Path;
 
 /// Shown what each pass made: a file name for it, and a way to get its text.
@@ -28,27 +28,29 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
     passes::run(&mut program, inspect)?;
 
     let variables = arena::Variables::new(&program.module, addresses)?;
+    let mut functions = import::Functions::new(&program.module, &variables);
     let mut kernels = Vec::new();
-    let mut functions = Vec::new();
     for (number, entry) in program.entries.iter().enumerate() {
         let started = std::time::Instant::now();
-        let name = error::demangle(&entry.name);
-        let import::Imported { mut function, needs } = import::kernel(&program, &variables, entry)?;
-        function.remove_dead_code();
-        verify(&function, Stage::Imported).map_err(|violation| Error::Internal(format!("in {name}: {violation}")))?;
-        let code = stored::encode(&function).and_then(|code| Ok(Function::new(&code, Vec::new())?));
-        functions.push(code.map_err(|error| Error::Refused(format!("in {name}: {error}")))?);
+        let (function, shared) = functions.add_kernel(entry)?;
         kernels.push(Kernel {
             name: entry.name.clone().into(),
             arguments: entry.arguments.clone(),
             argument_bytes: entry.argument_bytes,
             max_threads: entry.max_threads,
-            shared_bytes: lay_out(0, function.shared.iter().copied()).1,
-            private_bytes: lay_out(0, function.privates.iter().copied()).1,
-            needs: Needs { report: needs.report, heap: needs.heap, ..rosehip_codegen::needs(&function) },
-            function: functions.len() as u32 - 1,
+            shared_bytes: lay_out(0, shared).1,
+            private_bytes: 0,
+            needs: Needs::default(),
+            function,
         });
-        log::debug!("kernel {number}, {name}: {:?}", started.elapsed());
+        log::debug!("kernel {number}, {}: {:?}", error::demangle(&entry.name), started.elapsed());
     }
-    Ok(Image { warp_size: program.warp_size, arena: variables.arena, kernels, functions })
+    let functions = functions.stored;
+    let mut image = Image { warp_size: program.warp_size, arena: variables.arena, kernels: Vec::new(), functions };
+    for kernel in kernels {
+        let refusal = |error| Error::Refused(format!("in {}: {error}", error::demangle(&kernel.name)));
+        let whole = stored::kernel(&image, &kernel).map_err(refusal)?;
+        image.kernels.push(Kernel { private_bytes: whole.private_bytes(), needs: whole.needs(), ..kernel });
+    }
+    Ok(image)
 }

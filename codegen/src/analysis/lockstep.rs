@@ -6,6 +6,8 @@
 //! byte. A wavefront makes them in order, so a program can rely on that without saying so. Through plain global memory
 //! that would be a race, so there a hazard also needs a volatile access, or a fence between the two.
 //!
+//! A call counts as a write to anywhere. There is no hazard within one: `llvm-passes` inlines what could hold any.
+//!
 //! The search is a forward dataflow over the accesses that nothing has yet ordered. A barrier or a meeting empties that
 //! set, unless some lanes may go round it and come back. For those lanes it has ordered nothing.
 
@@ -194,9 +196,13 @@ impl Search<'_> {
     /// Gives nothing for an instruction that can be no half of a hazard.
     fn kind(&self, value: Value) -> Option<Kind> {
         let inst = &self.function[value];
-        let space = self.function.accessed_space(inst).filter(|&space| space != Space::Private)?;
+        let space = match inst.op {
+            Op::Call(callee) => self.analysed.setting.accesses_memory[callee as usize].then_some(Space::Generic)?,
+            _ => self.function.accessed_space(inst).filter(|&space| space != Space::Private)?,
+        };
         let may_be_shared = space == Space::Shared || space == Space::Generic && self.shared_escapes;
-        let kind = Kind { writes: inst.op.writes(), may_be_shared, is_published: inst.op.is_volatile() };
+        let writes = inst.op.writes() || !inst.op.is_access();
+        let kind = Kind { writes, may_be_shared, is_published: inst.op.is_volatile() };
         (may_be_shared || self.publishes).then_some(kind)
     }
 
@@ -208,7 +214,9 @@ impl Search<'_> {
         }
         let Unordered::Access { access, lap, .. } = earlier else { return true };
         let accesses = [access, later];
-        if self.are_apart(accesses) || self.commute(accesses) {
+        if accesses.iter().any(|&access| !self.function[access].op.is_access()) {
+            return true;
+        } else if self.are_apart(accesses) || self.commute(accesses) {
             return false;
         }
         let may_ask = self.answers.len() < MOST_QUESTIONS;

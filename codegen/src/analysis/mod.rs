@@ -14,7 +14,7 @@ pub mod spaces;
 pub mod strides;
 pub mod waits;
 
-use crate::ssa::Function;
+use crate::ssa::{Function, Space};
 use crate::{BlockShape, Observer, Stage};
 use divergence::Divergence;
 use regions::Regions;
@@ -22,11 +22,13 @@ use shape::Group;
 use waits::Wait;
 
 /// What stays the same through all of a kernel's passes.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Setting {
     pub warp_size: u32,
     pub parameter_bytes: u32,
     pub shape: BlockShape,
+    /// For each of the kernel's functions, whether it may touch any memory but the thread's own.
+    pub accesses_memory: Vec<bool>,
 }
 
 /// One thread's function in canonical form, with the analyses that every form needs.
@@ -55,6 +57,16 @@ impl Analysed {
     /// The same kernel after a pass.
     pub fn with(&self, function: Function, pass: &str, observer: &mut dyn Observer) -> Self {
         observer.function(pass, Stage::Thread, &function);
-        Self::new(function, self.setting)
+        Self::new(function, self.setting.clone())
     }
+}
+
+/// See [`Setting::accesses_memory`].
+pub fn accesses_memory(functions: &[Function]) -> Vec<bool> {
+    let mut found = vec![false; functions.len()];
+    for (number, function) in functions.iter().enumerate().rev() {
+        found[number] = function.callees().any(|callee| found[callee])
+            || function.any(|inst| function.accessed_space(inst).is_some_and(|space| space != Space::Private));
+    }
+    found
 }

@@ -1,7 +1,7 @@
 //! Infers which memory each pointer points into. HIP's pointers are all generic; drivers do best with few that are.
 
 use super::cfg::Cfg;
-use crate::ssa::{Cast, Function, Op, Space, Type};
+use crate::ssa::{Builder, Cast, Function, Op, Space, Type, Value};
 
 /// Gives each pointer the narrowest type that holds for it, and answers the questions about spaces that this settles.
 ///
@@ -19,6 +19,7 @@ pub fn infer(function: &mut Function) {
                 Op::Shared(_) | Op::DynamicShared => Some(Space::Shared),
                 // The host has no other kind of address to pass.
                 Op::Parameter(_) => Some(Space::Global),
+                Op::Argument(at) => function.signature.parameters[at as usize].space(),
                 Op::Offset | Op::Select | Op::Phi(_) => {
                     let pointers = inst.args.iter().filter(|&&arg| function[arg].ty.space().is_some());
                     // Null is a global address: as a private or shared one, it may be a real variable's.
@@ -48,10 +49,55 @@ pub fn infer(function: &mut Function) {
     }
 }
 
-/// Whether a pointer into `space` becomes a generic one anywhere, once spaces have been inferred.
+/// The same for all of a kernel's functions. A parameter gets the narrowest type that holds for every call.
+pub fn infer_across_calls(functions: &mut [Function]) {
+    let mut parameters: Vec<_> = functions.iter().map(|own| vec![None; own.signature.parameters.len()]).collect();
+    for (number, function) in functions.iter_mut().enumerate() {
+        for (ty, space) in function.signature.parameters.iter_mut().zip(&parameters[number]) {
+            *ty = space.map_or(*ty, Type::pointer);
+        }
+        infer(function);
+        for inst in function.values().map(|value| &function[value]) {
+            let Op::Call(callee) = inst.op else { continue };
+            for (known, &arg) in parameters[callee as usize].iter_mut().zip(&inst.args) {
+                let space =
+                    function[arg].ty.space().map(|space| function.constant(arg).map_or(space, |_| Space::Global));
+                *known = if known.is_none() || *known == space { space } else { Some(Space::Generic) };
+            }
+        }
+    }
+    let signatures: Vec<_> = functions.iter().map(|function| function.signature.clone()).collect();
+    for (function, own) in functions.iter_mut().zip(&signatures).filter(|_| signatures.len() > 1) {
+        function.expand_values(|b, value| {
+            let types = match b.function[value].op {
+                Op::Call(callee) => &signatures[callee as usize].parameters,
+                Op::Tuple => &own.results,
+                _ => return None,
+            };
+            let args = b.function[value].args.clone().into_iter().zip(types);
+            b.function[value].args = args.map(|(arg, &ty)| converted(b, arg, ty)).collect();
+            None
+        });
+    }
+}
+
+/// A value as a type that differs from its own only if both are pointers.
+fn converted(b: &mut Builder, value: Value, ty: Type) -> Value {
+    match b.known(value) {
+        _ if b.ty(value) == ty => value,
+        Some(null) => b.constant(ty, null),
+        None => {
+            let address = b.cast(Cast::PtrToInt, value, Type::I64);
+            b.cast(Cast::IntToPtr, address, ty)
+        }
+    }
+}
+
+/// Whether a pointer into `space` may become a generic one anywhere, once spaces have been inferred.
 pub fn escapes(function: &Function, space: Space) -> bool {
     function.any(|inst| {
-        let is_generic = inst.op == Op::Cast(Cast::PtrToInt) || inst.ty == Type::PTR && !matches!(inst.op, Op::Load(_));
+        let is_generic = matches!(inst.op, Op::Cast(Cast::PtrToInt) | Op::Call(_))
+            || inst.ty == Type::PTR && !matches!(inst.op, Op::Load(_));
         is_generic && inst.args.iter().any(|&arg| function[arg].ty == Type::pointer(space))
     })
 }

@@ -7,7 +7,7 @@
 //! | Read | It is a poll |
 //! |---|---|
 //! | Atomic or volatile | Always |
-//! | Plain | If the loop has a fence, an acquiring atomic or a compiler barrier, or if nothing else could end it |
+//! | Plain, or a call | If the loop has a fence, an acquiring atomic or a compiler barrier, or if nothing else could end it |
 //! | Plain, of shared memory | Not if each round has a barrier, which lets the block's other threads run anyway |
 
 use super::facts::{self, Fact};
@@ -87,6 +87,7 @@ impl Loop<'_> {
         let is_poll = |&value: &Value| {
             let inst = &function[value];
             match (&inst.op, function.accessed_space(inst)) {
+                (Op::Call(_), _) => is_fenced || !advances,
                 (_, None | Some(Space::Private)) => false,
                 (Op::Load(Access { volatile: false, .. }), Some(space)) => {
                     (is_fenced || !advances) && !(has_barrier && space == Space::Shared)
@@ -95,7 +96,10 @@ impl Loop<'_> {
             }
         };
         let used: FxHashSet<_> = self.region.blocks.iter().flat_map(|&block| function.uses_in(block)).collect();
-        self.values().filter(|value| slice.contains(value) && used.contains(value)).filter(is_poll).collect()
+        self.values()
+            .filter(|value| slice.contains(value) && (used.contains(value) || function[*value].ty == Type::TUPLE))
+            .filter(is_poll)
+            .collect()
     }
 
     /// The loop's values that may decide when a thread leaves it.
@@ -112,7 +116,10 @@ impl Loop<'_> {
         let mut slice = FxHashSet::default();
         let mut pending: Vec<_> = exiting().filter_map(condition).collect();
         let mut branches: Vec<_> = self.region.blocks.iter().filter_map(condition).collect();
-        let mut writes: Vec<_> = self.values().filter(|&value| function[value].op.writes()).collect();
+        let is_call = |value: Value| matches!(function[value].op, Op::Call(_));
+        let space_of =
+            |value| if is_call(value) { Some(Space::Generic) } else { function.accessed_space(&function[value]) };
+        let mut writes: Vec<_> = self.values().filter(|&value| is_call(value) || function[value].op.writes()).collect();
         let mut spaces_read = FxHashSet::default();
         if !exiting().all(|&block| self.is_in_every_round(block)) {
             pending.append(&mut branches);
@@ -121,15 +128,14 @@ impl Loop<'_> {
             let Some(home) = self.home(value).filter(|_| slice.insert(value)) else { continue };
             let inst = &function[value];
             pending.extend(&inst.args);
-            if inst.is_phi() && !self.is_carried(value) || inst.op.writes() && !self.is_in_every_round(home) {
+            let may_write = is_call(value) || inst.op.writes();
+            if inst.is_phi() && !self.is_carried(value) || may_write && !self.is_in_every_round(home) {
                 pending.append(&mut branches);
             }
             if let Some(space) =
-                function.accessed_space(inst).filter(|&space| inst.op.reads() && spaces_read.insert(space))
+                space_of(value).filter(|&space| (is_call(value) || inst.op.reads()) && spaces_read.insert(space))
             {
-                let may_alias = |write: &mut Value| {
-                    function.accessed_space(&function[*write]).is_some_and(|other| other.may_be(space))
-                };
+                let may_alias = |write: &mut Value| space_of(*write).is_some_and(|other| other.may_be(space));
                 pending.extend(writes.extract_if(.., may_alias));
             }
         }

@@ -32,7 +32,7 @@ use crate::analysis::{Analysed, strides};
 use crate::gang::{Shaped, fission, linearise, versions};
 use crate::ssa::{Function, Module, Op, Type, Value};
 use crate::worker::frame::Frame;
-use crate::{BlockShape, Observer, Stage, passes};
+use crate::{BlockShape, Lowered, Observer, Stage, passes};
 use accesses::Unrolling;
 use rosehip_image::{Form, WorkerForm};
 use rustc_hash::FxHashSet;
@@ -48,12 +48,13 @@ struct Pipeline<'a> {
     observer: &'a mut dyn Observer,
 }
 
-pub fn lower(
-    thread: &Analysed,
-    callees: &[Function],
-    demands: &Demands,
-    observer: &mut dyn Observer,
-) -> (Form, Module) {
+/// A function whose accesses have been chosen.
+struct Chosen {
+    source: Shaped,
+    unrolling: Unrolling,
+}
+
+pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observer: &mut dyn Observer) -> Lowered {
     let lanes = widths::choose(thread, demands);
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
@@ -96,11 +97,13 @@ pub fn lower(
         masked = prefetch::insert(&pipeline.shaped(0, masked));
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
-    let gang = pipeline.vectorise(0, masked, Unrolling::choose(&kernel));
-    let entry = worker::Plan::new(&kernel, &gang, frame, pipeline.shape, form).write(&mut form, pipeline.observer);
+    let mut chosen = vec![pipeline.choose_accesses(0, masked, &kernel)];
+    chosen.extend((1..).zip(callees).map(|(number, callee)| pipeline.callee(number, callee)));
 
-    let callees = (1..).zip(callees).map(|(number, callee)| pipeline.callee(number, callee));
-    (Form::Block(form), Module { functions: [entry].into_iter().chain(callees).collect() })
+    // Only now are the shapes of all arguments known.
+    let mut gangs: Vec<_> = chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
+    gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
+    Lowered { form: Form::Block(form), module: Module { functions: gangs } }
 }
 
 impl Pipeline<'_> {
@@ -110,14 +113,14 @@ impl Pipeline<'_> {
         Shaped::new(function, &Group::Gang { lanes, block, private_steps: &frame.private_steps, arguments })
     }
 
-    fn callee(&mut self, number: usize, function: &Function) -> Function {
+    fn callee(&mut self, number: usize, function: &Function) -> Chosen {
         // Folding has removed every call.
         if self.arguments[number].contains(&Shape::Unknown) {
             self.arguments[number].fill(Shape::of_constant(0));
         }
         let thread = self.shaped(number, function.clone());
         let masked = self.linearise(number, &thread, &vec![false; thread.regions.all.len()], &FxHashSet::default());
-        self.vectorise(number, masked, Unrolling::choose(&thread))
+        self.choose_accesses(number, masked, &thread)
     }
 
     fn linearise(
@@ -135,15 +138,19 @@ impl Pipeline<'_> {
         masked
     }
 
-    fn vectorise(&mut self, number: usize, masked: Function, unrolling: Unrolling) -> Function {
+    fn choose_accesses(&mut self, number: usize, masked: Function, thread: &Shaped) -> Chosen {
+        let unrolling = Unrolling::choose(thread);
         let chosen = accesses::choose(&self.shaped(number, masked), unrolling);
         self.observer.function("accesses", Stage::Masked, &chosen);
-        let chosen = self.shaped(number, chosen);
-        self.note_calls(&chosen);
+        let source = self.shaped(number, chosen);
+        self.note_calls(&source);
+        Chosen { source, unrolling }
+    }
 
+    fn vectorise(&mut self, number: usize, &Chosen { ref source, unrolling }: &Chosen) -> Function {
         let Self { frame, shape, ref arguments, ref results, .. } = *self;
         let options = lanes::Options { frame, shape, unrolling, arguments, results, function: number };
-        let mut gang = lanes::vectorise(&chosen, &options);
+        let mut gang = lanes::vectorise(source, &options);
         self.observer.function("lanes", Stage::Gang, &gang);
         masks::lower(&mut gang, self.lanes);
         self.observer.function("masks", Stage::Gang, &gang);

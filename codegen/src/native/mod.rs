@@ -5,14 +5,20 @@ mod skips;
 mod sub_groups;
 
 use crate::analysis::demands::Demands;
+use crate::analysis::regions::Regions;
 use crate::analysis::{Analysed, spaces};
 use crate::ssa::*;
 use crate::workarounds::{uniformity, vectoriser};
-use crate::{Target, passes};
+use crate::{Lowered, Target, passes};
 use rosehip_image::{Form, NativeForm, Workarounds};
 
 /// The error says why there is none, as a clause.
-pub fn lower(thread: &Analysed, demands: &Demands, target: &Target) -> Result<(Form, Function), String> {
+pub fn lower(
+    thread: &Analysed,
+    mut callees: Vec<Function>,
+    demands: &Demands,
+    target: &Target,
+) -> Result<Lowered, String> {
     let Analysed { function: source, regions, divergence, .. } = thread;
     let mixes_spaces = || spaces::escapes(source, Space::Shared) || spaces::escapes(source, Space::Private);
     if let Some(demand) = demands.independent_warps() {
@@ -45,6 +51,15 @@ pub fn lower(thread: &Analysed, demands: &Demands, target: &Target) -> Result<(F
     if target.has(Workarounds::FAULTY_VECTORISER) && sub_groups {
         function.edit(|b| vectoriser::last_counts(b, regions));
     }
+    for callee in &mut callees {
+        let regions = &Regions::new(callee);
+        if target.has(Workarounds::FALSE_UNIFORMITY) {
+            callee.edit(|b| uniformity::exits(b, regions, &vec![true; b.function.block_count()]));
+        }
+        if target.has(Workarounds::FAULTY_VECTORISER) && sub_groups {
+            callee.edit(|b| vectoriser::last_counts(b, regions));
+        }
+    }
     let form = NativeForm { dynamic_shared: source.any(|inst| inst.op == Op::DynamicShared), sub_groups };
-    Ok((Form::Native(form), function))
+    Ok(Lowered::new(Form::Native(form), function, callees))
 }

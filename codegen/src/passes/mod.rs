@@ -1,6 +1,7 @@
 //! The passes over one thread's function. Each keeps it in canonical form.
 
 pub mod barriers;
+pub mod calls;
 pub mod canonical;
 pub mod locks;
 pub mod specialise;

@@ -90,7 +90,7 @@ impl Rewrite for Digests {
     fn defined(&mut self, b: &mut Builder, value: Value) {
         for watch in self.0.get(&value).into_iter().flatten() {
             let seen = match b.ty(value) {
-                Type::VOID => b.get(watch.rounds),
+                Type::VOID | Type::TUPLE => b.get(watch.rounds),
                 ty if ty.space().is_some() => b.cast(Cast::PtrToInt, value, Type::I64),
                 ty => b.cast(Cast::Bits, value, Type::integer(ty.bits())),
             };

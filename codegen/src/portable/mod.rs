@@ -10,6 +10,7 @@ mod board;
 mod rounds;
 mod thread;
 
+use crate::Lowered;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
 use crate::analysis::divergence::Divergence;
@@ -17,6 +18,7 @@ use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
 use crate::ssa::{BlockId, Function, Op, Value};
 use crate::worker::frame::Frame;
+use crate::worker::scratch::{machine_operation, machine_type};
 use rosehip_image::{Form, WorkerForm};
 use rustc_hash::FxHashSet;
 
@@ -35,7 +37,7 @@ struct Plan<'a> {
     may_trap: bool,
 }
 
-pub fn lower(thread: &Analysed, demands: &Demands) -> (Form, Function) {
+pub fn lower(thread: &Analysed, callees: Vec<Function>, demands: &Demands) -> Lowered {
     let Analysed { regions, setting, .. } = thread;
     let lanes = setting.warp_size;
     let meetings = &demands.meetings;
@@ -70,5 +72,12 @@ pub fn lower(thread: &Analysed, demands: &Demands) -> (Form, Function) {
         fixed_bytes,
         gang_bytes,
     };
-    (Form::Portable(form), function)
+    Lowered::new(Form::Portable(form), function, callees.into_iter().map(with_integer_addresses))
+}
+
+/// A called function has no suspension point, so this is all that it needs.
+fn with_integer_addresses(mut callee: Function) -> Function {
+    callee.change_types(machine_type);
+    callee.expand(|b, inst| machine_operation(b, &inst.op, &inst.args));
+    callee
 }

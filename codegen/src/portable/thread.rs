@@ -175,7 +175,7 @@ impl<'a> Thread<'a> {
         } else if self.plan.meetings.contains(&value) || inst.op == Op::Barrier {
             self.stop(inst.op != Op::Barrier);
         }
-        if inst.args.is_empty() && !matches!(inst.op, Op::Fence(..)) {
+        if inst.args.is_empty() && !matches!(inst.op, Op::Fence(..) | Op::Call(_)) {
             return None;
         }
         let args: Vec<_> = inst.args.iter().map(|&arg| self.value(arg)).collect();

@@ -221,6 +221,12 @@ impl Function {
         self.values().any(|value| test(&self[value]))
     }
 
+    /// The number of the function that each call names.
+    pub fn callees(&self) -> impl Iterator<Item = usize> {
+        self.values()
+            .filter_map(|value| if let Op::Call(callee) = self[value].op { Some(callee as usize) } else { None })
+    }
+
     pub fn uses_shared_memory(&self) -> bool {
         self.any(|inst| matches!(inst.op, Op::Shared(_) | Op::DynamicShared))
     }

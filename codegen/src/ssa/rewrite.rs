@@ -27,6 +27,13 @@ impl Function {
         }
     }
 
+    /// Changes the type of every value, and those of the signature.
+    pub fn change_types(&mut self, change: impl Fn(Type) -> Type) {
+        let Signature { parameters, results, .. } = &mut self.signature;
+        let types = self.insts.iter_mut().map(|inst| &mut inst.ty).chain(parameters).chain(results);
+        types.for_each(|ty| *ty = change(*ty));
+    }
+
     /// Lets `write` put other code in the place of any instruction, and give its result.
     pub fn expand(&mut self, mut write: impl FnMut(&mut Builder, &Inst) -> Option<Value>) {
         self.expand_values(|b, value| write(b, &b.function[value].clone()));

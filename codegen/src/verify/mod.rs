@@ -12,8 +12,11 @@
 //! | If one of a block's successors starts a barrier region, all do | [`Stage::Masked`], [`Stage::Gang`] |
 //! | A value leaves its loop only through a phi | [`Stage::Thread`] |
 
+mod calls;
 mod math;
 mod types;
+
+pub use calls::{MAX_CALL_VALUES, verify_calls};
 
 use crate::analysis::cfg::Cfg;
 use crate::analysis::regions::Regions;
@@ -155,7 +158,7 @@ impl Verifier<'_> {
             Op::Mask(_) | Op::Masked(_) | Op::Gang(_) => self.stage == Stage::Masked,
             Op::Prefetch(_) => self.stage >= Stage::Masked,
             Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
-            Op::Call(_) | Op::GroupSize | Op::SubGroup | Op::SubGroupSum => self.is_lowered(),
+            Op::GroupSize | Op::SubGroup | Op::SubGroupSum => self.is_lowered(),
             _ => self.is_lowered() || !inst.op.is_access() || self.function.accessed_space(inst).is_some(),
         }
     }

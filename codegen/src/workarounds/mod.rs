@@ -2,12 +2,13 @@
 //!
 //! Those that need a thread's analyses are for the native form, which runs them itself.
 
+mod signatures;
 pub mod uniformity;
 pub mod vectoriser;
 
 use crate::routines::{Routine, rounded};
 use crate::ssa::*;
-use crate::{Lowered, Target};
+use crate::{Lowered, Target, passes};
 use rosehip_image::launch::Header;
 use rosehip_image::{Form, Workarounds};
 use std::mem::offset_of;
@@ -44,6 +45,10 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
         if vectoriser::is_kept_out(*form, target) {
             vectoriser::mark_loops(function);
         }
+    }
+    passes::calls::pass_context(&mut module.functions, |op| matches!(op, Op::Parameter(_)));
+    if target.has(Workarounds::INLINED_VECTORS) {
+        signatures::narrow(module);
     }
     if let (Form::Block(worker), true) = (form, target.has(Workarounds::SLOW_PARAMETERS)) {
         worker.by_address = true;

@@ -39,6 +39,16 @@ pub fn machine_type(ty: Type) -> Type {
     if ty.space().is_some() { Type::I64 } else { ty }
 }
 
+/// An operation of the source on machine types, if it is written differently there.
+pub fn machine_operation(b: &mut Builder, op: &Op, args: &[Value]) -> Option<Value> {
+    match *op {
+        Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => Some(args[0]),
+        Op::Offset => Some(b.add(args[0], args[1])),
+        Op::Binary(op) if op.divides() => Some(divide(b, op, args[0], args[1])),
+        _ => None,
+    }
+}
+
 /// The address of a slot, which holds one block. Each worker's own has its number.
 pub fn slot(b: &mut Builder, number: Value) -> Value {
     let scratch = b.parameter(offset_of!(Header, scratch), Type::I64);
@@ -87,9 +97,6 @@ impl<'a> Scratch<'a> {
     /// An operation of the source, on scalars or on vectors of its [`machine_type`].
     pub fn apply(self, b: &mut Builder, gang: Value, op: &Op, ty: Type, args: &[Value]) -> Value {
         match *op {
-            Op::Copy | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => args[0],
-            Op::Offset => b.add(args[0], args[1]),
-            Op::Binary(op) if op.divides() => divide(b, op, args[0], args[1]),
             Op::IsShared => {
                 let start = b.add(self.start, u64::from(self.frame.shared_start));
                 let bytes = b.sub(self.first_gang, start);
@@ -99,7 +106,7 @@ impl<'a> Scratch<'a> {
                 let bytes = b.constant(Type::I64, self.frame.saved_values.into());
                 is_within(b, args[0], gang, bytes)
             }
-            _ => b.emit(op.clone(), ty, args),
+            _ => machine_operation(b, op, args).unwrap_or_else(|| b.emit(op.clone(), ty, args)),
         }
     }
 }

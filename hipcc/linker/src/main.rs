@@ -56,7 +56,7 @@ fn dump_modules(image: &Image<'_>) -> Result<()> {
             let mut dumps = Dumps::new(&format!("{number}-{at}"));
             let target = Target::new(form, BlockShape::USUAL);
             if let Ok(lowered) = kernel.lower(&target, &mut dumps) {
-                dumps.module(form, &kernel.spirv(&lowered, &target)).map_err(anyhow::Error::msg)?;
+                dumps.spirv(form, &kernel.spirv(&lowered, &target)).map_err(anyhow::Error::msg)?;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The calls that are left after inlining: Rosehip's primitives, OpenCL C's functions, and those that are errors.
+//! The calls that are left after inlining: real ones, Rosehip's primitives, OpenCL C's functions, and those that are errors.
 
 use super::{Importer, Lowered, Parts};
 use crate::error::demangle;
@@ -24,6 +24,10 @@ impl<'c> Importer<'_, 'c> {
         let name = callee.name();
         if !callee.is_function() || (call.signature().is_variadic() && !callee.is_declaration()) {
             Err("functions with variable arguments are not supported".into())
+        } else if let Some(number) = self.callees.iter().position(|&known| known == callee) {
+            let args = call.arguments().into_iter().map(|arg| self.parts(arg)).collect::<Lowered<Vec<_>>>()?;
+            let results = self.part_types(call.ty())?;
+            Ok(self.b.call(number as u32, &args.concat(), &results))
         } else if !callee.is_declaration() {
             Err(format!("the call to {} cannot be inlined", demangle(&name)))
         } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
@@ -38,6 +42,21 @@ impl<'c> Importer<'_, 'c> {
         } else {
             Err(format!("undefined device function {}; one from another file needs -fgpu-rdc", demangle(&name)))
         }
+    }
+
+    /// Gives a called function its parameters and results.
+    pub fn signature(&mut self, function: ir::Value<'c>) -> Lowered<()> {
+        self.b.function.signature.results = self.part_types(function.value_type().result())?;
+        for (at, parameter) in function.parameters().into_iter().enumerate() {
+            let mut parts: Parts =
+                self.part_types(parameter.ty())?.into_iter().map(|ty| self.b.add_parameter(ty)).collect();
+            if let Some(ty) = function.parameter_type(at, "byval") {
+                let alignment = function.parameter_number(at, "align").unwrap_or(1);
+                parts[0] = self.private_copy(parts[0], ty, alignment as u32)?;
+            }
+            self.values.insert(parameter, parts);
+        }
+        Ok(())
     }
 
     /// The functions of `bitcode/primitives.h`.
@@ -80,10 +99,7 @@ impl<'c> Importer<'_, 'c> {
             }
             "report_buffer" => self.report_buffer(),
             "verdict" => b.parameter(offset_of!(Header, verdict), Type::PTR),
-            "heap" => {
-                self.needs.heap = true;
-                b.parameter(offset_of!(Header, heap), Type::PTR)
-            }
+            "heap" => b.parameter(offset_of!(Header, heap), Type::PTR),
             "barrier" | "warp_barrier" => {
                 b.effect(if name == "barrier" { Op::Barrier } else { Op::WarpBarrier });
                 return Ok(Some(Vec::new()));
@@ -94,7 +110,6 @@ impl<'c> Importer<'_, 'c> {
     }
 
     fn report_buffer(&mut self) -> Value {
-        self.needs.report = true;
         self.b.parameter(offset_of!(Header, report), Type::PTR)
     }
 

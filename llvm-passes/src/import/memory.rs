@@ -175,47 +175,25 @@ impl<'c> Importer<'_, 'c> {
         let pointers = if name == "memset" { 0..1 } else { 0..2 };
         let alignment = pointers.clone().map(|at| call.argument_alignment(at)).min().unwrap_or(1);
         let natural = pointers.filter_map(|at| self.element_bytes(args[at])).min().unwrap_or(8);
-        let b = &mut self.b;
-        let width = alignment.min(natural).min(1 << known_zeros(b, bytes).min(3));
-        let (ty, access) =
-            (Type::integer(width as u32 * 8), Access { align: width as u32, volatile: args[3].integer() == Some(1) });
-
-        let read = |b: &mut Builder, offset: Value| {
-            if name == "memset" {
-                let byte = b.unsigned(from, ty);
-                return b.mul(byte, 0x0101_0101_0101_0101);
-            }
-            let address = b.offset(from, offset);
-            b.load(ty, address, access)
-        };
-        let write = |b: &mut Builder, offset: Value, value| {
-            let address = b.offset(to, offset);
-            b.store(address, value, access);
-        };
-        if let Some(bytes) = b.known(bytes).filter(|bytes| bytes / width <= UNROLLED_ACCESSES) {
-            let offsets: Vec<_> = (0..bytes / width).map(|at| b.constant(Type::I64, at * width)).collect();
-            let values: Vec<_> = offsets.iter().map(|&offset| read(b, offset)).collect();
-            offsets.into_iter().zip(values).for_each(|(offset, value)| write(b, offset, value));
-            return Ok(());
-        }
-
-        let mut backwards = b.boolean(false);
-        if name == "memmove" {
-            let [from, to] = [from, to].map(|pointer| b.cast(Cast::PtrToInt, pointer, Type::I64));
-            backwards = b.compare(Compare::ULt, from, to);
-        }
-        let (any, zero, last) = (b.is_set(bytes), b.constant(Type::I64, 0), b.sub(bytes, width));
-        b.if_then(any, |b| {
-            b.repeat(&[zero], |b, done| {
-                let from_end = b.sub(last, done[0]);
-                let offset = b.select(backwards, from_end, done[0]);
-                let value = read(b, offset);
-                write(b, offset, value);
-                let done = b.add(done[0], width);
-                (vec![done], b.compare(Compare::ULt, done, bytes))
-            });
-        });
+        let width = alignment.min(natural).min(1 << known_zeros(&self.b, bytes).min(3));
+        let access = Access { align: width as u32, volatile: args[3].integer() == Some(1) };
+        move_block(&mut self.b, name, [to, from, bytes], access);
         Ok(())
+    }
+
+    /// A new private variable that starts as a copy of what is at `from`.
+    pub fn private_copy(&mut self, from: Value, ty: ir::Type<'c>, alignment: u32) -> Lowered<Value> {
+        let slot = self.slot(ty, 1, alignment)?;
+        let to = self.b.private(slot, Type::PTR);
+        let size = self.module.size_of(ty);
+        let bytes = self.b.constant(Type::I64, size);
+        move_block(
+            &mut self.b,
+            "memcpy",
+            [to, from, bytes],
+            Access::aligned(alignment.min(1 << size.trailing_zeros().min(3))),
+        );
+        Ok(to)
     }
 
     /// The size of the numbers in the local array that a pointer points into. The block form lays an array out best
@@ -231,6 +209,47 @@ impl<'c> Importer<'_, 'c> {
         }
         Some(self.module.size_of(ty).next_power_of_two())
     }
+}
+
+/// Does the work of the C function with this name, in pieces as wide as `access` is aligned.
+fn move_block(b: &mut Builder, name: &str, [to, from, bytes]: [Value; 3], access: Access) {
+    let width = u64::from(access.align);
+    let ty = Type::integer(access.align * 8);
+    let read = |b: &mut Builder, offset: Value| {
+        if name == "memset" {
+            let byte = b.unsigned(from, ty);
+            return b.mul(byte, 0x0101_0101_0101_0101);
+        }
+        let address = b.offset(from, offset);
+        b.load(ty, address, access)
+    };
+    let write = |b: &mut Builder, offset: Value, value| {
+        let address = b.offset(to, offset);
+        b.store(address, value, access);
+    };
+    if let Some(bytes) = b.known(bytes).filter(|bytes| bytes / width <= UNROLLED_ACCESSES) {
+        let offsets: Vec<_> = (0..bytes / width).map(|at| b.constant(Type::I64, at * width)).collect();
+        let values: Vec<_> = offsets.iter().map(|&offset| read(b, offset)).collect();
+        offsets.into_iter().zip(values).for_each(|(offset, value)| write(b, offset, value));
+        return;
+    }
+
+    let mut backwards = b.boolean(false);
+    if name == "memmove" {
+        let [from, to] = [from, to].map(|pointer| b.cast(Cast::PtrToInt, pointer, Type::I64));
+        backwards = b.compare(Compare::ULt, from, to);
+    }
+    let (any, zero, last) = (b.is_set(bytes), b.constant(Type::I64, 0), b.sub(bytes, width));
+    b.if_then(any, |b| {
+        b.repeat(&[zero], |b, done| {
+            let from_end = b.sub(last, done[0]);
+            let offset = b.select(backwards, from_end, done[0]);
+            let value = read(b, offset);
+            write(b, offset, value);
+            let done = b.add(done[0], width);
+            (vec![done], b.compare(Compare::ULt, done, bytes))
+        });
+    });
 }
 
 /// How many low bits of a size are plainly zero.

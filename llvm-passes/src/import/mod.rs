@@ -1,4 +1,4 @@
-//! Reads an optimised kernel into `rosehip_codegen`'s form, and refuses what has no meaning there.
+//! Reads optimised functions into `rosehip_codegen`'s form, and refuses what has no meaning there.
 //!
 //! Every LLVM value becomes a list of scalars that SPIR-V has: aggregates and vectors fall apart, integers take
 //! whole machine words, and 16-bit floats are their bits.
@@ -14,64 +14,93 @@ mod small_floats;
 mod tests;
 mod values;
 
-use crate::Error;
 use crate::arena::Variables;
+use crate::error::{Error, demangle};
 use crate::ir::{self, Module, Opcode};
-use crate::passes::{Entry, Program};
-use rosehip_codegen::ssa::{BlockId, Builder, End, Function, Value};
-use rosehip_codegen::stored;
-use rosehip_image::{Needs, launch};
+use crate::passes::Entry;
+use rosehip_codegen::ssa::{BlockId, Builder, End, Op, Slot, Type, Value};
+use rosehip_codegen::{Stage, stored, verify};
+use rosehip_image::{Function, launch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is wrong with an instruction. The caller adds where it is.
 type Lowered<T> = Result<T, String>;
 type Parts = Vec<Value>;
 
-pub struct Imported {
-    pub function: Function,
-    pub needs: Needs,
+/// An image's functions so far. Each comes after those that it calls.
+pub struct Functions<'a, 'c> {
+    module: &'a Module<'c>,
+    variables: &'a Variables<'c>,
+    places: FxHashMap<ir::Value<'c>, u32>,
+    pub stored: Vec<Function<'static>>,
 }
 
 struct Importer<'a, 'c> {
     b: Builder,
     module: &'a Module<'c>,
     variables: &'a Variables<'c>,
-    entry: &'a Entry,
+    /// The functions that it really calls.
+    callees: &'a [ir::Value<'c>],
     values: FxHashMap<ir::Value<'c>, Parts>,
     /// The stack for each level of recursive functions.
     stacks: FxHashMap<Value, Value>,
-    needs: Needs,
 }
 
-pub fn kernel<'c>(program: &Program<'c>, variables: &Variables<'c>, entry: &Entry) -> Result<Imported, Error> {
-    let module = &program.module;
-    let function = module.function(&entry.name).expect("entry points stay");
-    let mut importer = Importer {
-        b: Builder::default(),
-        module,
-        variables,
-        entry,
-        values: FxHashMap::default(),
-        stacks: FxHashMap::default(),
-        needs: Needs::default(),
-    };
-    importer.body(function)?;
-    let Importer { b, needs, .. } = importer;
-
-    let limits = [
-        ("__shared__", &b.function.shared, launch::MAX_SHARED_BYTES),
-        ("local", &b.function.privates, launch::MAX_PRIVATE_BYTES),
-    ];
-    for (kind, slots, limit) in limits {
-        let bytes: u64 = slots.iter().map(|slot| u64::from(slot.bytes)).sum();
-        if !stored::fit(slots, limit) {
-            return Err(Error::of(
-                function,
-                format!("its {kind} variables take {bytes} bytes, and there is room for {limit}"),
-            ));
-        }
+impl<'a, 'c> Functions<'a, 'c> {
+    pub fn new(module: &'a Module<'c>, variables: &'a Variables<'c>) -> Self {
+        Self { module, variables, places: FxHashMap::default(), stored: Vec::new() }
     }
-    Ok(Imported { function: b.function, needs })
+
+    /// Adds a kernel and what it calls. Gives the place of its own function, and that function's shared variables.
+    pub fn add_kernel(&mut self, entry: &Entry) -> Result<(u32, Vec<Slot>), Error> {
+        self.add(self.module.function(&entry.name).expect("entry points stay"), Some(entry))
+    }
+
+    fn add(&mut self, function: ir::Value<'c>, entry: Option<&Entry>) -> Result<(u32, Vec<Slot>), Error> {
+        let mut seen = FxHashSet::default();
+        let mut callees: Vec<_> = function.instructions().into_iter().filter_map(ir::Value::callee).collect();
+        callees.retain(|&callee| {
+            callee.is_function() && !callee.is_declaration() && callee.has_attribute("noinline") && seen.insert(callee)
+        });
+        for &callee in &callees {
+            if !self.places.contains_key(&callee) {
+                let (place, _) = self.add(callee, None)?;
+                self.places.insert(callee, place);
+            }
+        }
+        let Self { module, variables, .. } = *self;
+        let mut importer = Importer {
+            b: Builder::default(),
+            module,
+            variables,
+            callees: &callees,
+            values: FxHashMap::default(),
+            stacks: FxHashMap::default(),
+        };
+        importer.body(function, entry)?;
+        let mut imported = importer.b.function;
+        imported.remove_dead_code();
+
+        let limits = [
+            ("__shared__", &imported.shared, launch::MAX_SHARED_BYTES),
+            ("local", &imported.privates, launch::MAX_PRIVATE_BYTES),
+        ];
+        for (kind, slots, limit) in limits {
+            let bytes: u64 = slots.iter().map(|slot| u64::from(slot.bytes)).sum();
+            if !stored::fit(slots, limit) {
+                return Err(Error::of(
+                    function,
+                    format!("its {kind} variables take {bytes} bytes, and there is room for {limit}"),
+                ));
+            }
+        }
+        let internal = |violation| Error::Internal(format!("in {}: {violation}", demangle(&function.name())));
+        verify(&imported, Stage::Imported).map_err(internal)?;
+        let places = callees.iter().map(|callee| self.places[callee]).collect();
+        let code = stored::encode(&imported).and_then(|code| Ok(Function::new(&code, places)?));
+        self.stored.push(code.map_err(|error| Error::of(function, error))?);
+        Ok((self.stored.len() as u32 - 1, imported.shared))
+    }
 }
 
 fn reverse_post_order<'c>(function: ir::Value<'c>) -> Vec<ir::Block<'c>> {
@@ -88,7 +117,14 @@ fn reverse_post_order<'c>(function: ir::Value<'c>) -> Vec<ir::Block<'c>> {
 }
 
 impl<'c> Importer<'_, 'c> {
-    fn body(&mut self, function: ir::Value<'c>) -> Result<(), Error> {
+    fn body(&mut self, function: ir::Value<'c>, entry: Option<&Entry>) -> Result<(), Error> {
+        match entry {
+            Some(entry) => {
+                let arguments = self.arguments(entry);
+                self.values.insert(function.parameters()[0], vec![arguments]);
+            }
+            None => self.signature(function).map_err(|problem| Error::of(function, problem))?,
+        }
         let order = reverse_post_order(function);
         // Blocks are numbered in the order of the source, which tells the top of a loop that has several entries.
         let reached: FxHashSet<_> = order.iter().collect();
@@ -133,7 +169,14 @@ impl<'c> Importer<'_, 'c> {
 
     fn terminator(&mut self, end: ir::Value<'c>, targets: &[BlockId]) -> Lowered<End> {
         match (end.opcode(), targets) {
-            (Some(Opcode::LLVMRet | Opcode::LLVMUnreachable), _) => Ok(End::Return(None)),
+            (Some(Opcode::LLVMRet | Opcode::LLVMUnreachable), _) => {
+                let types = self.b.function.signature.results.clone();
+                let results = match end.operands().pop() {
+                    Some(result) => self.parts(result)?,
+                    None => types.into_iter().map(|ty| self.b.constant(ty, 0)).collect(),
+                };
+                Ok(End::Return((!results.is_empty()).then(|| self.b.emit(Op::Tuple, Type::TUPLE, &results))))
+            }
             (Some(Opcode::LLVMBr), &[to]) => Ok(End::Jump(to)),
             (Some(Opcode::LLVMBr), &[yes, no]) => Ok(End::Branch(self.scalar(end.operand(0))?, yes, no)),
             (Some(Opcode::LLVMIndirectBr), _) => Err("a computed goto is not supported".into()),

@@ -3,16 +3,15 @@
 use super::*;
 use crate::addresses::Addresses;
 use inkwell::context::Context;
-use std::path::Path;
 
 /// The error for a kernel with this body, if there is one.
 fn refusal(declarations: &str, body: &str) -> Option<String> {
     let text = format!("{declarations} define void @kernel(ptr %p) {{ %n = load i32, ptr %p {body} ret void }}");
     let context = Context::create();
-    let program = Program::new(Module::parse(&context, &text), Path::new(""));
-    let variables = Variables::new(&program.module, Addresses::new(&program.module)).unwrap();
+    let module = Module::parse(&context, &text);
+    let variables = Variables::new(&module, Addresses::new(&module)).unwrap();
     let entry = Entry { name: "kernel".into(), arguments: Vec::new(), argument_bytes: 8, max_threads: 1 };
-    kernel(&program, &variables, &entry).err().map(|error| error.to_string())
+    Functions::new(&module, &variables).add_kernel(&entry).err().map(|error| error.to_string())
 }
 
 #[test]

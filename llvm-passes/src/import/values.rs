@@ -3,6 +3,7 @@
 use super::integers::Int;
 use super::{Importer, Lowered, Parts, unsupported};
 use crate::ir::{self, TypeKind, ValueKind, space};
+use crate::passes::Entry;
 use rosehip_codegen::ssa::{Cast, Op, Slot, Type, Value};
 use rosehip_image::launch::{self, Header};
 use std::mem::offset_of;
@@ -38,7 +39,6 @@ impl<'c> Importer<'_, 'c> {
         let ty = value.ty();
         Ok(match value.kind() {
             _ if value.is_zero_or_undefined() => self.zeros(ty)?,
-            ValueKind::LLVMArgumentValueKind => vec![self.arguments()],
             ValueKind::LLVMConstantExprValueKind => self.instruction(value)?,
             ValueKind::LLVMGlobalAliasValueKind => self.parts(value.operand(0))?,
             ValueKind::LLVMGlobalVariableValueKind => vec![self.variable(value)?],
@@ -78,8 +78,9 @@ impl<'c> Importer<'_, 'c> {
         Ok(Int::new(&mut self.b, bits, &parts).resize(&mut self.b, 64, true).low())
     }
 
-    fn arguments(&mut self) -> Value {
-        if !launch::arguments_are_inline(self.entry.argument_bytes) {
+    /// The address of a kernel's arguments.
+    pub fn arguments(&mut self, entry: &Entry) -> Value {
+        if !launch::arguments_are_inline(entry.argument_bytes) {
             return self.b.parameter(offset_of!(Header, arguments), Type::PTR);
         }
         let parameter = self.b.at_entry(Op::ParameterAddress, Type::PTR);

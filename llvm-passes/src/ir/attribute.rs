@@ -56,6 +56,16 @@ impl<'c> Value<'c> {
         if attribute.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(attribute)) }
     }
 
+    /// For a function.
+    pub fn has_attribute(self, name: &str) -> bool {
+        let index = Place::Function.index();
+        let attribute = match attribute_kind(name) {
+            0 => llvm!(LLVMGetStringAttributeAtIndex(self.0, index, name.as_ptr().cast(), name.len() as u32)),
+            kind => llvm!(LLVMGetEnumAttributeAtIndex(self.0, index, kind)),
+        };
+        !attribute.is_null()
+    }
+
     pub fn use_c_convention(self) {
         if self.is_function() {
             llvm!(LLVMSetFunctionCallConv(self.0, 0))

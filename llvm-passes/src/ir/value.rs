@@ -55,6 +55,10 @@ impl<'c> Value<'c> {
         self.opcode() == Some(opcode)
     }
 
+    pub fn is_instruction(self) -> bool {
+        self.kind() == ValueKind::LLVMInstructionValueKind
+    }
+
     pub fn is_function(self) -> bool {
         self.kind() == ValueKind::LLVMFunctionValueKind
     }

@@ -6,7 +6,7 @@
 use super::Program;
 use crate::Error;
 use crate::error::demangle;
-use crate::ir::{Attribute, Editor, Linkage, Place, Value};
+use crate::ir::{Attribute, Editor, Place, Value};
 use rosehip_image::launch::MAX_THREADS;
 
 /// The primitives that depend on which threads call them together.
@@ -67,15 +67,16 @@ fn describe(function: Value<'_>, warp_size: u32) {
     function.use_c_convention();
     allow_undefined(function, function.parameters().len());
     if !function.is_declaration() {
-        for attribute in ["optnone", "noinline", "optsize", "minsize", "target-cpu", "target-features"] {
+        // At `-O0` every function has both.
+        if function.has_attribute("optnone") {
+            function.remove_attribute(Place::Function, "noinline");
+        }
+        for attribute in ["optnone", "optsize", "minsize", "target-cpu", "target-features"] {
             function.remove_attribute(Place::Function, attribute);
         }
         // No C library stands behind these functions, so LLVM must neither assume one nor add calls to it.
         function.add_attribute(Place::Function, Attribute::Text("no-builtins"));
         add("convergent", 0);
-        if function.linkage() != Linkage::LLVMExternalLinkage {
-            add("alwaysinline", 0);
-        }
         return;
     }
 

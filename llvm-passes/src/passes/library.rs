@@ -1,8 +1,8 @@
 //! Links the functions of the device library that the module calls. A program's own definition wins.
 
-use super::{Program, symbols};
+use super::{Program, inlining, symbols};
 use crate::Error;
-use crate::ir::{Linkage, Module, Value};
+use crate::ir::{Attribute, Linkage, Module, Place, Value};
 
 /// Goes before the mangled name of each OpenCL C function that the library calls. A program's `mix` or `clamp` that is
 /// only declared must stay undefined, and not become OpenCL's.
@@ -19,6 +19,9 @@ pub fn link<'c>(module: &Module<'c>, library: Module<'c>) -> Result<(), Error> {
         if name.starts_with("_Z") {
             function.rename(&format!("{OPENCL}{name}"));
         }
+    }
+    for function in library.functions().into_iter().filter(|function| function.has_attribute("noinline")) {
+        function.add_attribute(Place::Function, Attribute::Text(inlining::IS_SELF_CONTAINED));
     }
     // LLVM links a symbol of this kind only if something needs it.
     let relink = |module: &Module<'_>, from, to| {

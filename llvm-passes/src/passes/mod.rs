@@ -1,9 +1,10 @@
-//! The passes that make each kernel one optimised function, with nothing left in it that is particular to AMD.
+//! The passes that inline and optimise each kernel, and leave nothing in it that is particular to AMD.
 
 mod amdgcn;
 mod call_graph;
 mod calls;
 mod indirect_calls;
+mod inlining;
 mod kernels;
 pub mod library;
 mod optimise;

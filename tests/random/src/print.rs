@@ -154,6 +154,17 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) {
+        if !self.kernel.calls(statement) {
+            return self.in_place(statement);
+        }
+        self.line("[&]() __attribute__((noinline)) {");
+        self.depth += 1;
+        self.in_place(statement);
+        self.depth -= 1;
+        self.line("}();");
+    }
+
+    fn in_place(&mut self, statement: &Statement) {
         let operands: Vec<_> = statement.operands.iter().map(|operand| self.expression(operand)).collect();
         let element = |array| format!("{}[{}]", array_name(self.kernel, array), operands[0]);
         let effect = match statement.action {

@@ -30,7 +30,8 @@ pub fn shrink_and_keep(
         let stem = folder.join(format!("seed{}", kernel.seed));
         std::fs::create_dir_all(folder)?;
         std::fs::write(stem.with_extension("in"), program::request(0, &kernel, &kernel.launches[0]))?;
-        std::fs::write(stem.with_extension("ssa"), crate::lower::kernel(&kernel).function.to_string())?;
+        let texts: Vec<_> = crate::lower::kernel(&kernel).functions.iter().map(ToString::to_string).collect();
+        std::fs::write(stem.with_extension("ssa"), texts.join("===\n"))?;
         std::fs::write(stem.with_extension("hip"), program::source(&[kernel]))?;
     }
     Ok(())

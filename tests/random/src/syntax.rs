@@ -283,9 +283,25 @@ impl Kernel {
     }
 
     pub fn uses_array(&self, array: usize) -> bool {
-        self.expressions().iter().any(|e| e.operator == Operator::Load(array))
-            || self.statements().iter().any(|s| s.written_array() == Some(array))
-            || self.statements().iter().any(|s| matches!(s.action, Action::Copy { from, .. } if from == array))
+        self.body.iter().any(|statement| statement.uses_array(array))
+    }
+
+    /// Whether a statement is written as a function that is really called. In half of the kernels, some are.
+    pub fn calls(&self, statement: &Statement) -> bool {
+        let is_plain = |inner: &Statement| match inner.action {
+            Action::Assign(_) | Action::If | Action::Switch(_) | Action::Loop { .. } | Action::Machine(_) => true,
+            Action::Trap { .. } => true,
+            Action::Store(array) | Action::Copy { to: array, .. } | Action::Atomic { array, old: None, .. } => {
+                matches!(self.arrays[array].space, Space::Private | Space::Output)
+            }
+            Action::Jump { target: Target::Break(id) | Target::Continue(id), .. } => statement.holds(id),
+            _ => false,
+        };
+        let is_volatile = |array: usize| self.volatile_lockstep && self.arrays[array].space == Space::Lockstep;
+        self.seed % 2 == 1
+            && statement.id.is_multiple_of(3)
+            && statement.tree().into_iter().all(is_plain)
+            && !(0..self.arrays.len()).any(|array| is_volatile(array) && statement.uses_array(array))
     }
 
     pub fn uses_warps(&self) -> bool {
@@ -343,6 +359,15 @@ impl Statement {
     /// Whether it is the statement with this id, or has that inside it.
     pub fn holds(&self, id: u32) -> bool {
         self.id == id || self.bodies.iter().flatten().any(|inner| inner.holds(id))
+    }
+
+    /// Whether it, or any statement inside it, reads or writes an array.
+    pub fn uses_array(&self, array: usize) -> bool {
+        self.tree().into_iter().any(|inner| {
+            inner.operands.iter().flat_map(Expression::tree).any(|e| e.operator == Operator::Load(array))
+                || inner.written_array() == Some(array)
+                || matches!(inner.action, Action::Copy { from, .. } if from == array)
+        })
     }
 
     pub fn written_variable(&self) -> Option<usize> {

@@ -18,7 +18,7 @@ pub fn lower(image: &Image<'_>, kernel: &Kernel<'_>, target: &Target) -> Result<
         let mut dumps = Dumps::new(&format!("launch-{}", LOWERED.fetch_add(1, Relaxed)));
         let lowered = kernel.lower(target, &mut dumps)?;
         let spirv = kernel.spirv(&lowered, target);
-        dumps.module(target.form, &spirv).unwrap_or_else(|error| log::error!("{error}"));
+        dumps.spirv(target.form, &spirv).unwrap_or_else(|error| log::error!("{error}"));
         Ok((lowered.form, spirv))
     };
     // The caller's stack may be any size.

@@ -54,6 +54,10 @@ impl Lowering<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) {
+        if self.kernel.calls(statement) { self.call(statement) } else { self.in_place(statement) }
+    }
+
+    pub fn in_place(&mut self, statement: &Statement) {
         let Statement { id, action, operands, bodies } = statement;
         match *action {
             Action::If | Action::Fork => self.branch(statement),

@@ -1,6 +1,7 @@
 //! Writes a kernel straight into `rosehip_codegen`'s SSA form, for the interpreter. That spares each seed clang and LLVM,
 //! and shows `rosehip_codegen` control flow that they would have tidied away.
 
+mod calls;
 mod control;
 mod expression;
 mod waits;
@@ -23,6 +24,8 @@ struct Lowering<'a> {
     /// The blocks that end in a jump to each target that has not yet been written. Blocks are thus numbered in the order
     /// of the source.
     jumps: FxHashMap<Target, Vec<BlockId>>,
+    /// All of the kernel's so far. Those that are still being written are empty.
+    functions: Vec<Function>,
 }
 
 impl Structured for Lowering<'_> {
@@ -32,19 +35,14 @@ impl Structured for Lowering<'_> {
 }
 
 pub fn kernel(kernel: &Kernel) -> rosehip_codegen::Kernel {
-    let mut b = Builder::default();
-    let variables = kernel.variables.iter().map(|&ty| b.variable(machine_type(ty))).collect();
-    let mut lowering = Lowering { b, kernel, variables, arrays: vec![], jumps: FxHashMap::default() };
-    lowering.b.go_on();
+    let mut lowering = Lowering::new(Builder::default(), kernel, vec![Function::default()]);
     lowering.arrays = (0..kernel.arrays.len()).map(|array| lowering.declare(array)).collect();
     lowering.body(&kernel.body);
     lowering.land(Target::Return);
-    let mut function = lowering.b.function;
-    function.promote_variables();
     let parameter_bytes = (size_of::<Header>() + 8 * ARGUMENT_WORDS) as u32;
     rosehip_codegen::Kernel {
         name: format!("seed{}", kernel.seed),
-        function,
+        functions: lowering.finish(0),
         warp_size: kernel.lanes as u32,
         parameter_bytes,
     }
@@ -69,7 +67,20 @@ fn update(operator: Arithmetic, ty: scalar::Type) -> Update {
     }
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn new(mut b: Builder, kernel: &'a Kernel, functions: Vec<Function>) -> Self {
+        let variables = kernel.variables.iter().map(|&ty| b.variable(machine_type(ty))).collect();
+        b.go_on();
+        Self { b, kernel, variables, arrays: Vec::new(), jumps: FxHashMap::default(), functions }
+    }
+
+    /// Puts the function in its place among the others.
+    fn finish(mut self, number: usize) -> Vec<Function> {
+        self.b.function.promote_variables();
+        self.functions[number] = self.b.function;
+        self.functions
+    }
+
     fn argument(&mut self, number: usize, ty: Type) -> Value {
         self.b.parameter(size_of::<Header>() + 8 * number, ty)
     }
