@@ -12,6 +12,7 @@ mod indices;
 mod native;
 mod needs;
 mod observer;
+mod outline;
 mod passes;
 mod portable;
 pub mod routines;
@@ -85,6 +86,8 @@ impl Kernel {
 
         workarounds::with_routines(&mut lowered.module, target);
         routines::link(&mut lowered.module);
+        outline::run(&mut lowered.module, target.form);
+        observer.module("outline", Stage::Machine, &lowered.module.functions);
         workarounds::in_place(&mut lowered, target);
         observer.module("linked", Stage::Machine, &lowered.module.functions);
         // A driver could crash on a bad call, and this costs little.

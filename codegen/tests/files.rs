@@ -120,8 +120,10 @@ fn check_refusal(functions: &[Function], directive: &str) -> Result<()> {
     let (name, problem) = directive.split_once(' ').context("`invalid` takes a stage and a text")?;
     let stages = [Stage::Imported, Stage::Thread, Stage::Masked, Stage::Gang, Stage::Worker, Stage::Machine];
     let stage = stages.into_iter().find(|stage| format!("{stage:?}") == name).context("there is no such stage")?;
-    let violation =
-        verify(&functions[0], stage).and_then(|()| verify_calls(functions, stage)).err().context("the function is valid")?;
+    let violation = verify(&functions[0], stage)
+        .and_then(|()| verify_calls(functions, stage))
+        .err()
+        .context("the function is valid")?;
     ensure!(violation.to_string().contains(problem), "{violation}");
     Ok(())
 }

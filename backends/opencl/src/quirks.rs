@@ -11,7 +11,7 @@ use rosehip_backend::{DeviceKind, Workarounds};
 const POCL_FAULTS: Workarounds = Workarounds::REPEATED_LOADS
     .union(Workarounds::FALSE_UNIFORMITY)
     .union(Workarounds::LOST_EXTENSIONS)
-    .union(Workarounds::INLINED_VECTORS)
+    .union(Workarounds::EAGER_INLINING)
     .union(Workarounds::UNSKIPPABLE_BARRIERS);
 /// Left to work across work-items, its vectoriser gets about one random kernel in 250 wrong.
 const INTEL_CPU_FAULTS: Workarounds =

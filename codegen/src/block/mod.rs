@@ -101,7 +101,8 @@ pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observe
     chosen.extend((1..).zip(callees).map(|(number, callee)| pipeline.callee(number, callee)));
 
     // Only now are the shapes of all arguments known.
-    let mut gangs: Vec<_> = chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
+    let mut gangs: Vec<_> =
+        chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
     gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
     Lowered { form: Form::Block(form), module: Module { functions: gangs } }
 }

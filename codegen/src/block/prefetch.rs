@@ -7,7 +7,6 @@ use crate::analysis::regions::OUTERMOST;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
-use crate::worker::frame::LINE;
 use rustc_hash::FxHashMap;
 
 /// How many instructions back an address is followed.

@@ -12,7 +12,7 @@
 
 use crate::indices::{grid_size, volume};
 use crate::ssa::*;
-use crate::worker::spill::{self, Saver};
+use crate::worker::spill;
 use crate::worker::turns::{Suspension, Turn};
 use crate::worker::{counters, scratch, tickets};
 use rosehip_image::launch::{COOPERATIVE, Counters, Header, Pulse, SCRATCH_ALIGNMENT};
@@ -286,14 +286,6 @@ fn write_to_pulse(b: &mut Builder, field: usize, value: Value) {
     });
 }
 
-struct InSlot(Value);
-
-impl Saver for InSlot {
-    fn memory(&self, _: BlockId) -> Value {
-        self.0
-    }
-}
-
 impl Open {
     /// Says that the worker is running, since the block's first turn may be a long one.
     pub fn announce(&self, b: &mut Builder) {
@@ -318,7 +310,7 @@ impl Open {
             b.end(End::Jump(self.header));
             slot
         });
-        let end = spill::across_suspensions(function, &InSlot(slot), SAVED_VALUES);
+        let end = spill::across_suspensions(function, &slot, SAVED_VALUES);
         let bytes = end.next_multiple_of(SCRATCH_ALIGNMENT as u32);
         function[self.own_bytes].args[0] = function.make(Op::Const(bytes.into()), Type::I64, &[]);
         function.promote_variables();

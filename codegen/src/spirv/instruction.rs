@@ -137,7 +137,10 @@ impl Writer<'_> {
             let operands = [id, self.module.constant(to, truth), self.module.constant(to, 0)];
             return self.make(Op::Select, to, &operands);
         }
-        if from.points_within_block() {
+        if to.points_within_block() {
+            let generic = self.make(Op::ConvertUToPtr, Type::PTR, &[id]);
+            return self.make(Op::GenericCastToPtr, to, &[generic]);
+        } else if from.points_within_block() {
             id = self.id_as(value, Type::PTR);
         }
         let op = match cast {

@@ -2,7 +2,8 @@
 //!
 //! | Rule | Stages |
 //! |---|---|
-//! | A call has the arguments and results of its callee's signature, and its fields follow it at once | All |
+//! | A call has the arguments and results of its callee's signature, and its fields follow it in its block | All |
+//! | They follow it at once | [`Stage::Imported`] |
 //! | A function calls only later ones | [`Stage::Imported`] |
 //! | A kernel has no signature, and a callee a short one | [`Stage::Imported`] |
 //! | A callee has no shared memory, barrier, vote or shuffle | [`Stage::Imported`] |
@@ -32,7 +33,8 @@ pub fn verify_calls(functions: &[Function], stage: Stage) -> Result<(), Violatio
                 let inst = &function[value];
                 let is_right = match inst.op {
                     Op::Call(callee) => {
-                        let callee = functions.get(callee as usize).filter(|_| callee as usize > number || !is_imported);
+                        let callee =
+                            functions.get(callee as usize).filter(|_| callee as usize > number || !is_imported);
                         call = callee.map(|callee| (value, &callee.signature));
                         let types = inst.args.iter().map(|&arg| &function[arg].ty);
                         call.is_some_and(|(_, signature)| types.eq(&signature.parameters))
@@ -41,7 +43,7 @@ pub fn verify_calls(functions: &[Function], stage: Stage) -> Result<(), Violatio
                         inst.args[0] == tuple && signature.results.get(at as usize) == Some(&inst.ty)
                     }),
                     _ => {
-                        call = None;
+                        call = call.filter(|_| !is_imported);
                         number == 0 || !is_imported || !is_for_kernels(&inst.op)
                     }
                 };

@@ -13,6 +13,9 @@ use rosehip_image::launch::Header;
 use rosehip_image::{Form, Workarounds};
 use std::mem::offset_of;
 
+/// A function of so few instructions may as well be inlined.
+const SHORT_CALLEE: usize = 200;
+
 /// The workarounds that call routines, and so come before those are linked.
 pub fn with_routines(module: &mut Module, target: &Target) {
     let hides_negations = target.has(Workarounds::SHARED_NEGATIONS) && module.any(|inst| inst.op == Op::Barrier);
@@ -46,10 +49,11 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
             vectoriser::mark_loops(function);
         }
     }
-    passes::calls::pass_context(&mut module.functions, |op| matches!(op, Op::Parameter(_)));
-    if target.has(Workarounds::INLINED_VECTORS) {
+    if target.has(Workarounds::EAGER_INLINING) {
         signatures::narrow(module);
+        repeat_only_calls(module);
     }
+    passes::calls::pass_context(&mut module.functions, |op| matches!(op, Op::Parameter(_)));
     if let (Form::Block(worker), true) = (form, target.has(Workarounds::SLOW_PARAMETERS)) {
         worker.by_address = true;
         take_an_address(&mut module.functions[0]);
@@ -93,6 +97,31 @@ fn keep_extensions(function: &mut Function) {
             b.emit(inst.op.clone(), inst.ty, &[numbers])
         })
     });
+}
+
+/// Gives each function that one place calls a second call, which never runs.
+fn repeat_only_calls(module: &mut Module) {
+    let mut calls = vec![0; module.functions.len()];
+    module.functions.iter().flat_map(Function::callees).for_each(|callee| calls[callee] += 1);
+    let is_at_risk: Vec<_> = module
+        .functions
+        .iter()
+        .zip(calls)
+        .map(|(own, calls)| calls == 1 && own.values().count() > SHORT_CALLEE)
+        .collect();
+    for function in &mut module.functions {
+        let is_repeated = |inst: &Inst| matches!(inst.op, Op::Call(callee) if is_at_risk[callee as usize]);
+        if function.any(is_repeated) {
+            let zero = function.edit(|b| OptimisationBarrier::default().zero(b));
+            function.expand(|b, inst| {
+                if is_repeated(inst) {
+                    let never = b.is_set(zero);
+                    b.if_then(never, |b| _ = b.copy(inst.clone()));
+                }
+                None
+            });
+        }
+    }
 }
 
 /// Starts each private array with a byte that differs between work-items.

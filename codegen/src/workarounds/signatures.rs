@@ -1,8 +1,7 @@
-//! For [`Workarounds::INLINED_VECTORS`](rosehip_image::Workarounds::INLINED_VECTORS): vectors, and results that are
+//! For [`Workarounds::EAGER_INLINING`](rosehip_image::Workarounds::EAGER_INLINING): vectors, and results that are
 //! more than one scalar, pass through the caller's private memory.
 
 use crate::ssa::*;
-use crate::worker::frame::LINE;
 use rustc_hash::FxHashMap;
 
 const POINTER: Type = Type::pointer(Space::Private);
@@ -15,11 +14,6 @@ struct Buffer {
     bytes: u32,
 }
 
-/// A boolean takes a byte.
-fn slot(ty: Type) -> Slot {
-    Slot { bytes: ty.bytes(), align: ty.bytes().min(LINE) }
-}
-
 impl Buffer {
     fn new(signature: &Signature) -> Option<Self> {
         let is_vector = |ty: &Type| ty.lanes > 1;
@@ -27,28 +21,22 @@ impl Buffer {
         if results.len() < 2 && !parameters.iter().chain(results).any(is_vector) {
             return None;
         }
-        let (offsets, arguments_end) = lay_out(0, parameters.iter().copied().filter(is_vector).map(slot));
+        let (offsets, arguments_end) = lay_out(0, parameters.iter().copied().filter(is_vector).map(Slot::of));
         let mut offsets = offsets.into_iter();
         let arguments = parameters.iter().map(|ty| is_vector(ty).then(|| offsets.next())?).collect();
-        let (results, results_end) = lay_out(0, results.iter().copied().map(slot));
+        let (results, results_end) = lay_out(0, results.iter().copied().map(Slot::of));
         Some(Self { arguments, results, bytes: arguments_end.max(results_end) })
     }
 }
 
 fn store(b: &mut Builder, buffer: Value, offset: u32, value: Value) {
     let address = b.offset(buffer, u64::from(offset));
-    let value = match b.ty(value) {
-        ty if ty.space().is_some() => b.cast(Cast::PtrToInt, value, Type::I64),
-        Type::BOOL => b.unsigned(value, Type::I8),
-        _ => value,
-    };
-    b.store(address, value, Access::aligned(slot(b.ty(value)).align));
+    b.spill(address, value);
 }
 
 fn load(b: &mut Builder, buffer: Value, offset: u32, ty: Type) -> Value {
     let address = b.offset(buffer, u64::from(offset));
-    let value = b.load(if ty == Type::BOOL { Type::I8 } else { ty }, address, Access::aligned(slot(ty).align));
-    if ty == Type::BOOL { b.is_set(value) } else { value }
+    b.reload(ty, address)
 }
 
 pub fn narrow(module: &mut Module) {

@@ -4,7 +4,7 @@
 //! then dynamic shared memory, and the gangs. A gang's part holds its state, its private variables, and the values that it saves.
 
 use crate::routines::lanewise::{ARRAY_BYTES, ARRAYS};
-use crate::ssa::{Binary, Function, Op, Slot, Type, Value, lay_out};
+use crate::ssa::{Binary, Function, LINE, Op, Slot, Type, Value, lay_out};
 use rosehip_image::launch::{SCRATCH_ALIGNMENT, SCRATCH_MARGIN};
 
 pub struct Frame {
@@ -24,8 +24,6 @@ pub struct Frame {
 
 /// The size of a gang's state, which comes first in its part.
 const STATE_BYTES: u32 = 4;
-/// Vectors are aligned to cache lines.
-pub const LINE: u32 = 64;
 
 impl Frame {
     pub fn new(function: &mut Function, lanes: u32, parameter_bytes: u32) -> Self {

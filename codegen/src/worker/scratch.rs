@@ -1,6 +1,6 @@
 //! A worker's scratch memory. It holds shared memory and private arrays too, so every address is a global one.
 
-use super::frame::{Frame, LINE};
+use super::frame::Frame;
 use crate::ssa::*;
 use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT, SCRATCH_COUNTER_BYTES};
 use std::mem::offset_of;

@@ -3,7 +3,6 @@
 //! Once resuming is an edge of its own, those are the values that no longer dominate a use, and any that a form knows
 //! another gang to have replaced.
 
-use super::frame::LINE;
 use crate::analysis::cfg::Cfg;
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
@@ -30,6 +29,13 @@ pub struct Losses<'a, S> {
     pub cfg: Cfg,
     pub saver: &'a S,
     homes: Vec<Option<BlockId>>,
+}
+
+/// The address of memory that is the same everywhere.
+impl Saver for Value {
+    fn memory(&self, _: BlockId) -> Value {
+        *self
+    }
 }
 
 impl<'a, S: Saver> Losses<'a, S> {
@@ -88,7 +94,7 @@ pub struct Slots<'a, S> {
 impl<'a, S: Saver> Slots<'a, S> {
     /// Lays them out from offset `start`, and also gives the offset of their end.
     pub fn new(function: &Function, values: BTreeSet<Value>, saver: &'a S, start: u32) -> (Self, u32) {
-        let bytes = |value: Value| in_memory(function[value].ty).bytes() * saver.lane().map_or(1, |(_, lanes)| lanes);
+        let bytes = |value: Value| function[value].ty.bytes() * saver.lane().map_or(1, |(_, lanes)| lanes);
         // Scalars go first, so that they share cache lines.
         let mut values = Vec::from_iter(values);
         values.sort_by_key(|&value| bytes(value));
@@ -103,9 +109,8 @@ impl<'a, S: Saver> Slots<'a, S> {
 
     /// Puts `contents` in the slot of `value`.
     pub fn save(&self, b: &mut Builder, value: Value, contents: Value) {
-        let (address, ty, access) = self.slot(b, value);
-        let contents = b.cast(Cast::SExt, contents, ty);
-        b.store(address, contents, access);
+        let address = self.address(b, value);
+        b.spill(address, contents);
     }
 
     /// Reads a slot, once in each block.
@@ -113,26 +118,16 @@ impl<'a, S: Saver> Slots<'a, S> {
         if let Some(&restored) = self.restored.get(&(value, b.block())) {
             return restored;
         }
-        let (address, ty, access) = self.slot(b, value);
-        let mut restored = b.load(ty, address, access);
-        if ty != b.ty(value) {
-            restored = b.compare(Compare::SLt, restored, 0);
-        }
+        let address = self.address(b, value);
+        let restored = b.reload(b.ty(value), address);
         self.restored.insert((value, b.block()), restored);
         restored
     }
 
-    fn slot(&self, b: &mut Builder, value: Value) -> (Value, Type, Access) {
-        let ty = in_memory(b.ty(value));
-        let mut address = b.add(self.saver.memory(b.block()), u64::from(self.offsets[&value]));
-        if let Some((lane, _)) = self.saver.lane() {
-            let own = b.mul(lane, u64::from(ty.bytes()));
-            address = b.add(address, own);
-        }
-        (address, ty, Access::aligned(ty.bytes().min(LINE)))
+    fn address(&self, b: &mut Builder, value: Value) -> Value {
+        let first = b.offset(self.saver.memory(b.block()), u64::from(self.offsets[&value]));
+        let Some((lane, _)) = self.saver.lane() else { return first };
+        let own = b.mul(lane, u64::from(b.ty(value).bytes()));
+        b.add(first, own)
     }
-}
-
-fn in_memory(ty: Type) -> Type {
-    if ty.is_bool() { Type::I8.times(ty.lanes) } else { ty }
 }

@@ -23,8 +23,8 @@ bitflags::bitflags! {
         const UNSKIPPABLE_BARRIERS = 1 << 8;
         /// A generic pointer cannot point into private or local memory.
         const NO_GENERIC_POINTERS = 1 << 9;
-        /// A function is always inlined if it takes or gives anything wider than the processor's vectors.
-        const INLINED_VECTORS = 1 << 10;
+        /// A function is inlined if only one place calls it, or if it takes or gives anything wider than a register.
+        const EAGER_INLINING = 1 << 10;
     }
 }
 
