@@ -26,7 +26,7 @@ programs: toolchain
 
 device-library: build/lib/rosehip/device.bc
 
-build/.bitcode/%.bc: bitcode/%.cl $(wildcard bitcode/*.h bitcode/*/*.h) | toolchain
+build/.bitcode/%.bc: bitcode/%.cl $(wildcard bitcode/*.h bitcode/*/*.h) include/hip/api/primitives.h | toolchain
 	@mkdir -p $(@D)
 	clang-22 -x cl -cl-std=CL3.0 -target spirv64 -O2 -Wall -Werror -emit-llvm -c $< -o $@
 

@@ -8,15 +8,6 @@
 #define GRANULE 16
 #define WORD_BITS 32
 
-// The runtime sets `bytes`, the size of the whole heap, and zeroes the rest.
-typedef struct {
-  ulong bytes;
-  // Where the next search starts. Threads that allocate together start apart, and so do not collide.
-  uint cursor;
-  uint reserved;
-  uint taken[];
-} Heap;
-
 // Each WORD_BITS granules cost one word of bits. Another granule is kept back for alignment.
 static uint granule_count(global Heap *heap) {
   ulong overhead = sizeof(Heap) + GRANULE;

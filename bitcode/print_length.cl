@@ -1,8 +1,8 @@
 // What printf returns: the length of the text that the host will make of a record, by the rules of
 // hiprt/image/src/printf.rs. Only a call whose result is used brings this in. It needs no double.
 
+#include "formats.h"
 #include "primitives.h"
-#include "report.h"
 
 #define HELPER static inline __attribute__((always_inline))
 #define LOOP _Pragma("nounroll")
@@ -142,7 +142,8 @@ HELPER Argument take_argument(private Reader *reader) {
     reader->is_faulty = true;
     return (Argument){ITEM_WORD, 0, 0};
   }
-  uint kind = *reader->items, bytes = *reader->items >> 32;
+  global const Item *item = (global const Item *)reader->items;
+  uint kind = item->kind, bytes = item->bytes;
   ulong bits = kind == ITEM_STRING ? 0 : reader->items[1];
   reader->items += 1 + (bytes + 7) / 8;
   return (Argument){kind, bytes, kind == ITEM_FLOAT ? widen(bits) : bits};
@@ -199,7 +200,8 @@ CALLED int __rosehip_print_length(global const ulong *items) {
   if (!items)
     return -1;
   Reader reader = {.format = (global const char *)(items + 1), .items = items};
-  reader.items_end = items - 1 + (uint)items[-1] / 8;
+  global const Record *record = (global const Record *)items - 1;
+  reader.items_end = (global const ulong *)record + record->bytes / 8;
   Argument format = take_argument(&reader);
   reader.format_end = reader.format + format.bytes;
   reader.is_faulty = format.kind != ITEM_STRING;

@@ -1,15 +1,18 @@
 // Writes printf's records and a kernel's faults into the report buffer. The printf pass calls these.
 // A cursor is null when the record did not fit.
 
+#include "formats.h"
 #include "primitives.h"
-#include "report.h"
 
-#define NOT_TEXT INT_MIN
+// Each gives the address of what follows the header.
+static global ulong *put_record(global ulong *cursor, Record record) {
+  *(global Record *)cursor = record;
+  return cursor + sizeof record / sizeof *cursor;
+}
 
-// A record's header and an item's are both two 32-bit numbers.
-static global ulong *put_header(global ulong *cursor, uint first, uint second) {
-  *cursor = upsample(second, first);
-  return cursor + 1;
+static global ulong *put_item(global ulong *cursor, Item item) {
+  *(global Item *)cursor = item;
+  return cursor + sizeof item / sizeof *cursor;
 }
 
 __attribute__((noreturn)) void __rosehip_assert_failed(void) {
@@ -19,7 +22,7 @@ __attribute__((noreturn)) void __rosehip_assert_failed(void) {
 }
 
 // The size of the item for a text of this length, or for its pointer if the length is negative.
-uint __rosehip_print_size(int length) { return 8 + (length < 0 ? 8 : (length + 7) & ~7); }
+uint __rosehip_print_size(int length) { return sizeof(Item) + (length < 0 ? 8 : (length + 7) & ~7); }
 
 CALLED global ulong *__rosehip_print_begin(uint bytes, uint stream) {
   global Report *report = __rosehip_report_buffer();
@@ -30,7 +33,7 @@ CALLED global ulong *__rosehip_print_begin(uint bytes, uint stream) {
       return 0;
     }
   } while (!__atomic_compare_exchange_n(&report->used, &start, start + bytes, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-  return put_header((global ulong *)(report + 1) + start / 8, bytes, stream);
+  return put_record((global ulong *)(report + 1) + start / 8, (Record){.bytes = bytes, .stream = stream});
 }
 
 // The result under -mprintf-kind=buffered.
@@ -39,14 +42,15 @@ int __rosehip_print_status(global const ulong *items) { return items ? 0 : -1; }
 CALLED global ulong *__rosehip_print_word(global ulong *cursor, uint kind, ulong bits) {
   if (!cursor)
     return 0;
-  *put_header(cursor, kind, 8) = bits;
-  return cursor + 2;
+  global ulong *word = put_item(cursor, (Item){.kind = kind, .bytes = sizeof bits});
+  *word = bits;
+  return word + 1;
 }
 
 CALLED __attribute__((no_builtin)) global ulong *_cl_print_str(global ulong *cursor, const char *text, int length) {
   if (!cursor || length < 0)
     return __rosehip_print_word(cursor, ITEM_WORD, (ulong)text);
-  global char *copy = (global char *)put_header(cursor, ITEM_STRING, length);
+  global char *copy = (global char *)put_item(cursor, (Item){.kind = ITEM_STRING, .bytes = length});
 #pragma nounroll
   for (int at = 0; at < length; at++)
     copy[at] = text[at];
@@ -90,7 +94,7 @@ CALLED int __rosehip_text_limit(const char *format, int wanted, int before) {
 }
 
 __attribute__((noreturn)) static void fail(const char *text, int length) {
-  _cl_print_str(__rosehip_print_begin(8 + __rosehip_print_size(length), STDERR), text, length);
+  _cl_print_str(__rosehip_print_begin(sizeof(Record) + __rosehip_print_size(length), STDERR), text, length);
   __builtin_trap();
 }
 

@@ -1,6 +1,6 @@
 // Finds the bytes that a surface read or write touches.
 
-#include "texture.h"
+#include "primitives.h"
 
 // The values of hipSurfaceBoundaryMode, less the trap, which the header raises so that other kernels need no report.
 enum { BOUNDARY_CLAMP = 2 };
@@ -16,5 +16,5 @@ ulong __rosehip_surface_address(const void *handle, int x, int y, int z, int byt
   long slice = clamp_between(z, level->extent[2] - 1);
   if (last_x < 0 || (boundary != BOUNDARY_CLAMP && (column != x || row != y || slice != z)))
     return 0;
-  return (ulong)level->data + column + row * level->row_bytes + slice * level->slice_bytes;
+  return level->data + column + row * level->row_bytes + slice * level->slice_bytes;
 }

@@ -3,7 +3,7 @@
 // A result is four channels, each the bits of a float or an integer as the format and read mode say. Callers pass
 // constants for `channels`, the number that they will use, for `floats`, and for `axes`, so most of this folds away.
 
-#include "texture.h"
+#include "primitives.h"
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -62,7 +62,7 @@ HELPER uint4 read_texel(Sampler s, global const Level *level, const int index[3]
   uint4 texel = 0;
   EACH(c, 4) if (c < s.channels) {
     float border = s.texture->border[c];
-    uint inside = read_channel(s, level->data + (outside ? 0 : offset), c);
+    uint inside = read_channel(s, (global const uchar *)level->data + (outside ? 0 : offset), c);
     texel[c] = !outside ? inside : s.floats ? as_uint(border) : (uint)(long)border;
   }
   if (s.floats && s.texture->srgb && s.texture->reads_normalized && s.texture->channel_bytes == 1 && !outside) {

@@ -49,7 +49,9 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     suite.self_timed("thrust", &["thrust/"], ROCTHRUST)?;
     suite.warm_start()?;
     suite.cold_start()?;
+    suite.first_launches()?;
     suite.small_build()?;
+    suite.sample()?;
     suite.scaling()?;
     Ok(suite.rows)
 }
@@ -90,7 +92,7 @@ impl Suite<'_> {
 
     /// Builds a file of `programs/` with the compiler that its extension calls for. Returns the result and the time.
     fn build(&self, source: &str, flags: &[&str]) -> Result<(PathBuf, f64)> {
-        let built = self.work.path().join(source).with_extension("");
+        let built = self.work.path().join(Path::new(source).file_stem().context("a source has a name")?);
         let mut command =
             if source.ends_with(".hip") { self.command(&self.hipcc) } else { self.command(HOST_COMPILER) };
         command.arg("-O2").arg(Path::new("programs").join(source)).arg("-o").arg(&built).args(flags);
@@ -161,6 +163,49 @@ impl Suite<'_> {
                 let run = self.time(&mut self.on(device, cache.path(), &program)?)?;
                 self.add(Row::new(NAME, Some(device), run.seconds, build_seconds));
             }
+        }
+        Ok(())
+    }
+
+    /// Kernels that are hard on compilers, each against a smaller one of its kind, with empty caches.
+    fn first_launches(&mut self) -> Result<()> {
+        for (name, size, sizes) in [
+            ("start/call_tree", "DEPTH", [12, 1]),
+            ("start/barriers", "BARRIERS", [1000, 100]),
+            ("start/statements", "STATEMENTS", [20_000, 2000]),
+        ] {
+            if !self.wants(&[name]) {
+                continue;
+            }
+            let mut seconds = [vec![], vec![]];
+            for (count, seconds) in sizes.into_iter().zip(&mut seconds) {
+                let (program, build_seconds) = self.build("first_launch.hip", &[&format!("-D{size}={count}")])?;
+                for device in &self.options.devices {
+                    let cache = tempfile::tempdir()?;
+                    let run = self.time(&mut self.on(device, cache.path(), &program)?)?;
+                    seconds.push(if size == "DEPTH" {
+                        build_seconds + run.seconds
+                    } else {
+                        run.output.trim().parse()?
+                    });
+                }
+            }
+            for (at, device) in self.options.devices.iter().enumerate() {
+                self.add(Row::new(name, Some(device), seconds[0][at], seconds[1][at]));
+            }
+        }
+        Ok(())
+    }
+
+    fn sample(&mut self) -> Result<()> {
+        const NAMES: [&str; 2] = ["build/sample_time", "build/sample_size"];
+        const SAMPLE: &str = "../../samples/thrust_sort.hip";
+        if self.wants(&NAMES) {
+            let (_, parsing) = self.build(SAMPLE, &[ROCTHRUST, &["-fsyntax-only", "-w"]].concat())?;
+            let (sample, seconds) = self.build(SAMPLE, ROCTHRUST)?;
+            let (small, _) = self.build("small.hip", &[])?;
+            self.add(Row::new(NAMES[0], None, seconds, parsing));
+            self.add(Row::new(NAMES[1], None, sample.metadata()?.len() as f64, small.metadata()?.len() as f64));
         }
         Ok(())
     }

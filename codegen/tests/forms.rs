@@ -209,3 +209,20 @@ fn a_loop_that_watches_memory_lets_other_threads_run() {
     assert!(block_form(&compiled).waits && block_form(&compiled).suspends);
     assert!(native(&compiled).unwrap_err().contains("wait for another thread"));
 }
+
+#[test]
+fn a_long_kernel_is_cut_into_short_functions() {
+    let (kernel, _) = compiled(|b, thread, bound| {
+        let address = element(b, thread);
+        let mut value = b.load(Type::I32, address, WORD);
+        for number in 1..=800 {
+            let is_small = b.compare(Compare::ULt, value, bound);
+            value = b.if_then_or(is_small, |b| vec![(b.mul(value, 2 * number + 1), value)])[0];
+            value = b.add(value, thread);
+        }
+        b.store(address, value, WORD);
+    });
+    let lowered = kernel.lower(&Target::new(FormKind::Block, BlockShape::USUAL), &mut Verifying).unwrap();
+    let sizes: Vec<_> = lowered.module.functions.iter().map(|function| function.values().count()).collect();
+    assert!(sizes.iter().sum::<usize>() > 6000 && sizes.iter().all(|&size| size < 1500), "{sizes:?}");
+}

@@ -1,7 +1,9 @@
-//! The C declarations and the manual's table of functions are generated from the entry points. These tests fail when a
-//! checked-in file is out of date, and with `ROSEHIP_UPDATE=1` they rewrite it.
+//! The C declarations and the manual's table of functions are generated from the entry points, and the device library's
+//! layouts and primitives from `rosehip_image`. These tests fail when a checked-in file is out of date, and with
+//! `ROSEHIP_UPDATE=1` they rewrite it.
 
 use regex::{Captures, Regex};
+use rosehip_image::primitives::{Declaration, Kind, Primitive};
 use std::fs;
 use std::path::Path;
 
@@ -35,7 +37,7 @@ const RUNTIME: [&str; 24] = [
 const RTC: [&str; 1] = ["rtc"];
 /// Those that no header of ours declares.
 const UNDECLARED: [&str; 2] = ["registration", "unversioned"];
-const NOTICE: &str = "Generated from hiprt/src by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.";
+const NOTICE: &str = "Generated from hiprt by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.";
 /// How a comment gives C++'s default arguments, which cbindgen cannot express.
 const DEFAULTS: &str = "In C++, ";
 
@@ -119,6 +121,50 @@ fn table() -> String {
          [The runtime](runtime.md) describes the behaviour that they share.\n{sections}",
         all - unsupported
     )
+}
+
+fn layouts() -> String {
+    let types = "typedef uint uint32_t;\ntypedef ulong uint64_t;";
+    let mut config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        header: Some(format!("// {NOTICE}\n// clang-format off")),
+        after_includes: Some(types.into()),
+        documentation_style: cbindgen::DocumentationStyle::C99,
+        pragma_once: true,
+        no_includes: true,
+        ..Default::default()
+    };
+    config.export.include = ["Header", "Verdict", "Record", "Item", "Texture", "Heap"].map(String::from).into();
+    config.export.rename.insert("Header".into(), "Report".into());
+    let sources = ["report", "texture", "heap"].map(|name| format!("image/src/{name}.rs"));
+    let builder = sources.iter().fold(cbindgen::Builder::new().with_config(config), cbindgen::Builder::with_src);
+    let mut header = Vec::new();
+    builder.generate().unwrap().write(&mut header);
+    String::from_utf8(header).unwrap()
+}
+
+fn primitives() -> String {
+    let declare = |primitive: &Primitive| {
+        let Declaration { comment, kind, result, parameters, .. } = primitive.declaration();
+        let comment = if comment.is_empty() { String::new() } else { format!("//{comment}\n") };
+        let attribute = if kind == Kind::Convergent { "convergent" } else { "const" };
+        format!(
+            "{comment}__ROSEHIP_PRIMITIVE __attribute__(({attribute})) {result} {}({parameters});\n",
+            primitive.symbol()
+        )
+    };
+    let declarations: String = Primitive::ALL.iter().map(declare).collect();
+    format!("// {NOTICE}\n// clang-format off\n#pragma once\n\n{declarations}")
+}
+
+#[test]
+fn the_device_librarys_layouts_are_current() {
+    expect_current("bitcode/layouts.h", &layouts());
+}
+
+#[test]
+fn the_primitives_are_current() {
+    expect_current("include/hip/api/primitives.h", &primitives());
 }
 
 #[test]

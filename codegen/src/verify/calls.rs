@@ -40,7 +40,7 @@ pub fn verify_calls(functions: &[Function], stage: Stage) -> Result<(), Violatio
                         call.is_some_and(|(_, signature)| types.eq(&signature.parameters))
                     }
                     Op::Field(at) => call.is_some_and(|(tuple, signature)| {
-                        inst.args[0] == tuple && signature.results.get(at as usize) == Some(&inst.ty)
+                        inst.args[..] == [tuple] && signature.results.get(at as usize) == Some(&inst.ty)
                     }),
                     _ => {
                         call = call.filter(|_| !is_imported);

@@ -116,7 +116,10 @@ impl Verifier<'_> {
         let is_right = match *end {
             End::Jump(_) => true,
             End::Return(None) => self.function.signature.results.is_empty(),
-            End::Return(Some(results)) => self.function[results].op == Op::Tuple,
+            End::Return(Some(results)) => {
+                let is_here = self.positions[results.index()].is_some_and(|(home, _)| home == block);
+                self.function[results].op == Op::Tuple && (is_here || self.is_lowered())
+            }
             End::Branch(condition, ..) => self.function[condition].ty == Type::BOOL,
             End::Switch(value, _) => {
                 self.is_lowered() && self.function[value].ty == Type::I32 && !successors.is_empty()

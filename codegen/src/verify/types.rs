@@ -40,7 +40,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Field(_), &[tuple]) => return matches!(function[tuple].op, Op::Call(_)) && is_value(ty),
         _ if !args.iter().copied().all(is_value) => return false,
         (Op::Call(_), _) => return ty == Type::TUPLE,
-        (Op::Tuple, _) => return ty == Type::TUPLE && args == signature.results,
+        (Op::Tuple, [_, ..]) => return ty == Type::TUPLE && args == signature.results,
         _ if ty != Type::VOID && !is_value(ty) => return false,
         _ => {}
     }

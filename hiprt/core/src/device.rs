@@ -172,7 +172,7 @@ impl Device {
         Ok(queue.finish()?)
     }
 
-    /// The address of the heap for device code: zeros, after its own size.
+    /// The address of the heap for device code.
     pub(crate) fn kernel_heap(&'static self) -> Result<usize> {
         if let Some(heap) = &*self.kernel_heap.lock() {
             return Ok(heap.address());
@@ -180,7 +180,8 @@ impl Device {
         let size = self.settings.lock().heap_bytes.max(4096);
         let heap = Region::new(self, size)?;
         self.clear(heap.address(), size)?;
-        self.write(heap.address(), &(size as u64).to_le_bytes())?;
+        let header = rosehip_image::heap::Heap { bytes: size as u64, ..Default::default() };
+        self.write(heap.address(), bytemuck::bytes_of(&header))?;
         Ok(self.kernel_heap.lock().get_or_insert(heap).address())
     }
 

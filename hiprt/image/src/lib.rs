@@ -7,11 +7,14 @@ pub mod bundle;
 mod check;
 mod code;
 mod forms;
+pub mod heap;
 pub mod launch;
 mod manifest;
+pub mod primitives;
 mod printf;
 pub mod report;
 pub mod spirv;
+pub mod texture;
 mod workarounds;
 
 pub use forms::*;

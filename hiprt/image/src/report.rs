@@ -61,6 +61,9 @@ pub const ITEM_STRING: u32 = 1;
 /// Eight bytes, of which the low four are a `float`, so that printing one does not need `double`.
 pub const ITEM_FLOAT: u32 = 2;
 
+/// As the limit on a text's length, it says that the pointer is not for `%s`.
+pub const NOT_TEXT: i32 = -0x7fff_ffff - 1;
+
 /// What one call of `printf` printed.
 pub struct Message {
     /// [`STDOUT`] or [`STDERR`].

@@ -60,10 +60,13 @@ fn images() {
 }
 
 fn every_operation() -> Vec<u8> {
-    let function = include_str!("every_operation.ssa").parse().unwrap();
-    let code = stored::encode(&function).unwrap();
-    assert_eq!(stored::decode(&code).unwrap().to_string(), function.to_string());
-    code
+    let encode = |text: &str| {
+        let function = text.parse().unwrap();
+        let code = stored::encode(&function).unwrap();
+        assert_eq!(stored::decode(&code).unwrap().to_string(), function.to_string());
+        code
+    };
+    Vec::from_iter(include_str!("every_operation.ssa").split("\n===\n").map(encode)).join(&holds::NEXT_FUNCTION)
 }
 
 #[test]
@@ -74,7 +77,7 @@ fn kernels() {
 #[test]
 fn a_change_to_the_format_comes_with_a_new_version() {
     let bytes = [postcard::to_stdvec(&small_image()).unwrap(), every_operation()].concat();
-    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (2, "81989ee624bd3e76"));
+    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (2, "fb56d161b0481137"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Generated from hiprt/src by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.
+// Generated from hiprt by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.
 // clang-format off
 
 #pragma once

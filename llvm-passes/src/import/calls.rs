@@ -6,6 +6,7 @@ use crate::ir::{self, ValueKind};
 use crate::passes::{library, recursion};
 use rosehip_codegen::ssa::{Math, Op, Slot, Type, Update, Value, math_named};
 use rosehip_image::launch::{COOPERATIVE, Counters, Header};
+use rosehip_image::primitives::Primitive;
 use rosehip_image::report::{self, Verdict};
 use std::mem::offset_of;
 
@@ -32,10 +33,8 @@ impl<'c> Importer<'_, 'c> {
             Err(format!("the call to {} cannot be inlined", demangle(&name)))
         } else if let Some(intrinsic) = name.strip_prefix("llvm.") {
             self.intrinsic(call, intrinsic)
-        } else if let Some(primitive) = name.strip_prefix("__rosehip_")
-            && let Some(parts) = self.primitive(call, primitive)?
-        {
-            Ok(parts)
+        } else if let Some(primitive) = Primitive::named(&name) {
+            self.primitive(call, primitive)
         } else if let Some(function) = name.strip_prefix(library::OPENCL).and_then(opencl_function) {
             let args = call.arguments().into_iter().map(|arg| self.scalar(arg)).collect::<Lowered<Vec<_>>>()?;
             Ok(vec![self.b.emit(Op::Math(function), self.part_types(call.ty())?[0], &args)])
@@ -59,8 +58,7 @@ impl<'c> Importer<'_, 'c> {
         Ok(())
     }
 
-    /// The functions of `bitcode/primitives.h`.
-    fn primitive(&mut self, call: ir::Value<'c>, name: &str) -> Lowered<Option<Parts>> {
+    fn primitive(&mut self, call: ir::Value<'c>, primitive: Primitive) -> Lowered<Parts> {
         let axis = || {
             call.operand(0)
                 .integer()
@@ -70,43 +68,47 @@ impl<'c> Importer<'_, 'c> {
         };
         let args = call.arguments().into_iter().map(|arg| self.scalar(arg)).collect::<Lowered<Vec<_>>>()?;
         let b = &mut self.b;
-        let result = match name {
-            "thread_index" => b.at_entry(Op::ThreadIndex(axis()?), Type::I32),
-            "block_index" => b.at_entry(Op::BlockIndex(axis()?), Type::I32),
-            "block_size" => b.parameter(offset_of!(Header, block) + 4 * usize::from(axis()?), Type::I32),
-            "grid_size" => b.parameter(offset_of!(Header, grid) + 4 * usize::from(axis()?), Type::I32),
-            "is_cooperative" => {
+        let result = match primitive {
+            Primitive::ThreadIndex => b.at_entry(Op::ThreadIndex(axis()?), Type::I32),
+            Primitive::BlockIndex => b.at_entry(Op::BlockIndex(axis()?), Type::I32),
+            Primitive::BlockSize => b.parameter(offset_of!(Header, block) + 4 * usize::from(axis()?), Type::I32),
+            Primitive::GridSize => b.parameter(offset_of!(Header, grid) + 4 * usize::from(axis()?), Type::I32),
+            Primitive::IsCooperative => {
                 let flags = b.parameter(offset_of!(Header, flags), Type::I32);
                 b.and(flags, u64::from(COOPERATIVE))
             }
-            "grid_barrier_words" => {
+            Primitive::GridBarrierWords => {
                 let counters = b.parameter(offset_of!(Header, scratch), Type::PTR);
                 b.offset(counters, offset_of!(Counters, grid_barrier) as u64)
             }
-            "lane" => b.at_entry(Op::Lane, Type::I32),
-            "ballot" => {
+            Primitive::Lane => b.at_entry(Op::Lane, Type::I32),
+            Primitive::Ballot => {
                 let vote = b.is_set(args[0]);
                 b.emit(Op::Ballot, Type::I64, &[vote])
             }
-            "shuffle" => b.emit(Op::Shuffle, Type::I32, &args),
-            "is_shared" | "is_private" => {
-                let answer = b.emit(if name == "is_shared" { Op::IsShared } else { Op::IsPrivate }, Type::BOOL, &args);
+            Primitive::Shuffle => b.emit(Op::Shuffle, Type::I32, &args),
+            Primitive::IsShared | Primitive::IsPrivate => {
+                let answer = b.emit(
+                    if primitive == Primitive::IsShared { Op::IsShared } else { Op::IsPrivate },
+                    Type::BOOL,
+                    &args,
+                );
                 b.unsigned(answer, Type::I32)
             }
-            "stack" => {
+            Primitive::Stack => {
                 let slot = Slot { bytes: recursion::STACK_BYTES as u32, align: recursion::FRAME_ALIGNMENT as u32 };
                 *self.stacks.entry(args[0]).or_insert_with(|| b.private(slot, Type::PTR))
             }
-            "report_buffer" => self.report_buffer(),
-            "verdict" => b.parameter(offset_of!(Header, verdict), Type::PTR),
-            "heap" => b.parameter(offset_of!(Header, heap), Type::PTR),
-            "barrier" | "warp_barrier" => {
-                b.effect(if name == "barrier" { Op::Barrier } else { Op::WarpBarrier });
-                return Ok(Some(Vec::new()));
+            Primitive::ReportBuffer => self.report_buffer(),
+            Primitive::Verdict => b.parameter(offset_of!(Header, verdict), Type::PTR),
+            Primitive::Heap => b.parameter(offset_of!(Header, heap), Type::PTR),
+            Primitive::Barrier | Primitive::WarpBarrier => {
+                b.effect(if primitive == Primitive::Barrier { Op::Barrier } else { Op::WarpBarrier });
+                return Ok(Vec::new());
             }
-            _ => return Ok(None),
+            Primitive::WarpSize => unreachable!("the pass `calls` has made it a constant"),
         };
-        Ok(Some(vec![result]))
+        Ok(vec![result])
     }
 
     fn report_buffer(&mut self) -> Value {

@@ -8,10 +8,7 @@ use crate::Error;
 use crate::error::demangle;
 use crate::ir::{Attribute, Editor, Place, Value};
 use rosehip_image::launch::MAX_THREADS;
-
-/// The primitives that depend on which threads call them together.
-pub const CONVERGENT: [&str; 4] =
-    ["__rosehip_barrier", "__rosehip_warp_barrier", "__rosehip_ballot", "__rosehip_shuffle"];
+use rosehip_image::primitives::{Kind, Primitive};
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     let module = &program.module;
@@ -37,13 +34,13 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
                 format!("{} is called as `{expected}`, but defined as `{found}`", demangle(&name)),
             ));
         }
-        match &name[..] {
-            "__rosehip_warp_size" => {
+        match Primitive::named(&name) {
+            Some(Primitive::WarpSize) => {
                 call.replace_with(call.ty().constant(program.warp_size.into()));
                 call.erase();
             }
             // Even memory behind a `__restrict__` pointer may change here.
-            "__rosehip_barrier" | "__rosehip_warp_barrier" => Editor::before(call).compiler_fence(),
+            Some(Primitive::Barrier | Primitive::WarpBarrier) => Editor::before(call).compiler_fence(),
             _ => {}
         }
     }
@@ -81,21 +78,22 @@ fn describe(function: Value<'_>, warp_size: u32) {
     }
 
     add("nounwind", 0);
-    if CONVERGENT.contains(&&name[..]) {
+    let primitive = Primitive::named(&name);
+    if primitive.map(Primitive::kind) == Some(Kind::Convergent) {
         add("convergent", 0);
         add("willreturn", 0);
-        if !name.ends_with("barrier") {
+        if matches!(primitive, Some(Primitive::Ballot | Primitive::Shuffle)) {
             add("memory", ONLY_HIDDEN_MEMORY);
         }
         return;
     }
     function.remove_attribute(Place::Function, "convergent");
     let threads = u64::from(MAX_THREADS);
-    let range = match &name[..] {
-        "__rosehip_thread_index" => Attribute::Range(0, threads),
-        "__rosehip_block_size" => Attribute::Range(1, threads + 1),
-        "__rosehip_lane" => Attribute::Range(0, warp_size.into()),
-        "__rosehip_block_index" | "__rosehip_grid_size" => Attribute::Range(0, u32::MAX.into()),
+    let range = match primitive {
+        Some(Primitive::ThreadIndex) => Attribute::Range(0, threads),
+        Some(Primitive::BlockSize) => Attribute::Range(1, threads + 1),
+        Some(Primitive::Lane) => Attribute::Range(0, warp_size.into()),
+        Some(Primitive::BlockIndex | Primitive::GridSize) => Attribute::Range(0, u32::MAX.into()),
         _ => return,
     };
     function.add_attribute(Place::Result, range);

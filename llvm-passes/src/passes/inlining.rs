@@ -8,10 +8,11 @@
 //! release a lock, shared variables, and writes through a pointer that may be to shared memory. So is whatever would be
 //! refused unless a constant argument removed it.
 
-use super::{calls, library};
+use super::library;
 use crate::error::BODY;
 use crate::ir::{AtomicOp, Attribute, Linkage, Module, Opcode, Ordering, Place, Type, Value, space};
 use rosehip_codegen::MAX_CALL_VALUES;
+use rosehip_image::primitives::{self, Kind, Primitive};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The instructions that all copies of one function but the first may add to a kernel.
@@ -25,9 +26,6 @@ const UNTIDINESS: usize = 4;
 const IS_LARGE: &str = "rosehip-large";
 /// Marks a function of the device library that never waits, and writes only Rosehip's own memory.
 pub const IS_SELF_CONTAINED: &str = "rosehip-self-contained";
-
-/// The primitives that only a kernel's own function may use, besides the convergent ones.
-const FOR_KERNELS: [&str; 4] = ["is_shared", "is_private", "stack", "grid_barrier_words"];
 
 /// What one function's own instructions show.
 struct Body<'c> {
@@ -70,8 +68,8 @@ pub fn choose(module: &Module<'_>, is_tidied: bool) -> Choice {
     let shared = SharedUses::new(module);
     let mut functions = module.functions();
     functions.retain(|function| !function.is_declaration());
-    let mut primitives = FxHashMap::default();
-    let bodies = functions.iter().map(|&function| (function, Body::new(function, &shared, &mut primitives))).collect();
+    let mut declared = FxHashMap::default();
+    let bodies = functions.iter().map(|&function| (function, Body::new(function, &shared, &mut declared))).collect();
     let mut chooser = Chooser {
         bodies,
         calls: FxHashMap::default(),
@@ -177,8 +175,8 @@ fn has_short_signature(function: Value<'_>) -> bool {
 }
 
 impl<'c> Body<'c> {
-    /// `primitives` remembers which declared functions a callee may use.
-    fn new(function: Value<'c>, shared: &SharedUses<'c>, primitives: &mut FxHashMap<Value<'c>, Primitive>) -> Self {
+    /// `declared` remembers which declared functions a callee may use.
+    fn new(function: Value<'c>, shared: &SharedUses<'c>, declared: &mut FxHashMap<Value<'c>, Declared>) -> Self {
         let instructions = function.instructions();
         let can_be_called = !shared.users.contains(&function) && !function.value_type().is_variadic();
         let mut body = Self { size: instructions.len(), can_be_called, writes: false, callees: Vec::new() };
@@ -187,9 +185,9 @@ impl<'c> Body<'c> {
             body.can_be_called &= match (inst.opcode(), inst.callee()) {
                 (_, Some(callee)) if !callee.is_function() => false,
                 (_, Some(callee)) if callee.is_declaration() => {
-                    let primitive = *primitives.entry(callee).or_insert_with(|| Primitive::of(&callee.name()));
-                    written = (primitive == Primitive::Copies).then(|| inst.operand(0));
-                    primitive == Primitive::Plain || written.is_some() && inst.operand(3).integer() == Some(0)
+                    let kind = *declared.entry(callee).or_insert_with(|| Declared::of(&callee.name()));
+                    written = (kind == Declared::Copies).then(|| inst.operand(0));
+                    kind == Declared::Plain || written.is_some() && inst.operand(3).integer() == Some(0)
                 }
                 (_, Some(callee)) => {
                     body.callees.push(callee);
@@ -229,23 +227,24 @@ fn is_own<'c>(function: Value<'c>, pointer: Value<'c>) -> bool {
         || function.parameters().into_iter().enumerate().any(is_copy)
 }
 
+/// What a function with no body means for one that calls it.
 #[derive(Clone, Copy, PartialEq)]
-enum Primitive {
+enum Declared {
     Plain,
     /// It writes to its first operand, and its fourth says whether it is volatile.
     Copies,
     ForKernels,
 }
 
-impl Primitive {
+impl Declared {
     fn of(name: &str) -> Self {
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-        let is_for_kernels = name.strip_prefix("__rosehip_").is_some_and(|name| FOR_KERNELS.contains(&name));
-        if is_for_kernels || calls::CONVERGENT.contains(&name) || starts(&["llvm.amdgcn.", "llvm.is.constant"]) {
+        let is_for_kernels = Primitive::named(name).is_some_and(|primitive| primitive.kind() != Kind::Pure);
+        if is_for_kernels || starts(&["llvm.amdgcn.", "llvm.is.constant"]) {
             Self::ForKernels
         } else if starts(&["llvm.memcpy", "llvm.memmove", "llvm.memset"]) {
             Self::Copies
-        } else if name == "printf" || starts(&["llvm.", "__rosehip_", library::OPENCL]) {
+        } else if name == "printf" || starts(&["llvm.", primitives::PREFIX, library::OPENCL]) {
             Self::Plain
         } else {
             Self::ForKernels

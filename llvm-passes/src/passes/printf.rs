@@ -8,8 +8,7 @@ use crate::Error;
 use crate::ir::{Editor, Module, Opcode, TypeKind, Value, space};
 use rosehip_image::report;
 
-/// A limit that says that a pointer is not for `%s`. `bitcode/report.cl` has the same.
-const NOT_TEXT: u64 = i32::MIN as u32 as u64;
+const NOT_TEXT: u64 = report::NOT_TEXT as u32 as u64;
 const NO_LIMIT: u64 = i32::MAX as u64;
 
 /// Each function that prints, its stream, and the helper that works out its result.

@@ -7,12 +7,11 @@ use super::call_graph::CallGraph;
 use super::{Program, calls, library, optimise};
 use crate::Error;
 use crate::ir::{Attribute, Block, Editor, IntPredicate, Linkage, Module, Opcode, Place, Type, Value, space};
+use rosehip_image::primitives::{Kind, Primitive};
 use rustc_hash::FxHashMap;
 
 pub const STACK_BYTES: u64 = 16 << 10;
 pub const FRAME_ALIGNMENT: u64 = 16;
-/// Gives a thread's stack for a level. A cycle that calls into another is a level above it.
-const STACK: &str = "__rosehip_stack";
 
 /// Offsets in a function's frame, which starts with the number of the call to return to.
 struct Frame<'c> {
@@ -46,7 +45,7 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
         optimise::inline(program)?;
     }
     // Only now, so that the code that reports an overflow takes no room in the frames of an outer cycle.
-    if program.module.function(STACK).is_some() {
+    if program.module.function(&Primitive::Stack.symbol()).is_some() {
         library::run(program)?;
         calls::run(program)?;
         optimise::inline(program)?;
@@ -57,7 +56,9 @@ pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
 /// Refuses functions that the machine cannot run.
 pub fn check<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error> {
     // In the machine, threads at different depths would seem to have met.
-    let meets = |inst: &Value<'_>| inst.callee().is_some_and(|callee| calls::CONVERGENT.contains(&&callee.name()[..]));
+    let meets = |inst: &Value<'_>| {
+        inst.callee().and_then(|callee| Primitive::named(&callee.name())).map(Primitive::kind) == Some(Kind::Convergent)
+    };
     if let Some(meeting) = cycle.iter().flat_map(|member| member.instructions()).find(meets) {
         return Err(Error::on_line_of(meeting, "a barrier or warp operation in a recursive function is not supported"));
     }
@@ -69,7 +70,7 @@ pub fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error
     for (call, callee) in module.calls().into_iter().filter(|(call, _)| cycle.contains(&call.block().function())) {
         match &callee.name()[..] {
             name if name.starts_with("llvm.lifetime") => call.erase(),
-            STACK => level = level.max(call.operand(0).word(0) + 1),
+            name if Primitive::named(name) == Some(Primitive::Stack) => level = level.max(call.operand(0).word(0) + 1),
             _ if cycle.contains(&callee) => calls.push((call.block().function(), call)),
             _ => {}
         }
@@ -109,7 +110,7 @@ pub fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error
     (0..).zip(cycle).for_each(|(number, &member)| machine.write_stub(number, member));
     for (attribute, number) in [("memory", 0), ("willreturn", 0)] {
         module
-            .function(STACK)
+            .function(&Primitive::Stack.symbol())
             .expect("the stubs call it")
             .add_attribute(Place::Function, Attribute::Known(attribute, number));
     }
@@ -156,7 +157,7 @@ impl<'c> Machine<'_, 'c> {
     }
 
     fn stack(&self, at: &Editor<'c>) -> Value<'c> {
-        self.module.call(at, STACK, self.module.pointer(space::PRIVATE), &[self.level])
+        self.module.call(at, &Primitive::Stack.symbol(), self.module.pointer(space::PRIVATE), &[self.level])
     }
 
     fn running_frame(&self, at: &Editor<'c>) -> Value<'c> {

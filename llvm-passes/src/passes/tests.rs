@@ -291,3 +291,47 @@ fn an_error_before_inlining_names_the_kernel() {
     let error = kernels::run(&mut program).and_then(|()| calls::run(&mut program)).unwrap_err();
     assert_eq!(error.to_string(), "in kernel(): takes_none is called as `void (i32)`, but defined as `void ()`");
 }
+
+/// Whether a function with these attributes and this body is still called after inlining.
+fn is_called(attributes: &str, body: &str, kernel: &str) -> bool {
+    let text = format!(
+        "@cells = internal addrspace(3) global i32 undef
+        declare void @__rosehip_barrier()
+        declare void @undefined()
+        define internal i32 @helper(ptr %p, i32 %n0) {attributes} {{ {body} ret i32 %n0 }}
+        define void @kernel(ptr %p, i32 %n) {{ {kernel} ret void }}"
+    );
+    after(&text, optimise::inline).contains("@helper")
+}
+
+const ONE_CALL: &str = "call i32 @helper(ptr %p, i32 %n)";
+
+#[test]
+fn only_what_demands_nothing_is_called() {
+    let write = "store i32 1, ptr %p";
+    assert!(is_called("noinline", write, ONE_CALL) && is_called("cold", write, ONE_CALL));
+    assert!(is_called("noinline", "atomicrmw add ptr %p, i32 1 monotonic", ONE_CALL));
+    assert!(!is_called("", write, ONE_CALL));
+    for body in [
+        "call void @__rosehip_barrier()",
+        "call void @undefined()",
+        "fence seq_cst",
+        "store volatile i32 1, ptr %p",
+        "store i32 1, ptr addrspace(3) @cells",
+        "%old = atomicrmw add ptr %p, i32 1 monotonic store i32 %old, ptr %p",
+    ] {
+        assert!(!is_called("noinline", body, ONE_CALL), "{body}");
+    }
+    let on_shared = "call i32 @helper(ptr addrspacecast (ptr addrspace(3) @cells to ptr), i32 %n)";
+    assert!(!is_called("noinline", write, on_shared));
+    assert!(is_called("noinline", "load i32, ptr %p", on_shared));
+}
+
+#[test]
+fn a_long_function_is_called_if_a_kernel_would_have_many_copies() {
+    let step = |at| format!("%at{at} = getelementptr i32, ptr %p, i32 {at} store i32 %n0, ptr %at{at} ");
+    let body: String = (0..500).map(step).collect();
+    assert!(!is_called("", &body, ONE_CALL));
+    assert!(is_called("", &body, &[ONE_CALL; 8].join(" ")));
+    assert!(!is_called("alwaysinline", &body, &[ONE_CALL; 8].join(" ")));
+}

@@ -1,5 +1,5 @@
 //! Texture and surface objects. A handle is the address of a descriptor in device memory, which the device library
-//! samples from. `bitcode/texture.h` gives the same layout.
+//! samples from.
 
 mod driver;
 mod reference;
@@ -15,9 +15,23 @@ use crate::properties::{MAX_LINEAR_TEXTURE, MAX_TEXTURE_2D};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{Extent, Rows};
+use rosehip_image::texture as layout;
 use std::sync::Arc;
 
 static TEXTURES: Table<Texture> = Table::new();
+
+// A descriptor holds HIP's own values.
+const _: () = assert!(
+    hipChannelFormatKindSigned.0 == layout::KIND_SIGNED
+        && hipChannelFormatKindUnsigned.0 == layout::KIND_UNSIGNED
+        && hipChannelFormatKindFloat.0 == layout::KIND_FLOAT
+        && hipAddressModeWrap.0 == layout::ADDRESS_WRAP
+        && hipAddressModeClamp.0 == layout::ADDRESS_CLAMP
+        && hipAddressModeMirror.0 == layout::ADDRESS_MIRROR
+        && hipAddressModeBorder.0 == layout::ADDRESS_BORDER
+        && hipFilterModePoint.0 == layout::FILTER_POINT
+        && hipFilterModeLinear.0 == layout::FILTER_LINEAR
+);
 
 pub struct Texture {
     device: &'static Device,
@@ -107,25 +121,36 @@ impl Image {
         Ok(())
     }
 
-    fn descriptor(&self, sampler: &hipTextureDesc) -> Vec<u32> {
+    fn descriptor(&self, sampler: &hipTextureDesc) -> Vec<u8> {
         let Format { kind, channel_bytes, channels } = self.format;
         let normalizes = sampler.readMode == hipReadModeNormalizedFloat && kind != hipChannelFormatKindFloat;
-        let mut words = vec![channels as u32, channel_bytes as u32, kind.0, normalizes.into()];
-        words.extend([(sampler.normalizedCoords != 0).into(), (sampler.sRGB != 0).into(), sampler.filterMode.0]);
-        words.extend(sampler.addressMode.map(|mode| mode.0));
-        words.extend(sampler.borderColor.map(f32::to_bits));
-        words.push(sampler.mipmapFilterMode.0);
-        words.extend(
-            [sampler.mipmapLevelBias, sampler.minMipmapLevelClamp, sampler.maxMipmapLevelClamp].map(f32::to_bits),
-        );
-        words.extend([self.levels.len() as u32, 0]);
-        for (rows, extent) in &self.levels {
-            words.extend(
-                [rows.address, rows.pitch, rows.slice_pitch].iter().flat_map(|&n| [n as u32, (n >> 32) as u32]),
-            );
-            words.extend([extent.width, extent.height, extent.depth, 0].map(|length| length as u32));
-        }
-        words
+        let texture = layout::Texture {
+            channels: channels as u32,
+            channel_bytes: channel_bytes as u32,
+            kind: kind.0,
+            reads_normalized: normalizes.into(),
+            normalized_coordinates: (sampler.normalizedCoords != 0).into(),
+            srgb: (sampler.sRGB != 0).into(),
+            filter: sampler.filterMode.0,
+            address: sampler.addressMode.map(|mode| mode.0),
+            border: sampler.borderColor,
+            level_filter: sampler.mipmapFilterMode.0,
+            level_bias: sampler.mipmapLevelBias,
+            lowest_level: sampler.minMipmapLevelClamp,
+            highest_level: sampler.maxMipmapLevelClamp,
+            level_count: self.levels.len() as u32,
+            unused: 0,
+            levels: [],
+        };
+        let level = |(rows, extent): &(Rows, Extent)| layout::Level {
+            data: rows.address as u64,
+            row_bytes: rows.pitch as u64,
+            slice_bytes: rows.slice_pitch as u64,
+            extent: [extent.width, extent.height, extent.depth].map(|length| length as u32),
+            unused: 0,
+        };
+        let levels: Vec<_> = self.levels.iter().map(level).collect();
+        [bytemuck::bytes_of(&texture), bytemuck::cast_slice(&levels)].concat()
     }
 }
 
@@ -140,10 +165,10 @@ impl Texture {
         check_modes(&sampler)?;
         let mut image = Image::of(&resource)?;
         view.iter().try_for_each(|view| image.narrow(view))?;
-        let words = image.descriptor(&sampler);
-        let descriptor = Region::new(device, size_of_val(&words[..]))?;
+        let bytes = image.descriptor(&sampler);
+        let descriptor = Region::new(device, bytes.len())?;
         let (handle, view) = (descriptor.address(), view.unwrap_or_default());
-        device.write(handle, bytemuck::cast_slice(&words))?;
+        device.write(handle, &bytes)?;
         TEXTURES.insert(handle, Arc::new(Self { device, descriptor, resource, sampler, view, _arrays: image.arrays }));
         Ok(handle)
     }

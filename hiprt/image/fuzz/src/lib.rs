@@ -33,10 +33,15 @@ pub fn image(manifest: &[u8]) -> bool {
     true
 }
 
+pub const NEXT_FUNCTION: u8 = 0xfb;
+
 /// A kernel with this code and the right checksums, if accepted, keeps every rule through every pass of every form.
+/// [`NEXT_FUNCTION`] parts its functions, each of which may call those that follow.
 pub fn lowering(code: &[u8]) -> bool {
-    let entry = Kernel { name: "kernel".into(), argument_bytes: 16, ..Kernel::default() };
-    let functions = Vec::from_iter(Function::new(code, Vec::new()));
+    let parts = (0..).zip(code.rsplitn(4, |&byte| byte == NEXT_FUNCTION));
+    let functions: Vec<_> = parts.map(|(place, code)| Function::new(code, (0..place).collect()).unwrap()).collect();
+    let entry =
+        Kernel { name: "kernel".into(), argument_bytes: 16, function: functions.len() as u32 - 1, ..Kernel::default() };
     let image = Image { kernels: Vec::new(), warp_size: 32, arena: Default::default(), functions };
     let Ok(kernel) = stored::kernel(&image, &entry) else { return false };
     let choice = code.iter().map(|&byte| usize::from(byte)).sum::<usize>();

@@ -1,0 +1,119 @@
+// Generated from hiprt by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.
+// clang-format off
+
+#pragma once
+
+typedef uint uint32_t;
+typedef ulong uint64_t;
+
+#define FAULT_TRAP 1
+
+#define FAULT_ASSERT 2
+
+#define STDOUT 1
+
+#define STDERR 2
+
+// Eight bytes: an integer extended with zeros, a pointer, a `double`, or a null pointer given for `%s`.
+#define ITEM_WORD 0
+
+// Text with no terminator.
+#define ITEM_STRING 1
+
+// Eight bytes, of which the low four are a `float`, so that printing one does not need `double`.
+#define ITEM_FLOAT 2
+
+// As the limit on a text's length, it says that the pointer is not for `%s`.
+#define NOT_TEXT (-2147483647 - 1)
+
+#define KIND_SIGNED 0
+
+#define KIND_UNSIGNED 1
+
+#define KIND_FLOAT 2
+
+#define ADDRESS_WRAP 0
+
+#define ADDRESS_CLAMP 1
+
+#define ADDRESS_MIRROR 2
+
+#define ADDRESS_BORDER 3
+
+#define FILTER_POINT 0
+
+#define FILTER_LINEAR 1
+
+typedef struct Report {
+  // The bytes of records written after this header, never above `capacity`.
+  uint32_t used;
+  // The room for records, set by the host.
+  uint32_t capacity;
+  // How many records did not fit.
+  uint32_t lost;
+  // Records are aligned to 8 bytes.
+  uint32_t unused;
+} Report;
+
+// How one launch ended. It is zero unless a thread trapped, and the host may read it while later launches run.
+typedef struct Verdict {
+  // The greatest of the faults below that any thread had.
+  uint32_t fault;
+  // So many bytes of records hold all that those threads printed.
+  uint32_t used;
+} Verdict;
+
+// One call of `printf`. Its first item is the format, and the others are the arguments.
+typedef struct Record {
+  // The size of the record, with this header and all its items.
+  uint32_t bytes;
+  // [`STDOUT`] or [`STDERR`].
+  uint32_t stream;
+} Record;
+
+typedef struct Item {
+  uint32_t kind;
+  // The size before padding.
+  uint32_t bytes;
+} Item;
+
+// One mipmap level. The slices of a layered image are its layers, and a cube has six.
+typedef struct Level {
+  uint64_t data;
+  uint64_t row_bytes;
+  uint64_t slice_bytes;
+  // Each is at least 1.
+  uint32_t extent[3];
+  uint32_t unused;
+} Level;
+
+// A surface uses only the format and the first level.
+typedef struct Texture {
+  uint32_t channels;
+  uint32_t channel_bytes;
+  uint32_t kind;
+  uint32_t reads_normalized;
+  uint32_t normalized_coordinates;
+  uint32_t srgb;
+  uint32_t filter;
+  uint32_t address[3];
+  float border[4];
+  uint32_t level_filter;
+  float level_bias;
+  float lowest_level;
+  float highest_level;
+  uint32_t level_count;
+  uint32_t unused;
+  struct Level levels[0];
+} Texture;
+
+// The runtime sets `bytes`, and zeroes all the rest.
+typedef struct Heap {
+  // The size of the whole heap.
+  uint64_t bytes;
+  // Where the next search starts. Threads that allocate together start apart, and so do not collide.
+  uint32_t cursor;
+  uint32_t unused;
+  // A bit for each granule. The granules follow.
+  uint32_t taken[0];
+} Heap;
