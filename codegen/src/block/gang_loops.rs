@@ -7,7 +7,7 @@ use super::lanes::Place;
 use crate::indices::{advance, block_size, volume};
 use crate::ssa::{Access, BlockId, Builder, Compare, Function, Gang, Inst, Op, Structured, Translate, Type, Value};
 use crate::worker::scratch::{GangBytes, Scratch};
-use crate::worker::turns::{Suspension, Turn};
+use crate::worker::suspensions::{Resumable, Suspension};
 use rosehip_image::WorkerForm;
 
 /// A gang's state is the number of the place at which it resumes, or this once it has reached the end of the region.
@@ -66,7 +66,7 @@ struct Open {
     round: BlockId,
     gang: BlockId,
     cursor: Cursor,
-    turn: Turn,
+    resumable: Resumable,
     suspensions: Vec<Suspension>,
     /// One of them is in a loop that may wait.
     waits: bool,
@@ -138,7 +138,7 @@ impl Loops<'_> {
             round,
             gang,
             cursor,
-            turn: Turn::begin(b),
+            resumable: Resumable::begin(b),
             suspensions: Vec::new(),
             waits: false,
             broadcast: None,
@@ -193,7 +193,7 @@ impl Loops<'_> {
         let [is_first, holding] = [yes, no].map(|first| flag(open.round, open.before, first));
         let so_far = [no, no].map(|first| flag(open.gang, open.round, first));
 
-        b.switch_to(open.turn.dispatch);
+        b.switch_to(open.resumable.dispatch);
         let (saved, start) = (b.load(Type::I32, memory, Access::aligned(4)), b.constant(Type::I32, 0));
         let state = b.select(is_first, start, saved);
         let mut target = b.and(state, !YIELDED);
@@ -205,7 +205,7 @@ impl Loops<'_> {
 
         b.switch_to(end);
         let (finished, stopped) = (b.constant(Type::I32, FINISHED), |at, yields| at + if yields { YIELDED } else { 0 });
-        let state = open.turn.finish(b, target, [state, finished], stopped, &open.suspensions);
+        let state = open.resumable.finish(b, target, [state, finished], stopped, &open.suspensions);
         b.store(memory, state, Access::aligned(4));
         let (runs, yielded) = (b.compare(Compare::Ne, state, FINISHED), has_yielded(b, state));
         let (runs, yielded) = (b.or(so_far[0], runs), b.or(so_far[1], yielded));

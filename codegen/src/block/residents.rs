@@ -13,7 +13,7 @@
 use crate::indices::{grid_size, volume};
 use crate::ssa::*;
 use crate::worker::spill;
-use crate::worker::turns::{Suspension, Turn};
+use crate::worker::suspensions::{Resumable, Suspension};
 use crate::worker::{counters, scratch, tickets};
 use rosehip_image::launch::{COOPERATIVE, Counters, Header, Pulse, SCRATCH_ALIGNMENT};
 use std::mem::offset_of;
@@ -54,7 +54,7 @@ pub struct Scheduler {
 pub struct Open {
     scheduler: Scheduler,
     header: BlockId,
-    turn: Turn,
+    resumable: Resumable,
     /// Stands for the size of the start of a slot, until that is known.
     own_bytes: Value,
     /// The address of the rest of the slot.
@@ -99,8 +99,8 @@ impl Scheduler {
         let own_bytes = b.emit(Op::Copy, Type::I64, &[slot]);
         let memory = b.add(slot, own_bytes);
         let progress = b.add(slot, HAS_PROGRESSED);
-        let turn = Turn::begin(b);
-        Open { ticket: b.get(scheduler.ticket), scheduler, header, turn, own_bytes, memory, progress }
+        let resumable = Resumable::begin(b);
+        Open { ticket: b.get(scheduler.ticket), scheduler, header, resumable, own_bytes, memory, progress }
     }
 
     fn new(b: &mut Builder) -> Self {
@@ -300,12 +300,12 @@ impl Open {
     /// Until now each suspension has gone straight on, so that what the gangs save could be settled first.
     pub fn close(self, function: &mut Function, end: BlockId, suspensions: &[Suspension]) -> u32 {
         let slot = function.edit(|b| {
-            b.switch_to(self.turn.dispatch);
+            b.switch_to(self.resumable.dispatch);
             let slot = b.get(self.scheduler.slot);
             let target = b.get(self.scheduler.state);
             b.switch_to(end);
             let finished = b.constant(Type::I32, FINISHED);
-            let state = self.turn.finish(b, target, [finished; 2], |number, _| number, suspensions);
+            let state = self.resumable.finish(b, target, [finished; 2], |number, _| number, suspensions);
             self.scheduler.end_turn(b, state);
             b.end(End::Jump(self.header));
             slot

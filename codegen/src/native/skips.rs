@@ -1,10 +1,19 @@
 //! Finds the barriers that a block may skip, which some drivers mishandle.
 
+use crate::analysis::cfg::reaching;
 use crate::analysis::regions::{Kind, Node, OUTERMOST, Regions};
 use crate::ssa::Function;
 
 pub fn skips_barriers(function: &Function, regions: &Regions) -> bool {
-    skips_in_loop(function, regions) || skips_to_barrier(function, regions)
+    skips_in_loop(function, regions) || skips_to_barrier(function, regions) || skips_by_exit(function, regions)
+}
+
+/// Whether some loop has one exit that leads to a barrier, and one that does not.
+fn skips_by_exit(function: &Function, regions: &Regions) -> bool {
+    let reaches = reaching(function, |block| function.has_barrier(block));
+    regions
+        .loops()
+        .any(|(_, region)| region.exits.windows(2).any(|pair| reaches[pair[0].index()] != reaches[pair[1].index()]))
 }
 
 /// Whether some loop can go round without reaching one of its barriers.

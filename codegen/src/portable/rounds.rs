@@ -10,8 +10,8 @@ use crate::ssa::*;
 use crate::worker::counters;
 use crate::worker::scratch::{self, GangBytes, Scratch};
 use crate::worker::spill::{self, Saver};
+use crate::worker::suspensions::Resumable;
 use crate::worker::tickets::{self, Blocks};
-use crate::worker::turns::Turn;
 
 struct Worker<'a> {
     plan: &'a Plan<'a>,
@@ -153,8 +153,8 @@ impl Worker<'_> {
         self.saver = Some(ThreadSaver { memory: place.memory, lane: (b.unsigned(place.lane, Type::I64), lanes) });
         let returned = b.constant(Type::I32, RETURNED);
         let stopped = |stop, yields| 2 * stop + if yields { 0 } else { AT_BARRIER };
-        let turn = Turn::begin(b);
+        let resumable = Resumable::begin(b);
         let stops = Thread::run(b, self.plan, self.scratch, board, place, round.number);
-        turn.finish(b, target, [state, returned], stopped, &stops)
+        resumable.finish(b, target, [state, returned], stopped, &stops)
     }
 }

@@ -7,7 +7,7 @@ use crate::indices::thread_index;
 use crate::ssa::*;
 use crate::worker::counters;
 use crate::worker::scratch::{GangBytes, Scratch, machine_type};
-use crate::worker::turns::Suspension;
+use crate::worker::suspensions::Suspension;
 use rustc_hash::FxHashMap;
 
 /// Which thread runs. These are worked out before each turn, so they need no saving.

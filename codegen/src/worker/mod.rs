@@ -4,5 +4,5 @@ pub mod counters;
 pub mod frame;
 pub mod scratch;
 pub mod spill;
+pub mod suspensions;
 pub mod tickets;
-pub mod turns;

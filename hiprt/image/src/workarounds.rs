@@ -19,7 +19,7 @@ bitflags::bitflags! {
         const SHARED_NEGATIONS = 1 << 6;
         /// A private array loses the byte with which all work-items fill it.
         const LOST_FILLS = 1 << 7;
-        /// A barrier goes wrong if the work-group skips it in some rounds of a loop, or on its way to another.
+        /// A barrier goes wrong if the work-group skips it in a round of a loop, by an exit, or on the way to another.
         const UNSKIPPABLE_BARRIERS = 1 << 8;
         /// A generic pointer cannot point into private or local memory.
         const NO_GENERIC_POINTERS = 1 << 9;

@@ -15,10 +15,10 @@ const LOOPS: &str = "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allows
 pub fn inline(program: &mut Program<'_>) -> Result<(), Error> {
     let module = &program.module;
     module.run("function(lower-expect,sroa<modify-cfg>)")?;
-    let mut choice = inlining::choose(module, false);
+    let mut choice = inlining::choose(module, false)?;
     loop {
         module.run(&format!("cgscc(devirt<4>(inline<only-mandatory>,function({TIDY}))),globaldce"))?;
-        choice = if choice.keeps_calls { inlining::choose(module, true) } else { return Ok(()) };
+        choice = if choice.keeps_calls { inlining::choose(module, true)? } else { return Ok(()) };
         if !choice.has_changed {
             return Ok(());
         }

@@ -335,3 +335,19 @@ fn a_long_function_is_called_if_a_kernel_would_have_many_copies() {
     assert!(is_called("", &body, &[ONE_CALL; 8].join(" ")));
     assert!(!is_called("alwaysinline", &body, &[ONE_CALL; 8].join(" ")));
 }
+
+#[test]
+fn a_call_tree_that_must_be_inlined_is_refused_before_it_is() {
+    let level =
+        |at: u32| format!("define internal void @f{at}() {{ call void @f{0}() call void @f{0}() ret void }}", at - 1);
+    let text = format!(
+        "declare void @__rosehip_barrier()
+        define internal void @f0() {{ {} ret void }} {}
+        define void @kernel() {{ call void @f30() ret void }}",
+        "call void @__rosehip_barrier() ".repeat(1000),
+        Vec::from_iter((1..=30).map(level)).join(" ")
+    );
+    let context = Context::create();
+    let error = optimise::inline(&mut Program::new(Module::parse(&context, &text), Path::new(""))).unwrap_err();
+    assert!(error.to_string().contains("it has more than 1000000 instructions"), "{error}");
+}

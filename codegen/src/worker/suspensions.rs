@@ -1,4 +1,4 @@
-//! Code that stops for others to run, and later goes on from there.
+//! Code with suspension points, at which it lets others run and later resumes.
 
 use crate::ssa::*;
 
@@ -11,27 +11,27 @@ pub struct Suspension {
 }
 
 impl Suspension {
-    /// Ends the current block, and leaves the builder where the code goes on. Until [`Turn::finish`], it does so at once.
+    /// Ends the current block, and leaves the builder where the code goes on. Until [`Resumable::finish`], it does so at once.
     pub fn new(b: &mut Builder, yields: bool) -> Self {
         Self { from: b.block(), resume: b.go_on(), yields }
     }
 }
 
-/// The start of some code that may stop.
-pub struct Turn {
-    /// The block that decides where a turn starts.
+/// The start of some code that may be suspended.
+pub struct Resumable {
+    /// The block that decides where it resumes.
     pub dispatch: BlockId,
     entry: BlockId,
 }
 
-impl Turn {
+impl Resumable {
     /// Leaves the builder where the code starts.
     pub fn begin(b: &mut Builder) -> Self {
         Self { dispatch: b.block(), entry: b.go_on() }
     }
 
-    /// Ends the code, and makes a turn start at the suspension numbered `target`. They count from one, zero is the
-    /// start, and any other number skips the turn. Gives the new state: `idle` if skipped, `returned` at the end, or
+    /// Ends the code, and makes it resume at the suspension numbered `target`. They count from one, zero is the
+    /// start, and any other number skips it. Gives the new state: `idle` if skipped, `returned` at the end, or
     /// else what `stopped` makes of a suspension's number and whether it yields.
     pub fn finish(
         &self,
