@@ -33,6 +33,7 @@ use analysis::Analysed;
 use analysis::demands::Demands;
 use rosehip_image::{Form, FormKind};
 use ssa::{Function, Module, Op};
+use std::sync::OnceLock;
 
 /// Differs between any two builds that could lower a kernel differently.
 pub const BUILD: &str = env!("SOURCES_HASH");
@@ -45,6 +46,16 @@ pub struct Kernel {
     pub warp_size: u32,
     /// The size of the entry point's parameter.
     pub parameter_bytes: u32,
+}
+
+/// A kernel for one shape of block, from which any form can be made.
+pub struct Prepared {
+    thread: Analysed,
+    callees: Vec<Function>,
+    /// The same, with each path to a trap led back.
+    rejoined: OnceLock<Analysed>,
+    /// Those of `thread`, and of `rejoined`.
+    demands: [OnceLock<Demands>; 2],
 }
 
 pub struct Lowered {
@@ -70,33 +81,11 @@ impl Kernel {
     }
 
     pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, NotNative> {
-        let (mut thread, callees) = self.prepare(target.shape, observer);
-        // A work-item of the native form cannot end the launch, so its trap stays a return.
-        if target.form != FormKind::Native && thread.function.any(|inst| inst.op == Op::Trap) {
-            thread = thread.with(passes::traps::rejoin(&thread), "traps", observer);
-        }
-        let demands = Demands::new(&thread);
-        observer.demands(&|| demands.describe(&thread.function));
-        let mut lowered = match target.form {
-            FormKind::Native => native::lower(&thread, callees, &demands, target).map_err(NotNative)?,
-            FormKind::Block => block::lower(&thread, &callees, &demands, observer),
-            FormKind::Portable => portable::lower(&thread, callees, &demands),
-        };
-        observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
-
-        workarounds::with_routines(&mut lowered.module, target);
-        routines::link(&mut lowered.module);
-        outline::run(&mut lowered.module, target.form);
-        observer.module("outline", Stage::Machine, &lowered.module.functions);
-        workarounds::in_place(&mut lowered, target);
-        observer.module("linked", Stage::Machine, &lowered.module.functions);
-        // A driver could crash on a bad call, and this costs little.
-        verify_calls(&lowered.module.functions, Stage::Machine).expect("lowering keeps calls right");
-        Ok(lowered)
+        self.prepare(target.shape, observer).lower(target, observer)
     }
 
-    /// The passes that come before every form. Gives the kernel's own function, and its callees.
-    fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> (Analysed, Vec<Function>) {
+    /// The passes that come before every form.
+    pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
         observer.module("imported", Stage::Imported, &self.functions);
         let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();
         observer.module("specialise", Stage::Imported, &functions);
@@ -116,10 +105,44 @@ impl Kernel {
         passes::locks::run(&mut own, self.warp_size, shape);
         observer.function("locks", Stage::Thread, &own);
         let Self { warp_size, parameter_bytes, .. } = *self;
-        (Analysed::new(own, analysis::Setting { warp_size, parameter_bytes, shape, accesses_memory }), functions)
+        let thread = Analysed::new(own, analysis::Setting { warp_size, parameter_bytes, shape, accesses_memory });
+        Prepared { thread, callees: functions, rejoined: OnceLock::new(), demands: Default::default() }
     }
 
     pub fn spirv(&self, lowered: &Lowered, target: &Target) -> Vec<u8> {
         spirv::write(self, lowered, target)
+    }
+}
+
+impl Prepared {
+    /// The target must have the shape for which this was prepared.
+    pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, NotNative> {
+        assert_eq!(target.shape, self.thread.setting.shape);
+        // A work-item of the native form cannot end the launch, so its trap stays a return.
+        let rejoins = target.form != FormKind::Native && self.thread.function.any(|inst| inst.op == Op::Trap);
+        let thread = match rejoins {
+            true => {
+                self.rejoined.get_or_init(|| self.thread.with(passes::traps::rejoin(&self.thread), "traps", observer))
+            }
+            false => &self.thread,
+        };
+        let demands = self.demands[usize::from(rejoins)].get_or_init(|| Demands::new(thread));
+        observer.demands(&|| demands.describe(&thread.function));
+        let mut lowered = match target.form {
+            FormKind::Native => native::lower(thread, self.callees.clone(), demands, target).map_err(NotNative)?,
+            FormKind::Block => block::lower(thread, &self.callees, demands, observer),
+            FormKind::Portable => portable::lower(thread, self.callees.clone(), demands),
+        };
+        observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
+
+        workarounds::with_routines(&mut lowered.module, target);
+        routines::link(&mut lowered.module);
+        outline::run(&mut lowered.module, target.form);
+        observer.module("outline", Stage::Machine, &lowered.module.functions);
+        workarounds::in_place(&mut lowered, target);
+        observer.module("linked", Stage::Machine, &lowered.module.functions);
+        // A driver could crash on a bad call, and this costs little.
+        verify_calls(&lowered.module.functions, Stage::Machine).expect("lowering keeps calls right");
+        Ok(lowered)
     }
 }

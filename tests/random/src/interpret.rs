@@ -7,11 +7,12 @@ use crate::syntax::*;
 use crate::{Options, lower, report};
 use anyhow::Result;
 use fastrand::Rng;
-use rosehip_codegen::{BlockShape, Lowered, Target, Verifying};
+use rosehip_codegen::{BlockShape, Lowered, Observer, Target, Verifying};
 use rosehip_image::launch::Header;
 use rosehip_image::{Form, FormKind, Workarounds};
 use rosehip_interpreter::{Driver, Memory};
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
@@ -64,11 +65,17 @@ fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
     let mut forms = vec![];
     for (index, launch) in kernel.launches.iter().enumerate() {
         let expected = evaluate(kernel, launch).expect("only defined kernels are checked");
+        let shape = if random.bool() { BlockShape::Exactly(launch.block) } else { BlockShape::class_of(launch.block) };
+        // The verifier takes a seventh of the time, and the launches differ little for it.
+        let observer: &mut dyn Observer = if index == 0 { &mut Verifying } else { &mut () };
+        let mut prepared = None;
         for form in FormKind::ALL {
-            let target = target(form, launch.block, &mut random);
+            let target = target(form, shape, &mut random);
             let failure =
                 |symptom, detail| Failure { symptom, launch: Some(index), detail: format!("{detail}\nfor {target:?}") };
-            let lowered = std::panic::catch_unwind(|| source.lower(&target, &mut Verifying));
+            let lowered = catch_unwind(AssertUnwindSafe(|| {
+                prepared.get_or_insert_with(|| source.prepare(shape, observer)).lower(&target, observer)
+            }));
             let Ok(lowered) = lowered.map_err(|_| failure(Symptom::DoesNotCompile, "lowering panicked".into()))? else {
                 continue;
             };
@@ -83,8 +90,7 @@ fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
 }
 
 /// Workarounds must do no harm where there is no fault.
-fn target(form: FormKind, block: [u32; 3], random: &mut Rng) -> Target {
-    let shape = if random.bool() { BlockShape::Exactly(block) } else { BlockShape::class_of(block) };
+fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
     let workarounds = Workarounds::from_bits_truncate(random.u32(..) & random.u32(..) & random.u32(..));
     Target { workarounds, ..Target::new(form, shape) }
 }

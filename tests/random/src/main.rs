@@ -75,6 +75,10 @@ fn parse_seeds(text: &str) -> Result<Range<u64>> {
     Ok(seeds)
 }
 
+/// Lowering makes many small tables, and the C library's allocator took a sixth of a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
     if options.print {
