@@ -3,7 +3,7 @@
 use crate::failure::Failure;
 use crate::program::{Program, Setting, Tools, Verdict};
 use crate::syntax::Kernel;
-use crate::{Options, generate, report};
+use crate::{Options, report};
 use anyhow::{Context, Result, bail};
 use rosehip_tests::devices::Device;
 use std::path::Path;
@@ -12,7 +12,7 @@ use std::path::Path;
 pub fn run(options: &Options) -> Result<bool> {
     let mut campaign = Campaign::new(options)?;
     for batch in options.seeds.clone().collect::<Vec<_>>().chunks(options.batch.into()) {
-        campaign.check(&batch.iter().map(|&seed| generate::generate(seed, options.lanes)).collect::<Vec<_>>())?;
+        campaign.check(&batch.iter().map(|&seed| options.kernel(seed)).collect::<Vec<_>>())?;
         println!("up to seed {}: {} failed", batch[batch.len() - 1], campaign.failed_seeds.len());
     }
     Ok(campaign.summarise())

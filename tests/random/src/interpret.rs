@@ -2,7 +2,6 @@
 
 use crate::evaluate::{Evaluation, INITIAL, evaluate};
 use crate::failure::{Failure, Symptom, compare};
-use crate::generate::generate;
 use crate::syntax::*;
 use crate::{Options, lower, report};
 use anyhow::Result;
@@ -29,7 +28,7 @@ pub fn run_all(options: &Options) -> Result<bool> {
         for sender in vec![sender; thread::available_parallelism()?.get()] {
             let next = || seeds.lock().ok()?.next();
             scope.spawn(move || {
-                let kernels = std::iter::from_fn(next).map(|seed| generate(seed, options.lanes));
+                let kernels = std::iter::from_fn(next).map(|seed| options.kernel(seed));
                 kernels.map(|kernel| (check(&kernel), kernel)).try_for_each(|outcome| sender.send(outcome).ok())
             });
         }

@@ -48,6 +48,9 @@ struct Options {
     /// A further flag for hipcc, such as --flag=-O0
     #[arg(long = "flag")]
     flags: Vec<String>,
+    /// Make only one of each kernel's three launches. Each has its own shape, and so is lowered and built anew
+    #[arg(long)]
+    one_launch: bool,
     /// How many kernels share a program
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
     batch: u16,
@@ -60,6 +63,16 @@ struct Options {
     /// Print the kernels instead of running them
     #[arg(long)]
     print: bool,
+}
+
+impl Options {
+    fn kernel(&self, seed: u64) -> syntax::Kernel {
+        let mut kernel = generate::generate(seed, self.lanes);
+        if self.one_launch {
+            kernel.launches = vec![kernel.launches.swap_remove(seed as usize % kernel.launches.len())];
+        }
+        kernel
+    }
 }
 
 fn usual_devices() -> impl Iterator<Item = &'static str> {
@@ -82,7 +95,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
     if options.print {
-        options.seeds.clone().for_each(|seed| report::show(&generate::generate(seed, options.lanes)));
+        options.seeds.clone().for_each(|seed| report::show(&options.kernel(seed)));
         return Ok(ExitCode::SUCCESS);
     }
     let passed = if options.interpret { interpret::run_all(&options) } else { drivers::run(&options) };
