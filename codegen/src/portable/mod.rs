@@ -16,7 +16,7 @@ use crate::analysis::demands::Demands;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
-use crate::ssa::{BlockId, Function, Op, Value};
+use crate::ssa::{BlockId, Function, Inst, Op, Update, Value};
 use crate::worker::frame::Frame;
 use crate::worker::scratch::{machine_operation, machine_type};
 use rosehip_image::{Form, WorkerForm};
@@ -54,8 +54,19 @@ pub fn lower(thread: &Analysed, callees: Vec<Function>, demands: &Demands) -> Lo
             let meets = source[block].insts.iter().any(|value| meetings.contains(value));
             meets || source.has_barrier(block) || waits[regions.innermost(block)]
         };
-        for (region, _) in regions.loops() {
-            stops_each_round[region] |= divergence.is_partly_reached(regions, region, &stops);
+        // The analysis takes a warp to read an address at one moment. Here its lanes read in turn, so if another thread
+        // changes that memory, they may part anywhere.
+        let watches = |inst: &Inst| match inst.op {
+            Op::Load(access) => access.volatile,
+            Op::Atomic(atomic) => atomic.update == Update::Load,
+            _ => false,
+        };
+        let may_part_unseen = !thread.waits.is_empty() || source.any(watches);
+        for (index, region) in regions.loops() {
+            stops_each_round[index] |= match may_part_unseen {
+                true => region.blocks.iter().copied().any(stops),
+                false => divergence.is_partly_reached(regions, index, &stops),
+            };
         }
     }
     let fixed_bytes = frame.dynamic_shared;
