@@ -225,7 +225,7 @@ int main(int count, char **arguments) {
   for (const auto &[name, run] : ROWS)
     if (wanted("kernels/" + name)) {
       engine.seed();
-      Race race(cl, program, name);
+      Race race(cl, program, "kernels/", name);
       run(race);
     }
 }

@@ -50,7 +50,9 @@ inline double memcpy_bandwidth() {
 
 class Race {
 public:
-  Race(const OpenCl &cl, cl_program program, const std::string &name) : cl(cl), name(name) {
+  // Each of the baseline's work-items does the work of `threads_per_item`.
+  Race(const OpenCl &cl, cl_program program, const std::string &group, const std::string &name, int threads_per_item = 1)
+      : cl(cl), name(group + name), threads_per_item(threads_per_item) {
     REQUIRE(baseline = clCreateKernel(program, name.c_str(), nullptr));
   }
 
@@ -73,7 +75,8 @@ public:
       HIP(hipGetLastError());
       HIP(hipDeviceSynchronize());
     };
-    size_t local[] = {shape.block.x, shape.block.y}, global[] = {shape.grid.x * local[0], shape.grid.y * local[1]};
+    size_t local[] = {shape.block.x / threads_per_item, shape.block.y};
+    size_t global[] = {shape.grid.x * local[0], shape.grid.y * local[1]};
     Work opencl = [&] {
       CL(clEnqueueNDRangeKernel(cl.queue, baseline, global[1] > 1 ? 2 : 1, nullptr, global, local, 0, nullptr,
                                 nullptr));
@@ -96,7 +99,7 @@ public:
       static const double bandwidth = memcpy_bandwidth();
       more += R"(, "memcpy_fraction": )" + std::to_string(bytes / times.rosehip / bandwidth);
     }
-    report("kernels/" + name, times, more);
+    report(name, times, more);
   }
 
 private:
@@ -125,6 +128,7 @@ private:
 
   const OpenCl &cl;
   std::string name;
+  size_t threads_per_item;
   cl_kernel baseline;
   cl_uint position = 0;
   std::vector<Buffer> buffers;

@@ -1,5 +1,6 @@
 //! Arithmetic on the sizes of blocks and grids, and on indices within them.
 
+use crate::BlockShape;
 use crate::ssa::*;
 use rosehip_image::launch::Header;
 use std::mem::offset_of;
@@ -14,6 +15,22 @@ pub fn grid_size(b: &mut Builder) -> [Value; 3] {
 
 pub fn block_size(b: &mut Builder) -> [Value; 3] {
     dimensions(b, offset_of!(Header, block))
+}
+
+/// The same, with constants where the shape gives them.
+pub fn known_block_size(b: &mut Builder, shape: BlockShape) -> [Value; 3] {
+    let read = block_size(b);
+    [0, 1, 2].map(|axis| shape.size(axis).map_or(read[axis], |size| b.constant(Type::I32, size.into())))
+}
+
+/// In one thread's code, its number in its block.
+pub fn thread_number(b: &mut Builder, shape: BlockShape) -> Value {
+    let size = known_block_size(b, shape);
+    (0..3).rev().filter(|&axis| shape.size(axis) != Some(1)).fold(b.constant(Type::I32, 0), |outer, axis| {
+        let index = b.at_entry(Op::ThreadIndex(axis as u8), Type::I32);
+        let before = b.mul(outer, size[axis]);
+        b.add(before, index)
+    })
 }
 
 /// The axis along which an instruction reads the block's size, if it does.
@@ -41,9 +58,9 @@ pub fn advance(b: &mut Builder, index: [Value; 3], size: [Value; 3], step: u64) 
 }
 
 /// The index along `axis` of the thread with this number in its block, or of each in a vector of numbers.
-pub fn thread_index(b: &mut Builder, number: Value, axis: u8) -> Value {
+pub fn thread_index(b: &mut Builder, block: [Value; 3], number: Value, axis: u8) -> Value {
     let mut rest = number;
-    for (at, size) in (0..2).zip(block_size(b)) {
+    for (at, size) in (0..2).zip(block) {
         // For numbers and sizes up to 1,024, this rounded-up reciprocal gives the exact quotient.
         let scale = b.add(size, (1 << 20) - 1);
         let reciprocal = b.udiv(scale, size);

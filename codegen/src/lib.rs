@@ -1,7 +1,7 @@
 //! Gives a kernel HIP's execution model, in the form that a device needs, and writes that as SPIR-V.
 //!
 //! A kernel arrives as one [`ssa::Function`] for a single thread. `analysis::demands` says which of the model's
-//! guarantees it may depend on. The `native` form is that function as it stands, where a driver meets those demands. The
+//! guarantees it may depend on. The `native` form is that function as it stands, if it demands none. The
 //! `block` form, for CPUs, and the `portable` form, for GPUs, are rewritings that meet them all.
 //! `docs/architecture.md` explains each.
 
@@ -26,7 +26,7 @@ mod worker;
 
 pub use observer::{Dumps, Observer, Verifying};
 pub use spirv::entry_point;
-pub use target::{BlockShape, Target};
+pub use target::{BlockShape, Layout, Target};
 pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
@@ -131,7 +131,7 @@ impl Prepared {
         let mut lowered = match target.form {
             FormKind::Native => native::lower(thread, self.callees.clone(), demands, target).map_err(NotNative)?,
             FormKind::Block => block::lower(thread, &self.callees, demands, observer),
-            FormKind::Portable => portable::lower(thread, self.callees.clone(), demands),
+            FormKind::Portable => portable::lower(thread, &self.callees, demands, target, observer),
         };
         observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
 

@@ -162,7 +162,7 @@ fn shorten_blocks(function: &mut Function) {
 fn can_move(function: &Function, block: BlockId) -> bool {
     let is_fixed = |inst: &Inst| match inst.op {
         Op::Fence(..) | Op::Call(_) => false,
-        Op::Shuffle | Op::SubGroupSum | Op::Tuple => true,
+        Op::Shuffle | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast | Op::Tuple => true,
         _ => inst.args.is_empty(),
     };
     let Block { insts, end } = &function[block];

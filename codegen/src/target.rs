@@ -1,15 +1,34 @@
 //! What a kernel is lowered for.
 
-use rosehip_image::{FormKind, Workarounds};
+use rosehip_image::launch::MAX_SHARED_BYTES;
+use rosehip_image::{FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Target {
     pub form: FormKind,
     pub shape: BlockShape,
-    /// The device has sub-groups that can serve as warps.
-    pub sub_groups: bool,
+    pub layout: Layout,
     pub workarounds: Workarounds,
+}
+
+/// Where the portable form may put a block. The other forms take no notice.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Layout {
+    pub sub_groups: SubGroups,
+    /// If a kernel's static variables need more local memory than this, all its shared memory goes to scratch memory.
+    pub local_bytes: u32,
+    /// A work-group may have a work-item for each thread, which suits lanes that contend for a lock.
+    pub may_part_lanes: bool,
+}
+
+impl Layout {
+    /// That of Intel's GPUs.
+    pub const USUAL: Self = Self {
+        sub_groups: SubGroups { width: 32, shuffles: Shuffles::Intel, is_required: true },
+        local_bytes: MAX_SHARED_BYTES,
+        may_part_lanes: true,
+    };
 }
 
 /// What is known of the blocks that the code will run.
@@ -81,9 +100,9 @@ impl BlockShape {
 }
 
 impl Target {
-    /// A device with sub-groups, and no faults.
+    /// A device with no faults.
     pub fn new(form: FormKind, shape: BlockShape) -> Self {
-        Self { form, shape, sub_groups: true, workarounds: Workarounds::empty() }
+        Self { form, shape, layout: Layout::USUAL, workarounds: Workarounds::empty() }
     }
 
     pub(crate) fn has(&self, fault: Workarounds) -> bool {

@@ -4,10 +4,11 @@
 //! | Comment | Meaning |
 //! |---|---|
 //! | `; shape: WIDTH HEIGHT` | What follows is about blocks of that shape, and not [`BlockShape::USUAL`] |
+//! | `; width: ITEMS` | What follows is about sub-groups of that width, and not 32 |
 //! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
-//! | `; run: BLOCKS WIDTH HEIGHT` | Runs each form, for that shape and for its class, in the interpreter, one work-group at a time |
+//! | `; run: BLOCKS WIDTH HEIGHT` | Runs each form, for that shape and for its class, in the interpreter, one work-group at a time. The portable form runs on every width |
 //! | `; run-on-cpu: …` | The same, for the block form alone |
 //! | `; word: INDEX VALUE` | Each of those runs left this in the buffer |
 //! | `; invalid: STAGE TEXT` | The verifier refuses the function so. It is not lowered |
@@ -18,9 +19,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
 use rosehip_codegen::ssa::Function;
-use rosehip_codegen::{BlockShape, Kernel, Observer, Stage, Target, Verifying, verify, verify_calls};
-use rosehip_image::FormKind;
+use rosehip_codegen::{BlockShape, Kernel, Layout, Observer, Stage, Target, Verifying, verify, verify_calls};
 use rosehip_image::launch::Header;
+use rosehip_image::{FormKind, Shuffles, SubGroups, Workarounds};
 use rosehip_interpreter::{Driver, Launch, Memory};
 use std::collections::HashMap;
 use std::process::ExitCode;
@@ -76,14 +77,17 @@ fn check(case: &str) -> Result<()> {
     verify_calls(&functions, Stage::Imported)?;
     let kernel = Kernel { name: "case".into(), functions, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
     let mut shape = BlockShape::USUAL;
+    let mut layout = Layout::USUAL;
     let mut subject = String::new();
     let mut checked = 0;
     let mut buffers = Vec::new();
     for (word, value) in directives {
         match word {
             "shape" => shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
+            "width" => layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
             "after" => {
-                subject = texts(&kernel, shape).remove(value).with_context(|| format!("no pass {value} ran"))?;
+                subject =
+                    texts(&kernel, shape, layout).remove(value).with_context(|| format!("no pass {value} ran"))?;
                 checked = 0;
             }
             "check" => {
@@ -103,11 +107,15 @@ fn check(case: &str) -> Result<()> {
     Ok(())
 }
 
-fn texts(kernel: &Kernel, shape: BlockShape) -> HashMap<String, String> {
+fn sub_groups(width: u32, shuffles: Shuffles) -> SubGroups {
+    if width == 1 { SubGroups::NONE } else { SubGroups { width, shuffles, is_required: false } }
+}
+
+fn texts(kernel: &Kernel, shape: BlockShape, layout: Layout) -> HashMap<String, String> {
     let mut all = HashMap::new();
     let describe = |form| {
         let mut texts = Texts::default();
-        let lowered = kernel.lower(&Target::new(form, shape), &mut texts);
+        let lowered = kernel.lower(&Target { layout, ..Target::new(form, shape) }, &mut texts);
         texts.0.into_iter().for_each(|(pass, text)| _ = all.entry(pass).or_insert(text));
         lowered.map_or_else(|reason| format!("{reason}\n"), |lowered| format!("{:?}\n", lowered.form))
     };
@@ -131,12 +139,30 @@ fn check_refusal(functions: &[Function], directive: &str) -> Result<()> {
 /// Gives the buffer after each run.
 fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) -> Result<Vec<Vec<u32>>> {
     let header = Header { grid: [blocks, 1, 1], block: [width, height, 1], ..Header::default() };
-    let driver =
-        Driver { seed: 1, workers: 2, group_size: 20, resident_groups: 1, patience: 1 << 30, finds_races: true };
+    let driver = Driver {
+        seed: 1,
+        workers: 2,
+        scratch_bytes: 0,
+        serial_sub_groups: false,
+        resident_groups: 1,
+        patience: 1 << 30,
+        finds_races: true,
+    };
     let forms = FormKind::ALL.into_iter().filter(|&form| in_every_form || form == FormKind::Block);
     let shapes = [BlockShape::Exactly(header.block), BlockShape::class_of(header.block)];
+    let mut targets: Vec<_> = forms.flat_map(|form| shapes.map(|shape| Target::new(form, shape))).collect();
+    for width in [1, 4, 8, 16, 32, 64].into_iter().filter(|_| in_every_form) {
+        let usual = Target::new(FormKind::Portable, shapes[0]);
+        let layout = Layout { sub_groups: sub_groups(width, Shuffles::None), local_bytes: 0, ..usual.layout };
+        targets.push(Target { layout, workarounds: Workarounds::SERIAL_SUB_GROUPS, ..usual });
+        targets.push(Target {
+            layout: Layout { sub_groups: sub_groups(width, Shuffles::Khronos), ..usual.layout },
+            ..usual
+        });
+    }
     let mut buffers = Vec::new();
-    for target in forms.flat_map(|form| shapes.map(|shape| Target::new(form, shape))) {
+    for target in targets {
+        let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..driver };
         let Ok(lowered) = kernel.lower(&target, &mut Verifying) else { continue };
         let mut memory = Memory::default();
         let buffer = memory.allocate(vec![0; 4096]);

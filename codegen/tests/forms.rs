@@ -37,14 +37,13 @@ fn block_form(kernel: &Kernel) -> WorkerForm {
     form
 }
 
-/// Whether the native form needs sub-groups, or why there is none.
-fn native_with(kernel: &Kernel, workarounds: Workarounds) -> Result<bool, String> {
+/// The error says why there is none.
+fn native_with(kernel: &Kernel, workarounds: Workarounds) -> Result<(), String> {
     let target = Target { workarounds, ..Target::new(FormKind::Native, BlockShape::USUAL) };
-    let lowered = kernel.lower(&target, &mut Verifying).map_err(|reason| reason.0)?;
-    Ok(matches!(lowered.form, Form::Native(form) if form.sub_groups))
+    kernel.lower(&target, &mut Verifying).map(drop).map_err(|reason| reason.0)
 }
 
-fn native(kernel: &Kernel) -> Result<bool, String> {
+fn native(kernel: &Kernel) -> Result<(), String> {
     native_with(kernel, Workarounds::empty())
 }
 
@@ -73,23 +72,8 @@ fn a_shuffle_by_a_constant_is_a_permute() {
     });
     assert!(rows.any(|inst| matches!(&inst.op, Op::Permute(picks) if picks[..2] == [17, 16])));
     assert!(!rows.any(|inst| matches!(inst.op, Op::Extract | Op::Call(_))));
-    assert_eq!((native(&compiled), block_form(&compiled).lanes), (Ok(true), 32));
-}
-
-#[test]
-fn a_vote_is_native_only_if_whole_warps_reach_it() {
-    let guarded = |order, bound| {
-        let (compiled, _) = compiled(|b, thread, _| {
-            let (taken, address) = (b.compare(order, thread, bound), element(b, thread));
-            b.if_then(taken, |b| {
-                let votes = b.emit(Op::Ballot, Type::I64, &[taken]);
-                b.store(address, votes, WORD);
-            });
-        });
-        native(&compiled).ok()
-    };
-    assert_eq!([guarded(Compare::ULt, 64), guarded(Compare::SLe, 31)], [Some(true); 2]);
-    assert_eq!([guarded(Compare::ULt, 48), guarded(Compare::SLe, 32), guarded(Compare::Eq, 32)], [None; 3]);
+    assert_eq!(block_form(&compiled).lanes, 32);
+    assert!(native(&compiled).unwrap_err().contains("warp operations"));
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub const DEVICES: &[Device] = &[
     Device { name: "pocl", forms: &["block", "native"], only: None },
     Device { name: "intel-cpu", forms: &["block", "native"], only: None },
     Device { name: "level0", forms: &["block", "native"], only: None },
+    Device { name: "level0-gpu", forms: &["portable"], only: None },
     Device { name: "mali-g52", forms: &["portable"], only: None },
     // No program there can start another.
     Device { name: "rusticl", forms: &["portable"], only: Some(&["cases/", "compiler/", "samples/"]) },

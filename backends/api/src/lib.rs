@@ -8,7 +8,7 @@ mod rows;
 
 pub use holding::Holding;
 pub use pages::{Access, AddressSpace, Pages};
-pub use rosehip_image::Workarounds;
+pub use rosehip_image::{Shuffles, SubGroups, Workarounds};
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
@@ -76,6 +76,7 @@ pub struct Properties {
     pub uuid: Option<[u8; 16]>,
     /// Domain, bus and device.
     pub pci: Option<[u32; 3]>,
+    /// Each has its own local memory, and runs whole work-groups.
     pub compute_units: u32,
     pub clock_mhz: u32,
     pub memory_bytes: usize,
@@ -100,9 +101,17 @@ pub struct Properties {
     pub in_process: bool,
     /// The faults that its kernels must be lowered round.
     pub workarounds: Workarounds,
-    /// It takes SPIR-V 1.1 that requires sub-groups of 32 and uses Intel's shuffles, and runs that rightly even if the
-    /// sub-groups of a work-group go different ways.
-    pub warp_sub_groups: bool,
+    /// The sub-groups that kernels may use, the best first. Those of one work-group may go different ways.
+    pub sub_groups: Vec<SubGroups>,
+    /// How many a compute unit is sure to hold at once, if the driver says. Otherwise it is only sure to hold a work-group.
+    pub sub_groups_per_unit: Option<u32>,
+}
+
+/// The order of [`Properties::sub_groups`] where a kernel may ask for any of `widths`, as on Intel's devices.
+pub fn required_sub_groups(widths: impl IntoIterator<Item = u32>) -> Vec<SubGroups> {
+    let offered: Vec<_> = widths.into_iter().collect();
+    let widths = [32, 16, 8].into_iter().filter(|width| offered.contains(width));
+    widths.map(|width| SubGroups { width, shuffles: Shuffles::Intel, is_required: true }).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,6 +174,8 @@ pub trait Kernel: Any + Send + Sync {
     fn is_worth_saving(&self) -> bool;
     /// The most work-items in a group.
     fn largest_group(&self) -> usize;
+    /// The work-items in each of its sub-groups, if the driver says.
+    fn sub_group_width(&self) -> Option<u32>;
 }
 
 #[derive(Clone, Copy)]

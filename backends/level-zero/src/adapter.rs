@@ -6,7 +6,9 @@ use crate::driver::Driver;
 use crate::kernel::BUILD_OPTIONS;
 use crate::sharing;
 use level_zero_sys::*;
-use rosehip_backend::{self as backend, DeviceKind, Error, Properties, Result, Unusable, Workarounds};
+use rosehip_backend::{
+    self as backend, DeviceKind, Error, Properties, Result, Unusable, Workarounds, required_sub_groups,
+};
 use std::sync::Arc;
 
 /// The widest pattern of a fill.
@@ -86,6 +88,7 @@ impl Facts {
         let units = [basics.numSlices, basics.numSubslicesPerSlice, basics.numEUsPerSubslice];
         let sides = [compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ];
         let rounds_division = modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0;
+        let widths = compute.subGroupSizes.into_iter().take(compute.numSubGroupSizes as usize);
         let properties = Properties {
             binary_identity: format!("{name}\n{}\n{model:?}\n{units:?}\n{BUILD_OPTIONS:?}", driver.description),
             name,
@@ -93,7 +96,7 @@ impl Facts {
             kind: kind(basics),
             uuid: Some(basics.uuid.id).filter(|id| *id != [0; 16]),
             pci: pci(&driver, &handle),
-            compute_units: units.into_iter().fold(1, u32::saturating_mul).max(1),
+            compute_units: basics.numSlices.saturating_mul(basics.numSubslicesPerSlice).max(1),
             clock_mhz: if basics.coreClockRate > 0 { basics.coreClockRate } else { 1000 },
             memory_bytes: memories.iter().map(|memory| memory.totalSize as usize).sum(),
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),
@@ -109,8 +112,8 @@ impl Facts {
             in_process: false,
             workarounds: if rounds_division { Workarounds::empty() } else { Workarounds::ROUGH_DIVISION },
             // Level Zero requires Intel's shuffles of every device.
-            warp_sub_groups: modules.spirvVersionSupported >= make_version(1, 1)
-                && compute.subGroupSizes.iter().take(compute.numSubGroupSizes as usize).any(|&size| size == 32),
+            sub_groups: required_sub_groups(widths.filter(|_| modules.spirvVersionSupported >= make_version(1, 1))),
+            sub_groups_per_unit: Some(basics.numEUsPerSubslice * basics.numThreadsPerEU).filter(|&threads| threads > 0),
         };
         if !properties.host_memory {
             return refuse("it cannot reach the host's memory");

@@ -20,6 +20,7 @@ pub struct Code {
     kernel: Mutex<(Owned<_ze_kernel_handle_t>, [u32; 3])>,
     module: Owned<_ze_module_handle_t>,
     largest_group: usize,
+    sub_group_width: Option<u32>,
     site: Site,
 }
 
@@ -50,7 +51,9 @@ impl Kernel {
             0 => site.facts.properties.largest_group,
             own => site.facts.properties.largest_group.min(own as usize),
         };
-        Ok(Self(Arc::new(Code { kernel: Mutex::new((kernel, [0; 3])), module, largest_group, site: site.clone() })))
+        let sub_group_width = Some(found.maxSubgroupSize).filter(|&width| width > 0);
+        let kernel = Mutex::new((kernel, [0; 3]));
+        Ok(Self(Arc::new(Code { kernel, module, largest_group, sub_group_width, site: site.clone() })))
     }
 }
 
@@ -143,5 +146,9 @@ impl backend::Kernel for Kernel {
 
     fn largest_group(&self) -> usize {
         self.0.largest_group
+    }
+
+    fn sub_group_width(&self) -> Option<u32> {
+        self.0.sub_group_width
     }
 }

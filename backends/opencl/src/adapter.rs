@@ -3,8 +3,8 @@
 use crate::During;
 use crate::memory::{Mechanism, Offer};
 use crate::quirks::{Quirks, imitates_gpu};
+use crate::sub_groups;
 use cl3::OpenClRuntime;
-use cl3::ext::CL_DEVICE_SUB_GROUP_SIZES_INTEL;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::platform::{Platform, get_platforms};
 use rosehip_backend::{self as backend, DeviceKind, Discovery, Error, Properties, Result, Unusable};
@@ -84,6 +84,7 @@ fn examine(
     let pci = has("cl_khr_pci_bus_info").then(|| device.pcibusinfokhr_intel().ok()).flatten();
     let versions = [platform.version().unwrap_or_default(), version];
     let sides = device.max_work_item_sizes().during(QUERY)?;
+    let units = sub_groups::Units::of(&device, kind, has).during(QUERY)?;
     let properties = Properties {
         name: name.into(),
         driver: driver.into(),
@@ -91,7 +92,7 @@ fn examine(
         kind,
         uuid: has("cl_khr_device_uuid").then(|| device.uuid_khr().ok()).flatten(),
         pci: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device]),
-        compute_units: device.max_compute_units().during(QUERY)?.max(1),
+        compute_units: units.count,
         clock_mhz: quirks.clock_mhz(device.max_clock_frequency().during(QUERY)?),
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
         cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
@@ -106,17 +107,10 @@ fn examine(
         shares_memory: quirks.in_process,
         in_process: quirks.in_process,
         workarounds: quirks.workarounds,
-        warp_sub_groups: quirks.independent_sub_groups && has_warp_sub_groups(&device, has),
+        sub_groups: if quirks.has_true_sub_groups { sub_groups::offered(&device, has) } else { Vec::new() },
+        sub_groups_per_unit: units.sub_groups_each,
     };
     Ok(Adapter { loader, platform, device, mechanism: offer.mechanism, quirks, properties })
-}
-
-fn has_warp_sub_groups(device: &Device, has: impl Fn(&str) -> bool) -> bool {
-    let offers_32 = |sizes: Vec<u8>| sizes.as_chunks().0.contains(&32usize.to_ne_bytes());
-    let is_recent = |language: &str| language.strip_prefix("SPIR-V_").is_some_and(|version| version != "1.0");
-    has("cl_intel_spirv_subgroups")
-        && device.get_data(CL_DEVICE_SUB_GROUP_SIZES_INTEL).is_ok_and(offers_32)
-        && device.il_version().is_ok_and(|languages| languages.split_whitespace().any(is_recent))
 }
 
 impl backend::Adapter for Adapter {

@@ -7,7 +7,8 @@ use crate::objects::{Event, Owned};
 use cl3::error_codes::ClError;
 use cl3::ext::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
 use cl3::kernel::{
-    CL_KERNEL_WORK_GROUP_SIZE, create_kernel, get_kernel_sub_group_info, get_kernel_work_group_info, release_kernel,
+    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, CL_KERNEL_WORK_GROUP_SIZE, create_kernel, get_kernel_sub_group_info,
+    get_kernel_work_group_info, release_kernel,
 };
 use cl3::program::{
     CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, build_program, get_program_build_info, get_program_info,
@@ -33,6 +34,7 @@ struct Code {
     arguments: Mutex<Arguments>,
     program: Owned,
     largest_group: usize,
+    sub_group_width: Option<u32>,
     is_worth_saving: bool,
 }
 
@@ -55,8 +57,10 @@ impl Kernel {
         }
         let own_limit = get_kernel_work_group_info(kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
         let largest_group = adapter.properties.largest_group.min(own_limit.during("clGetKernelWorkGroupInfo")?.into());
+        let sub_group_width =
+            adapter.properties.sub_groups.first().and_then(|_| sub_group_width(&kernel, device, largest_group));
         let arguments = Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() });
-        Ok(Self(Arc::new(Code { arguments, program, largest_group, is_worth_saving })))
+        Ok(Self(Arc::new(Code { arguments, program, largest_group, sub_group_width, is_worth_saving })))
     }
 
     /// # Safety
@@ -97,6 +101,13 @@ impl Kernel {
     }
 }
 
+fn sub_group_width(kernel: &Owned, device: cl_device_id, group_size: usize) -> Option<u32> {
+    let name = CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE;
+    let width =
+        get_kernel_sub_group_info(kernel.get(), device, name, size_of::<usize>(), (&raw const group_size).cast());
+    width.ok().map(|width| usize::from(width) as u32)
+}
+
 /// Intel's CPU driver makes sub-groups by vectorising. Where that fails, as for a loop that may never end, it still
 /// accepts the kernel, and gives every work-item lane 0.
 fn requires_sub_groups(kernel: &Owned, device: cl_device_id) -> Result<bool> {
@@ -121,5 +132,9 @@ impl backend::Kernel for Kernel {
 
     fn largest_group(&self) -> usize {
         self.0.largest_group
+    }
+
+    fn sub_group_width(&self) -> Option<u32> {
+        self.0.sub_group_width
     }
 }

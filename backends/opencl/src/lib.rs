@@ -11,6 +11,7 @@ mod objects;
 mod queue;
 mod quirks;
 mod sharing;
+mod sub_groups;
 mod usm;
 
 pub use adapter::discover;

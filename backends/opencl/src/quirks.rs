@@ -41,7 +41,7 @@ pub struct Quirks {
     /// It also has a pass that must be turned off: see [`crate::intel_avx512`].
     pub has_faulty_pass: bool,
     /// PoCL treats a sub-group's operation as a barrier for the whole work-group.
-    pub independent_sub_groups: bool,
+    pub has_true_sub_groups: bool,
     /// Intel's GPU driver ignores a kernel's indirect access if it is enqueued behind a user event. The memory is then
     /// not made resident, and managed memory is not moved to the device.
     pub mishandles_gates: bool,
@@ -93,6 +93,7 @@ impl Quirks {
             // PoCL copies an argument of over 16 bytes twice for each launch, under a lock for which its threads contend.
             (is_pocl && in_process, Workarounds::SLOW_PARAMETERS),
             (is_intel_cpu, INTEL_CPU_FAULTS),
+            (!device.sub_group_independent_forward_progress().unwrap_or(false), Workarounds::SERIAL_SUB_GROUPS),
             (is_rusticl, Workarounds::NO_GENERIC_POINTERS),
         ];
         Self {
@@ -106,7 +107,7 @@ impl Quirks {
             intel_cpu_compiler: is_intel_cpu,
             has_faulty_pass: is_intel_cpu
                 && device.driver_version().is_ok_and(|version| crate::intel_avx512::has_option(&version)),
-            independent_sub_groups: !is_pocl,
+            has_true_sub_groups: !is_pocl,
             mishandles_gates: acts_as_intel_gpu,
             copies_early: acts_as_intel_gpu,
             relaxed_above: is_intel_gpu.then(|| device.max_mem_alloc_size().ok()).flatten(),

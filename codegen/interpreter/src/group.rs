@@ -3,8 +3,7 @@
 use crate::code::Program;
 use crate::item::{Frame, Identity, State};
 use crate::{Device, Fault, Problem};
-use rosehip_codegen::ssa::Op;
-use rosehip_image::launch::SUB_GROUP_SIZE;
+use rosehip_codegen::ssa::{Op, Update};
 
 /// A turn has at most two to this power steps.
 const LONGEST_TURN: u32 = 11;
@@ -12,6 +11,8 @@ const LONGEST_TURN: u32 = 11;
 pub struct Shape {
     pub groups: [u32; 3],
     pub size: [u32; 3],
+    /// That of a sub-group.
+    pub width: u32,
     pub dynamic_shared_bytes: u32,
 }
 
@@ -26,6 +27,7 @@ pub struct Group<'a> {
     items: Vec<Item<'a>>,
     /// The places of those that can run.
     running: Vec<usize>,
+    width: usize,
 }
 
 fn coordinates(number: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
@@ -39,26 +41,33 @@ impl<'a> Group<'a> {
         let shared_sizes = code.source.shared.iter().map(|slot| slot.bytes).chain([shape.dynamic_shared_bytes]);
         let shared: Vec<_> = shared_sizes.map(|bytes| device.memory.allocate_rubbish(bytes as usize)).collect();
         let item = |place: u32| {
-            let sub_group = place / SUB_GROUP_SIZE;
+            let sub_group = place / shape.width;
             let mut frame = Frame::new(code, vec![device.parameter]);
             frame.allocate_privates(device);
             let identity = Identity {
                 number: device.races.as_mut().map_or(0, |races| races.add_item(number, sub_group)),
                 index: coordinates(count - 1 - place, shape.size),
                 group: coordinates(number, shape.groups),
-                group_size: count,
                 sub_group,
-                lane: place % SUB_GROUP_SIZE,
+                lane: place % shape.width,
                 shared: shared.clone(),
             };
             Item { identity, frame, state: State::Running }
         };
-        Self { items: (0..count).map(item).collect(), running: (0..count as usize).collect() }
+        Self {
+            items: (0..count).map(item).collect(),
+            running: (0..count as usize).collect(),
+            width: shape.width as usize,
+        }
     }
 
     /// Runs one work-item for a while. Says whether the group has finished.
     pub fn take_turn(&mut self, program: &Program, device: &mut Device<'_>) -> Result<bool, Fault> {
-        let chosen = device.random.usize(..self.running.len());
+        // The work-items of a sub-group lie together in the list, so the last keeps its turn until all have stopped.
+        let last = self.running[self.running.len() - 1] / self.width;
+        let in_last = || self.running.iter().rev().take_while(|&place| place / self.width == last).count();
+        let first = if device.serial_sub_groups { self.running.len() - in_last() } else { 0 };
+        let chosen = device.random.usize(first..self.running.len());
         let place = self.running[chosen];
         let item = &mut self.items[place];
         let steps = 1 << device.random.u32(..=LONGEST_TURN);
@@ -69,7 +78,7 @@ impl<'a> Group<'a> {
         self.running.swap_remove(chosen);
         if item.state == State::Waiting && item.frame.instruction().op != Op::Barrier {
             let first = place - item.identity.lane as usize;
-            self.meet(first..self.items.len().min(first + SUB_GROUP_SIZE as usize), device);
+            self.meet(first..self.items.len().min(first + self.width), device);
         }
         if !self.running.is_empty() {
             return Ok(false);
@@ -88,8 +97,13 @@ impl<'a> Group<'a> {
         let inst = items[0].frame.instruction();
         let operand = |item: &Item<'_>, at: usize| item.frame.registers[inst.args[at].register];
         let result = |item: &Item<'_>| match inst.op {
-            Op::SubGroupSum => items.iter().fold(0, |sum: u64, other| sum.wrapping_add(operand(other, 0))),
-            Op::Shuffle => {
+            Op::SubGroupReduce(Update::UMin) => {
+                items.iter().fold(u64::MAX, |least, other| least.min(operand(other, 0)))
+            }
+            Op::SubGroupReduce(_) => items.iter().fold(0, |sum: u64, other| sum.wrapping_add(operand(other, 0))),
+            Op::SubGroupAny => items.iter().fold(0, |any, other| any | operand(other, 0)),
+            Op::SubGroupBroadcast if operand(item, 1) != operand(&items[0], 1) => crate::arithmetic::RUBBISH,
+            Op::Shuffle | Op::SubGroupBroadcast => {
                 items.get(operand(item, 1) as usize).map_or(crate::arithmetic::RUBBISH, |other| operand(other, 0))
             }
             _ => 0,

@@ -11,7 +11,6 @@ pub struct Identity {
     pub number: u32,
     pub index: [u32; 3],
     pub group: [u32; 3],
-    pub group_size: u32,
     pub sub_group: u32,
     pub lane: u32,
     /// The dynamic part comes last.
@@ -76,7 +75,8 @@ impl<'a> Frame<'a> {
                 }
                 Step::Instruction(inst) => {
                     match inst.op {
-                        Op::Barrier | Op::WarpBarrier | Op::Shuffle | Op::SubGroupSum => return Ok(State::Waiting),
+                        Op::Barrier | Op::WarpBarrier | Op::Shuffle => return Ok(State::Waiting),
+                        Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast => return Ok(State::Waiting),
                         Op::Call(callee) => {
                             self.call(inst, &program.functions[callee as usize], me, program, device)?
                         }
@@ -157,7 +157,6 @@ impl<'a> Frame<'a> {
             Op::DynamicShared => me.shared[me.shared.len() - 1],
             Op::ThreadIndex(axis) => me.index[usize::from(axis)].into(),
             Op::BlockIndex(axis) => me.group[usize::from(axis)].into(),
-            Op::GroupSize => me.group_size.into(),
             Op::SubGroup => me.sub_group.into(),
             Op::Lane => me.lane.into(),
             _ => return arithmetic::run(inst, &mut self.registers),

@@ -17,7 +17,8 @@ use fastrand::Rng;
 use group::{Group, Shape};
 use rosehip_codegen::Lowered;
 use rosehip_image::Form;
-use rosehip_image::launch::{Header, SCRATCH_COUNTER_BYTES};
+use rosehip_image::launch::{Batch, Counters, Header, RESIDENT_BLOCKS, SCRATCH_COUNTER_BYTES};
+use std::mem::offset_of;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
@@ -60,8 +61,10 @@ pub struct Driver {
     /// It decides the order of work-groups and work-items.
     pub seed: u64,
     pub workers: u32,
-    /// The work-items of a worker of the portable form.
-    pub group_size: u32,
+    /// The scratch memory in which a batch of the portable form should fit.
+    pub scratch_bytes: u64,
+    /// A sub-group runs until it comes to a barrier, and only then does another of its work-group.
+    pub serial_sub_groups: bool,
     /// The work-groups that run at the same time.
     pub resident_groups: usize,
     /// The launch hangs if it runs more instructions than this.
@@ -76,22 +79,38 @@ struct Device<'a> {
     random: Rng,
     steps_left: u64,
     parameter: u64,
+    serial_sub_groups: bool,
 }
 
 pub fn run(lowered: &Lowered, launch: &Launch<'_>, memory: &mut Memory) -> Result<(), Fault> {
     let Launch { mut header, arguments, driver } = *launch;
     let regions = memory.regions();
-    let shape = plan(lowered.form, &mut header, driver);
+    let size = lowered.form.group_size(header.block);
+    let batches = plan(lowered.form, &mut header, driver);
     if header.workers > 0 {
         header.scratch = memory.allocate_rubbish(header.scratch_bytes() as usize);
         memory.bytes_mut(header.scratch)[..SCRATCH_COUNTER_BYTES as usize].fill(0);
     }
-    let parameter = memory.allocate([bytemuck::bytes_of(&header), arguments].concat());
-    let races = driver.finds_races.then(races::Detector::default);
-    let mut device =
-        Device { memory, races, random: Rng::with_seed(driver.seed), steps_left: driver.patience, parameter };
-    let outcome = run_groups(&code::Program::new(&lowered.module), &shape, driver.resident_groups, &mut device);
+    let program = code::Program::new(&lowered.module);
+    let mut device = Device {
+        memory,
+        races: None,
+        random: Rng::with_seed(driver.seed),
+        steps_left: driver.patience,
+        parameter: 0,
+        serial_sub_groups: driver.serial_sub_groups,
+    };
+    let outcome = batches.into_iter().try_for_each(|batch| {
+        device.parameter = device.memory.allocate([bytemuck::bytes_of(&header.for_batch(batch)), arguments].concat());
+        device.races = driver.finds_races.then(races::Detector::default);
+        let width = lowered.form.sub_groups().width;
+        let shape = Shape { groups: batch.groups, size, width, dynamic_shared_bytes: header.dynamic_shared_bytes };
+        run_groups(&program, &shape, driver.resident_groups, &mut device)
+    });
 
+    if matches!(lowered.form, Form::Portable(form) if form.may_end_waits) {
+        memory.bytes_mut(header.scratch)[offset_of!(Counters, ended)] = 0;
+    }
     let is_dirty = header.workers > 0
         && memory.bytes(header.scratch)[..SCRATCH_COUNTER_BYTES as usize].iter().any(|&byte| byte != 0);
     memory.free_from(regions);
@@ -99,19 +118,20 @@ pub fn run(lowered: &Lowered, launch: &Launch<'_>, memory: &mut Memory) -> Resul
     if is_dirty { Err(Fault { problem: Problem::DirtyCounters, place: "return".into() }) } else { Ok(()) }
 }
 
-/// The work-groups that run a launch, as the runtime chooses them.
-fn plan(form: Form, header: &mut Header, driver: Driver) -> Shape {
-    let threads = header.threads();
-    let (worker, items) = match form {
-        Form::Native(native) => {
-            let size = native.group_size(header.block);
-            return Shape { groups: header.grid, size, dynamic_shared_bytes: header.dynamic_shared_bytes };
+/// The dispatches that run a launch, as the runtime chooses them.
+fn plan(form: Form, header: &mut Header, driver: Driver) -> Vec<Batch> {
+    let groups = match form {
+        Form::Native(_) => header.grid,
+        Form::Block(worker) => {
+            header.share_out(&worker, driver.workers, RESIDENT_BLOCKS);
+            [header.workers, 1, 1]
         }
-        Form::Block(worker) => (worker, 1),
-        Form::Portable(worker) => (worker, threads.min(driver.group_size)),
+        Form::Portable(portable) => {
+            let most_blocks = header.limit_batches(&portable, driver.scratch_bytes, 1);
+            return header.batches(most_blocks, form.group_size(header.block)[0]).collect();
+        }
     };
-    header.share_out(&worker, driver.workers, rosehip_image::launch::RESIDENT_BLOCKS);
-    Shape { groups: [header.workers, 1, 1], size: [items, 1, 1], dynamic_shared_bytes: 0 }
+    vec![Batch { first_block: [0; 3], groups }]
 }
 
 fn run_groups(program: &code::Program, shape: &Shape, resident: usize, device: &mut Device<'_>) -> Result<(), Fault> {

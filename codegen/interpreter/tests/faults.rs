@@ -24,12 +24,20 @@ fn problem(body: &str) -> Option<Problem> {
         size_of::<Header>(),
         body.replace("; ", "\n")
     );
-    let form = NativeForm { dynamic_shared: false, sub_groups: false };
+    let form = NativeForm { dynamic_shared: false };
     let lowered = Lowered { form: Form::Native(form), module: Module { functions: vec![text.parse().unwrap()] } };
     let mut memory = Memory::default();
     let arguments = &memory.allocate(vec![0; 4]).to_le_bytes();
     let header = Header { grid: [2, 1, 1], block: [2, 1, 1], ..Header::default() };
-    let driver = Driver { seed: 0, workers: 0, group_size: 0, resident_groups: 2, patience: 9999, finds_races: true };
+    let driver = Driver {
+        seed: 0,
+        workers: 0,
+        scratch_bytes: 0,
+        serial_sub_groups: false,
+        resident_groups: 2,
+        patience: 9999,
+        finds_races: true,
+    };
     rosehip_interpreter::run(&lowered, &Launch { header, arguments, driver }, &mut memory)
         .err()
         .map(|fault| fault.problem)

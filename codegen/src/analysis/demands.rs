@@ -27,6 +27,8 @@ pub struct Demands {
     pub lockstep: Option<Demand>,
     /// A form that gives lockstep need do so only just before these instructions.
     pub meetings: FxHashSet<Value>,
+    /// A form whose control flow is in step already need order the lanes' accesses only just before these.
+    pub orderings: FxHashSet<Value>,
     pub waiting_loop: Option<Demand>,
     pub divergent_barrier: Option<Demand>,
     pub waiting_block: Option<Demand>,
@@ -46,7 +48,7 @@ impl Demand {
 impl Demands {
     pub fn new(analysed: &Analysed) -> Self {
         let function = &analysed.function;
-        let meetings = lockstep::meetings(analysed);
+        let lockstep::Meetings { all: meetings, orderings } = lockstep::meetings(analysed);
         let blocks = &analysed.regions.cfg.order;
         let divergent: Vec<_> = blocks.iter().copied().filter(|block| analysed.partly_reached[block.index()]).collect();
         let first = |clause, blocks: &[BlockId], test: &dyn Fn(Value) -> bool| {
@@ -75,6 +77,7 @@ impl Demands {
             lock: first_wait("it has a loop that may take a lock", &|wait| wait.attempts(function).next().is_some()),
             divergent_meeting: first("its lanes meet where some of a block may not be", &divergent, &meets),
             meetings,
+            orderings,
         }
     }
 

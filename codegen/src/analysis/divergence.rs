@@ -4,7 +4,7 @@
 
 use super::regions::{Kind, Region, Regions};
 use super::shape::{Group, Shape};
-use crate::ssa::{BlockId, End, Function, Value};
+use crate::ssa::{End, Function, Value};
 use std::collections::BTreeMap;
 
 pub struct Divergence {
@@ -62,17 +62,6 @@ impl Divergence {
             }
         }
         blocks
-    }
-
-    /// Whether only some of the threads that enter `region` together may reach a block that is `marked`, at one time.
-    pub fn is_partly_reached(&self, regions: &Regions, region: usize, marked: &dyn Fn(BlockId) -> bool) -> bool {
-        let flow = &self.regions[region];
-        regions.all[region].nodes.iter().zip(&flow.whole).any(|(node, &whole)| match node.kind {
-            Kind::Block => (flow.splits || !whole) && marked(node.block),
-            Kind::Loop(inner) if flow.splits || !whole => regions.all[inner].blocks.iter().any(|&block| marked(block)),
-            Kind::Loop(inner) => self.is_partly_reached(regions, inner, marked),
-            Kind::Leave => false,
-        })
     }
 
     /// One sweep towards the fixed point. Says whether anything changed.

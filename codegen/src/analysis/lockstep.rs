@@ -53,10 +53,17 @@ struct Search<'a> {
     /// Whether anything in the kernel makes accesses to global memory count.
     publishes: bool,
     answers: FxHashMap<([Value; 2], Option<usize>), bool>,
-    meetings: FxHashSet<Value>,
+    found: Meetings,
 }
 
-pub fn meetings(analysed: &Analysed) -> FxHashSet<Value> {
+#[derive(Default)]
+pub struct Meetings {
+    pub all: FxHashSet<Value>,
+    /// Those that follow an access which nothing has yet ordered, and the fences that do.
+    pub orderings: FxHashSet<Value>,
+}
+
+pub fn meetings(analysed: &Analysed) -> Meetings {
     let function = &analysed.function;
     let publishes = |inst: &Inst| {
         is_fence(&inst.op) || inst.op.is_volatile() && function.accessed_space(inst) != Some(Space::Private)
@@ -68,10 +75,10 @@ pub fn meetings(analysed: &Analysed) -> FxHashSet<Value> {
         shared_escapes: spaces::escapes(function, Space::Shared),
         publishes: function.any(publishes),
         answers: FxHashMap::default(),
-        meetings: FxHashSet::default(),
+        found: Meetings::default(),
     };
     search.run();
-    search.meetings
+    search.found
 }
 
 fn is_meeting(op: &Op) -> bool {
@@ -167,7 +174,7 @@ impl Search<'_> {
                 }
             }
             let meets = match (op, kind) {
-                _ if is_meeting(op) || self.meetings.contains(&value) => true,
+                _ if is_meeting(op) || self.found.all.contains(&value) => true,
                 (Op::Barrier, _) => unordered.contains(&Unordered::MissedBarrier),
                 // Here the whole block can meet, which may not be so at the access that follows.
                 (Op::Fence(..), _) => !unordered.is_empty() && !self.analysed.partly_reached[block.index()],
@@ -175,7 +182,11 @@ impl Search<'_> {
                 _ => false,
             };
             if meets {
-                self.meetings.insert(value);
+                self.found.all.insert(value);
+            }
+            let follows_access = unordered.iter().any(|&entry| entry != Unordered::MissedBarrier);
+            if follows_access && (meets || matches!(op, Op::Fence(..))) {
+                self.found.orderings.insert(value);
             }
             if meets || *op == Op::Barrier {
                 std::mem::take(&mut unordered).into_iter().for_each(|entry| _ = add(&mut ordered, entry));

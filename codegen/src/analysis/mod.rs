@@ -9,6 +9,7 @@ mod linear;
 mod lockstep;
 mod overlap;
 pub mod regions;
+pub mod residues;
 pub mod shape;
 pub mod spaces;
 pub mod strides;

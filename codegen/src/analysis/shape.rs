@@ -31,7 +31,7 @@ pub enum Group<'a> {
     Gang {
         lanes: u32,
         block: BlockShape,
-        /// For each private variable, the distance from one lane's to the next.
+        /// For each private variable, the distance from one lane's to the next. It is empty if they lie anywhere.
         private_steps: &'a [u32],
         /// The shapes of the function's own arguments.
         arguments: &'a [Shape],
@@ -141,7 +141,9 @@ impl<'a> Group<'a> {
         match *op {
             Op::Lane => Shape::exact(1, 64),
             Op::Argument(at) => arguments[at as usize],
-            Op::Private(slot) => Shape::exact(private_steps[slot as usize].into(), 0),
+            Op::Private(slot) => {
+                private_steps.get(slot as usize).map_or(Shape::Varying, |&step| Shape::exact(step.into(), 0))
+            }
             Op::ThreadIndex(_) if !block.is_along_rows(lanes) => Shape::Varying,
             Op::ThreadIndex(0) => Shape::exact(1, lanes.ilog2()),
             _ if block_axis(inst) == Some(0) => Shape::exact(0, block.row_unit().trailing_zeros()),

@@ -132,8 +132,13 @@ impl Pipeline<'_> {
         broadcasts: &FxHashSet<Value>,
     ) -> Function {
         let is_full = self.lanes == 1 || number == 0 && self.shape.holds(self.lanes);
-        let options =
-            linearise::Options { is_full, has_full_version: versions::find(thread), changes_over, broadcasts };
+        let options = linearise::Options {
+            is_full,
+            has_full_version: versions::find(thread),
+            guards_loops: false,
+            changes_over,
+            broadcasts,
+        };
         let masked = linearise::run(thread, &options);
         self.observer.function("linearise", Stage::Masked, &masked);
         masked

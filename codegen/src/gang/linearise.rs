@@ -16,6 +16,8 @@ pub struct Options<'a> {
     pub is_full: bool,
     /// For each region and node, whether it is written a second time, for gangs that have every lane.
     pub has_full_version: Vec<Vec<bool>>,
+    /// A loop that lanes leave at different times goes under a test of its mask, though that is known to have a lane.
+    pub guards_loops: bool,
     /// For each region, whether it is a loop after each round of which the block's other gangs should run.
     pub changes_over: &'a [bool],
     /// The loads that one gang may make for the whole block.

@@ -21,6 +21,8 @@ impl Lineariser<'_> {
         } else if self.has_every_lane() && self.options.has_full_version[index][0] {
             let left = self.go_round(index, Rounds::WhileFull);
             self.run_for(left, |this| _ = this.go_round(index, Rounds::Apart));
+        } else if self.options.guards_loops {
+            self.run_for(self.mask, |this| _ = this.go_round(index, Rounds::Apart));
         } else {
             self.go_round(index, Rounds::Apart);
         }

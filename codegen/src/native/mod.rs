@@ -1,15 +1,13 @@
-//! The native form: a work-item for each thread, on the driver's own barriers and sub-groups, where those meet the
-//! kernel's demands.
+//! The native form: a work-item for each thread, on the driver's own barriers, for a kernel that demands nothing.
 
 mod skips;
-mod sub_groups;
 
 use crate::analysis::demands::Demands;
 use crate::analysis::regions::Regions;
 use crate::analysis::{Analysed, spaces};
 use crate::ssa::*;
-use crate::workarounds::{uniformity, vectoriser};
-use crate::{Lowered, Target, passes};
+use crate::workarounds::uniformity;
+use crate::{Lowered, Target};
 use rosehip_image::{Form, NativeForm, Workarounds};
 
 /// The error says why there is none, as a clause.
@@ -21,7 +19,7 @@ pub fn lower(
 ) -> Result<Lowered, String> {
     let Analysed { function: source, regions, divergence, .. } = thread;
     let mixes_spaces = || spaces::escapes(source, Space::Shared) || spaces::escapes(source, Space::Private);
-    if let Some(demand) = demands.independent_warps() {
+    if let Some(demand) = demands.independent_warps().or(demands.lockstep) {
         return Err(demand.explain(source));
     } else if let Some(question) = source.find(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate)) {
         return Err(source.locations.cite("it asks at run time which memory a pointer points into", question));
@@ -30,13 +28,6 @@ pub fn lower(
     }
 
     let mut function = source.clone();
-    let sub_groups = !demands.allows_barriers_for_meetings();
-    if sub_groups {
-        sub_groups::check(thread, demands, target)?;
-        sub_groups::lower(&mut function, demands);
-    } else {
-        passes::barriers::at_meetings(&mut function, demands);
-    }
     function.retain(|inst| !matches!(inst.op, Op::Clobber | Op::Trap));
 
     if target.has(Workarounds::UNSKIPPABLE_BARRIERS) && skips::skips_barriers(&function, regions) {
@@ -48,18 +39,10 @@ pub fn lower(
         }
         function.edit(|b| uniformity::exits(b, regions, &thread.partly_reached));
     }
-    if target.has(Workarounds::FAULTY_VECTORISER) && sub_groups {
-        function.edit(|b| vectoriser::last_counts(b, regions));
-    }
-    for callee in &mut callees {
+    for callee in callees.iter_mut().filter(|_| target.has(Workarounds::FALSE_UNIFORMITY)) {
         let regions = &Regions::new(callee);
-        if target.has(Workarounds::FALSE_UNIFORMITY) {
-            callee.edit(|b| uniformity::exits(b, regions, &vec![true; b.function.block_count()]));
-        }
-        if target.has(Workarounds::FAULTY_VECTORISER) && sub_groups {
-            callee.edit(|b| vectoriser::last_counts(b, regions));
-        }
+        callee.edit(|b| uniformity::exits(b, regions, &vec![true; b.function.block_count()]));
     }
-    let form = NativeForm { dynamic_shared: source.any(|inst| inst.op == Op::DynamicShared), sub_groups };
+    let form = NativeForm { dynamic_shared: source.any(|inst| inst.op == Op::DynamicShared) };
     Ok(Lowered::new(Form::Native(form), function, callees))
 }

@@ -48,7 +48,7 @@ pub fn rejoin(analysed: &Analysed) -> Function {
 }
 
 /// Gives the edge from `from` to `first` its own copy of all that follows, which ends at `join`.
-fn copy_path(function: &mut Function, from: BlockId, first: BlockId, join: BlockId) {
+pub fn copy_path(function: &mut Function, from: BlockId, first: BlockId, join: BlockId) {
     let mut blocks = FxHashMap::default();
     let mut values = FxHashMap::default();
     let mut pending = vec![first];

@@ -1,94 +1,196 @@
-//! The portable form: a work-group of any size runs whole blocks, with nothing from the driver but barriers that all
-//! of it reaches.
+//! The portable form: a work-group runs one block, and each of its sub-groups one warp, whatever their width.
 //!
-//! The kernel is cut at its *stops*: barriers, meetings of a warp's lanes, and the ends of some loops' rounds. In a
-//! *round*, each work-item runs its share of the threads to their next stops, and the work-group then waits at a
-//! barrier. Stops are numbered in the order in which a wavefront would come to them, and of a warp's lanes only those at
-//! the lowest go on. So lanes that part meet again where they would on AMD's GPUs.
+//! On sub-groups of `S`, lane `k * S + j` of a warp is element `k` of work-item `j`. Control flow is linearised, so the
+//! whole sub-group comes to each operation that needs it, and nothing depends on how a driver reconverges.
+//!
+//! | Pass | What it does |
+//! |---|---|
+//! | `meetings` | Puts a warp barrier wherever lockstep orders memory, and settles what a loop that may wait does |
+//! | `returns` | Lets threads that have returned pass the later barriers, as idle lanes |
+//! | `scratch` | Moves shared and private memory to global memory, if the device's own cannot hold them |
+//! | `gang::linearise` | Turns divergent control flow into masks |
+//! | `lanes` | Places the lanes in work-items. `collective` says which branches each may take by itself |
+//! | `rounds` | Makes warps take turns, if the driver's barriers and scheduling cannot serve |
+//! | `groups` | Tells each work-group its block |
 
-mod board;
+mod collective;
+mod groups;
+mod lanes;
+mod meetings;
+mod returns;
 mod rounds;
-mod thread;
+mod scratch;
+mod shuffles;
 
-use crate::Lowered;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
-use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
-use crate::ssa::{BlockId, Function, Inst, Op, Update, Value};
-use crate::worker::frame::Frame;
-use crate::worker::scratch::{machine_operation, machine_type};
-use rosehip_image::{Form, WorkerForm};
+use crate::gang::{Shaped, linearise, versions};
+use crate::ssa::*;
+use crate::workarounds::vectoriser;
+use crate::{BlockShape, Lowered, Observer, Stage, Target, passes};
+use rosehip_image::{Form, PortableForm, SubGroups, Workarounds};
 use rustc_hash::FxHashSet;
 
-/// What is known about the kernel before it is written.
-struct Plan<'a> {
-    /// The kernel, with its private variables laid out for a warp.
-    source: Function,
-    regions: &'a Regions,
-    frame: Frame,
-    warp_size: u32,
-    /// The instructions before which a warp's lanes stop for each other. If there is none, each thread goes on alone.
-    meetings: &'a FxHashSet<Value>,
-    /// For each region, whether it is a loop that may wait, and whether it is one that stops after each round.
-    waits: Vec<bool>,
-    stops_each_round: Vec<bool>,
-    may_trap: bool,
+/// What is decided before the kernel is written.
+#[derive(Clone, Copy)]
+struct Plan {
+    /// The threads that a sub-group runs.
+    lanes: u32,
+    sub_groups: SubGroups,
+    shape: BlockShape,
+    /// A warp that waits must give way, or the others might never run.
+    yields: bool,
 }
 
-pub fn lower(thread: &Analysed, callees: Vec<Function>, demands: &Demands) -> Lowered {
-    let Analysed { regions, setting, .. } = thread;
-    let lanes = setting.warp_size;
-    let meetings = &demands.meetings;
-    let mut source = thread.function.clone();
-    let frame = Frame::new(&mut source, lanes, setting.parameter_bytes);
-    let mut waits = vec![false; regions.all.len()];
-    thread.waits.iter().for_each(|wait| waits[wait.region] = true);
-    let mut stops_each_round = waits.clone();
-    if !meetings.is_empty() {
-        // A lane that misses a stop in one round must not pass those that are at it, and reach it in the next.
-        let group = Group::gang(lanes, setting.shape, &frame.private_steps);
-        let divergence = Divergence::new(&source, regions, &group);
-        let stops = |block: BlockId| {
-            let meets = source[block].insts.iter().any(|value| meetings.contains(value));
-            meets || source.has_barrier(block) || waits[regions.innermost(block)]
-        };
-        // The analysis takes a warp to read an address at one moment. Here its lanes read in turn, so if another thread
-        // changes that memory, they may part anywhere.
-        let watches = |inst: &Inst| match inst.op {
-            Op::Load(access) => access.volatile,
-            Op::Atomic(atomic) => atomic.update == Update::Load,
-            _ => false,
-        };
-        let may_part_unseen = !thread.waits.is_empty() || source.any(watches);
-        for (index, region) in regions.loops() {
-            stops_each_round[index] |= match may_part_unseen {
-                true => region.blocks.iter().copied().any(stops),
-                false => divergence.is_partly_reached(regions, index, &stops),
-            };
+impl Plan {
+    fn new(thread: &Analysed, demands: &Demands, target: &Target) -> Self {
+        let parts_lanes = target.layout.may_part_lanes && demands.wants_single_lanes();
+        let sub_groups = if parts_lanes { SubGroups::NONE } else { target.layout.sub_groups };
+        // Work-items that are in no sub-group of ours may still be lanes of one of the driver's.
+        let are_independent = sub_groups.width > 1 && !target.has(Workarounds::SERIAL_SUB_GROUPS);
+        Self {
+            lanes: if parts_lanes { 1 } else { thread.setting.warp_size },
+            sub_groups,
+            shape: target.shape,
+            yields: demands.waiting_loop.is_some() && !are_independent,
         }
     }
-    let fixed_bytes = frame.dynamic_shared;
-    let may_trap = source.any(|inst| inst.op == Op::Trap);
-    let plan = Plan { source, regions, frame, warp_size: lanes, meetings, waits, stops_each_round, may_trap };
-    let (function, gang_bytes) = rounds::worker(&plan);
-    let form = WorkerForm {
-        lanes,
-        by_address: false,
-        suspends: true,
-        waits: demands.waiting_loop.is_some(),
-        waits_for_blocks: demands.waiting_block.is_some(),
-        block_bytes: 0,
-        fixed_bytes,
-        gang_bytes,
-    };
-    Lowered::new(Form::Portable(form), function, callees.into_iter().map(with_integer_addresses))
+
+    /// The lanes that one work-item carries.
+    fn elements(self) -> usize {
+        self.lanes.div_ceil(self.sub_groups.width) as usize
+    }
+
+    /// The work-items of a sub-group that carry any.
+    fn items(self) -> u32 {
+        self.lanes.min(self.sub_groups.width)
+    }
+
+    fn shaped(self, function: Function) -> Shaped {
+        Shaped::new(function, &Group::gang(self.lanes, self.shape, &[]))
+    }
 }
 
-/// A called function has no suspension point, so this is all that it needs.
-fn with_integer_addresses(mut callee: Function) -> Function {
-    callee.change_types(machine_type);
-    callee.expand(|b, inst| machine_operation(b, &inst.op, &inst.args));
-    callee
+pub fn lower(
+    thread: &Analysed,
+    callees: &[Function],
+    demands: &Demands,
+    target: &Target,
+    observer: &mut dyn Observer,
+) -> Lowered {
+    let plan = Plan::new(thread, demands, target);
+    let may_trap = thread.function.any(|inst| inst.op == Op::Trap);
+    let mut function = meetings::mark(thread, demands, plan.yields);
+    observer.function("meetings", Stage::Thread, &function);
+
+    let mut has_divergent_barrier = demands.divergent_barrier.is_some();
+    if has_divergent_barrier
+        && !may_trap
+        && demands.waiting_loop.is_none()
+        && let Some(idled) = returns::idle(&function, plan.lanes, plan.shape)
+    {
+        observer.function("returns", Stage::Thread, &idled);
+        function = idled;
+        has_divergent_barrier = false;
+    }
+    let kernel = Kernel { plan, target, demands, may_trap, has_divergent_barrier };
+    let functions: Vec<_> = [function].into_iter().chain(callees.iter().cloned()).collect();
+
+    let room = target.layout.local_bytes;
+    let fits = |lowered: &Lowered| matches!(lowered.form, Form::Portable(form) if form.local_bytes <= room);
+    let in_place =
+        (!scratch::is_needed(&thread.function, target)).then(|| kernel.write(functions.clone(), None, observer));
+    in_place.filter(fits).unwrap_or_else(|| {
+        let mut functions = functions;
+        let slot = scratch::relocate(&mut functions, &thread.setting, &kernel.plan);
+        observer.module("scratch", Stage::Thread, &functions);
+        kernel.write(functions, Some(slot), observer)
+    })
+}
+
+struct Kernel<'a> {
+    plan: Plan,
+    target: &'a Target,
+    demands: &'a Demands,
+    may_trap: bool,
+    has_divergent_barrier: bool,
+}
+
+impl Kernel<'_> {
+    /// Takes one thread's functions the rest of the way.
+    fn write(
+        &self,
+        mut functions: Vec<Function>,
+        scratch: Option<rosehip_image::ScratchSlot>,
+        observer: &mut dyn Observer,
+    ) -> Lowered {
+        let Self { plan, target, demands, may_trap, .. } = *self;
+        let masked = self.linearise(std::mem::take(&mut functions[0]));
+        observer.function("linearise", Stage::Masked, &masked);
+        let results: Vec<_> = functions.iter().map(|function| &function.signature.results[..]).collect();
+        let mut function = lanes::place(&plan.shaped(masked), plan, &results);
+        observer.function("sub-groups", Stage::Gang, &function);
+
+        passes::traps::end_blocks(&mut function);
+        let mistrusts_barriers =
+            self.has_divergent_barrier || may_trap || target.has(Workarounds::UNSKIPPABLE_BARRIERS);
+        if plan.yields || mistrusts_barriers && function.any(|inst| inst.op == Op::Barrier) {
+            rounds::run(&mut function, plan.sub_groups);
+            observer.function("rounds", Stage::Machine, &function);
+        }
+        function.retain(|inst| inst.op != Op::Trap);
+        groups::find_block(&mut function, demands.waiting_block.is_some());
+
+        let form = PortableForm {
+            lanes: plan.lanes,
+            sub_groups: plan.sub_groups,
+            local_bytes: lay_out(0, function.shared.iter().copied()).1,
+            dynamic_shared: function.any(|inst| inst.op == Op::DynamicShared),
+            scratch,
+            draws_tickets: demands.waiting_block.is_some(),
+            may_end_waits: may_trap && demands.waiting_loop.is_some(),
+        };
+        functions[0] = function;
+        if target.has(Workarounds::FAULTY_VECTORISER) && plan.sub_groups.width > 1 {
+            for function in &mut functions {
+                passes::canonical::run(function);
+                let regions = &Regions::new(function);
+                function.edit(|b| vectoriser::last_counts(b, regions));
+            }
+        }
+        Lowered { form: Form::Portable(form), module: Module { functions } }
+    }
+
+    fn linearise(&self, function: Function) -> Function {
+        let plan = self.plan;
+        let thread = plan.shaped(function);
+        let mut has_full_version = versions::find(&thread);
+        // A work-item with one lane has no masks to be spared, and one with many has code enough.
+        if !(2..=8).contains(&plan.elements()) {
+            has_full_version.iter_mut().for_each(|nodes| nodes.fill(false));
+        }
+        let options = linearise::Options {
+            is_full: plan.shape.holds(plan.lanes) && plan.sub_groups.width <= plan.lanes,
+            has_full_version,
+            guards_loops: true,
+            changes_over: &vec![false; thread.regions.all.len()],
+            broadcasts: &FxHashSet::default(),
+        };
+        linearise::run(&thread, &options)
+    }
+}
+
+/// The address of a new variable in local memory.
+fn local_variable(b: &mut Builder, slot: Slot) -> Value {
+    b.function.shared.push(slot);
+    b.at_entry(Op::Shared(b.function.shared.len() as u32 - 1), Type::pointer(Space::Shared))
+}
+
+/// The address of an element of an array.
+fn element(b: &mut Builder, array: Value, index: Value, bytes: u32) -> Value {
+    let index = b.unsigned(index, Type::I64);
+    let offset = b.mul(index, u64::from(bytes));
+    b.offset(array, offset)
 }

@@ -1,160 +1,299 @@
-//! The loops round a thread's code: over a worker's blocks, their rounds, and a work-item's threads.
+//! Makes a block's warps take turns, with nothing from the driver but one barrier that the whole work-group reaches.
 //!
-//! No barrier is under a condition, as drivers are least reliable there.
+//! The kernel is cut at its *suspension points*: barriers, yields and traps. In a *round*, each warp runs to its next
+//! point, tells the others in local memory what kind that is, and waits at the one real barrier. While any warp has only
+//! yielded, those at a barrier of the kernel stay there. The block ends once all have returned, or one has trapped.
+//!
+//! A warp's state stays in registers. The values that are live at a point go round the loop in phis that all points
+//! share, so there are only as many as the busiest point needs.
 
-use super::Plan;
-use super::board::{AT_BARRIER, Board, RETURNED, Table, is_free};
-use super::thread::{Place, Thread};
-use crate::indices::{block_size, volume};
+use super::{element, local_variable};
+use crate::analysis::cfg::Cfg;
+use crate::passes::canonical;
 use crate::ssa::*;
-use crate::worker::counters;
-use crate::worker::scratch::{self, GangBytes, Scratch};
-use crate::worker::spill::{self, Saver};
-use crate::worker::suspensions::Resumable;
-use crate::worker::tickets::{self, Blocks};
+use rosehip_image::SubGroups;
+use rustc_hash::FxHashMap;
 
-struct Worker<'a> {
-    plan: &'a Plan<'a>,
-    scratch: Scratch<'a>,
-    gang_bytes: GangBytes,
-    board: Board,
-    saver: Option<ThreadSaver>,
+/// A warp's state is twice the number of its point, plus this at a barrier. The start is point zero.
+const AT_BARRIER: u64 = 1;
+const RETURNED: u64 = 0xffff_ffff;
+const TRAPPED: u64 = 0xffff_fffd;
+
+/// The end of block `from`, after which the warp goes on at `resume`.
+struct Point {
+    from: BlockId,
+    resume: BlockId,
+    is_barrier: bool,
+    live: Vec<Value>,
 }
 
-/// Where the running thread saves its values. Both are known wherever a turn starts.
-struct ThreadSaver {
-    memory: Value,
-    lane: (Value, u32),
-}
-
-impl Saver for ThreadSaver {
-    fn memory(&self, _: BlockId) -> Value {
-        self.memory
-    }
-
-    fn lane(&self) -> Option<(Value, u32)> {
-        Some(self.lane)
-    }
-}
-
-/// What is the same for all threads in a round.
+/// Says whether any warp raised it in a round. It holds the round's number, so it never needs lowering. Odd and even
+/// rounds have a word each, so one can be read while the next is raised.
 #[derive(Clone, Copy)]
-struct Round {
-    number: Value,
-    block: [Value; 3],
-    threads: Value,
-    is_first: Value,
-    /// Some team has yet to reach a barrier, so those at one stay there.
-    holding: Value,
+struct Flag(Value);
+
+/// The variables through which values get from the blocks that make them to those that use them.
+struct Carried {
+    variables: FxHashMap<Value, Variable>,
+    homes: Vec<Option<BlockId>>,
 }
 
-/// The whole entry point, and the size of a warp's scratch memory.
-pub fn worker(plan: &Plan<'_>) -> (Function, u32) {
-    let mut builder = Builder::default();
-    let b = &mut builder;
-    let memory = scratch::own_slot(b);
-    let scratch = Scratch::new(b, &plan.frame, memory);
-    let gang_bytes = GangBytes::new(b);
-    let board = Board::new(b, plan);
-    let ticket = Table::new(b, Type::I32, 1);
-    let (item, zero) = (b.at_entry(Op::ThreadIndex(0), Type::I32), b.constant(Type::I32, 0));
-    let (leads, size, first_round) = (b.compare(Compare::Eq, item, 0), block_size(b), board.clear(b));
-    let threads = volume(b, size);
-    b.if_then(leads, |b| scratch.copy_parameter(b));
-
-    let mut worker = Worker { plan, scratch, gang_bytes, board, saver: None };
-    // The number of the next round goes through memory, to spare the loops over blocks from carrying it.
-    let next_round = b.private(Slot { bytes: 4, align: 4 }, Type::pointer(Space::Private));
-    b.store(next_round, first_round, Access::aligned(4));
-    b.repeat(&[], |b, _| {
-        b.if_then(leads, |b| {
-            let drawn = tickets::draw(b, plan.may_trap);
-            ticket.set(b, zero, drawn);
-        });
-        barrier(b);
-        let drawn = ticket.get(b, zero);
-        let (blocks, exist) = Blocks::of_ticket(b, drawn);
-        let threads = b.select(exist, threads, 0);
-        blocks.each(b, |b, block| {
-            let first = b.load(Type::I32, next_round, Access::aligned(4));
-            let next = worker.run_block(b, block, threads, first);
-            b.store(next_round, next, Access::aligned(4));
-        });
-        (Vec::new(), exist)
+/// The function's entry block holds only what a warp works out once.
+pub fn run(function: &mut Function, sub_groups: SubGroups) {
+    let mut points = cut(function);
+    find_live_values(function, &mut points);
+    let order = Cfg::new(function).order;
+    let mut carried = Carried { variables: FxHashMap::default(), homes: function.homes() };
+    function.edit(|b| {
+        for &value in points.iter().flat_map(|point| &point.live) {
+            carried.variables.entry(value).or_insert_with(|| b.variable(b.ty(value)));
+        }
     });
-    b.if_then(leads, counters::sign_off);
-    let (mut function, saver) = (builder.function, worker.saver.expect("a block has a thread"));
-    // A kernel may never return.
-    function.remove_unreachable_blocks();
-    function.remove_dead_code_but(&[saver.memory, saver.lane.0]);
-    let end = spill::across_suspensions(&mut function, &saver, plan.frame.saved_values);
-    let gang_bytes = gang_bytes.settle(&mut function, &plan.source, end);
-    (function, gang_bytes)
-}
+    function.rewrite(&order, &mut carried);
 
-fn barrier(b: &mut Builder) {
-    b.effect(Op::Barrier);
-}
-
-/// Deals the numbers below `count` out among the work-items.
-fn share_out(b: &mut Builder, count: Value, run: impl FnOnce(&mut Builder, Value)) {
-    let (item, items) = (b.at_entry(Op::ThreadIndex(0), Type::I32), b.at_entry(Op::GroupSize, Type::I32));
-    let has_any = b.compare(Compare::ULt, item, count);
-    b.if_then(has_any, |b| {
-        b.repeat(&[item], |b, now| {
-            run(b, now[0]);
-            let next = b.add(now[0], items);
-            (vec![next], b.compare(Compare::ULt, next, count))
-        });
-    });
-}
-
-impl Worker<'_> {
-    /// Runs rounds, numbered from `first`, until every thread has returned. Gives the next number.
-    fn run_block(&mut self, b: &mut Builder, block: [Value; 3], threads: Value, first: Value) -> Value {
-        let (board, team_size) = (self.board, u64::from(self.board.team_size));
-        let beyond = b.add(threads, team_size - 1);
-        let teams = b.udiv(beyond, team_size);
-        let (lanes, yes, no) = (b.mul(teams, team_size), b.boolean(true), b.boolean(false));
-        b.repeat(&[first, yes, no], |b, now| {
-            let round = Round { number: now[0], block, threads, is_first: now[1], holding: now[2] };
-            share_out(b, lanes, |b, thread| {
-                let state = self.take_turn(b, round, thread);
-                board.states.set(b, thread, state);
-                if team_size == 1 {
-                    board.report(b, state, round.number);
-                }
-            });
-            barrier(b);
-            if team_size > 1 {
-                share_out(b, teams, |b, warp| board.settle(b, warp, round.number));
-                barrier(b);
+    function.edit(|b| {
+        let state = b.variable(Type::I32);
+        let latch = b.add_block();
+        let registers = Registers::new(b, &points);
+        let mut resumptions = vec![b.function[BlockId::ENTRY].end.successors()[0]];
+        let suspend = |b: &mut Builder, block, new_state, live: &[Variable]| {
+            b.switch_to(block);
+            registers.fill(b, live);
+            b.set_to(state, new_state);
+            b.end(End::Jump(latch));
+        };
+        let mut may_trap = false;
+        for &block in &order {
+            if let End::Return(_) = b.function[block].end {
+                let traps = b.function[block].insts.iter().any(|&value| b.function[value].op == Op::Trap);
+                suspend(b, block, if traps { TRAPPED } else { RETURNED }, &[]);
+                may_trap |= traps;
             }
-            let (next, holding) = (b.add(round.number, 1), board.busy.is_raised(b, round.number));
-            (vec![next, no, holding], board.goes_on(b, round.number))
-        })[0]
+        }
+        for (number, point) in (1..).zip(&points) {
+            let live: Vec<_> = point.live.iter().map(|value| carried.variables[value]).collect();
+            let landing = b.function.split_edge(point.from, point.resume);
+            suspend(b, point.from, 2 * number + u64::from(point.is_barrier) * AT_BARRIER, &live);
+            b.switch_to(landing);
+            registers.empty(b, &live);
+            resumptions.push(landing);
+        }
+        let may_yield = points.iter().any(|point| !point.is_barrier);
+        Scheduler { state, latch, sub_groups, may_yield, may_trap }.write(b, &resumptions);
+    });
+    function.retain(|inst| inst.op != Op::Trap);
+    function.promote_variables();
+    // Resuming in the middle of a loop has given it a second entry.
+    canonical::run(function);
+}
+
+fn cut(function: &mut Function) -> Vec<Point> {
+    let mut points = Vec::new();
+    for block in Cfg::new(function).order {
+        let mut from = block;
+        let suspends = |function: &Function, value: &Value| matches!(function[*value].op, Op::Barrier | Op::Yield);
+        while let Some(at) = function[from].insts.iter().position(|value| suspends(function, value)) {
+            let resume = function.split_block(from, at + 1);
+            let is_barrier = function[from].insts.pop().is_some_and(|value| function[value].op == Op::Barrier);
+            points.push(Point { from, resume, is_barrier, live: Vec::new() });
+            from = resume;
+        }
+    }
+    points
+}
+
+/// Walks back from each value's uses to its definition.
+fn find_live_values(function: &Function, points: &mut [Point]) {
+    let cfg = Cfg::new(function);
+    let homes = function.homes();
+    let resumed: FxHashMap<_, _> = points.iter().enumerate().map(|(at, point)| (point.resume, at)).collect();
+    let mut users = vec![Vec::new(); function.value_count()];
+    for &block in &cfg.order {
+        function.uses_in(block).into_iter().for_each(|value| users[value.index()].push(block));
+    }
+    // For each block, the last value that was found to be live at its start.
+    let mut last_live = vec![None; function.block_count()];
+    for value in function.values_in(&cfg.order[1..]) {
+        let mut pending = std::mem::take(&mut users[value.index()]);
+        while let Some(block) = pending.pop() {
+            if Some(block) != homes[value.index()] && last_live[block.index()].replace(value) != Some(value) {
+                resumed.get(&block).into_iter().for_each(|&at| points[at].live.push(value));
+                pending.extend(cfg.predecessors(block));
+            }
+        }
+    }
+}
+
+impl Rewrite for Carried {
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
+        match self.variables.get(&value) {
+            Some(&variable) if self.homes[value.index()] != Some(b.block()) => b.get(variable),
+            _ => value,
+        }
     }
 
-    /// Runs a thread to its next stop, if it may go on. Gives its new state.
-    fn take_turn(&mut self, b: &mut Builder, round: Round, number: Value) -> Value {
-        let (board, lanes) = (self.board, self.plan.warp_size);
-        let (team, start) = (b.udiv(number, u64::from(board.team_size)), b.constant(Type::I32, 0));
-        let (saved, front) = (board.states.get(b, number), board.fronts.get(b, team));
-        let exists = b.compare(Compare::ULt, number, round.threads);
-        let initial = b.select(exists, start, RETURNED);
-        let (state, front) = (b.select(round.is_first, initial, saved), b.select(round.is_first, start, front));
-        let (leads, is_free, released) =
-            (b.compare(Compare::Eq, state, front), is_free(b, state), b.not(round.holding));
-        let (is_free, stop) = (b.or(is_free, released), b.lshr(state, 1));
-        let goes_on = b.and(leads, is_free);
-        let target = b.select(goes_on, stop, RETURNED);
+    fn defined(&mut self, b: &mut Builder, value: Value) {
+        if let Some(&variable) = self.variables.get(&value) {
+            b.set(variable, value);
+        }
+    }
+}
 
-        let place = Place::new(b, self.scratch, self.gang_bytes, lanes, round.block, number);
-        self.saver = Some(ThreadSaver { memory: place.memory, lane: (b.unsigned(place.lane, Type::I64), lanes) });
-        let returned = b.constant(Type::I32, RETURNED);
-        let stopped = |stop, yields| 2 * stop + if yields { 0 } else { AT_BARRIER };
-        let resumable = Resumable::begin(b);
-        let stops = Thread::run(b, self.plan, self.scratch, board, place, round.number);
-        resumable.finish(b, target, [state, returned], stopped, &stops)
+/// The variables that go round the loop. A point's `n`th live value of some type has the `n`th of that type.
+struct Registers(Vec<(Type, Vec<Variable>)>);
+
+impl Registers {
+    fn new(b: &mut Builder, points: &[Point]) -> Self {
+        let mut all: Vec<(Type, Vec<Variable>)> = Vec::new();
+        for point in points {
+            let mut counts = FxHashMap::<Type, usize>::default();
+            for ty in point.live.iter().map(|&value| b.ty(value)).collect::<Vec<_>>() {
+                let count = counts.entry(ty).or_default();
+                *count += 1;
+                if all.iter().all(|&(known, _)| known != ty) {
+                    all.push((ty, Vec::new()));
+                }
+                for (_, registers) in
+                    all.iter_mut().filter(|(known, registers)| *known == ty && registers.len() < *count)
+                {
+                    registers.push(b.variable(ty));
+                }
+            }
+        }
+        Self(all)
+    }
+
+    /// Each register, with the variable that it carries, if any.
+    fn assign(&self, b: &Builder, live: &[Variable]) -> Vec<(Variable, Option<Variable>)> {
+        let mut pairs = Vec::new();
+        for (ty, registers) in &self.0 {
+            let mut carried = live.iter().copied().filter(|&variable| b.type_of(variable) == *ty);
+            pairs.extend(registers.iter().map(|&register| (register, carried.next())));
+        }
+        pairs
+    }
+
+    /// A register that carries nothing is cleared, or its old value would seem to be live.
+    fn fill(&self, b: &mut Builder, live: &[Variable]) {
+        for (register, variable) in self.assign(b, live) {
+            let value = variable.map(|variable| b.get(variable));
+            let value = value.unwrap_or_else(|| b.constant(b.type_of(register), 0));
+            b.set(register, value);
+        }
+    }
+
+    fn empty(&self, b: &mut Builder, live: &[Variable]) {
+        for (register, variable) in self.assign(b, live) {
+            let Some(variable) = variable else { continue };
+            let value = b.get(register);
+            b.set(variable, value);
+        }
+    }
+}
+
+/// The loop over rounds.
+struct Scheduler {
+    state: Variable,
+    latch: BlockId,
+    sub_groups: SubGroups,
+    may_yield: bool,
+    may_trap: bool,
+}
+
+impl Scheduler {
+    fn write(&self, b: &mut Builder, resumptions: &[BlockId]) {
+        b.switch_to(BlockId::ENTRY);
+        let alive = Flag::new(b);
+        let busy = self.may_yield.then(|| Flag::new(b));
+        let ended = self.may_trap.then(|| Flag::new(b));
+        let round = b.variable(Type::I32);
+        // Some warp has only yielded, so those at a barrier stay there.
+        let holding = b.variable(Type::BOOL);
+        let item = b.at_entry(Op::ThreadIndex(0), Type::I32);
+        let leads_group = b.compare(Compare::Eq, item, 0);
+        let lane = if self.sub_groups.width == 1 { b.constant(Type::I32, 0) } else { b.at_entry(Op::Lane, Type::I32) };
+        let leads_warp = b.compare(Compare::Eq, lane, 0);
+        b.if_then(leads_group, |b| [alive].into_iter().chain(busy).chain(ended).for_each(|flag| flag.clear(b)));
+        b.effect(Op::Barrier);
+        b.set_to(round, 1);
+
+        let header = b.go_on();
+        let state = b.get(self.state);
+        let is_over = b.compare(Compare::Eq, state, RETURNED);
+        let is_held = if self.may_yield { b.get(holding) } else { b.boolean(false) };
+        let is_at_barrier = is_at_barrier(b, state);
+        let waits = b.and(is_held, is_at_barrier);
+        let stays = b.or(is_over, waits);
+        let dispatch = b.add_block();
+        b.end(End::Branch(stays, self.latch, dispatch));
+        b.switch_to(dispatch);
+        let point = b.lshr(state, 1);
+        b.go_to_numbered(point, resumptions);
+
+        b.switch_to(self.latch);
+        let state = b.get(self.state);
+        let now = b.get(round);
+        let is_alive = b.compare(Compare::Ne, state, RETURNED);
+        let reports = b.and(leads_warp, is_alive);
+        b.if_then(reports, |b| {
+            alive.raise(b, now);
+            if let Some(busy) = busy {
+                let is_at_barrier = self::is_at_barrier(b, state);
+                let has_yielded = b.not(is_at_barrier);
+                b.if_then(has_yielded, |b| busy.raise(b, now));
+            }
+            if let Some(ended) = ended {
+                let has_trapped = b.compare(Compare::Eq, state, TRAPPED);
+                b.if_then(has_trapped, |b| ended.raise(b, now));
+            }
+        });
+        b.effect(Op::Barrier);
+        let mut goes_on = alive.is_raised(b, now);
+        if let Some(ended) = ended {
+            let has_ended = ended.is_raised(b, now);
+            let is_allowed = b.not(has_ended);
+            goes_on = b.and(goes_on, is_allowed);
+        }
+        if let Some(busy) = busy {
+            let is_busy = busy.is_raised(b, now);
+            b.set(holding, is_busy);
+        }
+        let next = b.add(now, 1);
+        b.set(round, next);
+        b.go_back_if(goes_on, header);
+    }
+}
+
+fn is_at_barrier(b: &mut Builder, state: Value) -> Value {
+    let bit = b.and(state, AT_BARRIER);
+    b.is_set(bit)
+}
+
+impl Flag {
+    fn new(b: &mut Builder) -> Self {
+        Self(local_variable(b, Slot::of(Type::I64)))
+    }
+
+    /// Rounds count from one.
+    fn clear(self, b: &mut Builder) {
+        let zeros = b.constant(Type::I64, 0);
+        b.store(self.0, zeros, Access::aligned(8));
+    }
+
+    fn word(self, b: &mut Builder, round: Value) -> Value {
+        let parity = b.and(round, 1);
+        element(b, self.0, parity, 4)
+    }
+
+    fn raise(self, b: &mut Builder, round: Value) {
+        let word = self.word(b, round);
+        let store = Atomic { update: Update::Store, order: Order::Relaxed, scope: Scope::Block };
+        b.emit(Op::Atomic(store), Type::VOID, &[word, round]);
+    }
+
+    fn is_raised(self, b: &mut Builder, round: Value) -> Value {
+        let word = self.word(b, round);
+        let last = b.load(Type::I32, word, Access::aligned(4));
+        b.compare(Compare::Eq, last, round)
     }
 }

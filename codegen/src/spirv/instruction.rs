@@ -3,6 +3,7 @@
 use super::function::Writer;
 use super::module::{Callee, Id, MATH, storage};
 use crate::ssa::{self, Access, Atomic, Binary, Cast, Compare, Inst, Order, Scope, Space, Type, Update, Value};
+use rosehip_image::Shuffles;
 use spirv::{BuiltIn, Capability, GroupOperation, MemoryAccess, MemorySemantics, Op};
 
 /// What an instruction with no result gives.
@@ -66,12 +67,24 @@ impl Writer<'_> {
             ssa::Op::Shared(slot) => self.make(Op::Bitcast, ty, &[self.shared[*slot as usize]]),
             ssa::Op::ThreadIndex(axis) => self.index(BuiltIn::LocalInvocationId, *axis),
             ssa::Op::BlockIndex(axis) => self.index(BuiltIn::WorkgroupId, *axis),
-            ssa::Op::GroupSize => self.index(BuiltIn::WorkgroupSize, 0),
             ssa::Op::SubGroup => self.built_in(BuiltIn::SubgroupId, ty),
             ssa::Op::Lane => self.built_in(BuiltIn::SubgroupLocalInvocationId, ty),
-            ssa::Op::SubGroupSum => {
+            ssa::Op::SubGroupReduce(update) => {
                 let operands = [self.sub_group(), GroupOperation::Reduce as u32, args[0]];
-                self.make(Op::GroupIAdd, ty, &operands)
+                self.make(if *update == Update::Add { Op::GroupIAdd } else { Op::GroupUMin }, ty, &operands)
+            }
+            ssa::Op::SubGroupAny => {
+                let operands = [self.sub_group(), args[0]];
+                self.make(Op::GroupAny, ty, &operands)
+            }
+            ssa::Op::SubGroupBroadcast => {
+                let operands = [self.sub_group(), args[0], args[1]];
+                self.make(Op::GroupBroadcast, ty, &operands)
+            }
+            ssa::Op::Shuffle if self.module.shuffles == Shuffles::Khronos => {
+                self.module.need(Capability::GroupNonUniformShuffle);
+                let operands = [self.sub_group(), args[0], args[1]];
+                self.make(Op::GroupNonUniformShuffle, ty, &operands)
             }
             ssa::Op::Shuffle => {
                 self.module.need(Capability::SubgroupShuffleINTEL);

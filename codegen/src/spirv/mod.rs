@@ -1,4 +1,4 @@
-//! Writes a module as SPIR-V for OpenCL: version 1.0 with no extensions, unless it runs warps as sub-groups.
+//! Writes a module as SPIR-V for OpenCL: version 1.0 with no extensions, unless its sub-groups need more.
 
 mod function;
 mod instruction;
@@ -9,7 +9,6 @@ use crate::workarounds::vectoriser;
 use crate::{BlockShape, Kernel, Lowered, Target};
 use module::{Callee, Id, Module, text};
 use rosehip_image::Form;
-use rosehip_image::launch::SUB_GROUP_SIZE;
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Op, StorageClass};
 
 /// Drivers keep a kernel's name in buffers of 1 KiB, with a prefix and a suffix of their own.
@@ -25,6 +24,7 @@ pub fn entry_point(kernel: &str) -> String {
 
 pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     let mut module = Module::default();
+    module.shuffles = lowered.form.sub_groups().shuffles;
     let functions = &lowered.module.functions;
     for Function { signature, .. } in functions {
         let result = module.results(&signature.results);
@@ -53,7 +53,7 @@ fn write_entry(module: &mut Module, entry: &Function, form: Form, parameter_byte
     let words = module.array_type(Type::I64, parameter_bytes / 8);
     let parameter = module.declare(Op::TypeStruct, None, &[words]);
     let mut parameters = vec![module.pointer_to(StorageClass::Function, parameter)];
-    if matches!(form, Form::Native(native) if native.dynamic_shared) {
+    if form.takes_local_memory() {
         // Drivers align local memory for the type that it is declared with.
         let widest = module.ty(Type::I64.times(16));
         parameters.push(module.pointer_to(module::storage(Space::Shared), widest));
@@ -64,9 +64,11 @@ fn write_entry(module: &mut Module, entry: &Function, form: Form, parameter_byte
 }
 
 fn execution_modes(module: &mut Module, entry: Id, form: Form, target: &Target) {
-    let has_sub_groups = matches!(form, Form::Native(native) if native.sub_groups);
-    if has_sub_groups {
+    let sub_groups = form.sub_groups();
+    if sub_groups.width > 1 {
         module.need(Capability::Groups);
+    }
+    if sub_groups.is_required {
         module.need(Capability::SubgroupDispatch);
     }
     let mut add = |mode: ExecutionMode, operands: &[u32]| {
@@ -76,11 +78,11 @@ fn execution_modes(module: &mut Module, entry: Id, form: Form, target: &Target) 
     add(ExecutionMode::ContractionOff, &[]);
     match (form, target.shape) {
         (Form::Block(_), _) => add(ExecutionMode::LocalSize, &[1; 3]),
-        (Form::Native(native), BlockShape::Exactly(size)) => add(ExecutionMode::LocalSize, &native.group_size(size)),
+        (_, BlockShape::Exactly(size)) => add(ExecutionMode::LocalSize, &form.group_size(size)),
         _ => {}
     }
-    if has_sub_groups {
-        add(ExecutionMode::SubgroupSize, &[SUB_GROUP_SIZE]);
+    if sub_groups.is_required {
+        add(ExecutionMode::SubgroupSize, &[sub_groups.width]);
     }
     if vectoriser::is_kept_out(form, target) {
         add(ExecutionMode::VecTypeHint, &[vectoriser::ALREADY_VECTORS]);

@@ -1,6 +1,7 @@
 //! A module's sections, and the types, constants and variables that its functions share.
 
 use crate::ssa::{Scalar, Slot, Space, Type};
+use rosehip_image::Shuffles;
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, Op, SourceLanguage, StorageClass};
 use std::collections::BTreeSet;
@@ -18,6 +19,8 @@ pub struct Module {
     pub interface: Vec<Id>,
     /// One for each function.
     pub callees: Vec<Callee>,
+    /// How a shuffle is written.
+    pub shuffles: Shuffles,
     capabilities: BTreeSet<u32>,
     decorations: Section,
     declarations: Section,
@@ -183,14 +186,14 @@ impl Module {
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        const VERSION_1_0: u32 = 1 << 16;
-        const VERSION_1_1: u32 = VERSION_1_0 | 1 << 8;
         const OPENCL_C_2_0: u32 = 200_000;
         self.need(Capability::Addresses);
         self.need(Capability::Kernel);
         let has = |capability: Capability| self.capabilities.contains(&(capability as u32));
-        let (sizes_sub_groups, shuffles) = (has(Capability::SubgroupDispatch), has(Capability::SubgroupShuffleINTEL));
-        let version = if sizes_sub_groups { VERSION_1_1 } else { VERSION_1_0 };
+        let shuffles = has(Capability::SubgroupShuffleINTEL);
+        let minor =
+            if has(Capability::GroupNonUniformShuffle) { 3 } else { u32::from(has(Capability::SubgroupDispatch)) };
+        let version = 1 << 16 | minor << 8;
         let mut head = Section(vec![spirv::MAGIC_NUMBER, version, 0, self.id(), 0]);
         self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[capability]));
         if shuffles {

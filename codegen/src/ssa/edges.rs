@@ -97,7 +97,7 @@ impl Function {
                 let number = b.constant(Type::I32, number);
                 own.iter().for_each(|&from| b.add_incoming(place, from, number));
             }
-            choose(b, place, 0, &ways_out);
+            b.go_to_numbered(place, &ways_out);
         });
         hub
     }
@@ -137,7 +137,14 @@ impl SharedPhis<'_> {
     }
 }
 
-/// Goes to the block whose number is `place`, counting from `first`, by a binary search.
+impl Builder {
+    /// Ends the block with a binary search for the one whose number is `place`. They must have no phis.
+    pub fn go_to_numbered(&mut self, place: Value, blocks: &[BlockId]) {
+        choose(self, place, 0, blocks);
+    }
+}
+
+/// The blocks count from `first`.
 fn choose(b: &mut Builder, place: Value, first: u64, blocks: &[BlockId]) {
     if let &[only] = blocks {
         return b.end(End::Jump(only));

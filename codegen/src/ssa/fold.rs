@@ -34,7 +34,7 @@ fn compare(op: Compare, ty: Type, left: u64, right: u64) -> Option<bool> {
 }
 
 /// One lane of an operation whose first operand has type `ty`.
-fn evaluate(op: &Op, ty: Type, args: &[u64]) -> Option<u64> {
+pub fn evaluate(op: &Op, ty: Type, args: &[u64]) -> Option<u64> {
     match (op, args) {
         (Op::Binary(op), &[left, right]) => binary(*op, ty, left, right),
         (Op::Compare(op), &[left, right]) => compare(*op, ty, left, right).map(u64::from),

@@ -17,6 +17,7 @@ mod variables;
 
 pub use builder::Builder;
 pub use copy::Translate;
+pub use fold::evaluate;
 pub use locations::{Location, Locations};
 pub use memory::LINE;
 pub use op::*;

@@ -78,15 +78,18 @@ pub enum Op {
     #[serde(skip)]
     Prefetch(u32),
 
-    /// The work-items in a work-group of one dimension.
-    #[serde(skip)]
-    GroupSize,
     /// The number of the work-item's sub-group.
     #[serde(skip)]
     SubGroup,
-    /// The sum over a whole sub-group.
+    /// Combines the operands of a whole sub-group.
     #[serde(skip)]
-    SubGroupSum,
+    SubGroupReduce(Update),
+    /// Whether the operand holds anywhere in a whole sub-group.
+    #[serde(skip)]
+    SubGroupAny,
+    /// Takes a value, and the number of a work-item on which the whole sub-group agrees. Gives that one's value.
+    #[serde(skip)]
+    SubGroupBroadcast,
 
     #[serde(skip)]
     Splat,

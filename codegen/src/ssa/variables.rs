@@ -23,8 +23,12 @@ impl Builder {
         Variable(self.function.variables.len() as u32 - 1)
     }
 
+    pub fn type_of(&self, variable: Variable) -> Type {
+        self.function.variables[variable.index()]
+    }
+
     pub fn get(&mut self, variable: Variable) -> Value {
-        self.emit(Op::Get(variable), self.function.variables[variable.index()], &[])
+        self.emit(Op::Get(variable), self.type_of(variable), &[])
     }
 
     pub fn set(&mut self, variable: Variable, value: Value) {
@@ -32,7 +36,7 @@ impl Builder {
     }
 
     pub fn set_to(&mut self, variable: Variable, bits: u64) {
-        let value = self.constant(self.function.variables[variable.index()], bits);
+        let value = self.constant(self.type_of(variable), bits);
         self.set(variable, value);
     }
 }

@@ -161,7 +161,7 @@ impl Verifier<'_> {
             Op::Mask(_) | Op::Masked(_) | Op::Gang(_) => self.stage == Stage::Masked,
             Op::Prefetch(_) => self.stage >= Stage::Masked,
             Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
-            Op::GroupSize | Op::SubGroup | Op::SubGroupSum => self.is_lowered(),
+            Op::SubGroup | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast => self.is_lowered(),
             _ => self.is_lowered() || !inst.op.is_access() || self.function.accessed_space(inst).is_some(),
         }
     }

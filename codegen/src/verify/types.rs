@@ -79,9 +79,13 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Shared(slot), []) => ty.space().is_some() && (*slot as usize) < function.shared.len(),
         (Op::ParameterAddress | Op::DynamicShared, []) => ty.space().is_some(),
         (Op::IsShared | Op::IsPrivate, [pointer]) => pointer.space().is_some() && ty == Type::BOOL,
-        (Op::ThreadIndex(0..3) | Op::BlockIndex(0..3) | Op::Lane | Op::GroupSize | Op::SubGroup, []) => ty == Type::I32,
+        (Op::ThreadIndex(0..3) | Op::BlockIndex(0..3) | Op::Lane | Op::SubGroup, []) => ty == Type::I32,
         (Op::Ballot, [Type::BOOL]) => ty == Type::I64,
-        (Op::Shuffle, [Type::I32, Type::I32]) | (Op::SubGroupSum, [Type::I32]) => ty == Type::I32,
+        (Op::Shuffle, [Type::I32, Type::I32]) | (Op::SubGroupReduce(Update::Add | Update::UMin), [Type::I32]) => {
+            ty == Type::I32
+        }
+        (Op::SubGroupAny, [Type::BOOL]) => ty == Type::BOOL,
+        (Op::SubGroupBroadcast, &[word @ (Type::I32 | Type::I64), Type::I32]) => ty == word,
 
         (Op::Splat, &[element]) => element == ty.element() && ty.lanes > 1,
         (Op::Gather, _) => args == vec![ty.element(); ty.lanes.into()] && ty.lanes > 1,

@@ -42,7 +42,7 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
         if target.has(Workarounds::LOST_EXTENSIONS) {
             keep_extensions(function);
         }
-        if target.has(Workarounds::LOST_FILLS) && matches!(form, Form::Native(_)) {
+        if target.has(Workarounds::LOST_FILLS) && !matches!(form, Form::Block(_)) {
             keep_fills(function);
         }
         if vectoriser::is_kept_out(*form, target) {

@@ -13,7 +13,7 @@ use rosehip_image::{Form, Workarounds};
 pub const ALREADY_VECTORS: u32 = 16 << 16 | 5;
 
 pub fn is_kept_out(form: Form, target: &Target) -> bool {
-    target.has(Workarounds::FAULTY_VECTORISER) && !matches!(form, Form::Native(native) if native.sub_groups)
+    target.has(Workarounds::FAULTY_VECTORISER) && form.sub_groups().width == 1
 }
 
 /// Ends each round of every loop with a volatile load, since SPIR-V has no other way to forbid vectorising it.

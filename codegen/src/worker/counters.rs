@@ -4,7 +4,7 @@ use crate::ssa::*;
 use rosehip_image::launch::{Counters, Header};
 use std::mem::offset_of;
 
-fn address(b: &mut Builder, offset: usize) -> Value {
+pub fn address(b: &mut Builder, offset: usize) -> Value {
     let scratch = b.parameter(offset_of!(Header, scratch), Type::I64);
     b.add(scratch, offset as u64)
 }

@@ -118,7 +118,7 @@ fn is_within(b: &mut Builder, address: Value, start: Value, bytes: Value) -> Val
 }
 
 /// A division that never traps. A GPU's does not, and idle lanes hold any values.
-fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
+pub fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
     let usable = b.is_set(divisor);
     let divisor = b.select(usable, divisor, 1);
     if matches!(op, Binary::UDiv | Binary::URem) {

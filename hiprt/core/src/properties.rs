@@ -49,7 +49,6 @@ impl Device {
     pub fn describe(&self) -> hipDeviceProp_tR0600 {
         let found = self.properties();
         let architecture = architecture();
-        let is_cpu = found.kind == DeviceKind::Cpu;
         let [side_1d, side_2d, side_3d, layers] =
             [MAX_TEXTURE_1D, MAX_TEXTURE_2D, MAX_TEXTURE_3D, MAX_LAYERS].map(|limit| limit as c_int);
         let made_up = *blake3::hash(found.binary_identity.as_bytes()).as_bytes();
@@ -118,7 +117,7 @@ impl Device {
             directManagedMemAccessFromHost: found.in_process.into(),
             hostNativeAtomicSupported: found.in_process.into(),
             canUseHostPointerForRegisteredMem: found.in_process.into(),
-            cooperativeLaunch: is_cpu.into(),
+            cooperativeLaunch: 1,
             deviceOverlap: 1,
             asyncEngineCount: 1,
             concurrentKernels: 1,

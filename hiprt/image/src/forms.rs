@@ -16,16 +16,60 @@ pub enum Form {
     /// A few work-items, the workers, each in a work-group of its own, take whole blocks in order. A gang's threads are
     /// the lanes of vectors.
     Block(WorkerForm),
-    /// A few work-groups of one dimension and any size, the workers, take whole blocks in order. A gang is a warp.
-    Portable(WorkerForm),
+    /// A work-group of one dimension for each block, and a sub-group for each warp.
+    Portable(PortableForm),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NativeForm {
     /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
     pub dynamic_shared: bool,
-    /// Its warps are sub-groups of [`SUB_GROUP_SIZE`](crate::launch::SUB_GROUP_SIZE), in a work-group of one dimension.
-    pub sub_groups: bool,
+}
+
+/// The instruction with which a driver's work-items read each other's values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Shuffles {
+    #[default]
+    None,
+    /// That of `SPV_INTEL_subgroups`.
+    Intel,
+    /// That of SPIR-V 1.3.
+    Khronos,
+}
+
+/// Sub-groups that a driver offers. Those of more than one work-item have OpenCL's votes, sums and broadcasts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SubGroups {
+    /// A power of two, up to 64.
+    pub width: u32,
+    pub shuffles: Shuffles,
+    /// A kernel asks for that width, in SPIR-V 1.1. Otherwise it is the driver's choice, and must be checked.
+    pub is_required: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PortableForm {
+    /// The threads that a sub-group runs.
+    pub lanes: u32,
+    pub sub_groups: SubGroups,
+    /// The size of its static variables in local memory.
+    pub local_bytes: u32,
+    /// As for the native form.
+    pub dynamic_shared: bool,
+    /// What each block of a batch needs, if its shared and private memory lie in scratch memory.
+    pub scratch: Option<ScratchSlot>,
+    /// It counts its work-groups in [`Counters::tickets`](crate::launch::Counters::tickets).
+    pub draws_tickets: bool,
+    /// A trap sets [`Counters::ended`](crate::launch::Counters::ended), which the host must clear after the launch.
+    pub may_end_waits: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScratchSlot {
+    /// What comes before dynamic shared memory.
+    pub fixed_bytes: u32,
+    /// What each thread has after it.
+    pub thread_bytes: u32,
 }
 
 /// A worker keeps a block in scratch memory, as gangs of consecutive threads.
@@ -61,11 +105,9 @@ impl FormKind {
     }
 }
 
-impl NativeForm {
-    /// The work-group that runs a block.
-    pub fn group_size(self, block: [u32; 3]) -> [u32; 3] {
-        if self.sub_groups { [block.iter().product(), 1, 1] } else { block }
-    }
+impl SubGroups {
+    /// Each work-item is by itself.
+    pub const NONE: Self = Self { width: 1, shuffles: Shuffles::None, is_required: false };
 }
 
 impl Form {
@@ -74,6 +116,29 @@ impl Form {
             Self::Native(_) => FormKind::Native,
             Self::Block(_) => FormKind::Block,
             Self::Portable(_) => FormKind::Portable,
+        }
+    }
+
+    /// The work-group that runs a block.
+    pub fn group_size(self, block: [u32; 3]) -> [u32; 3] {
+        match self {
+            Self::Native(_) => block,
+            Self::Block(_) => [1; 3],
+            Self::Portable(form) => [block.iter().product::<u32>().div_ceil(form.lanes) * form.sub_groups.width, 1, 1],
+        }
+    }
+
+    pub fn sub_groups(self) -> SubGroups {
+        if let Self::Portable(form) = self { form.sub_groups } else { SubGroups::NONE }
+    }
+
+    /// See [`NativeForm::dynamic_shared`].
+    pub fn takes_local_memory(self) -> bool {
+        match self {
+            Self::Native(NativeForm { dynamic_shared }) | Self::Portable(PortableForm { dynamic_shared, .. }) => {
+                dynamic_shared
+            }
+            Self::Block(_) => false,
         }
     }
 

@@ -3,15 +3,13 @@
 //! Every entry point takes one struct by value: a [`Header`], then the kernel's arguments if they fit, padded to
 //! [`parameter_bytes`]. Pointers travel inside it as plain addresses.
 
-use crate::WorkerForm;
+use crate::{PortableForm, ScratchSlot, WorkerForm};
 use bytemuck::{Pod, Zeroable};
 
 /// The name of the `u64` variable that kernels read as a clock, if a module has one. The host may advance it.
 pub const CLOCK: &str = "__rosehip_clock";
 /// The most threads in a block.
 pub const MAX_THREADS: u32 = 1024;
-/// The size of the sub-groups that serve as warps.
-pub const SUB_GROUP_SIZE: u32 = 32;
 /// The most shared memory for a block, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 65536;
 /// The most memory for one thread's arrays, as on AMD's GPUs.
@@ -50,14 +48,14 @@ pub struct Header {
     pub heap: u64,
     /// The address of the arguments in device memory, if they are too large to follow the header.
     pub arguments: u64,
-    /// Workers: the address of [`Header::scratch_bytes`] of device memory that no other running kernel uses.
+    /// The address of [`Header::scratch_bytes`] of device memory that no other running kernel uses.
     pub scratch: u64,
-    /// Workers: the result of [`WorkerForm::slot_bytes`].
+    /// The part of that which holds one block.
     pub slot_bytes: u64,
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
-    /// Workers: how many are launched, as work-groups in one dimension.
+    /// The work-groups of a dispatch, if they use scratch memory.
     pub workers: u32,
     /// Workers: how many blocks a worker takes at a time.
     pub blocks_per_ticket: u64,
@@ -69,6 +67,16 @@ pub struct Header {
     pub pulses: u64,
     /// What they copy to [`Pulse::identity`].
     pub identity: [u64; 2],
+    /// The portable form: the index of the [`Batch`]'s first block.
+    pub first_block: [u32; 3],
+    pub unused: u32,
+}
+
+/// Consecutive blocks that one dispatch of the portable form runs. They are part of a row, whole rows, or whole planes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Batch {
+    pub first_block: [u32; 3],
+    pub groups: [u32; 3],
 }
 
 /// The launch is cooperative, so its blocks may meet at a grid barrier.
@@ -133,8 +141,46 @@ impl Header {
         self.spare_slots = if form.waits_for_blocks { blocks.min(resident.into()) as u32 - 1 } else { 0 };
     }
 
+    /// Gives the most blocks for a batch, whose slots should fit in `room` bytes unless fewer than `least` would.
+    pub fn limit_batches(&mut self, form: &PortableForm, room: u64, least: u32) -> u32 {
+        self.slot_bytes = form.scratch.map_or(0, |slot| slot.bytes(self.threads(), self.dynamic_shared_bytes));
+        let most = room.checked_div(self.slot_bytes).unwrap_or(u64::MAX).max(least.into()).min(MAX_TICKETS);
+        if form.scratch.is_some() || form.draws_tickets || form.may_end_waits {
+            self.workers = self.blocks().min(most) as u32;
+        }
+        most as u32
+    }
+
+    /// Splits the grid, in order. A batch has at most so many blocks, and a row of it fewer than 2^32 work-items.
+    pub fn batches(&self, most_blocks: u32, group_size: u32) -> impl Iterator<Item = Batch> + use<> {
+        let grid = self.grid;
+        let width = grid[0].min(most_blocks).min(u32::MAX / group_size);
+        let height = if width < grid[0] { 1 } else { grid[1].min(most_blocks / width) };
+        let depth = if width < grid[0] || height < grid[1] { 1 } else { grid[2].min(most_blocks / width / height) };
+        let steps = [width, height, depth];
+        let starts = move |axis: usize| (0..grid[axis]).step_by(steps[axis] as usize);
+        let firsts = starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+        firsts.map(move |first_block| Batch {
+            first_block,
+            groups: [0, 1, 2].map(|axis| steps[axis].min(grid[axis] - first_block[axis])),
+        })
+    }
+
+    /// The header of one dispatch.
+    pub fn for_batch(self, batch: Batch) -> Self {
+        Self { first_block: batch.first_block, workers: batch.groups.iter().product(), ..self }
+    }
+
     pub fn scratch_bytes(&self) -> u64 {
         SCRATCH_COUNTER_BYTES + u64::from(self.workers + self.spare_slots) * self.slot_bytes
+    }
+}
+
+impl ScratchSlot {
+    fn bytes(self, threads: u32, dynamic_shared_bytes: u32) -> u64 {
+        let shared_end =
+            (u64::from(self.fixed_bytes) + u64::from(dynamic_shared_bytes)).next_multiple_of(SCRATCH_ALIGNMENT);
+        (shared_end + u64::from(threads) * u64::from(self.thread_bytes)).next_multiple_of(SCRATCH_ALIGNMENT)
     }
 }
 

@@ -25,6 +25,8 @@ bitflags::bitflags! {
         const NO_GENERIC_POINTERS = 1 << 9;
         /// A function is inlined if only one place calls it, or if it takes or gives anything wider than a register.
         const EAGER_INLINING = 1 << 10;
+        /// A sub-group may run until it comes to a barrier, while the others of its work-group do not run at all.
+        const SERIAL_SUB_GROUPS = 1 << 11;
     }
 }
 

@@ -1,7 +1,7 @@
 //! The driver, its devices and its contexts.
 
 use crate::faults::may_fail;
-use crate::{answer, handles, is_old};
+use crate::{answer, handles, is_gpu, is_old};
 use level_zero_sys::*;
 use rosehip_backend::{self as backend, Adapter, DeviceKind, Discovery, Properties, Result};
 use std::ffi::c_char;
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn devices(_: ze_driver_handle_t, count: *mut u32, out: *m
 
 pub unsafe extern "C" fn properties(device: ze_device_handle_t, out: *mut ze_device_properties_t) -> ze_result_t {
     let fill = |found: &Properties, out: &mut ze_device_properties_t| {
-        out.type_ = if found.kind == DeviceKind::Cpu { ZE_DEVICE_TYPE_CPU } else { ZE_DEVICE_TYPE_GPU };
+        out.type_ = if found.kind == DeviceKind::Cpu && !is_gpu() { ZE_DEVICE_TYPE_CPU } else { ZE_DEVICE_TYPE_GPU };
         out.name = name(found.name.as_bytes());
         out.uuid.id = found.uuid.unwrap_or_default();
         out.coreClockRate = found.clock_mhz;
@@ -122,8 +122,8 @@ pub unsafe extern "C" fn compute(device: ze_device_handle_t, out: *mut ze_device
         [out.maxTotalGroupSize, out.maxGroupSizeX, out.maxGroupSizeY, out.maxGroupSizeZ] =
             [found.largest_group as u32; 4];
         [out.maxGroupCountX, out.maxGroupCountY, out.maxGroupCountZ] = [u32::MAX; 3];
-        out.subGroupSizes[..2].copy_from_slice(&[16, 32]);
-        out.numSubGroupSizes = if found.warp_sub_groups { 2 } else { 1 };
+        out.subGroupSizes.iter_mut().zip(&found.sub_groups).for_each(|(size, offered)| *size = offered.width);
+        out.numSubGroupSizes = found.sub_groups.len() as u32;
         out.maxSharedLocalMemory = found.local_bytes as u32;
     };
     // SAFETY: the pointer is the caller's.

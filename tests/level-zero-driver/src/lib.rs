@@ -37,6 +37,11 @@ fn is_old() -> bool {
     std::env::var_os("ROSEHIP_TEST_DRIVER").is_some_and(|setting| setting == "old")
 }
 
+/// Whether it calls a CPU a discrete GPU.
+fn is_gpu() -> bool {
+    std::env::var_os("ROSEHIP_TEST_DEVICE").is_some_and(|device| device == "level0-gpu")
+}
+
 fn misuse(what: &str) -> ! {
     eprintln!("test driver: {what}");
     std::process::abort()

@@ -12,8 +12,6 @@ use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-const SUB_GROUP: u32 = 16;
-
 pub struct Module {
     pub code: Box<dyn backend::Kernel>,
     name: String,
@@ -139,9 +137,10 @@ pub unsafe extern "C" fn kernel_properties(
     out: *mut ze_kernel_properties_t,
 ) -> ze_result_t {
     may_fail!();
-    let largest_group = handles::get::<Kernel>(kernel).module.code.largest_group() as u32;
+    let code = &handles::get::<Kernel>(kernel).module.code;
+    let width = code.sub_group_width().unwrap_or(1);
     // SAFETY: the pointer is the caller's.
-    unsafe { ((*out).maxSubgroupSize, (*out).maxNumSubgroups) = (SUB_GROUP, largest_group / SUB_GROUP) };
+    unsafe { ((*out).maxSubgroupSize, (*out).maxNumSubgroups) = (width, code.largest_group() as u32 / width) };
     ZE_RESULT_SUCCESS
 }
 

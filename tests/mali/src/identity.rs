@@ -8,19 +8,23 @@ use std::ffi::{c_char, c_void};
 pub const LARGEST_GROUP: usize = 384;
 pub const LOCAL_BYTES: u64 = 32 << 10;
 pub const PARAMETER_BYTES: usize = 1024;
-const SUB_GROUP_SIZE: usize = 8;
+pub const SUB_GROUP_SIZE: usize = 8;
 
 const VERSION: &str = "OpenCL 3.0 v1.r38p1";
 const EXTENSIONS: &str = "cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics \
     cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_byte_addressable_store \
     cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16 cl_khr_icd cl_khr_subgroups \
-    cl_khr_create_command_queue cl_khr_il_program cl_arm_core_id";
+    cl_khr_subgroup_ballot cl_khr_create_command_queue cl_khr_il_program cl_arm_core_id";
 /// Intel's queries lie from here up.
 const VENDOR_QUERIES: cl_uint = 0x4000;
 
 /// The most work-items of a group along each axis.
 pub fn largest_sides() -> [usize; 3] {
     [LARGEST_GROUP, LARGEST_GROUP, if is_variant("shallow") { 64 } else { LARGEST_GROUP }]
+}
+
+pub fn has_shuffles() -> bool {
+    !is_variant("no-shuffles")
 }
 
 pub fn replace(table: &mut cl_icd_dispatch) {
@@ -67,6 +71,7 @@ unsafe extern "C" fn device_info(
         CL_DEVICE_VERSION if is_variant("2.0") => text("OpenCL 2.0"),
         CL_DEVICE_VERSION => text(VERSION),
         CL_DRIVER_VERSION => text("3.0"),
+        CL_DEVICE_EXTENSIONS if has_shuffles() => text(&format!("{EXTENSIONS} cl_khr_subgroup_shuffle")),
         CL_DEVICE_EXTENSIONS => text(EXTENSIONS),
         CL_DEVICE_IL_VERSION => text("SPIR-V_1.0"),
         CL_DEVICE_TYPE => long(CL_DEVICE_TYPE_GPU),
@@ -81,6 +86,7 @@ unsafe extern "C" fn device_info(
         CL_DEVICE_MAX_WORK_GROUP_SIZE => LARGEST_GROUP.to_ne_bytes().to_vec(),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => largest_sides().map(usize::to_ne_bytes).concat(),
         CL_DEVICE_MAX_NUM_SUB_GROUPS => word((LARGEST_GROUP / SUB_GROUP_SIZE) as u32),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => SUB_GROUP_SIZE.to_ne_bytes().to_vec(),
         CL_DEVICE_LOCAL_MEM_SIZE => long(LOCAL_BYTES),
         CL_DEVICE_MAX_PARAMETER_SIZE => PARAMETER_BYTES.to_ne_bytes().to_vec(),
         VENDOR_QUERIES.. => return CL_INVALID_VALUE,

@@ -1,13 +1,13 @@
 //! Programs, kernels and launches, within the G52's limits.
 
-use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES, largest_sides};
+use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES, SUB_GROUP_SIZE, has_shuffles, largest_sides};
 use crate::memory::{Allocation, Events, enqueue};
 use crate::{answer, below, is_variant, list, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
 use rosehip_image::spirv::{has_capability, instructions, version};
-use spirv::{Capability, Op};
+use spirv::{Capability, ExecutionMode, Op};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -21,6 +21,9 @@ struct Kernel {
 }
 
 static KERNELS: Mutex<BTreeMap<usize, Kernel>> = Mutex::new(BTreeMap::new());
+
+/// For each program that has yet to be built.
+static HAS_SUB_GROUPS: Mutex<BTreeMap<usize, bool>> = Mutex::new(BTreeMap::new());
 
 type Notify = Option<unsafe extern "C" fn(cl_program, *mut c_void)>;
 
@@ -42,13 +45,34 @@ unsafe fn refuse_program(status: *mut cl_int, error: cl_int) -> cl_program {
     null_mut()
 }
 
-/// Whether a module is SPIR-V 1.0 with no extension, no `double` and no required size of sub-group. Sub-groups
-/// themselves are refused too, as those of the driver below are not 8 wide.
+/// Whether a module has no extension, no `double` and no required size of sub-group. It must be SPIR-V 1.0, but for one
+/// that has shuffles.
 fn is_acceptable(module: &[u8]) -> bool {
-    let lacking = [Capability::Float64, Capability::SubgroupDispatch, Capability::Groups];
-    version(module) == Some((1, 0))
-        && !lacking.into_iter().any(|capability| has_capability(module, capability as u32))
+    let has = |capability| has_capability(module, capability as u32);
+    let is_recent = has(Capability::GroupNonUniformShuffle) && has_shuffles();
+    version(module) == Some((1, if is_recent { 3 } else { 0 }))
+        && ![Capability::Float64, Capability::SubgroupDispatch].into_iter().any(has)
         && instructions(module).all(|instruction| instruction.opcode != Op::Extension as u16)
+}
+
+/// Makes a module that uses sub-groups ask the driver below for the G52's, which that would not choose.
+fn with_sub_groups_of_eight(module: &[u8]) -> Vec<u8> {
+    if !has_capability(module, Capability::Groups as u32) {
+        return module.to_vec();
+    }
+    let mut words: Vec<_> = module.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    let mut starts = std::iter::successors(Some(5), |&at| words.get(at).map(|word| at + (word >> 16) as usize));
+    let mode = starts.find(|&at| words[at] as u16 == Op::ExecutionMode as u16).expect("a kernel has a mode");
+    let size = [
+        4 << 16 | Op::ExecutionMode as u32,
+        words[mode + 1],
+        ExecutionMode::SubgroupSize as u32,
+        SUB_GROUP_SIZE as u32,
+    ];
+    words.splice(mode..mode, size);
+    words.splice(5..5, [2 << 16 | Op::Capability as u32, Capability::SubgroupDispatch as u32]);
+    words[1] = words[1].max(1 << 16 | 1 << 8);
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 unsafe extern "C" fn create_program(
@@ -63,7 +87,10 @@ unsafe extern "C" fn create_program(
         // SAFETY: the status is the caller's.
         return unsafe { refuse_program(status, CL_INVALID_VALUE) };
     }
-    below!(clCreateProgramWithIL(context, module.as_ptr().cast(), module.len(), status))
+    let changed = with_sub_groups_of_eight(module);
+    let program = below!(clCreateProgramWithIL(context, changed.as_ptr().cast(), changed.len(), status));
+    HAS_SUB_GROUPS.lock().insert(program as usize, changed.len() > module.len());
+    program
 }
 
 unsafe extern "C" fn build(
@@ -78,7 +105,21 @@ unsafe extern "C" fn build(
     if !options.is_null() && unsafe { CStr::from_ptr(options) }.to_string_lossy().contains("correctly-rounded") {
         return CL_INVALID_BUILD_OPTIONS;
     }
-    below!(clBuildProgram(program, count, devices, options, notify, data))
+    let status = below!(clBuildProgram(program, count, devices, options, notify, data));
+    let has_sub_groups = HAS_SUB_GROUPS.lock().remove(&(program as usize)) == Some(true);
+    // SAFETY: the devices are the caller's.
+    let lacks_them =
+        || unsafe { list(devices, count as usize) }.iter().any(|&device| is_not_vectorised(program, device));
+    if has_sub_groups && lacks_them() { CL_BUILD_PROGRAM_FAILURE } else { status }
+}
+
+/// The driver below makes sub-groups by vectorising. Where it cannot, only its log says so.
+fn is_not_vectorised(program: cl_program, device: cl_device_id) -> bool {
+    let mut size = 0;
+    below!(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, null_mut(), &mut size));
+    let mut log = vec![0u8; size];
+    below!(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.as_mut_ptr().cast(), null_mut()));
+    String::from_utf8_lossy(&log).contains("was not vectorized")
 }
 
 unsafe extern "C" fn link(

@@ -2,7 +2,7 @@
 //! refuses. Where the real one would hang or give stale data, this ends the process with the reason.
 //!
 //! `ROSEHIP_TEST_DRIVER` makes it another driver that OpenCL allows: `2.0` is of that version, `shallow` has work-groups
-//! at most 64 deep, and `faulting` ends every kernel and says so only in its event.
+//! at most 64 deep, `no-shuffles` is an older one of Arm's, and `faulting` ends every kernel and says so only in its event.
 //!
 //! The loader calls each replaced function as OpenCL specifies it, so its pointers are valid as the specification says.
 

@@ -6,9 +6,9 @@ use crate::syntax::*;
 use crate::{Options, lower, report};
 use anyhow::Result;
 use fastrand::Rng;
-use rosehip_codegen::{BlockShape, Lowered, Observer, Target, Verifying};
+use rosehip_codegen::{BlockShape, Layout, Lowered, Observer, Target, Verifying};
 use rosehip_image::launch::Header;
-use rosehip_image::{Form, FormKind, Workarounds};
+use rosehip_image::{FormKind, Shuffles, SubGroups, Workarounds};
 use rosehip_interpreter::{Driver, Memory};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -78,7 +78,7 @@ fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
             let Ok(lowered) = lowered.map_err(|_| failure(Symptom::DoesNotCompile, "lowering panicked".into()))? else {
                 continue;
             };
-            let driver = driver(kernel, launch, lowered.form, &expected, &mut random);
+            let driver = driver(kernel, &target, &expected, &mut random);
             run(kernel, launch, &lowered, driver, &expected).map_err(|(symptom, detail)| {
                 failure(symptom, format!("{detail}\nin {:?}, under {driver:?}", lowered.form))
             })?;
@@ -90,25 +90,31 @@ fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
 
 /// Workarounds must do no harm where there is no fault.
 fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
-    let workarounds = Workarounds::from_bits_truncate(random.u32(..) & random.u32(..) & random.u32(..));
-    Target { workarounds, ..Target::new(form, shape) }
+    let mut workarounds = Workarounds::from_bits_truncate(random.u32(..) & random.u32(..) & random.u32(..));
+    workarounds.set(Workarounds::SERIAL_SUB_GROUPS, random.bool());
+    // The narrowest make the most code, and so are the rarest.
+    let width = [1, 4, 8, 8, 8, 16, 16, 16, 16, 32, 32, 32, 32, 32, 64, 64][random.usize(..16)];
+    let shuffles = if width == 1 || random.u32(..4) == 0 { Shuffles::None } else { Shuffles::Khronos };
+    let layout = Layout {
+        sub_groups: SubGroups { width, shuffles, is_required: false },
+        local_bytes: if random.u32(..8) == 0 { 0 } else { Layout::USUAL.local_bytes },
+        may_part_lanes: true,
+    };
+    Target { form, shape, layout, workarounds }
 }
 
-fn driver(kernel: &Kernel, launch: &Launch, form: Form, expected: &Evaluation, random: &mut Rng) -> Driver {
-    let (workers, resident_groups) = match (form, expected.needs_resident_blocks) {
-        // The portable form has only the driver's word for it.
-        (Form::Portable(_), true) => (launch.blocks() as u32, usize::MAX),
-        // A worker takes a long time to conclude that the others are not running. A file test waits for that.
-        (_, true) => (random.u32(1..4), usize::MAX),
-        (_, false) => (random.u32(1..4), random.usize(1..4)),
-    };
+fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut Rng) -> Driver {
+    let workers = random.u32(1..4);
+    // A worker takes a long time to conclude that the others are not running. A file test waits for that.
+    let needs_all = expected.needs_resident_blocks;
     Driver {
         seed: random.u64(..),
         workers,
-        group_size: random.u32(1..48),
-        resident_groups,
+        scratch_bytes: if needs_all { u64::MAX } else { 1 << random.u32(10..20) },
+        serial_sub_groups: target.workarounds.contains(Workarounds::SERIAL_SUB_GROUPS),
+        resident_groups: if needs_all { usize::MAX } else { random.usize(1..4) },
         patience: PATIENCE,
-        finds_races: !kernel.races_on_purpose() && (workers > 1 || form.kind() != FormKind::Block),
+        finds_races: !kernel.races_on_purpose() && (workers > 1 || target.form != FormKind::Block),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Vectoriser;
 use super::held::Held;
-use crate::indices::thread_index;
+use crate::indices::{block_size, thread_index};
 use crate::ssa::*;
 use crate::worker::scratch::{Scratch, machine_type};
 
@@ -63,7 +63,8 @@ impl<'a> Vectoriser<'a> {
         let base = match inst.op {
             Op::ThreadIndex(axis) if self.source.lanes > 1 && !self.options.shape.is_along_rows(self.source.lanes) => {
                 let numbers = self.ramp(place.first_thread, 1).into_iter();
-                return Held::Vectors(numbers.map(|numbers| thread_index(&mut self.b, numbers, axis)).collect());
+                let size = block_size(&mut self.b);
+                return Held::Vectors(numbers.map(|numbers| thread_index(&mut self.b, size, numbers, axis)).collect());
             }
             Op::ThreadIndex(axis) => place.first_index[usize::from(axis)],
             Op::BlockIndex(axis) => place.block[usize::from(axis)],

@@ -76,7 +76,8 @@ spelling!(Op {
     Barrier "barrier", Trap "trap", Yield "yield",
     Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier",
     Call(callee) "call", Field(at) "field", Tuple "tuple",
-    GroupSize "group_size", SubGroup "sub_group", SubGroupSum "sub_group_sum",
+    SubGroup "sub_group", SubGroupReduce(update) "sub_group_reduce", SubGroupAny "sub_group_any",
+    SubGroupBroadcast "sub_group_broadcast",
     Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
     Routine(routine) "routine", Mask(op) "mask", Masked(action) "masked", Gang(op) "gang",
 } unspelt Op::Const(_) | Op::ConstLanes(_) | Op::Phi(_));

@@ -2,7 +2,7 @@
 
 use super::cache::Outcome;
 use crate::Result;
-use rosehip_codegen::BlockShape;
+use rosehip_codegen::{BlockShape, Layout};
 use rosehip_image::FormKind;
 use std::sync::OnceLock;
 
@@ -13,8 +13,22 @@ const EXACT_SHAPES: usize = 3;
 #[derive(Default)]
 pub struct Builds(OnceLock<Box<Build>>);
 
+/// What a launch chooses of a target, beside the shape.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Variant {
+    pub form: FormKind,
+    pub layout: Layout,
+}
+
+impl Variant {
+    /// For a form that has no layout.
+    pub fn of(form: FormKind) -> Self {
+        Self { form, layout: Layout::USUAL }
+    }
+}
+
 struct Build {
-    form: FormKind,
+    variant: Variant,
     shape: BlockShape,
     /// Only threads that need the same build wait for it.
     outcome: OnceLock<Result<Outcome>>,
@@ -30,7 +44,7 @@ impl Builds {
     #[inline]
     pub fn find(
         &self,
-        form: FormKind,
+        variant: Variant,
         block: [u32; 3],
         build: impl FnOnce(BlockShape) -> Result<Outcome>,
     ) -> Result<&Outcome> {
@@ -41,12 +55,12 @@ impl Builds {
             let next = list.0.get_or_init(|| {
                 let shape =
                     if exact_shapes < EXACT_SHAPES && is_usual(block) { exact } else { BlockShape::class_of(block) };
-                Box::new(Build { form, shape, outcome: OnceLock::new(), rest: Self::default() })
+                Box::new(Build { variant, shape, outcome: OnceLock::new(), rest: Self::default() })
             });
-            if next.form == form && (next.shape == exact || next.shape == BlockShape::class_of(block)) {
+            if next.variant == variant && (next.shape == exact || next.shape == BlockShape::class_of(block)) {
                 return next.outcome.get_or_init(|| build(next.shape)).as_ref().map_err(Clone::clone);
             }
-            exact_shapes += usize::from(next.form == form && matches!(next.shape, BlockShape::Exactly(_)));
+            exact_shapes += usize::from(next.variant == variant && matches!(next.shape, BlockShape::Exactly(_)));
             list = &next.rest;
         }
     }
@@ -65,7 +79,7 @@ mod tests {
                 built.push(shape);
                 Ok(Outcome::NotNative(String::new()))
             };
-            assert!(builds.find(FormKind::Native, [width, 1, 1], build).is_ok());
+            assert!(builds.find(Variant::of(FormKind::Native), [width, 1, 1], build).is_ok());
         }
         let exactly = |width| BlockShape::Exactly([width, 1, 1]);
         let odd = BlockShape::Class { row_unit: 1, unit: 1, is_flat: true };

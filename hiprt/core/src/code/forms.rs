@@ -1,5 +1,6 @@
 //! Chooses the form in which a launch runs.
 
+use super::builds::Variant;
 use super::cache::{Code, Outcome};
 use super::{Function, Shape};
 use crate::device::Device;
@@ -7,7 +8,8 @@ use crate::runtime::Runtime;
 use crate::{Error, Result};
 use rosehip_abi::*;
 use rosehip_backend::DeviceKind;
-use rosehip_image::{Form, FormKind, Workarounds};
+use rosehip_codegen::Layout;
+use rosehip_image::{Form, FormKind, SubGroups, Workarounds};
 
 const TOO_LARGE: &str = "its blocks are larger than the device's work-groups";
 
@@ -37,23 +39,63 @@ impl Function {
     /// The code that runs a launch, built for the device.
     pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
         let forced = Runtime::get().forced.clone()?.form;
-        let kind = match forced {
-            // Only the block form is sure to hold many blocks at once.
-            _ if cooperative => FormKind::Block,
-            None if device.properties().kind == DeviceKind::Cpu => FormKind::Block,
-            Some(FormKind::Native) | None => match self.native(device, shape)? {
-                Ok(found) => return Ok(found),
-                Err(_) if forced.is_none() => FormKind::Portable,
-                Err(obstacle) => {
-                    let reason = format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}");
-                    return Err(self.refusal(hipErrorNotSupported, &reason));
-                }
-            },
-            Some(kind) => kind,
-        };
-        match self.build(device, kind, shape.block)? {
+        let is_cpu = device.properties().kind == DeviceKind::Cpu;
+        match forced {
+            // A CPU's occupancy counts the blocks that only this form holds at once.
+            _ if cooperative && is_cpu => self.built(device, Variant::of(FormKind::Block), shape),
+            None if is_cpu => self.built(device, Variant::of(FormKind::Block), shape),
+            Some(FormKind::Block) => self.built(device, Variant::of(FormKind::Block), shape),
+            Some(FormKind::Portable) => self.portable(device, shape),
+            Some(FormKind::Native) => self.native(device, shape)?.map_err(|obstacle| {
+                let reason = format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}");
+                self.refusal(hipErrorNotSupported, &reason)
+            }),
+            None => self.native(device, shape)?.or_else(|_| self.portable(device, shape)),
+        }
+    }
+
+    #[inline]
+    fn built(&self, device: &Device, variant: Variant, shape: &Shape) -> Result<(Form, &Code)> {
+        match self.build(device, variant, shape.block)? {
             Outcome::Built(form, code) => Ok((*form, code)),
             Outcome::NotNative(reason) => Err(self.refusal(hipErrorNotSupported, reason)),
+        }
+    }
+
+    /// Tries the device's sub-groups in order, and last none, until the driver builds code that can run the block.
+    fn portable(&self, device: &Device, shape: &Shape) -> Result<(Form, &Code)> {
+        let properties = device.properties();
+        let is_too_large = |bytes: u32| bytes as usize + shape.shared_bytes > properties.local_bytes;
+        let room = properties.local_bytes.try_into().unwrap_or(u32::MAX);
+        let warps = shape.threads().div_ceil(self.module.image()?.warp_size.into());
+        let offers = properties.sub_groups.iter().copied().chain([SubGroups::NONE]);
+        let mut offers = offers.filter(|offer| warps * u64::from(offer.width) <= properties.largest_group as u64);
+        let mut layout = Layout {
+            sub_groups: offers.next().unwrap_or(SubGroups::NONE),
+            local_bytes: if is_too_large(self.kernel()?.shared_bytes) { 0 } else { room },
+            may_part_lanes: shape.threads() <= properties.largest_group as u64,
+        };
+        loop {
+            let failure = match self.built(device, Variant { form: FormKind::Portable, layout }, shape) {
+                Ok((form @ Form::Portable(portable), code)) => {
+                    let width = portable.sub_groups.width;
+                    let is_too_wide = form.group_size(shape.block)[0] as usize > code.largest_group();
+                    if portable.dynamic_shared && is_too_large(portable.local_bytes) {
+                        layout.local_bytes = 0;
+                        continue;
+                    } else if is_too_wide && portable.lanes == 1 {
+                        layout.may_part_lanes = false;
+                        continue;
+                    } else if !is_too_wide && (width == 1 || code.sub_group_width() == Some(width)) {
+                        return Ok((form, code));
+                    }
+                    None
+                }
+                Err(error) if error.code == hipErrorInvalidKernelFile => Some(error),
+                other => return other,
+            };
+            let refusal = || failure.unwrap_or_else(|| self.refusal(hipErrorLaunchOutOfResources, TOO_LARGE));
+            layout.sub_groups = offers.next().ok_or_else(refusal)?;
         }
     }
 
@@ -65,15 +107,11 @@ impl Function {
         } else if shape.threads() > properties.largest_group as u64 {
             return Ok(Err(TOO_LARGE));
         }
-        let is_too_wide = u64::from(shape.grid[0]) * shape.threads() > u32::MAX.into();
-        Ok(match self.build(device, FormKind::Native, shape.block) {
+        Ok(match self.build(device, Variant::of(FormKind::Native), shape.block) {
             Err(error) if error.code == hipErrorInvalidKernelFile => Err("the driver cannot build that form"),
             Err(error) => return Err(error),
             Ok(Outcome::NotNative(reason)) => Err(reason),
             Ok(Outcome::Built(_, code)) if shape.threads() > code.largest_group() as u64 => Err(TOO_LARGE),
-            Ok(Outcome::Built(Form::Native(form), _)) if form.sub_groups && is_too_wide => {
-                Err("a row of its grid has more than 2^32 threads")
-            }
             Ok(Outcome::Built(form, code)) => Ok((*form, code)),
         })
     }

@@ -1,6 +1,6 @@
 //! A kernel: its builds on each device, and its attributes.
 
-use super::builds::Builds;
+use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
 use super::{Module, demangled, registry};
 use crate::device::Device;
@@ -10,8 +10,8 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, lazily, trace};
 use rosehip_abi::*;
 use rosehip_codegen::{BlockShape, Target};
+use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{FormKind, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -112,12 +112,12 @@ impl Function {
     }
 
     #[inline(always)]
-    pub(super) fn build(&self, device: &Device, form: FormKind, block: [u32; 3]) -> Result<&Outcome> {
-        self.found()?.builds[device.index].find(form, block, |shape| self.build_for(device, form, shape))
+    pub(super) fn build(&self, device: &Device, variant: Variant, block: [u32; 3]) -> Result<&Outcome> {
+        self.found()?.builds[device.index].find(variant, block, |shape| self.build_for(device, variant, shape))
     }
 
     #[cold]
-    fn build_for(&self, device: &Device, form: FormKind, shape: BlockShape) -> Result<Outcome> {
+    fn build_for(&self, device: &Device, Variant { form, layout }: Variant, shape: BlockShape) -> Result<Outcome> {
         let kernel = self.kernel()?;
         let properties = device.properties();
         let features = [(&kernel.needs.double, properties.double), (&kernel.needs.atomics_64, properties.atomics_64)];
@@ -129,7 +129,7 @@ impl Function {
             device,
             image: self.module.image()?,
             kernel,
-            target: Target { form, shape, sub_groups: properties.warp_sub_groups, workarounds },
+            target: Target { form, shape, layout, workarounds },
             name: &format!("{} ({})", self.name(), form.name()),
         };
         let outcome = request.load_or_build().map_err(|error| self.refusal(error.code, &error.reason))?;

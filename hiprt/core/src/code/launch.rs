@@ -6,7 +6,6 @@ use crate::device::Device;
 use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
-use rosehip_backend::DeviceKind;
 use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS, MAX_TICKETS};
 use rosehip_image::{Form, Kernel};
 use smallvec::SmallVec;
@@ -83,6 +82,17 @@ impl Arguments<'_> {
     }
 }
 
+/// The work-groups that run a launch.
+#[derive(Clone, Copy)]
+pub(crate) enum Groups {
+    AtOnce([u32; 3]),
+    /// See [`Header::batches`]. The launch may leave its counters for the stream to clear.
+    InBatches {
+        most_blocks: u32,
+        clears_counters: bool,
+    },
+}
+
 #[derive(Clone)]
 pub struct Launch {
     pub(crate) function: Arc<Function>,
@@ -97,7 +107,7 @@ pub struct Launch {
     pub(crate) by_address: bool,
     /// Complete but for the memory that a stream lends.
     pub(crate) header: Header,
-    pub(crate) groups: [u32; 3],
+    pub(crate) groups: Groups,
     pub(crate) group_size: [u32; 3],
     pub(crate) local_bytes: Option<usize>,
     pub(crate) arguments: SmallVec<[u8; 128]>,
@@ -121,10 +131,6 @@ impl Launch {
             properties.compute_units
                 * occupancy::blocks_per_unit(properties, kernel, threads, shape.shared_bytes as u32)
         };
-        if cooperative && properties.kind != DeviceKind::Cpu {
-            let reason = "the device cannot promise to run blocks at the same time";
-            return Err(function.refusal(hipErrorNotSupported, reason));
-        }
         let fits = !cooperative || product(shape.grid) <= resident().into();
         ensure!(fits, hipErrorCooperativeLaunchTooLarge, "there are more blocks than the device holds at once");
         let arguments = arguments.pack(kernel)?;
@@ -138,30 +144,24 @@ impl Launch {
             flags: if cooperative { COOPERATIVE } else { 0 },
             ..Header::default()
         };
-        let mut groups = shape.grid;
-        let mut local_bytes = None;
-        let group_size = match form {
-            Form::Native(form) => {
-                local_bytes = form.dynamic_shared.then_some(shape.shared_bytes.max(1));
-                form.group_size(shape.block)
-            }
-            Form::Block(_) => [1; 3],
-            Form::Portable(_) => [threads.min(code.largest_group() as u32), 1, 1],
-        };
-        if let Form::Block(worker) | Form::Portable(worker) = form {
-            let slot_bytes = worker.slot_bytes(threads, header.dynamic_shared_bytes);
-            if let Form::Block(_) = form {
+        let groups = match form {
+            Form::Native(_) => Groups::AtOnce(shape.grid),
+            Form::Block(worker) => {
+                let slot_bytes = worker.slot_bytes(threads, header.dynamic_shared_bytes);
                 let room = || occupancy::resident_in_block_form(properties, resident(), threads, slot_bytes);
                 header.share_out(&worker, properties.compute_units, if worker.waits_for_blocks { room() } else { 1 });
-            } else {
-                header.share_out(&worker, occupancy::portable_workers(properties, group_size[0], slot_bytes), 1);
+                if header.blocks() / header.blocks_per_ticket >= MAX_TICKETS {
+                    let reason = "a kernel with a loop that may wait can have fewer than 2^31 blocks";
+                    return Err(function.refusal(hipErrorInvalidConfiguration, reason));
+                }
+                Groups::AtOnce([header.workers, 1, 1])
             }
-            if header.blocks() / header.blocks_per_ticket >= MAX_TICKETS {
-                let reason = "a kernel with a loop that may wait can have fewer than 2^31 blocks";
-                return Err(function.refusal(hipErrorInvalidConfiguration, reason));
+            Form::Portable(portable) => {
+                let least = if portable.draws_tickets { resident() } else { 1 };
+                let most_blocks = header.limit_batches(&portable, occupancy::portable_scratch_bytes(properties), least);
+                Groups::InBatches { most_blocks, clears_counters: portable.may_end_waits }
             }
-            groups = [header.workers, 1, 1];
-        }
+        };
         Ok(Self {
             code: code.clone(),
             reports: kernel.needs.report,
@@ -172,8 +172,8 @@ impl Launch {
             device,
             header,
             groups,
-            group_size,
-            local_bytes,
+            group_size: form.group_size(shape.block),
+            local_bytes: form.takes_local_memory().then_some(shape.shared_bytes.max(1)),
             arguments,
             cooperative,
         })

@@ -13,6 +13,7 @@ mod registry;
 
 pub(crate) use forms::Forced;
 pub use function::Function;
+pub(crate) use launch::Groups;
 pub use launch::{Arguments, Launch, Shape};
 pub use module::Module;
 pub(crate) use module::{reset_variables, warp_size};

@@ -8,9 +8,12 @@ use rosehip_backend::{DeviceKind, Properties};
 use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS, RESIDENT_BLOCKS};
 
-/// The figures of AMD's GPUs, since no driver reports a GPU's own.
+/// The most blocks on a GPU's unit, as on AMD's. Intel's have at least as many barriers.
 const GPU_BLOCKS_PER_UNIT: u32 = 32;
-const GPU_THREADS_PER_UNIT: u32 = 2048;
+/// The narrowest warp. In the portable form, a warp of any size is one sub-group.
+const WARP_SIZE: u32 = 32;
+/// The local memory that the portable form may take for itself, beside a word for each thread.
+const PORTABLE_LOCAL_BYTES: u32 = 512;
 
 /// A CPU's resident blocks take up no more than one part in this many of its memory.
 const RESIDENT_SHARE: u64 = 8;
@@ -18,7 +21,7 @@ const RESIDENT_SHARE: u64 = 8;
 const SAVED_BYTES: u64 = 256;
 /// Small blocks may be resident beyond the promised number, within this much memory.
 const UNPROMISED_BYTES: u64 = 32 << 20;
-/// The portable form's workers take up no more than one part in this many of the device's memory, unless one must.
+/// The portable form's slots take up no more than one part in this many of the device's memory, unless one must.
 const PORTABLE_SHARE: u64 = 128;
 
 pub(crate) fn most_blocks_per_unit(device: &Properties) -> u32 {
@@ -26,7 +29,10 @@ pub(crate) fn most_blocks_per_unit(device: &Properties) -> u32 {
 }
 
 pub(crate) fn most_threads_per_unit(device: &Properties) -> u32 {
-    if device.kind == DeviceKind::Cpu { most_blocks_per_unit(device) * MAX_THREADS } else { GPU_THREADS_PER_UNIT }
+    match device.kind {
+        DeviceKind::Cpu => most_blocks_per_unit(device) * MAX_THREADS,
+        _ => (device.sub_groups_per_unit.unwrap_or(0) * WARP_SIZE).max(MAX_THREADS),
+    }
 }
 
 /// For a block that the kernel allows.
@@ -38,12 +44,22 @@ pub(super) fn blocks_per_unit(device: &Properties, kernel: &Kernel<'_>, threads:
         let slot_bytes = if kernel.needs.resident_blocks { block_bytes } else { 1 };
         let bytes_per_unit = device.memory_bytes as u64 / RESIDENT_SHARE / u64::from(device.compute_units);
         (bytes_per_unit / slot_bytes).clamp(1, most.into()) as u32
-    } else if kernel.needs.resident_blocks {
-        1
     } else {
-        let shared = (kernel.shared_bytes + dynamic_shared).max(1) as usize;
-        (GPU_THREADS_PER_UNIT / threads).min((device.local_bytes / shared).clamp(1, most as usize) as u32)
+        blocks_on_a_gpu_unit(device, kernel, threads, dynamic_shared)
     }
+}
+
+/// A kernel that may wait for other blocks would hang on too high a figure, so it gets one that holds however the driver
+/// builds it: with twice the registers for each sub-group, and its local memory rounded up to a power of two.
+fn blocks_on_a_gpu_unit(device: &Properties, kernel: &Kernel<'_>, threads: u32, dynamic_shared: u32) -> u32 {
+    let mut warps = most_threads_per_unit(device) / WARP_SIZE;
+    let mut local_bytes = kernel.shared_bytes + dynamic_shared;
+    if kernel.needs.resident_blocks {
+        warps = device.sub_groups_per_unit.unwrap_or(0) / 2;
+        local_bytes = (local_bytes + PORTABLE_LOCAL_BYTES + 4 * MAX_THREADS).next_power_of_two();
+    }
+    let by_memory = device.local_bytes / local_bytes.max(1) as usize;
+    (warps / threads.div_ceil(WARP_SIZE)).min(by_memory as u32).clamp(1, GPU_BLOCKS_PER_UNIT)
 }
 
 /// The blocks that the block form makes room for. Some programs size a grid by the device's threads, and not by its
@@ -53,10 +69,9 @@ pub(super) fn resident_in_block_form(device: &Properties, promised: u32, threads
     promised.max((UNPROMISED_BYTES / slot_bytes).min(by_threads.into()) as u32)
 }
 
-/// Enough work-groups to fill the device, if their scratch memory is a small share of its own.
-pub(super) fn portable_workers(device: &Properties, group_size: u32, slot_bytes: u64) -> u32 {
-    let resident = device.compute_units * (GPU_THREADS_PER_UNIT / group_size).clamp(1, GPU_BLOCKS_PER_UNIT);
-    (device.memory_bytes as u64 / PORTABLE_SHARE / slot_bytes).clamp(1, resident.into()) as u32
+/// The room for a batch of the portable form.
+pub(super) fn portable_scratch_bytes(device: &Properties) -> u64 {
+    device.memory_bytes as u64 / PORTABLE_SHARE
 }
 
 impl Function {

@@ -2,7 +2,7 @@
 
 use super::reports::Reports;
 use super::{Command, State, Stream};
-use crate::code::Launch;
+use crate::code::{Groups, Launch};
 use crate::memory::Block;
 use crate::{Error, Result, runtime};
 use bytemuck::bytes_of;
@@ -83,16 +83,41 @@ impl Stream {
         if !launch::arguments_are_inline(arguments.len() as u32) {
             header.arguments = self.spill(state, number, std::mem::take(&mut arguments))?;
         }
-        let mut parameter = SmallVec::<[u8; 512]>::from_slice(bytes_of::<Header>(&header));
+        match launch.groups {
+            Groups::AtOnce(groups) => self.submit_groups(state, number, launch, &header, arguments, groups),
+            Groups::InBatches { most_blocks, clears_counters } => {
+                for batch in header.batches(most_blocks, launch.group_size[0]) {
+                    self.submit_groups(state, number, launch, &header.for_batch(batch), arguments, batch.groups)?;
+                }
+                if clears_counters { self.clear_counters(header.scratch as usize) } else { Ok(()) }
+            }
+        }
+    }
+
+    #[inline]
+    fn submit_groups(
+        &self,
+        state: &mut State,
+        number: u64,
+        launch: &Launch,
+        header: &Header,
+        arguments: &[u8],
+        groups: [u32; 3],
+    ) -> Result {
+        let mut parameter = SmallVec::<[u8; 512]>::from_slice(bytes_of(header));
         parameter.extend_from_slice(arguments);
         parameter.resize(launch::parameter_bytes(launch.arguments.len() as u32), 0);
         if launch.by_address {
             parameter = SmallVec::from_slice(&self.lodge(state, number, &parameter).to_ne_bytes());
         }
-        let (groups, group_size) = (launch.groups, launch.group_size);
-        let (kernel, local_bytes) = (&**launch.code, launch.local_bytes);
-        let (parameter, loads_addresses) = (&parameter, launch.loads_addresses);
-        self.operate(Op::Dispatch(Dispatch { kernel, parameter, local_bytes, loads_addresses, groups, group_size }))
+        let Launch { ref code, local_bytes, loads_addresses, group_size, .. } = *launch;
+        let kernel = &***code;
+        let dispatch = Dispatch { kernel, parameter: &parameter, local_bytes, loads_addresses, groups, group_size };
+        self.operate(Op::Dispatch(dispatch))
+    }
+
+    fn clear_counters(&self, scratch: usize) -> Result {
+        self.operate(Op::Fill(&backend::Fill::zeros(scratch, launch::SCRATCH_COUNTER_BYTES as usize)))
     }
 
     /// Copies a parameter to where it stays until its launch completes, and gives the address.
@@ -113,7 +138,7 @@ impl Stream {
         }
         let scratch = Block::new(self.device, MemoryKind::Device, (bytes + bytes / 2) as usize)?;
         let address = scratch.address;
-        let result = self.operate(Op::Fill(&backend::Fill::zeros(address, launch::SCRATCH_COUNTER_BYTES as usize)));
+        let result = self.clear_counters(address);
         let unwanted = if result.is_ok() { state.scratch.replace(scratch) } else { Some(scratch) };
         self.hold_locked(state, number, unwanted);
         result.map(|()| address as u64)

@@ -1,0 +1,418 @@
+//! Places a warp's lanes in the work-items of a sub-group.
+//!
+//! It keeps the control flow. A work-item holds a varying value as one scalar for each of its lanes, and a mask as one
+//! boolean for each. Of a strided or uniform value it holds only its first lane's, from which the others follow. The
+//! result obeys [`Stage::Gang`](crate::Stage::Gang).
+
+use super::Plan;
+use super::collective::{Collective, carrying_phi};
+use super::shuffles::Shuffler;
+use crate::analysis::shape::Shape;
+use crate::gang::Shaped;
+use crate::indices::{known_block_size, thread_index, volume};
+use crate::routines::lanewise::Action;
+use crate::ssa::*;
+use crate::worker::scratch::divide;
+use rustc_hash::FxHashMap;
+
+/// Which lanes a work-item carries.
+#[derive(Clone, Copy)]
+pub struct Seat {
+    /// Its first lane's number in the warp, and in the block.
+    pub lane: Value,
+    pub thread: Value,
+    /// A sub-group that is wider than a warp has work-items that only mirror others.
+    pub is_in_warp: Value,
+}
+
+struct Placer<'a> {
+    b: Builder,
+    source: &'a Shaped,
+    plan: Plan,
+    collective: Collective,
+    seat: Seat,
+    shuffler: Shuffler<'a>,
+    /// The block of the source that is being written.
+    block: BlockId,
+    held: Vec<Vec<Value>>,
+    /// For each function of the module, the types of its results.
+    results: &'a [&'a [Type]],
+    /// For each mask, the blocks that a work-item enters only if that has one of its own lanes.
+    entered: FxHashMap<Value, Vec<BlockId>>,
+}
+
+pub fn place(source: &Shaped, plan: Plan, results: &[&[Type]]) -> Function {
+    let mut b = Builder::with_variables_of(&source.function);
+    b.function.privates = source.function.privates.iter().flat_map(|&slot| vec![slot; plan.elements()]).collect();
+    let seat = Seat::new(&mut b, plan);
+    let mut placer = Placer {
+        b,
+        source,
+        plan,
+        collective: Collective::new(source),
+        seat,
+        shuffler: Shuffler::new(source, plan, seat),
+        block: BlockId::ENTRY,
+        held: vec![Vec::new(); source.function.value_count()],
+        results,
+        entered: FxHashMap::default(),
+    };
+    placer.run();
+    placer.b.function.remove_dead_code();
+    placer.b.function
+}
+
+impl Seat {
+    /// A driver may deal work-items out to sub-groups in any order, so a work-item's own index says nothing.
+    fn new(b: &mut Builder, plan: Plan) -> Self {
+        let (warp, item) = match plan.sub_groups.width {
+            1 => (b.at_entry(Op::ThreadIndex(0), Type::I32), b.constant(Type::I32, 0)),
+            _ => (b.at_entry(Op::SubGroup, Type::I32), b.at_entry(Op::Lane, Type::I32)),
+        };
+        let is_too_wide = plan.sub_groups.width > plan.lanes;
+        let lane = if is_too_wide { b.and(item, u64::from(plan.lanes) - 1) } else { item };
+        let is_in_warp = if is_too_wide { b.compare(Compare::Eq, lane, item) } else { b.boolean(true) };
+        let first = b.mul(warp, u64::from(plan.lanes));
+        Self { lane, thread: b.add(first, lane), is_in_warp }
+    }
+}
+
+impl Placer<'_> {
+    fn elements(&self) -> std::ops::Range<usize> {
+        0..self.plan.elements()
+    }
+
+    /// How many lanes an element lies after the work-item's first.
+    fn distance(&self, element: usize) -> u64 {
+        element as u64 * u64::from(self.plan.items())
+    }
+
+    /// The elements of a value that a work-item holds.
+    fn held_elements(&self, value: Value) -> std::ops::Range<usize> {
+        match self.source.shape(value) {
+            _ if self.collective.is_mask(value) => self.elements(),
+            Shape::Unknown => 0..1,
+            Shape::Strided(stride) if stride.exact => 0..1,
+            _ => self.elements(),
+        }
+    }
+
+    fn run(&mut self) {
+        let Shaped { function, regions, .. } = self.source;
+        let mut starts = vec![BlockId::ENTRY; function.block_count()];
+        for &block in &regions.cfg.order {
+            starts[block.index()] = self.b.add_block();
+            self.b.switch_to(starts[block.index()]);
+            for phi in function.phis(block) {
+                let ty = if self.collective.is_mask(phi) { Type::BOOL } else { function[phi].ty };
+                self.held[phi.index()] = self.held_elements(phi).map(|_| self.b.phi(ty)).collect();
+            }
+        }
+        self.b.function[BlockId::ENTRY].end = End::Jump(starts[0]);
+        for &block in &regions.cfg.order {
+            self.block = block;
+            self.b.switch_to(starts[block.index()]);
+            self.note_loop();
+            for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
+                self.b.location = function.locations.get(value);
+                self.held[value.index()] = self.instruction(value);
+            }
+            self.b.location = None;
+            self.end_block(&starts);
+        }
+    }
+
+    fn end_block(&mut self, starts: &[BlockId]) {
+        let function = &self.source.function;
+        let mut end = function[self.block].end.clone();
+        for phi in end.successors().into_iter().flat_map(|to| function.phis(to)) {
+            let operand = function[phi].operand_from(self.block);
+            for (element, own) in self.held[phi.index()].clone().into_iter().enumerate() {
+                let incoming = match self.collective.is_mask(phi) {
+                    true => self.flag(operand, element),
+                    false => self.element(operand, element),
+                };
+                self.b.add_incoming(own, self.b.block(), incoming);
+            }
+        }
+        if let End::Branch(condition, yes, _) = &mut end {
+            *condition = self.decide(*condition, *yes);
+        }
+        end.successors_mut().into_iter().for_each(|to| *to = starts[to.index()]);
+        self.b.end(end);
+    }
+
+    /// The condition of the branch that ends the current block.
+    fn decide(&mut self, condition: Value, yes: BlockId) -> Value {
+        match self.collective.tested_mask(self.source, condition) {
+            Some(mask) if !self.collective.decides(self.block) => {
+                let own = self.test_own(&self.source[condition].op, mask);
+                if !self.source.regions.cfg.dominates(yes, self.block) {
+                    self.entered.entry(mask).or_default().push(yes);
+                }
+                own
+            }
+            _ => self.element(condition, 0),
+        }
+    }
+
+    /// At the header of a loop that a work-item goes round by itself, notes that its mask always has a lane.
+    fn note_loop(&mut self) {
+        let source = self.source;
+        let Some(latch) = source.regions.cfg.latches(self.block).next() else { return };
+        let tested = source.function[latch].end.operand().and_then(|again| self.collective.tested_mask(source, again));
+        if let Some((phi, first)) = tested.and_then(|mask| carrying_phi(source, latch, mask))
+            && !self.collective.decides(latch)
+            && self.has_own_lane(first)
+        {
+            self.entered.entry(phi).or_default().push(self.block);
+        }
+    }
+
+    /// Whether that is known already, when the code is written.
+    fn has_own_lane(&self, mask: Value) -> bool {
+        let is_inside = |&entered: &BlockId| self.source.regions.cfg.dominates(entered, self.block);
+        self.source.function.constant(mask).is_some_and(|bits| bits != 0)
+            || self.entered.get(&mask).is_some_and(|blocks| blocks.iter().rev().any(is_inside))
+    }
+
+    fn element(&mut self, value: Value, element: usize) -> Value {
+        let inst = &self.source[value];
+        if let Op::Const(bits) = inst.op {
+            return self.b.constant(inst.ty, bits);
+        }
+        let held = &self.held[value.index()];
+        if let Some(&own) = held.get(element) {
+            return own;
+        }
+        let first = held[0];
+        match self.source.stride(value).map_or(0, |stride| (stride.step as u64).wrapping_mul(self.distance(element))) {
+            0 => first,
+            bytes if inst.ty.space().is_some() => self.b.offset(first, bytes),
+            steps => self.b.add(first, steps),
+        }
+    }
+
+    /// Whether a mask has one of the work-item's lanes.
+    fn flag(&mut self, mask: Value, element: usize) -> Value {
+        if !self.collective.is_mask(mask) {
+            let whole = self.element(mask, 0);
+            self.b.is_set(whole)
+        } else if self.plan.elements() == 1 && self.has_own_lane(mask) {
+            self.b.boolean(true)
+        } else {
+            self.held[mask.index()][element]
+        }
+    }
+
+    /// A test of a mask, on the work-item's own lanes.
+    fn test_own(&mut self, test: &Op, mask: Value) -> Value {
+        let op = if matches!(test, Op::Mask(Mask::Every(_))) { Binary::And } else { Binary::Or };
+        if op == Binary::Or && self.has_own_lane(mask) {
+            return self.b.boolean(true);
+        }
+        let flags: Vec<_> = self.elements().map(|element| self.flag(mask, element)).collect();
+        flags[1..].iter().fold(flags[0], |all, &flag| self.b.binary(op, all, flag))
+    }
+
+    fn any_own(&mut self, mask: Value) -> Value {
+        self.test_own(&Op::Mask(Mask::Any(self.source.every_lane())), mask)
+    }
+
+    fn each(
+        &mut self,
+        elements: std::ops::Range<usize>,
+        mut make: impl FnMut(&mut Self, usize) -> Value,
+    ) -> Vec<Value> {
+        elements.map(|element| make(self, element)).collect()
+    }
+
+    fn instruction(&mut self, value: Value) -> Vec<Value> {
+        let source = self.source;
+        let inst = &source[value];
+        let elements = self.held_elements(value);
+        match inst.op {
+            Op::Mask(op) => self.on_mask(value, op),
+            _ if self.collective.is_mask(value) => self.each(elements, |this, element| this.mask_logic(inst, element)),
+            Op::Masked(action) => self.access(value, action),
+            Op::Call(_) => self.call(inst),
+            Op::Field(at) => self.result_of_call(inst, at),
+            Op::Shuffle => self.shuffle(inst.args[0], inst.args[1]),
+            Op::Gang(Gang::Undefined) => vec![self.b.constant(inst.ty, 0)],
+            Op::WarpBarrier if self.plan.sub_groups.width == 1 => Vec::new(),
+            Op::Yield => {
+                let unknown = self.b.boolean(true);
+                vec![self.b.emit(Op::Yield, Type::VOID, &[unknown])]
+            }
+            Op::WarpBarrier | Op::Barrier | Op::Trap | Op::Fence(..) => vec![self.b.copy(inst.clone())],
+            _ => self.each(elements, |this, element| this.arithmetic(inst, element)),
+        }
+    }
+
+    fn arithmetic(&mut self, inst: &Inst, element: usize) -> Value {
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.element(arg, element)).collect();
+        let distance = self.distance(element);
+        let b = &mut self.b;
+        match inst.op {
+            Op::Lane => b.add(self.seat.lane, distance),
+            Op::ThreadIndex(axis) => {
+                let number = b.add(self.seat.thread, distance);
+                let size = known_block_size(b, self.plan.shape);
+                if self.plan.shape.is_flat() { number } else { thread_index(b, size, number, axis) }
+            }
+            Op::Private(slot) => b.at_entry(Op::Private(slot * self.plan.elements() as u32 + element as u32), inst.ty),
+            Op::Copy if b.ty(args[0]) == inst.ty => args[0],
+            Op::Binary(op) if op.divides() => divide(b, op, args[0], args[1]),
+            _ => b.copy(Inst { args: args.into(), ..inst.clone() }),
+        }
+    }
+
+    fn mask_logic(&mut self, inst: &Inst, element: usize) -> Value {
+        let operand = |&arg: &Value| match self.source[arg].ty {
+            Type::BOOL => self.element(arg, 0),
+            _ => self.flag(arg, element),
+        };
+        let args: Vec<_> = inst.args.iter().map(operand).collect();
+        self.b.emit(inst.op.clone(), Type::BOOL, &args)
+    }
+
+    fn on_mask(&mut self, value: Value, op: Mask) -> Vec<Value> {
+        let inst = &self.source[value];
+        let elements = self.held_elements(value);
+        let Some(&operand) = inst.args.first() else { return self.each(elements, Self::exists) };
+        match op {
+            Mask::Where => self.each(elements, |this, element| this.element(operand, element)),
+            Mask::Again | Mask::Bits if !self.collective.is_mask(operand) => vec![self.element(operand, 0)],
+            Mask::Again | Mask::Has => self.each(elements, |this, element| this.flag(operand, element)),
+            Mask::Bits => vec![self.ballot(operand)],
+            _ => {
+                let own = self.test_own(&inst.op, operand);
+                let votes = self.collective.is_needed(value) && self.collective.is_mask(operand);
+                vec![if votes { self.vote(own, matches!(op, Mask::Every(_))) } else { own }]
+            }
+        }
+    }
+
+    /// Whether a lane runs a thread. A block is padded to whole warps.
+    fn exists(&mut self, element: usize) -> Value {
+        let distance = self.distance(element);
+        let b = &mut self.b;
+        let size = known_block_size(b, self.plan.shape);
+        let threads = volume(b, size);
+        let number = b.add(self.seat.thread, distance);
+        let is_in_block = b.compare(Compare::ULt, number, threads);
+        b.and(is_in_block, self.seat.is_in_warp)
+    }
+
+    /// Whether a condition holds in `every` work-item, or else in any.
+    fn vote(&mut self, own: Value, every: bool) -> Value {
+        if self.plan.sub_groups.width == 1 || self.b.known(own).is_some() {
+            return own;
+        }
+        let flipped = self.b.xor(own, u64::from(every));
+        let any = self.b.emit(Op::SubGroupAny, Type::BOOL, &[flipped]);
+        self.b.xor(any, u64::from(every))
+    }
+
+    /// Each work-item gives its own bits to a sum, for each 32 lanes.
+    fn ballot(&mut self, mask: Value) -> Value {
+        let items = self.plan.items();
+        let mut all = self.b.constant(Type::I64, 0);
+        for first in (0..u64::from(self.plan.lanes)).step_by(32) {
+            let mut own = self.b.constant(Type::I32, 0);
+            for element in self.elements() {
+                let distance = self.distance(element);
+                if items <= 32 && distance / 32 != first / 32 {
+                    continue;
+                }
+                let mut flag = self.flag(mask, element);
+                if items > 32 {
+                    let half = self.b.and(self.seat.lane, 32);
+                    let is_here = self.b.compare(Compare::Eq, half, first);
+                    flag = self.b.and(flag, is_here);
+                }
+                let bit = self.b.constant(Type::I32, 1 << (distance % 32));
+                let bit = self.b.select(flag, bit, 0);
+                own = self.b.or(own, bit);
+            }
+            let b = &mut self.b;
+            let place = b.and(self.seat.lane, 31);
+            let own = b.shl(own, place);
+            let word = if items == 1 { own } else { b.emit(Op::SubGroupReduce(Update::Add), Type::I32, &[own]) };
+            let word = b.unsigned(word, Type::I64);
+            let word = b.shl(word, first);
+            all = b.or(all, word);
+        }
+        all
+    }
+
+    fn shuffle(&mut self, value: Value, lanes: Value) -> Vec<Value> {
+        let values = self.each(self.elements(), |this, element| this.element(value, element));
+        if self.source.is_uniform(lanes) {
+            let lane = self.element(lanes, 0);
+            return vec![self.shuffler.read_lane(&mut self.b, &values, lane)];
+        }
+        let own_lanes = self.each(self.elements(), |this, element| this.element(lanes, element));
+        self.shuffler.shuffle(&mut self.b, &values, lanes, &own_lanes)
+    }
+
+    /// Runs `body` if `condition` holds. Its results are zero otherwise.
+    fn guarded(&mut self, condition: Value, body: impl FnOnce(&mut Builder) -> Vec<Value>) -> Vec<Value> {
+        self.b.if_then_or(condition, |b| body(b).into_iter().map(|made| (made, b.constant(b.ty(made), 0))).collect())
+    }
+
+    fn access(&mut self, value: Value, action: Action) -> Vec<Value> {
+        let source = self.source;
+        let inst = &source[value];
+        let (&mask, operands) = inst.args.split_last().expect("it has a mask");
+        let ty = operands.get(1).map_or(inst.ty, |&operand| source[operand].ty);
+        let is_once = matches!(action.update(), Update::Load | Update::Store)
+            && operands.iter().all(|&operand| source.is_uniform(operand));
+        let mut results = Vec::new();
+        for element in if is_once { 0..1 } else { self.elements() } {
+            let args: Vec<_> = operands.iter().map(|&operand| self.element(operand, element)).collect();
+            let is_active = if is_once { self.any_own(mask) } else { self.flag(mask, element) };
+            results.extend(self.guarded(is_active, |b| {
+                let result = action.perform(b, ty, args[0], &args[1..]);
+                Vec::from_iter((inst.ty != Type::VOID).then_some(result))
+            }));
+        }
+        if self.collective.is_needed(value) && action.update() == Update::Load {
+            results[0] = self.as_first_active_has(results[0], mask);
+        }
+        results
+    }
+
+    /// Gives the whole sub-group the value of a load. An idle work-item must not make that itself: it has not acquired
+    /// what an active one has.
+    fn as_first_active_has(&mut self, value: Value, mask: Value) -> Value {
+        let is_active = self.any_own(mask);
+        let b = &mut self.b;
+        let item = if self.plan.items() == 1 || b.known(is_active).is_some() {
+            b.constant(Type::I32, 0)
+        } else {
+            let own = b.select(is_active, self.seat.lane, u64::from(self.plan.items()) - 1);
+            b.emit(Op::SubGroupReduce(Update::UMin), Type::I32, &[own])
+        };
+        self.shuffler.broadcast_any(b, value, item)
+    }
+
+    /// A callee is still one thread's code, so each lane calls it. Gives every result of each.
+    fn call(&mut self, inst: &Inst) -> Vec<Value> {
+        let Op::Call(callee) = inst.op else { unreachable!("it is a call") };
+        let (&mask, operands) = inst.args.split_last().expect("it has a mask");
+        let mut results = Vec::new();
+        for element in self.elements() {
+            let args: Vec<_> = operands.iter().map(|&operand| self.element(operand, element)).collect();
+            let is_active = self.flag(mask, element);
+            let types = self.results[callee as usize];
+            results.extend(self.guarded(is_active, |b| b.call(callee, &args, types)));
+        }
+        results
+    }
+
+    fn result_of_call(&self, inst: &Inst, at: u32) -> Vec<Value> {
+        let all = &self.held[inst.args[0].index()];
+        all.chunks(all.len() / self.plan.elements()).map(|results| results[at as usize]).collect()
+    }
+}
