@@ -31,11 +31,13 @@ jobs:
           - device: pocl
           - device: intel-cpu
           - device: level0
+          - device: level0-gpu
           - device: mali-g52
+          - device: mali-no-shuffles
           - name: tools
             run: >-
               make && scripts/setup test && cargo test --release --locked --workspace --no-fail-fast --
-              --skip ::pocl --skip ::intel-cpu --skip ::level0 --skip ::mali-g52 --skip ::ocloc
+              --skip ::pocl --skip ::intel-cpu --skip ::level0 --skip ::mali- --skip ::ocloc
               --skip random_kernels_agree
           - name: ocloc
             run: make check-ocloc

@@ -39,17 +39,30 @@ HELPER real sine(Angle angle, word more) {
   return from_bits(bits_of(magnitude) ^ (quarters & 2) << (8 * sizeof(real) - 2));
 }
 
-// Huge angles need hundreds of bits of pi. They are rare, so they go to the driver and not into every kernel.
+HELPER real tangent(Angle angle) {
+  Pair s = normalize_pair(sine_of_rest(angle.rest)), c = normalize_pair(cosine_of_rest(angle.rest));
+  bool odd = angle.quarters & 1;
+  return rounded(divide(choose(odd, negate(c), s), choose(odd, s, c)));
+}
+
+// Huge angles need hundreds of bits of pi. They are rare, so they go to a call and not into every kernel.
 HELPER bool is_huge_angle(real x) { return __builtin_expect(ABS(x) > ANGLE_LIMIT, 0); }
+
+#if FRACTION_BITS == 52
+#include "huge_angles.h"
+#else
+HELPER real huge_sine(real x, word more) { return more ? cos(x) : sin(x); }
+HELPER real huge_tangent(real x) { return tan(x); }
+#endif
 
 real OCML(sin)(real x) {
   real result = pick(x == 0, x, sine(from_radians(x), 0));
-  return is_huge_angle(x) ? sin(x) : result;
+  return is_huge_angle(x) ? huge_sine(x, 0) : result;
 }
 
 real OCML(cos)(real x) {
   real result = sine(from_radians(x), 1);
-  return is_huge_angle(x) ? cos(x) : result;
+  return is_huge_angle(x) ? huge_sine(x, 1) : result;
 }
 
 real OCML(sincos)(real x, private real *cosine) {
@@ -58,11 +71,8 @@ real OCML(sincos)(real x, private real *cosine) {
 }
 
 real OCML(tan)(real x) {
-  Angle angle = from_radians(x);
-  Pair s = normalize_pair(sine_of_rest(angle.rest)), c = normalize_pair(cosine_of_rest(angle.rest));
-  bool odd = angle.quarters & 1;
-  real result = pick(x == 0, x, rounded(divide(choose(odd, negate(c), s), choose(odd, s, c))));
-  return is_huge_angle(x) ? tan(x) : result;
+  real result = pick(x == 0, x, tangent(from_radians(x)));
+  return is_huge_angle(x) ? huge_tangent(x) : result;
 }
 
 real OCML(sinpi)(real x) {

@@ -7,6 +7,7 @@
 
 mod analysis;
 mod block;
+mod features;
 mod gang;
 mod indices;
 mod native;
@@ -31,13 +32,14 @@ pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
 use analysis::demands::Demands;
-use rosehip_image::{Form, FormKind};
+use rosehip_image::{Features, Form, FormKind, Workarounds};
 use ssa::{Function, Module, Op};
 use std::sync::OnceLock;
 
 /// Differs between any two builds that could lower a kernel differently.
 pub const BUILD: &str = env!("SOURCES_HASH");
 
+#[derive(Clone)]
 pub struct Kernel {
     /// The mangled name.
     pub name: String,
@@ -69,10 +71,10 @@ impl Lowered {
     }
 }
 
-/// Why a kernel has no native form on a target, as a clause such as "its warps have 64 lanes".
+/// Why a kernel cannot be lowered for a target, as a clause such as "it uses warp operations".
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct NotNative(pub String);
+pub struct Refused(pub String);
 
 impl Kernel {
     /// A stack on which this can be lowered. Some passes recurse once for each branch that is nested in another.
@@ -80,14 +82,20 @@ impl Kernel {
         (1 << 20) + (4 << 10) * self.functions.iter().map(Function::block_count).max().unwrap_or(0)
     }
 
-    pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, NotNative> {
-        self.prepare(target.shape, observer).lower(target, observer)
+    pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, Refused> {
+        if target.form == FormKind::Block || !passes::arguments::are_indexed(&self.functions[0]) {
+            return self.prepare(target.shape, observer).lower(target, observer);
+        }
+        let mut kernel = self.clone();
+        passes::arguments::read_from_memory(&mut kernel.functions[0]);
+        kernel.lower(target, observer)
     }
 
-    /// The passes that come before every form.
+    /// The passes that come before every form. A kernel that indexes its arguments then has only the block form.
     pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
         observer.module("imported", Stage::Imported, &self.functions);
         let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();
+        routines::atomic::pad_shared_memory(&mut functions);
         observer.module("specialise", Stage::Imported, &functions);
         passes::calls::return_traps(&mut functions);
         passes::calls::pass_frames(&mut functions);
@@ -116,7 +124,7 @@ impl Kernel {
 
 impl Prepared {
     /// The target must have the shape for which this was prepared.
-    pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, NotNative> {
+    pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, Refused> {
         assert_eq!(target.shape, self.thread.setting.shape);
         // A work-item of the native form cannot end the launch, so its trap stays a return.
         let rejoins = target.form != FormKind::Native && self.thread.function.any(|inst| inst.op == Op::Trap);
@@ -129,18 +137,28 @@ impl Prepared {
         let demands = self.demands[usize::from(rejoins)].get_or_init(|| Demands::new(thread));
         observer.demands(&|| demands.describe(&thread.function));
         let mut lowered = match target.form {
-            FormKind::Native => native::lower(thread, self.callees.clone(), demands, target).map_err(NotNative)?,
+            FormKind::Native => native::lower(thread, self.callees.clone(), demands, target).map_err(Refused)?,
             FormKind::Block => block::lower(thread, &self.callees, demands, observer),
             FormKind::Portable => portable::lower(thread, &self.callees, demands, target, observer),
         };
         observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
 
         workarounds::with_routines(&mut lowered.module, target);
-        routines::link(&mut lowered.module);
+        // A CPU has no instruction that adds floats atomically, so its driver could do no better.
+        let additions = Features::FLOAT_ADD | Features::DOUBLE_ADD;
+        let atomics = if target.form == FormKind::Block { target.features - additions } else { target.features };
+        routines::link(&mut lowered.module, atomics);
+        // What follows must see the routines too, and may call for more.
+        if target.has(Workarounds::STALE_VOLATILES) {
+            workarounds::memory_model::make_volatiles_atomic(&mut lowered.module, target);
+        }
+        lowered.module.functions.iter_mut().try_for_each(|function| features::apply(function, target))?;
+        routines::link(&mut lowered.module, atomics);
         outline::run(&mut lowered.module, target.form);
         observer.module("outline", Stage::Machine, &lowered.module.functions);
         workarounds::in_place(&mut lowered, target);
-        observer.module("linked", Stage::Machine, &lowered.module.functions);
+        let stage = if target.form == FormKind::Block { Stage::Machine } else { Stage::Reducible };
+        observer.module("linked", stage, &lowered.module.functions);
         // A driver could crash on a bad call, and this costs little.
         verify_calls(&lowered.module.functions, Stage::Machine).expect("lowering keeps calls right");
         Ok(lowered)

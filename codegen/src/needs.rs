@@ -1,12 +1,14 @@
 //! What a kernel needs of a device, as far as its code shows. The runtime must know that before it lowers the kernel.
 
 use crate::Kernel;
+use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::Regions;
-use crate::analysis::{spaces, waits};
-use crate::passes::{calls, canonical};
+use crate::analysis::shape::Group;
+use crate::analysis::{outside_waits, spaces, waits};
+use crate::passes::{arguments, calls, canonical};
 use crate::ssa::*;
-use rosehip_image::Needs;
 use rosehip_image::launch::Header;
+use rosehip_image::{Addresses, Needs};
 use std::mem::offset_of;
 
 impl Kernel {
@@ -16,10 +18,14 @@ impl Kernel {
         all.fold(own, |all, callee| Needs {
             double: all.double.or(callee.double),
             atomics_64: all.atomics_64.or(callee.atomics_64),
-            loads_addresses: all.loads_addresses || callee.loads_addresses,
+            addresses: Addresses {
+                are_loaded: all.addresses.are_loaded || callee.addresses.are_loaded,
+                are_stored: all.addresses.are_stored || callee.addresses.are_stored,
+            },
             report: all.report || callee.report,
             heap: all.heap || callee.heap,
-            resident_blocks: all.resident_blocks,
+            clock: all.clock || callee.clock,
+            ..all
         })
     }
 
@@ -43,14 +49,31 @@ fn of_function(imported: &Function) -> Needs {
         Op::Load(_) | Op::Atomic(_) => inst.ty.space().is_some(),
         _ => false,
     };
+    let may_write_address = |inst: &Inst| inst.op.writes() && function.accessed_type(inst) == Type::I64;
+    let regions = Regions::new(function);
+    let waits = waits::find(function, &regions);
     Needs {
+        clock: function.any(|inst| matches!(inst.op, Op::Atomic(Atomic { update: Update::Clock, .. }))),
+        sums_floats: sums_floats(function, &regions),
+        awaited_arguments: outside_waits::arguments(function, &waits),
         double: first_use(function, "it uses double", is_double),
         atomics_64: first_use(function, "it uses 64-bit atomics", is_atomic_64),
-        loads_addresses: function.any(makes_address),
-        resident_blocks: waits::find(function, &Regions::new(function)).iter().any(|wait| wait.is_global(function)),
+        addresses: Addresses { are_loaded: function.any(makes_address), are_stored: function.any(may_write_address) },
+        resident_blocks: waits.iter().any(|wait| wait.is_global(function)),
         report: reads(offset_of!(Header, report)) || reads(offset_of!(Header, verdict)),
+        indexes_arguments: arguments::are_indexed(imported),
         heap: reads(offset_of!(Header, heap)),
     }
+}
+
+fn sums_floats(function: &Function, regions: &Regions) -> bool {
+    if !function.any(Inst::adds_floats) {
+        return false;
+    }
+    let used = function.used();
+    let divergence = Divergence::new(function, regions, &Group::Block);
+    let is_unused_sum = |value: &Value| function[*value].adds_floats() && !used[value.index()];
+    function.values().filter(is_unused_sum).any(|sum| divergence.shape(function, function[sum].args[0]).is_uniform())
 }
 
 /// The clause, with the first line that is known to hold such an instruction.

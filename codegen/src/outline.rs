@@ -161,7 +161,7 @@ fn shorten_blocks(function: &mut Function) {
 /// Whether a block would do the same in another function.
 fn can_move(function: &Function, block: BlockId) -> bool {
     let is_fixed = |inst: &Inst| match inst.op {
-        Op::Fence(..) | Op::Call(_) => false,
+        Op::Fence(..) | Op::ReadClock | Op::Call(_) => false,
         Op::Shuffle | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast | Op::Tuple => true,
         _ => inst.args.is_empty(),
     };

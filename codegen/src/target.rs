@@ -1,7 +1,7 @@
 //! What a kernel is lowered for.
 
 use rosehip_image::launch::MAX_SHARED_BYTES;
-use rosehip_image::{FormKind, Shuffles, SubGroups, Workarounds};
+use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -9,6 +9,7 @@ pub struct Target {
     pub form: FormKind,
     pub shape: BlockShape,
     pub layout: Layout,
+    pub features: Features,
     pub workarounds: Workarounds,
 }
 
@@ -100,9 +101,15 @@ impl BlockShape {
 }
 
 impl Target {
-    /// A device with no faults.
+    /// A device with no faults, and no feature that needs an extension of SPIR-V.
     pub fn new(form: FormKind, shape: BlockShape) -> Self {
-        Self { form, shape, layout: Layout::USUAL, workarounds: Workarounds::empty() }
+        Self {
+            form,
+            shape,
+            layout: Layout::USUAL,
+            features: Features::DOUBLE | Features::ATOMICS_64,
+            workarounds: Workarounds::empty(),
+        }
     }
 
     pub(crate) fn has(&self, fault: Workarounds) -> bool {

@@ -139,15 +139,6 @@ fn check_refusal(functions: &[Function], directive: &str) -> Result<()> {
 /// Gives the buffer after each run.
 fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) -> Result<Vec<Vec<u32>>> {
     let header = Header { grid: [blocks, 1, 1], block: [width, height, 1], ..Header::default() };
-    let driver = Driver {
-        seed: 1,
-        workers: 2,
-        scratch_bytes: 0,
-        serial_sub_groups: false,
-        resident_groups: 1,
-        patience: 1 << 30,
-        finds_races: true,
-    };
     let forms = FormKind::ALL.into_iter().filter(|&form| in_every_form || form == FormKind::Block);
     let shapes = [BlockShape::Exactly(header.block), BlockShape::class_of(header.block)];
     let mut targets: Vec<_> = forms.flat_map(|form| shapes.map(|shape| Target::new(form, shape))).collect();
@@ -162,7 +153,7 @@ fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) 
     }
     let mut buffers = Vec::new();
     for target in targets {
-        let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..driver };
+        let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..Driver::default() };
         let Ok(lowered) = kernel.lower(&target, &mut Verifying) else { continue };
         let mut memory = Memory::default();
         let buffer = memory.allocate(vec![0; 4096]);

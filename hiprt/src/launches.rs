@@ -140,7 +140,7 @@ pub extern "C" fn hipLaunchKernel(
     })
 }
 
-/// Launches blocks that all run at once. It needs a CPU device, and no more blocks than its occupancy allows.
+/// Launches blocks that all run at once. There may be no more than its occupancy allows.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipLaunchCooperativeKernel(
     kernel: *const c_void,

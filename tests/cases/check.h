@@ -15,12 +15,6 @@
   } while (0)
 #define HIP(call) WANT((call) == hipSuccess)
 
-inline bool has_double() {
-  hipDeviceProp_t device;
-  HIP(hipGetDeviceProperties(&device, 0));
-  return device.arch.hasDoubles;
-}
-
 // Device memory filled with a poison byte, so that an unwritten element shows.
 template <class T> T *poisoned(size_t n) {
   T *p;

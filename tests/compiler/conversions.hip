@@ -26,6 +26,5 @@ template <class To> void check_all() {
 
 int main() {
   check_all<float>();
-  if (has_double())
-    check_all<double>();
+  check_all<double>();
 }

@@ -95,8 +95,6 @@ int main() {
         return 1;
       }
   }
-  if (has_double()) {
-    through_double<<<1, n>>>(device_inputs);
-    want_each(device_inputs, n, [&](int i) { return double(inputs[i] >> 1); });
-  }
+  through_double<<<1, n>>>(device_inputs);
+  want_each(device_inputs, n, [&](int i) { return double(inputs[i] >> 1); });
 }

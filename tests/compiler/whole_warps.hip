@@ -1,5 +1,5 @@
-// Kernels whose warps go different ways, but each as a whole, have a native form on sub-groups.
-// FORMS: native
+// Kernels whose warps go different ways, but each as a whole.
+// FORMS: portable
 #include "../cases/check.h"
 
 __device__ int number() { return threadIdx.x + blockDim.x * threadIdx.y; }

@@ -160,8 +160,7 @@ int main() {
   atomics<long long>();
   atomics<unsigned long long>();
   atomics<float>();
-  if (has_double())
-    atomics<double>();
+  atomics<double>();
   wrap_and_publish<<<8, threads>>>();
   want_expectations_met();
   orders_and_scopes<<<8, threads>>>();

@@ -137,8 +137,7 @@ int main() {
   shuffles<<<1, 128>>>();
   want_expectations_met();
   votes<<<2, 128>>>();
-  if (has_double())
-    doubles<<<1, 128>>>();
+  doubles<<<1, 128>>>();
   want_expectations_met();
   tiles<<<2, dim3(16, 8)>>>();
   want_expectations_met();
@@ -146,19 +145,13 @@ int main() {
   coalesced<<<1, 128>>>();
   want_expectations_met();
 
-  int cooperates;
-  HIP(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
   int units, blocks_each;
   HIP(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
   HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, mirror, 96, 0));
   int blocks = std::min(units * blocks_each, 4), *values = poisoned<int>(96 * blocks);
   void *arguments[] = {&values};
-  hipError_t status = hipLaunchCooperativeKernel(mirror, blocks, 96, arguments, 0, nullptr);
-  WANT(status == (cooperates ? hipSuccess : hipErrorNotSupported) && hipGetLastError() == status);
-  if (cooperates)
-    want_expectations_met();
-  else
-    WANT(hipDeviceSynchronize() == status && hipGetLastError() == status);
+  HIP(hipLaunchCooperativeKernel(mirror, blocks, 96, arguments, 0, nullptr));
+  want_expectations_met();
 
   // Under a plain launch the blocks might wait for each other for ever.
   mirror<<<64, 2>>>(poisoned<int>(128));

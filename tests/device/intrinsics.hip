@@ -178,10 +178,6 @@ int main() {
   if (in_process)
     the_clock_runs_unread();
   doubles<<<1, 40>>>();
-  if (has_double()) {
-    want_expectations_met();
-    conversions();
-  } else {
-    WANT(hipGetLastError() == hipErrorNotSupported);
-  }
+  want_expectations_met();
+  conversions();
 }

@@ -140,8 +140,8 @@
 // clang-format on
 
 template <class T> __host__ __device__ T within(T x, double limit) { return std::fabs(x) > T(limit) ? 1 : x; }
-// Above this limit, sin, cos and tan are the driver's own.
-template <class T> __host__ __device__ T modest(T x) { return within(x, sizeof x == 4 ? 0x1p17 : 0x1p40); }
+// Above this limit, sin, cos and tan of a float are the driver's own.
+template <class T> __host__ __device__ T modest(T x) { return sizeof x == 4 ? within(x, 0x1p17) : x; }
 template <class T> __host__ __device__ T quiet(T x) { return x == x ? x : T(NAN); }
 template <class T> __host__ __device__ int classify(T x) {
   return std::fpclassify(x) << 5 | std::isnan(x) << 4 | std::isinf(x) << 3 | std::isfinite(x) << 2 |
@@ -169,8 +169,7 @@ int main(int argc, char **argv) {
   if (argc > 1)
     samples = std::atoi(argv[1]);
   measure_all<float>();
-  if (has_double())
-    measure_all<double>();
+  measure_all<double>();
   fast<float>();
   return failures != 0;
 }

@@ -1,4 +1,4 @@
-// On a CPU, blocks that wait for each other finish in any order, and occupancy says how many may.
+// Blocks that wait for each other finish in any order, and occupancy says how many may. On a CPU that is 256 at least.
 #include "../cases/check.h"
 #include <hip/hip_cooperative_groups.h>
 
@@ -40,28 +40,27 @@ __global__ void all_wait_for_one_that_fails(volatile int *flag) {
 int main() {
   hipDeviceProp_t device;
   HIP(hipGetDeviceProperties(&device, 0));
-  if (!device.cooperativeLaunch) {
-    int *none = nullptr, rounds = 0;
-    void *arguments[] = {&none, &rounds};
-    WANT(hipLaunchCooperativeKernel(rotate, 1, 1, arguments, 0, nullptr) == hipErrorNotSupported);
-    WANT(hipDeviceSynchronize() == hipErrorNotSupported);
-    return 0;
-  }
+  WANT(device.cooperativeLaunch);
+  bool is_cpu = device.maxThreadsPerMultiProcessor == device.maxBlocksPerMultiProcessor * 1024;
 
   int *sums = poisoned<int>(256), *out = poisoned<int>(256 * 1024);
   for (int threads : {1, 50, 1024}) {
     HIP(hipMemset(sums, 0, 256 * sizeof(int)));
-    backwards<<<256, threads, threads * sizeof(int)>>>(sums, out);
-    want_each(out, 256 * threads, [=](int i) {
+    int each;
+    HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&each, backwards, threads, threads * sizeof(int)));
+    int blocks = is_cpu ? 256 : std::min(each * device.multiProcessorCount, 256);
+    backwards<<<blocks, threads, threads * sizeof(int)>>>(sums, out);
+    want_each(out, blocks * threads, [=](int i) {
       int block = i / threads, thread = i % threads;
-      return 257 - block + threads - 1 - thread + block + block * (thread % 5);
+      return blocks + 1 - block + threads - 1 - thread + block + block * (thread % 5);
     });
   }
 
   int each, rounds = 4;
   HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&each, rotate, 96, 0));
   int blocks = each * device.multiProcessorCount, size = blocks * 96;
-  WANT(blocks >= 256 && each <= device.maxBlocksPerMultiProcessor && each * 96 <= device.maxThreadsPerMultiProcessor);
+  WANT(blocks >= (is_cpu ? 256 : 2));
+  WANT(each <= device.maxBlocksPerMultiProcessor && each * 96 <= device.maxThreadsPerMultiProcessor);
   int *values[2] = {poisoned<int>(size), poisoned<int>(size)};
   // Two at once, each with a barrier of its own.
   for (int *&own : values) {
@@ -76,6 +75,6 @@ int main() {
     want_each(own, size, [=](int i) { return (i + 3 * 96) % size; });
 
   HIP(hipMemset(sums, 0, sizeof(int)));
-  all_wait_for_one_that_fails<<<200, 1>>>(sums);
+  all_wait_for_one_that_fails<<<std::min(blocks, 200), 1>>>(sums);
   WANT(hipDeviceSynchronize() == hipErrorAssert);
 }

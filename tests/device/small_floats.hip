@@ -133,11 +133,10 @@ struct Fp8Case {
   unsigned char saturated, unsaturated;
 };
 
-template <bool from_double> __global__ void through_fp8(Fp8Case *cases, __hip_fp8_interpretation_t format) {
+__global__ void through_fp8(Fp8Case *cases, __hip_fp8_interpretation_t format) {
   Fp8Case &c = cases[threadIdx.x];
   c.saturated = __hip_cvt_float_to_fp8(c.in, __HIP_SATFINITE, format);
-  c.unsaturated = from_double ? __hip_cvt_double_to_fp8(c.in, __HIP_NOSAT, format)
-                              : __hip_cvt_float_to_fp8(c.in, __HIP_NOSAT, format);
+  c.unsaturated = __hip_cvt_double_to_fp8(c.in, __HIP_NOSAT, format);
   c.back = __half2float(__hip_cvt_fp8_to_halfraw(c.saturated, format));
 }
 
@@ -149,7 +148,7 @@ void fp8(__hip_fp8_interpretation_t interpretation, const Format &format) {
       for (float sign : {1, -1})
         cases.push_back({sign * float(format.magnitudes[bits] * (1 - part) + format.magnitudes[bits + 1] * part)});
   Fp8Case *device = on_device(cases);
-  (has_double() ? through_fp8<true> : through_fp8<false>)<<<1, cases.size()>>>(device, interpretation);
+  through_fp8<<<1, cases.size()>>>(device, interpretation);
   for (const Fp8Case &c : fetch(device, cases.size())) {
     unsigned magnitude = format.round(std::fabs(c.in)), sign = std::signbit(c.in) && (magnitude || !fnuz) ? 0x80 : 0;
     WANT(c.unsaturated == (magnitude | sign) && c.saturated == (std::min(magnitude, format.overflow() - 1) | sign));
@@ -207,9 +206,8 @@ __global__ void pairs_and_classes() {
 }
 
 int main() {
-  (has_double() ? arithmetic<__half, double> : arithmetic<__half, float>)(Format(10, 15, 0x7bff, 0x8000));
-  (has_double() ? arithmetic<__hip_bfloat16, double>
-                : arithmetic<__hip_bfloat16, float>)(Format(7, 127, 0x7f7f, 0x8000));
+  arithmetic<__half, double>(Format(10, 15, 0x7bff, 0x8000));
+  arithmetic<__hip_bfloat16, double>(Format(7, 127, 0x7f7f, 0x8000));
   fp8(__HIP_E4M3, Format(3, 7, 0x7e, 0x80));
   fp8(__HIP_E5M2, Format(2, 15, 0x7b, 0x80));
   fp8(__HIP_E4M3_FNUZ, Format(3, 8, 0x7f, 0x80));

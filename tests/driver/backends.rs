@@ -111,11 +111,11 @@ fn intel_driver_accepts(workspace: &Workspace, device: &str, settings: &[&str], 
 }
 
 pub fn dry_tgllp(workspace: &Workspace) -> Result<()> {
-    intel_driver_accepts(workspace, "dry-tgllp", &[], &["over 4 GiB", "double"])
+    intel_driver_accepts(workspace, "dry-tgllp", &[], &["over 4 GiB"])
 }
 
 pub fn dry_dg2(workspace: &Workspace) -> Result<()> {
-    intel_driver_accepts(workspace, "dry-dg2", &[], &["double"])
+    intel_driver_accepts(workspace, "dry-dg2", &[], &[])
 }
 
 pub fn dry_pvc(workspace: &Workspace) -> Result<()> {
@@ -125,5 +125,5 @@ pub fn dry_pvc(workspace: &Workspace) -> Result<()> {
 /// Without hardware the driver counts no compute engine, and aborts at a queue of low priority on one. So this takes
 /// the engine for rendering. For Ponte Vecchio, which has none, its first wait never ends.
 pub fn dry_dg2_opencl(workspace: &Workspace) -> Result<()> {
-    intel_driver_accepts(workspace, "dry-dg2", &["ROSEHIP_BACKEND=opencl", "NodeOrdinal=0"], &["double"])
+    intel_driver_accepts(workspace, "dry-dg2", &["ROSEHIP_BACKEND=opencl", "NodeOrdinal=0"], &[])
 }

@@ -4,6 +4,7 @@ mod backends;
 mod build_systems;
 mod command_line;
 mod installation;
+mod intel_compiler;
 mod precompiled;
 
 use anyhow::Result;
@@ -46,6 +47,11 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         installation::moved_tree,
         installation::packages,
         installation::no_usable_device,
+        intel_compiler::volatile_loads_pass_the_cache,
+        intel_compiler::an_indexed_argument_is_not_copied,
+        intel_compiler::floats_are_added_by_one_instruction,
+        intel_compiler::the_clock_is_a_register,
+        intel_compiler::accesses_count_as_indirect,
         precompiled::follows_flags_and_files,
     ];
     let test = |(name, check): (&str, Check)| {

@@ -112,9 +112,7 @@ int main() {
   distributions<hiprandState>();
   distributions<hiprandStatePhilox4_32_10_t>();
   // These scale their output with doubles.
-  if (has_double()) {
-    seeded<rocrand_state_mrg31k3p>();
-    seeded<rocrand_state_mrg32k3a>();
-    distributions<hiprandStateMRG32k3a>();
-  }
+  seeded<rocrand_state_mrg31k3p>();
+  seeded<rocrand_state_mrg32k3a>();
+  distributions<hiprandStateMRG32k3a>();
 }

@@ -12,10 +12,10 @@ void faulting() {
   depths<<<1, 1, 0, stream>>>(out);
   HIP(hipEventRecord(after, stream));
   HIP(hipStreamWaitEvent(other, after));
-  FAILS(hipStreamSynchronize(other), hipErrorUnknown);
-  FAILS(hipEventQuery(after), hipErrorUnknown);
-  FAILS(hipEventSynchronize(after), hipErrorUnknown);
-  FAILS(hipMemcpy(&result, out, sizeof result, hipMemcpyDeviceToHost), hipErrorUnknown);
+  FAILS(hipStreamSynchronize(other), hipErrorLaunchFailure);
+  FAILS(hipEventQuery(after), hipErrorLaunchFailure);
+  FAILS(hipEventSynchronize(after), hipErrorLaunchFailure);
+  FAILS(hipMemcpy(&result, out, sizeof result, hipMemcpyDeviceToHost), hipErrorLaunchFailure);
 }
 
 // A work-group may be less deep than it is large.

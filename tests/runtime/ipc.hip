@@ -17,7 +17,7 @@ template <class T = int> T hear() {
   return value;
 }
 
-bool sharesMemory() { return runsInProcess() || !strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0"); }
+bool sharesMemory() { return runsInProcess() || runsOnLevelZero(); }
 
 long openFiles() {
   using Files = std::filesystem::directory_iterator;

@@ -257,7 +257,7 @@ void virtualMemory(bool inProcess) {
   size_t page;
   int offered;
   HIP(hipDeviceGetAttribute(&offered, hipDeviceAttributeVirtualMemoryManagementSupported, 0));
-  WANT(offered == (inProcess || (!strcmp(getenv("ROSEHIP_TEST_DEVICE"), "level0") && !getenv("ROSEHIP_TEST_DRIVER"))));
+  WANT(offered == (inProcess || (runsOnLevelZero() && !getenv("ROSEHIP_TEST_DRIVER"))));
   if (!offered) {
     FAILS(hipMemGetAllocationGranularity(&page, &properties, {}), hipErrorNotSupported);
     return;

@@ -40,11 +40,11 @@ void modules() {
   HIP(hipModuleGetGlobal(&offset, &size, module, "offset"));
   HIP(hipMemcpyHtoD(factor, &four, size));
   *static_cast<int *>(offset) = 200;
-  int cooperates;
-  HIP(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
-  FAILS(hipModuleLaunchCooperativeKernel(scale, blocks + 1, 1, 1, 4, 1, 1, 0, nullptr, arguments),
-        cooperates ? hipErrorCooperativeLaunchTooLarge : hipErrorNotSupported);
-  FAILS(hipDeviceSynchronize(), cooperates ? hipSuccess : hipErrorNotSupported);
+  int units;
+  HIP(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
+  HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, scale, 4, 0));
+  FAILS(hipModuleLaunchCooperativeKernel(scale, units * blocks + 1, 1, 1, 4, 1, 1, 0, nullptr, arguments),
+        hipErrorCooperativeLaunchTooLarge);
   FAILS(hipLaunchCooperativeKernel(append, 1, 1, arguments, 1 << 20, nullptr), hipErrorCooperativeLaunchTooLarge);
   // The kernel has not started when its module is unloaded.
   HIP(hipLaunchHostFunc(nullptr, [](void *) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }, nullptr));

@@ -160,11 +160,13 @@ void eventsAndCallbacks() {
   HIP(hipStreamWaitEvent(second, stop));
   HIP(hipMemcpyAsync(pinned, value, 4, hipMemcpyDefault, second));
   HIP(hipStreamAddCallback(second, [](hipStream_t, hipError_t, void *data) { *(int *)data += 1; }, pinned, 0));
-  append<<<1, 1, 0, second>>>(pinned, 3);
+  // On a device that is lent pinned memory, this launch waits for the gate.
+  std::thread launcher([&] { append<<<1, 1, 0, second>>>(pinned, 3); });
   WANT(hipEventQuery(stop) == hipErrorNotReady && hipEventElapsedTime(&milliseconds, start, stop) == hipErrorNotReady);
   HIP(hipEventSynchronize(start));
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   gate.open();
+  launcher.join();
   HIP(hipStreamSynchronize(second));
   HIP(hipEventElapsedTime(&milliseconds, start, stop));
   WANT(*pinned == 23 && milliseconds >= 19 && milliseconds < 120'000);

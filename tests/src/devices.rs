@@ -4,7 +4,7 @@ pub struct Device {
     pub name: &'static str,
     /// The values of `ROSEHIP_KERNEL_FORM` that are worth forcing on it. Between them the devices cover every form.
     pub forms: &'static [&'static str],
-    /// The folders whose programs it runs, if it cannot run all.
+    /// How the names of the programs that it runs start, if it cannot run all.
     only: Option<&'static [&'static str]>,
 }
 
@@ -14,9 +14,13 @@ pub const DEVICES: &[Device] = &[
     Device { name: "level0", forms: &["block", "native"], only: None },
     Device { name: "level0-gpu", forms: &["portable"], only: None },
     Device { name: "mali-g52", forms: &["portable"], only: None },
+    Device { name: "mali-no-shuffles", forms: &[], only: Some(WARP_PROGRAMS) },
     // No program there can start another.
     Device { name: "rusticl", forms: &["portable"], only: Some(&["cases/", "compiler/", "samples/"]) },
 ];
+
+const WARP_PROGRAMS: &[&str] =
+    &["cases/arch_wave64", "cases/ballot", "cases/shuffle", "cases/warp", "compiler/whole_warps", "device/groups"];
 
 /// The quickest, for what does not depend on the driver.
 pub const ANY: &str = "intel-cpu";
@@ -32,6 +36,6 @@ impl Device {
 
     /// `program` is a test's name, which starts with its folder.
     pub fn runs(&self, program: &str) -> bool {
-        self.only.is_none_or(|folders| folders.iter().any(|folder| program.starts_with(folder)))
+        self.only.is_none_or(|starts| starts.iter().any(|start| program.starts_with(start)))
     }
 }

@@ -1,23 +1,65 @@
 //! Intel's GPU compiler must build each module that the runtime could send to one of its GPUs. Nothing runs.
 
-use crate::workspace::{Run, Workspace};
+use crate::workspace::{Run, Workspace, repository};
 use anyhow::Result;
 use rosehip_image::spirv::has_capability;
 use spirv::Capability;
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
-/// Each GPU by `ocloc`'s name for it, and whether it has `double`.
-const GPUS: [(&str, bool); 3] = [("dg2", false), ("pvc", true), ("tgllp", false)];
-const OPTIONS: &str = "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt";
+pub struct Gpu {
+    /// That by which `ocloc` knows it.
+    pub name: &'static str,
+    /// Those that have `double` also round the division of floats correctly.
+    has_double: bool,
+}
+
+pub const GPUS: [Gpu; 5] = [
+    Gpu { name: "tgllp", has_double: false },
+    Gpu { name: "dg2", has_double: false },
+    Gpu { name: "mtl", has_double: true },
+    Gpu { name: "pvc", has_double: true },
+    Gpu { name: "bmg", has_double: true },
+];
+
+/// What the compiler made of a module.
+pub struct Compiled {
+    pub assembly: String,
+    /// What it tells the driver, in YAML.
+    pub description: String,
+}
+
+fn ocloc(workspace: &Workspace) -> Command {
+    workspace.tool(repository().join("scripts/ocloc"))
+}
+
+impl Gpu {
+    /// Writes `gpu.bin`, with the options that the Level Zero backend passes.
+    fn build(&self, workspace: &Workspace, module: &Path) -> Result<()> {
+        let rounding = if self.has_double { " -cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
+        let options = format!("-ze-opt-greater-than-4GB-buffer-required{rounding}");
+        let mut ocloc = ocloc(workspace);
+        ocloc.args(["compile", "-spirv_input", "-device", self.name, "-options", &options]);
+        ocloc.args(["-output", "gpu", "-output_no_suffix", "-file"]).arg(module);
+        ocloc.succeed()?.expect_stdout("Build succeeded").map(drop)
+    }
+
+    /// `entry` is the name of the module's entry point.
+    pub fn compile(&self, workspace: &Workspace, module: &Path, entry: &str) -> Result<Compiled> {
+        self.build(workspace, module)?;
+        ocloc(workspace).args(["disasm", "-device", self.name, "-file", "gpu.bin", "-dump", "gpu"]).succeed()?;
+        Ok(Compiled {
+            assembly: fs::read_to_string(workspace.path(format!("gpu/.text.{entry}.asm")))?,
+            description: fs::read_to_string(workspace.path("gpu/.ze_info"))?,
+        })
+    }
+}
 
 pub fn check(workspace: &Workspace) -> Result<()> {
     for module in workspace.modules()?.iter().filter(|module| !module.to_string_lossy().ends_with("-block.spv")) {
         let needs_double = has_capability(&fs::read(module)?, Capability::Float64 as u32);
-        for (gpu, _) in GPUS.iter().filter(|(_, has_double)| *has_double || !needs_double) {
-            let mut ocloc = workspace.tool("ocloc");
-            ocloc.args(["compile", "-spirv_input", "-device", gpu, "-options", OPTIONS, "-output", "gpu", "-file"]);
-            ocloc.arg(module).succeed()?.expect_stdout("Build succeeded")?;
-        }
+        GPUS.iter().filter(|gpu| gpu.has_double || !needs_double).try_for_each(|gpu| gpu.build(workspace, module))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 pub mod devices;
 pub mod directives;
 pub mod expectations;
-mod gpu_compiler;
+pub mod gpu_compiler;
 pub mod program;
 pub mod workspace;
 

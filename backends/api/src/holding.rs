@@ -43,7 +43,7 @@ struct Launch {
     kernel: Box<dyn Kernel>,
     parameter: Vec<u8>,
     local_bytes: Option<usize>,
-    loads_addresses: bool,
+    addresses: crate::Addresses,
     groups: [u32; 3],
     group_size: [u32; 3],
 }
@@ -72,9 +72,9 @@ impl Step {
         match op {
             Op::Copy(copy) => Self::Copy(*copy),
             Op::Fill(fill) => Self::Fill(*fill),
-            Op::Dispatch(Dispatch { kernel, parameter, local_bytes, loads_addresses, groups, group_size }) => {
+            Op::Dispatch(Dispatch { kernel, parameter, local_bytes, addresses, groups, group_size }) => {
                 let (kernel, parameter) = (kernel.share(), parameter.to_vec());
-                Self::Dispatch(Launch { kernel, parameter, local_bytes, loads_addresses, groups, group_size })
+                Self::Dispatch(Launch { kernel, parameter, local_bytes, addresses, groups, group_size })
             }
         }
     }
@@ -95,15 +95,8 @@ impl Line {
         let op = match step {
             Step::Copy(copy) => Op::Copy(copy),
             Step::Fill(fill) => Op::Fill(fill),
-            &Step::Dispatch(Launch { ref kernel, ref parameter, local_bytes, loads_addresses, groups, group_size }) => {
-                Op::Dispatch(Dispatch {
-                    kernel: &**kernel,
-                    parameter,
-                    local_bytes,
-                    loads_addresses,
-                    groups,
-                    group_size,
-                })
+            &Step::Dispatch(Launch { ref kernel, ref parameter, local_bytes, addresses, groups, group_size }) => {
+                Op::Dispatch(Dispatch { kernel: &**kernel, parameter, local_bytes, addresses, groups, group_size })
             }
             Step::Signal(promise) => {
                 if let Some(error) = &state.failure {

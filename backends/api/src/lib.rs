@@ -4,11 +4,13 @@ mod holding;
 pub mod host;
 mod latch;
 mod pages;
+mod ranges;
 mod rows;
 
 pub use holding::Holding;
 pub use pages::{Access, AddressSpace, Pages};
-pub use rosehip_image::{Shuffles, SubGroups, Workarounds};
+pub use ranges::Ranges;
+pub use rosehip_image::{Addresses, Features, Shuffles, SubGroups, Workarounds};
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
@@ -23,6 +25,12 @@ pub enum Error {
     Unsupported(String),
     #[error("the driver could not build the kernel: {0}")]
     Build(String),
+    /// The device has stopped running its work, as after a fault or a hang.
+    #[error("{0}")]
+    Lost(String),
+    /// A launch asks for more of the device than it has.
+    #[error("{0}")]
+    TooLarge(String),
     #[error("{0}")]
     Driver(String),
 }
@@ -84,16 +92,15 @@ pub struct Properties {
     pub local_bytes: usize,
     /// The most work-items in a group of any shape. A kernel may allow fewer.
     pub largest_group: usize,
-    pub double: bool,
-    pub atomics_64: bool,
+    pub features: Features,
     /// It can allocate [`MemoryKind::Host`].
     pub host_memory: bool,
     /// Its kernels can use atomics on that memory, which those of Intel's discrete GPUs cannot.
     pub host_atomics: bool,
     /// It can allocate [`MemoryKind::Shared`].
     pub shared_memory: bool,
-    /// Those two kinds belong to the host except while an operation may reach them, and [`Queue::submit`] then waits
-    /// for the operation. The host must leave the whole allocation alone until it returns.
+    /// Those two kinds belong to the host except while a kernel may reach them, and [`Queue::submit`] then waits
+    /// for the kernel. The host must leave the whole allocation alone until it returns.
     pub lends_memory: bool,
     /// [`Device::export`] and [`Device::import`] work.
     pub shares_memory: bool,
@@ -185,10 +192,17 @@ pub struct Dispatch<'a> {
     pub parameter: &'a [u8],
     /// The size of the second argument, which is local memory, if there is one.
     pub local_bytes: Option<usize>,
-    /// The kernel may use addresses that do not come from `parameter`.
-    pub loads_addresses: bool,
+    pub addresses: Addresses,
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
+}
+
+impl Dispatch<'_> {
+    /// Whether the kernel could get to any of these allocations.
+    pub fn may_reach<T>(&self, allocations: &Ranges<T>) -> bool {
+        !allocations.is_empty() && self.addresses.are_loaded
+            || allocations.pointed_to(self.parameter, 1).next().is_some()
+    }
 }
 
 #[derive(Clone, Copy)]

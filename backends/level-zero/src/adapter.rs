@@ -3,12 +3,13 @@
 use crate::call::{Handle, all, call, structure, text};
 use crate::device::Device;
 use crate::driver::Driver;
-use crate::kernel::BUILD_OPTIONS;
+use crate::kernel::build_options;
 use crate::sharing;
 use level_zero_sys::*;
 use rosehip_backend::{
-    self as backend, DeviceKind, Error, Properties, Result, Unusable, Workarounds, required_sub_groups,
+    self as backend, DeviceKind, Error, Features, Properties, Result, Unusable, Workarounds, required_sub_groups,
 };
+use std::ffi::CStr;
 use std::sync::Arc;
 
 /// The widest pattern of a fill.
@@ -20,6 +21,7 @@ pub struct Facts {
     pub properties: Properties,
     /// The group of engines that runs kernels.
     pub engine_group: u32,
+    pub build_options: &'static CStr,
     pub largest_allocation: u64,
     pub most_groups: [u32; 3],
     pub ticks_per_second: u64,
@@ -55,7 +57,11 @@ impl Facts {
             return refuse("its driver is older than Level Zero 1.2");
         }
         let mut modules = structure!(ze_device_module_properties_t, ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
-        // SAFETY: the device is live, and the structure is of the type that it names.
+        let mut atomics = structure!(ze_float_atomic_ext_properties_t, ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES);
+        if driver.has_float_atomics {
+            modules.pNext = (&raw mut atomics).cast();
+        }
+        // SAFETY: the device is live, and each structure is of the type that it names.
         let known = unsafe { call!(loader, zeDeviceGetModuleProperties(device, &mut modules)) };
         if known.is_err() || modules.spirvVersionSupported == 0 {
             return refuse("its driver does not take SPIR-V");
@@ -88,9 +94,13 @@ impl Facts {
         let units = [basics.numSlices, basics.numSubslicesPerSlice, basics.numEUsPerSubslice];
         let sides = [compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ];
         let rounds_division = modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT != 0;
+        let build_options = build_options(rounds_division);
+        let mut workarounds = Workarounds::empty();
+        workarounds.set(Workarounds::ROUGH_DIVISION, !rounds_division);
+        workarounds.set(Workarounds::CACHED_VOLATILES, kind(basics) != DeviceKind::Cpu);
         let widths = compute.subGroupSizes.into_iter().take(compute.numSubGroupSizes as usize);
         let properties = Properties {
-            binary_identity: format!("{name}\n{}\n{model:?}\n{units:?}\n{BUILD_OPTIONS:?}", driver.description),
+            binary_identity: format!("{name}\n{}\n{model:?}\n{units:?}\n{build_options:?}", driver.description),
             name,
             driver: driver.description.clone(),
             kind: kind(basics),
@@ -102,15 +112,14 @@ impl Facts {
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),
             local_bytes: compute.maxSharedLocalMemory as usize,
             largest_group: sides.into_iter().fold(compute.maxTotalGroupSize, u32::min) as usize,
-            double: modules.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0,
-            atomics_64: modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0,
+            features: features(&driver, &modules, &atomics),
             host_memory: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             host_atomics: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
             shared_memory: access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
             lends_memory: false,
             shares_memory: sharing::is_offered(loader, &handle),
             in_process: false,
-            workarounds: if rounds_division { Workarounds::empty() } else { Workarounds::ROUGH_DIVISION },
+            workarounds,
             // Level Zero requires Intel's shuffles of every device.
             sub_groups: required_sub_groups(widths.filter(|_| modules.spirvVersionSupported >= make_version(1, 1))),
             sub_groups_per_unit: Some(basics.numEUsPerSubslice * basics.numThreadsPerEU).filter(|&threads| threads > 0),
@@ -123,12 +132,29 @@ impl Facts {
             handle,
             properties,
             engine_group: engine_group as u32,
+            build_options,
             largest_allocation: basics.maxMemAllocSize,
             most_groups: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ],
             ticks_per_second: basics.timerResolution,
             timestamp_bits: basics.timestampValidBits,
         })
     }
+}
+
+fn features(
+    driver: &Driver,
+    modules: &ze_device_module_properties_t,
+    atomics: &ze_float_atomic_ext_properties_t,
+) -> Features {
+    let additions = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD;
+    let mut features = Features::empty();
+    features.set(Features::DOUBLE, modules.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0);
+    features.set(Features::ATOMICS_64, modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0);
+    features.set(Features::FLOAT_ADD, atomics.fp32Flags & additions == additions);
+    features.set(Features::DOUBLE_ADD, atomics.fp64Flags & additions == additions);
+    // Level Zero has no query for a clock. Intel's later compilers read one, and a kernel that fails to build does without.
+    features.set(Features::CLOCK, driver.api_version >= make_version(1, 6));
+    features
 }
 
 fn kind(basics: &ze_device_properties_t) -> DeviceKind {

@@ -25,9 +25,10 @@ fn failure(result: ze_result_t, function: &str) -> Error {
     }
     if matches!(result, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY | ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) {
         return Error::OutOfMemory;
+    } else if result == ZE_RESULT_ERROR_DEVICE_LOST {
+        return Error::Lost("the driver has reset the device, after a kernel faulted or ran too long".into());
     }
     let name = name_among!(
-        ZE_RESULT_ERROR_DEVICE_LOST,
         ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
         ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
         ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS,
@@ -44,7 +45,12 @@ fn failure(result: ze_result_t, function: &str) -> Error {
         ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
         ZE_RESULT_ERROR_UNSUPPORTED_SIZE
     );
-    Error::Driver(format!("{function} returned {name} ({result:#x})"))
+    let text = format!("{function} returned {name} ({result:#x})");
+    match result {
+        ZE_RESULT_ERROR_UNSUPPORTED_FEATURE | ZE_RESULT_ERROR_UNSUPPORTED_SIZE => Error::Unsupported(text),
+        ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION => Error::TooLarge(text),
+        _ => Error::Driver(text),
+    }
 }
 
 /// Logs a failure to release something, unless the reason is that the process is ending and the loader has gone.

@@ -69,12 +69,17 @@ impl Site {
         if result == ZE_RESULT_ERROR_UNSUPPORTED_SIZE {
             return Err(Error::OutOfMemory);
         }
-        check(result, "allocating memory").map(|()| start as usize)
+        check(result, "allocating memory")?;
+        if kind == MemoryKind::Shared {
+            self.facts.driver.managed.write().insert(start as usize, size, ());
+        }
+        Ok(start as usize)
     }
 
     /// # Safety
     /// `address` came from [`Site::allocate`], and no work still uses the memory.
     pub unsafe fn free(&self, address: usize) {
+        self.facts.driver.managed.write().remove(address);
         // SAFETY: the caller vouches for the address.
         note_release(unsafe { self.loader().zeMemFree(self.context(), address as *mut _) }, "memory");
     }

@@ -3,8 +3,8 @@
 use crate::adapter::Adapter;
 use crate::call::{Handle, Owned, all, call, structure, text};
 use level_zero_sys::*;
-use parking_lot::Mutex;
-use rosehip_backend::{Discovery, Error, Result, Unusable};
+use parking_lot::{Mutex, RwLock};
+use rosehip_backend::{Discovery, Error, Ranges, Result, Unusable};
 use std::ffi::CStr;
 use std::ptr::null_mut;
 use std::sync::{Arc, OnceLock, Weak};
@@ -20,6 +20,9 @@ pub struct Driver {
     pub orders_lists: bool,
     /// It can be asked to allocate more than a device's stated limit, which is 4 GiB on most.
     pub relaxes_limits: bool,
+    pub has_float_atomics: bool,
+    /// The allocations that move between the host and its devices.
+    pub managed: RwLock<Ranges<()>>,
     /// Both the loader and the driver have this from version 1.6.
     pub synchronize_list: Option<SynchronizeList>,
     context: Mutex<Weak<Context>>,
@@ -114,6 +117,8 @@ impl Driver {
             api_version,
             orders_lists,
             relaxes_limits: has(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME),
+            has_float_atomics: has(ZE_FLOAT_ATOMICS_EXT_NAME),
+            managed: RwLock::default(),
             synchronize_list: loader.synchronize_list().filter(|_| orders_lists || api_version >= make_version(1, 6)),
             context: Mutex::default(),
         })

@@ -9,15 +9,28 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-/// The first keeps 32-bit offsets out of a kernel's addresses. A device that cannot honour the second ignores it.
-pub const BUILD_OPTIONS: &CStr = c"-ze-opt-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt";
+/// The first keeps 32-bit offsets out of a kernel's addresses. Intel's compiler honours the second even on a device that
+/// does not claim to round, where lowering has corrected each division already.
+pub fn build_options(rounds_division: bool) -> &'static CStr {
+    match rounds_division {
+        true => c"-ze-opt-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt",
+        false => c"-ze-opt-greater-than-4GB-buffer-required",
+    }
+}
+
+/// What a kernel object was last told, since it keeps that.
+struct Object {
+    kernel: Owned<_ze_kernel_handle_t>,
+    group_size: [u32; 3],
+    indirect_access: ze_kernel_indirect_access_flags_t,
+}
 
 /// Queues share the code, because a driver lets a kernel be destroyed while it runs.
 pub struct Kernel(pub Arc<Code>);
 
 pub struct Code {
     /// The kernel object keeps its arguments, so one thread at a time may set them and append it.
-    kernel: Mutex<(Owned<_ze_kernel_handle_t>, [u32; 3])>,
+    kernel: Mutex<Object>,
     module: Owned<_ze_module_handle_t>,
     largest_group: usize,
     sub_group_width: Option<u32>,
@@ -34,15 +47,10 @@ impl Kernel {
         let name = CString::new(entry_point).map_err(|error| Error::Build(error.to_string()))?;
         let wanted = structure!(ze_kernel_desc_t, ZE_STRUCTURE_TYPE_KERNEL_DESC, pKernelName: name.as_ptr());
         let mut found = structure!(ze_kernel_properties_t, ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
-        // Pointers travel as plain numbers, so the driver must keep every allocation within the kernel's reach.
-        let everything = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
-            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
-            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
         // SAFETY: the module is live, no other thread has the kernel, and each structure is of the type that it names.
         let kernel = unsafe {
             let create = |out: &mut _| call!(loader, zeKernelCreate(module.get(), &wanted, out));
             let kernel = Owned::new(loader.zeKernelDestroy, create)?;
-            call!(loader, zeKernelSetIndirectAccess(kernel.get(), everything))?;
             call!(loader, zeKernelGetProperties(kernel.get(), &mut found))?;
             kernel
         };
@@ -52,7 +60,7 @@ impl Kernel {
             own => site.facts.properties.largest_group.min(own as usize),
         };
         let sub_group_width = Some(found.maxSubgroupSize).filter(|&width| width > 0);
-        let kernel = Mutex::new((kernel, [0; 3]));
+        let kernel = Mutex::new(Object { kernel, group_size: [0; 3], indirect_access: 0 });
         Ok(Self(Arc::new(Code { kernel, module, largest_group, sub_group_width, site: site.clone() })))
     }
 }
@@ -67,7 +75,7 @@ unsafe fn create_module(site: &Site, format: ze_module_format_t, bytes: &[u8]) -
         format: format,
         inputSize: bytes.len(),
         pInputModule: bytes.as_ptr(),
-        pBuildFlags: BUILD_OPTIONS.as_ptr()
+        pBuildFlags: site.facts.build_options.as_ptr()
     );
     let mut log = null_mut();
     // SAFETY: the context and the device are live, and all that `wanted` points to outlives the call.
@@ -101,12 +109,23 @@ impl Code {
             return Err(Error::Unsupported(format!("a launch has {groups:?} groups, and the device allows {most:?}")));
         }
         let loader = self.site.loader();
-        let (kernel, group_size) = &mut *self.kernel.lock();
+        // Pointers travel as plain numbers, so the driver must keep every allocation within the kernel's reach. But it moves
+        // all managed memory to the device for a kernel that may reach any.
+        let mut access = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;
+        if dispatch.may_reach(&self.site.facts.driver.managed.read()) {
+            access |= ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+        }
+        let Object { kernel, group_size, indirect_access } = &mut *self.kernel.lock();
         let (kernel, [x, y, z]) = (kernel.get(), dispatch.group_size);
         let [across, down, deep] = groups;
         let groups = ze_group_count_t { groupCountX: across, groupCountY: down, groupCountZ: deep };
         // SAFETY: the lock keeps other threads from the kernel, whose arguments the driver copies as it appends it.
         unsafe {
+            if *indirect_access != access {
+                *indirect_access = 0;
+                call!(loader, zeKernelSetIndirectAccess(kernel, access))?;
+                *indirect_access = access;
+            }
             // Intel's driver works out every work-item's index again each time that this is set.
             if *group_size != dispatch.group_size {
                 *group_size = [0; 3];

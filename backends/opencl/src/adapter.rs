@@ -3,7 +3,7 @@
 use crate::During;
 use crate::memory::{Mechanism, Offer};
 use crate::quirks::{Quirks, imitates_gpu};
-use crate::sub_groups;
+use crate::{features, sub_groups};
 use cl3::OpenClRuntime;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::platform::{Platform, get_platforms};
@@ -98,15 +98,14 @@ fn examine(
         cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
         local_bytes: device.local_mem_size().during(QUERY)? as usize,
         largest_group: sides.into_iter().take(3).fold(device.max_work_group_size().during(QUERY)?, usize::min),
-        double: has("cl_khr_fp64"),
-        atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+        features: features::of(&device, has),
         host_memory: offer.host,
         host_atomics: offer.host_atomics,
         shared_memory: offer.shared,
         lends_memory: offer.coarse,
         shares_memory: quirks.in_process,
         in_process: quirks.in_process,
-        workarounds: quirks.workarounds,
+        workarounds: quirks.workarounds | features::gaps(&device),
         sub_groups: if quirks.has_true_sub_groups { sub_groups::offered(&device, has) } else { Vec::new() },
         sub_groups_per_unit: units.sub_groups_each,
     };

@@ -23,8 +23,6 @@ pub struct Shared {
     pub memory: Memory,
     sharing: Sharing,
     pub context: Arc<Owned>,
-    /// Each gate holds a copy until it opens.
-    pub gates: Arc<()>,
 }
 
 impl Shared {
@@ -51,14 +49,7 @@ impl Device {
         let context = Arc::new(Owned::new(context.during("clCreateContext")?, release_context));
         let launches = (!adapter.quirks.in_process).then(Arc::default);
         let memory = Memory::new(&adapter, context.clone())?;
-        Ok(Self(Arc::new(Shared {
-            adapter,
-            launches,
-            memory,
-            sharing: Sharing::default(),
-            context,
-            gates: Arc::default(),
-        })))
+        Ok(Self(Arc::new(Shared { adapter, launches, memory, sharing: Sharing::default(), context })))
     }
 
     fn sharing(&self) -> Result<&Sharing> {

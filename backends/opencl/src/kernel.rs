@@ -91,7 +91,7 @@ impl Kernel {
                 .during("clEnqueueNDRangeKernel")
         };
         let Some(launches) = &device.launches else { return launch(null_mut()) };
-        device.memory.expose(kernel, exposed, lent, || {
+        device.memory.expose(kernel, exposed, &dispatch, lent, || {
             let event = Event::of(launch)?;
             // Other threads will ask about the event.
             let flushed = loader.clFlush(queue).during("clFlush");

@@ -46,7 +46,7 @@ impl Launches {
             while let Some(outcome) = launches.front().map_or(Ok(None), |launch| launch.event.outcome())? {
                 launches.pop_front();
                 if let Err(error) = outcome {
-                    failure.get_or_insert_with(|| Error::Driver(format!("the driver ended a kernel early: {error}")));
+                    failure.get_or_insert_with(|| Error::Lost(format!("the driver ended a kernel early: {error}")));
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod adapter;
 mod coarse;
 mod device;
+mod features;
 mod intel_avx512;
 mod kernel;
 mod launches;
@@ -16,7 +17,10 @@ mod usm;
 
 pub use adapter::discover;
 
-use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, ClError};
+use opencl3::error_codes::{
+    CL_INVALID_WORK_GROUP_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
+    CL_SUCCESS, ClError,
+};
 use rosehip_backend::{Error, Result};
 
 /// Names the OpenCL call that gave a result.
@@ -28,6 +32,9 @@ impl<T, E: Into<ClError>> During<T> for std::result::Result<T, E> {
     fn during(self, call: &str) -> Result<T> {
         self.map_err(|error| match error.into() {
             ClError(CL_OUT_OF_HOST_MEMORY | CL_MEM_OBJECT_ALLOCATION_FAILURE) => Error::OutOfMemory,
+            ClError(CL_OUT_OF_RESOURCES | CL_INVALID_WORK_GROUP_SIZE) if call == "clEnqueueNDRangeKernel" => {
+                Error::TooLarge("the driver has too few registers or too little memory for the kernel's blocks".into())
+            }
             error => Error::Driver(format!("{call} returned {error} ({})", error.0)),
         })
     }

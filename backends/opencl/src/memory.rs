@@ -17,8 +17,8 @@ use opencl3::device::{CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, De
 use opencl3::kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS;
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
 use opencl3::types::{cl_command_queue, cl_kernel};
-use parking_lot::Mutex;
-use rosehip_backend::{Error, MemoryKind, Pattern, Result, host};
+use parking_lot::{Mutex, RwLock};
+use rosehip_backend::{Dispatch, Error, MemoryKind, Pattern, Ranges, Result, host};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -104,7 +104,9 @@ pub struct Memory {
     relaxed_above: Option<u64>,
     /// A completed event, for a driver that keeps a copy in order only if it waits for one.
     before_copies: Option<Event>,
-    pub coarse: Option<Coarse>,
+    pub coarse: Option<Arc<Coarse>>,
+    /// The USM that moves between the host and the device.
+    managed: RwLock<Ranges<()>>,
     live: Mutex<Live>,
     context: Arc<Owned>,
 }
@@ -114,7 +116,7 @@ impl Memory {
         let Adapter { loader, device, ref quirks, .. } = *adapter;
         let atomics = device.svm_mem_capability() & CL_DEVICE_SVM_ATOMICS != 0;
         let completed = || Event::for_host(&context).and_then(|event| event.complete().map(|()| event));
-        let coarse = || Owned::queue(&context, device.id(), &[]).map(|queue| Coarse::new(loader, queue));
+        let coarse = || Owned::queue(&context, device.id(), &[]).map(|queue| Arc::new(Coarse::new(loader, queue)));
         let memory = Self {
             loader,
             device,
@@ -124,6 +126,7 @@ impl Memory {
             relaxed_above: quirks.relaxed_above,
             before_copies: quirks.copies_early.then(completed).transpose()?,
             coarse: adapter.properties.lends_memory.then(coarse).transpose()?,
+            managed: RwLock::default(),
             live: Mutex::default(),
             context,
         };
@@ -141,7 +144,6 @@ impl Memory {
         let (device, context, status) = (self.device.id(), self.context.get(), &mut 0);
         let is_large = self.relaxed_above.is_some_and(|limit| size as u64 > limit);
         let properties = if is_large { RELAXED_LIMITS.as_ptr() } else { null() };
-        let coarse = self.coarse.as_ref().filter(|_| kind != MemoryKind::Device);
         let start = match (&self.usm, kind) {
             // SAFETY: the context and its device are alive, and the list of properties is null or ends with a zero.
             (Some(usm), _) => unsafe {
@@ -152,7 +154,7 @@ impl Memory {
                 }
             },
             (None, _) => {
-                let grain = if kind == MemoryKind::Device || coarse.is_some() { 0 } else { self.fine_flags };
+                let grain = if kind == MemoryKind::Device || self.coarse.is_some() { 0 } else { self.fine_flags };
                 self.loader.clSVMAlloc(context, CL_MEM_READ_WRITE | grain, size, 0).unwrap_or(null_mut())
             }
         };
@@ -160,9 +162,12 @@ impl Memory {
             return Err(Error::OutOfMemory);
         }
         let address = (start as usize).next_multiple_of(alignment);
-        if let Some(coarse) = coarse {
-            coarse.adopt(start as usize, size).inspect_err(|_| _ = self.loader.clSVMFree(context, start))?;
-        } else {
+        if let Some(coarse) = &self.coarse {
+            coarse.adopt(kind, start as usize, size).inspect_err(|_| _ = self.loader.clSVMFree(context, start))?;
+        } else if kind == MemoryKind::Shared {
+            self.managed.write().insert(start as usize, size, ());
+        }
+        if self.coarse.is_none() || kind == MemoryKind::Device {
             let mut live = self.live.lock();
             live.starts.insert(address, start as usize);
             live.version += 1;
@@ -176,8 +181,9 @@ impl Memory {
         let mut live = self.live.lock();
         let own = live.starts.remove(&address).inspect(|_| live.version += 1);
         drop(live);
-        let coarse = || self.coarse.as_ref()?.disown(address);
-        let Some((start, disowned)) = own.map(|start| (start, Ok(()))).or_else(coarse) else { return };
+        self.managed.write().remove(address);
+        let coarse = self.coarse.as_ref().and_then(|coarse| coarse.disown(address));
+        let Some((start, disowned)) = own.map(|start| (start, Ok(()))).or(coarse) else { return };
         let freed = match &self.usm {
             // SAFETY: `start` came from this context, and the caller has finished with it.
             Some(usm) => Some(unsafe { (usm.free)(self.context.get(), start as Address) }).during("freeing memory"),
@@ -229,11 +235,12 @@ impl Memory {
     }
 
     /// Calls `launch` with `kernel` able to reach every allocation, though of coarse ones only those that are `lent`.
-    /// `told` is the version of the list that it was last given.
+    /// `told` is the version of the list that it was last given, or with USM, whether it was told of managed memory.
     pub fn expose(
         &self,
         kernel: cl_kernel,
         told: &mut Option<u64>,
+        dispatch: &Dispatch<'_>,
         lent: &[usize],
         launch: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
@@ -241,15 +248,18 @@ impl Memory {
             self.loader.clSetKernelExecInfo(kernel, name, size, value).during("clSetKernelExecInfo")
         };
         if self.usm.is_some() {
-            if told.is_none() {
-                for access in [
-                    CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-                    CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-                    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+            // A GPU's driver moves all managed memory to the device for a kernel that may reach any.
+            let reaches_managed = dispatch.may_reach(&self.managed.read());
+            if *told != Some(reaches_managed.into()) {
+                *told = None;
+                for (access, is_allowed) in [
+                    (CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, true),
+                    (CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, true),
+                    (CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, reaches_managed),
                 ] {
-                    set(access, size_of::<u32>(), std::ptr::from_ref(&1u32).cast())?;
+                    set(access, size_of::<u32>(), std::ptr::from_ref(&u32::from(is_allowed)).cast())?;
                 }
-                *told = Some(0);
+                *told = Some(reaches_managed.into());
             }
             return launch();
         }

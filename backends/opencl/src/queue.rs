@@ -3,20 +3,26 @@
 //! Commands are enqueued through the loader itself, because opencl3's wrappers make an event for each one.
 
 use crate::During;
+use crate::coarse::{Gates, Staging};
 use crate::device::Shared;
 use crate::kernel::Kernel;
 use crate::launches::Launches;
 use crate::objects::{Event, Owned};
 use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES};
 use cl3::ext::{CL_QUEUE_PRIORITY_HIGH_KHR, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR};
+use cl3::types::cl_command_queue;
 use rosehip_backend::{self as backend, Copy, Fill, Gate, Op, Result, own};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub struct Queue {
     raw: Owned,
     device: Arc<Shared>,
+    /// The rest is for coarse memory. These are the gates that the queue's work lies behind, and its copies to the device.
+    pub gates: Gates,
+    pub gated_uploads: Gates,
+    staging: Staging,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +48,36 @@ impl Queue {
             let hint = if priority < 0 { CL_QUEUE_PRIORITY_HIGH_KHR } else { CL_QUEUE_PRIORITY_LOW_KHR };
             properties.extend([CL_QUEUE_PRIORITY_KHR, u64::from(hint)]);
         }
-        Ok(Self { raw: Owned::queue(&device.context, device.adapter.device.id(), &properties)?, device })
+        let raw = Owned::queue(&device.context, device.adapter.device.id(), &properties)?;
+        Ok(Self { raw, device, gates: Gates::default(), gated_uploads: Gates::default(), staging: Staging::default() })
+    }
+
+    pub fn raw(&self) -> cl_command_queue {
+        self.raw.get()
+    }
+
+    fn unflushed_marker(&self) -> Result<Event> {
+        let loader = self.device.adapter.loader;
+        Event::of(|out| loader.clEnqueueMarkerWithWaitList(self.raw(), 0, null(), out).during("enqueuing a marker"))
+    }
+
+    /// An event that completes after all the work so far.
+    pub fn marker(&self) -> Result<Event> {
+        self.unflushed_marker().and_then(|marker| self.flush().map(|()| marker))
+    }
+
+    /// Holds back later work until the result is dropped.
+    pub fn hold(&self) -> Result<Gate> {
+        let gate = UserEvent::new(&self.device)?;
+        self.enqueue_wait(&gate.0)?;
+        Ok(Box::new(gate))
+    }
+
+    /// # Safety
+    /// Both sides stay valid until the copy completes.
+    pub unsafe fn enqueue_copy(&self, copy: &Copy) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        copy.runs().try_for_each(|run| unsafe { self.device.memory.copy(self.raw(), false, run) })
     }
 
     fn flush(&self) -> Result<()> {
@@ -66,25 +101,38 @@ impl Queue {
 
 impl backend::Queue for Queue {
     unsafe fn submit(&self, op: Op<'_>) -> Result<()> {
-        let (memory, walks) = (&self.device.memory, self.device.adapter.quirks.host_functions);
+        let memory = &self.device.memory;
+        let walks = self.device.adapter.quirks.host_functions;
         // SAFETY: the caller keeps alive everything that the operation reaches.
-        let enqueue = |lent: &[usize]| unsafe {
+        unsafe {
+            if let Some(coarse) = &memory.coarse {
+                if let Op::Copy(copy) = op
+                    && coarse.is_upload(copy)
+                {
+                    coarse.note_copy(copy);
+                    self.gated_uploads.add(self.gates.shut());
+                }
+                if let Some(staged) = self.staging.submit(self, coarse, op) {
+                    return staged;
+                }
+            }
             match op {
                 Op::Copy(copy) if walks && copy.runs().len() > 1 => self.enqueue_walk(Walk::Copy(*copy)),
                 Op::Fill(fill) if walks && (fill.runs().len() > 1 || fill.pattern.bytes > 1) => {
                     self.enqueue_walk(Walk::Fill(*fill))
                 }
-                Op::Copy(copy) => copy.runs().try_for_each(|run| memory.copy(self.raw.get(), false, run)),
-                Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw.get(), fill.pattern, run)),
+                Op::Copy(copy) => self.enqueue_copy(copy),
+                Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw(), fill.pattern, run)),
                 Op::Dispatch(dispatch) => {
-                    own::<Kernel>(dispatch.kernel)?.enqueue(&self.device, self.raw.get(), dispatch, lent)
+                    let kernel = own::<Kernel>(dispatch.kernel)?;
+                    let launch = |lent: &[usize]| kernel.enqueue(&self.device, self.raw(), dispatch, lent);
+                    match &memory.coarse {
+                        Some(coarse) => coarse.launch(self, &dispatch, launch),
+                        None => launch(&[]),
+                    }
                 }
-            }
-        };
-        match &memory.coarse {
-            Some(coarse) => coarse.lend(self.raw.get(), op, || Arc::strong_count(&self.device.gates) > 1, enqueue),
-            None => enqueue(&[]),
-        }?;
+            }?;
+        }
         self.flush()
     }
 
@@ -113,11 +161,9 @@ impl backend::Queue for Queue {
     }
 
     fn signal(&self) -> Result<Arc<dyn backend::Fence>> {
-        let loader = self.device.adapter.loader;
-        let marker = Event::of(|out| {
-            loader.clEnqueueMarkerWithWaitList(self.raw.get(), 0, null(), out).during("enqueuing a marker")
-        })?;
-        let fence = Arc::new(Fence { marker, launches: self.device.launches.clone() });
+        let marker = self.unflushed_marker()?;
+        let gates = if self.device.memory.coarse.is_some() { self.gates.shut() } else { Vec::new() };
+        let fence = Arc::new(Fence { marker, gates, launches: self.device.launches.clone() });
         if self.device.adapter.quirks.markers_need_flush {
             self.flush()?;
         }
@@ -125,13 +171,15 @@ impl backend::Queue for Queue {
     }
 
     fn wait_for(&self, fence: &dyn backend::Fence) -> Result<()> {
-        self.enqueue_wait(&own::<Fence>(fence)?.marker)
+        let fence = own::<Fence>(fence)?;
+        self.gates.add(fence.gates.iter().cloned());
+        self.enqueue_wait(&fence.marker)
     }
 
     fn gate(&self) -> Result<Gate> {
-        let gate = UserEvent::new(&self.device)?;
-        self.enqueue_wait(&gate.0)?;
-        Ok(Box::new((gate, self.device.gates.clone())))
+        let is_shut = Arc::new(());
+        self.gates.add([Arc::downgrade(&is_shut)]);
+        Ok(Box::new((self.hold()?, is_shut)))
     }
 
     fn batch(&self, count: usize) -> Result<Option<Gate>> {
@@ -179,6 +227,7 @@ impl Drop for UserEvent {
 
 struct Fence {
     marker: Event,
+    gates: Vec<Weak<()>>,
     launches: Option<Arc<Launches>>,
 }
 

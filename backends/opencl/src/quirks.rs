@@ -93,7 +93,9 @@ impl Quirks {
             // PoCL copies an argument of over 16 bytes twice for each launch, under a lock for which its threads contend.
             (is_pocl && in_process, Workarounds::SLOW_PARAMETERS),
             (is_intel_cpu, INTEL_CPU_FAULTS),
-            (!device.sub_group_independent_forward_progress().unwrap_or(false), Workarounds::SERIAL_SUB_GROUPS),
+            // An atomic load would serve on Intel's too, but Ponte Vecchio ends the process at one on pinned memory.
+            (is_intel_gpu, Workarounds::CACHED_VOLATILES),
+            (!is_intel_gpu && kind != DeviceKind::Cpu, Workarounds::STALE_VOLATILES),
             (is_rusticl, Workarounds::NO_GENERIC_POINTERS),
         ];
         Self {

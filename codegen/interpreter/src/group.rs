@@ -38,7 +38,8 @@ impl<'a> Group<'a> {
     pub fn new(program: &'a Program, shape: &Shape, number: u32, device: &mut Device<'_>) -> Self {
         let code = &program.functions[0];
         let count: u32 = shape.size.iter().product();
-        let shared_sizes = code.source.shared.iter().map(|slot| slot.bytes).chain([shape.dynamic_shared_bytes]);
+        let shared_sizes =
+            code.source.shared.iter().map(|slot| slot.bytes).chain([shape.dynamic_shared_bytes.next_multiple_of(4)]);
         let shared: Vec<_> = shared_sizes.map(|bytes| device.memory.allocate_rubbish(bytes as usize)).collect();
         let item = |place: u32| {
             let sub_group = place / shape.width;
@@ -99,6 +100,9 @@ impl<'a> Group<'a> {
         let result = |item: &Item<'_>| match inst.op {
             Op::SubGroupReduce(Update::UMin) => {
                 items.iter().fold(u64::MAX, |least, other| least.min(operand(other, 0)))
+            }
+            Op::SubGroupReduce(Update::FAdd) => {
+                items.iter().map(|other| f32::from_bits(operand(other, 0) as u32)).sum::<f32>().to_bits().into()
             }
             Op::SubGroupReduce(_) => items.iter().fold(0, |sum: u64, other| sum.wrapping_add(operand(other, 0))),
             Op::SubGroupAny => items.iter().fold(0, |any, other| any | operand(other, 0)),

@@ -72,6 +72,20 @@ pub struct Driver {
     pub finds_races: bool,
 }
 
+impl Default for Driver {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            workers: 2,
+            scratch_bytes: 0,
+            serial_sub_groups: false,
+            resident_groups: 1,
+            patience: 1 << 30,
+            finds_races: true,
+        }
+    }
+}
+
 /// What all work-items share.
 struct Device<'a> {
     memory: &'a mut Memory,

@@ -29,15 +29,7 @@ fn problem(body: &str) -> Option<Problem> {
     let mut memory = Memory::default();
     let arguments = &memory.allocate(vec![0; 4]).to_le_bytes();
     let header = Header { grid: [2, 1, 1], block: [2, 1, 1], ..Header::default() };
-    let driver = Driver {
-        seed: 0,
-        workers: 0,
-        scratch_bytes: 0,
-        serial_sub_groups: false,
-        resident_groups: 2,
-        patience: 9999,
-        finds_races: true,
-    };
+    let driver = Driver { seed: 0, resident_groups: 2, patience: 9999, ..Driver::default() };
     rosehip_interpreter::run(&lowered, &Launch { header, arguments, driver }, &mut memory)
         .err()
         .map(|fault| fault.problem)

@@ -7,6 +7,7 @@ pub mod divergence;
 pub mod facts;
 mod linear;
 mod lockstep;
+pub mod outside_waits;
 mod overlap;
 pub mod regions;
 pub mod residues;

@@ -19,6 +19,8 @@ pub struct Wait {
     pub region: usize,
     /// It is empty only for a loop with no exit, which can end only with the launch.
     pub polls: Vec<Value>,
+    /// Something of its own may end it too, such as a count of its rounds.
+    pub advances: bool,
 }
 
 impl Wait {
@@ -42,8 +44,7 @@ pub fn find(function: &Function, regions: &Regions) -> Vec<Wait> {
     let homes = function.homes();
     let examine = |(index, region)| {
         let body = Loop { function, regions, homes: &homes, index, region, latch: regions.latch(index) };
-        let polls = if body.is_lock_free() { Vec::new() } else { body.polls() };
-        (!polls.is_empty() || region.exits.is_empty()).then_some(Wait { region: index, polls })
+        (!body.is_lock_free()).then(|| body.wait()).filter(|wait| !wait.polls.is_empty() || region.exits.is_empty())
     };
     regions.loops().filter_map(examine).collect()
 }
@@ -74,7 +75,7 @@ impl Loop<'_> {
         self.regions.cfg.dominates(block, self.latch)
     }
 
-    fn polls(&self) -> Vec<Value> {
+    fn wait(&self) -> Wait {
         let function = self.function;
         let slice = self.slice_of_exits();
         let is_fenced = self.values().any(|value| match function[value].op {
@@ -96,10 +97,9 @@ impl Loop<'_> {
             }
         };
         let used: FxHashSet<_> = self.region.blocks.iter().flat_map(|&block| function.uses_in(block)).collect();
-        self.values()
-            .filter(|value| slice.contains(value) && (used.contains(value) || function[*value].ty == Type::TUPLE))
-            .filter(is_poll)
-            .collect()
+        let decides =
+            |value: &Value| slice.contains(value) && (used.contains(value) || function[*value].ty == Type::TUPLE);
+        Wait { region: self.index, polls: self.values().filter(decides).filter(is_poll).collect(), advances }
     }
 
     /// The loop's values that may decide when a thread leaves it.

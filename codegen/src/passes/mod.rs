@@ -1,5 +1,6 @@
 //! The passes over one thread's function. Each keeps it in canonical form.
 
+pub mod arguments;
 pub mod barriers;
 pub mod calls;
 pub mod canonical;

@@ -11,6 +11,7 @@
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
+use rustc_hash::FxHashSet;
 
 /// The whole function.
 const ROOT: usize = 0;
@@ -43,7 +44,8 @@ enum Task {
 }
 
 impl Collective {
-    pub fn new(source: &Shaped) -> Self {
+    /// The atomic additions in `sums` are made once for the sub-group.
+    pub fn new(source: &Shaped, sums: &FxHashSet<Value>) -> Self {
         let function = &source.function;
         let mut this = Self {
             constructs: Vec::new(),
@@ -55,7 +57,7 @@ impl Collective {
         };
         this.find_constructs(source);
         let homes = function.homes();
-        let seeds = function.values_in(&source.regions.cfg.order).filter(|&value| is_convergent(source, value));
+        let seeds = function.values_in(&source.regions.cfg.order).filter(|&value| is_convergent(source, sums, value));
         let mut tasks: Vec<_> = seeds.map(Task::Value).chain([Task::Construct(ROOT)]).collect();
         while let Some(task) = tasks.pop() {
             match task {
@@ -160,6 +162,7 @@ impl Collective {
         tasks.push(Task::Construct(maker[home.index()]));
         let operands = match inst.op {
             Op::Shuffle if source.is_uniform(inst.args[1]) => &inst.args[1..],
+            Op::Masked(_) if inst.adds_floats() => &inst.args[..1],
             Op::Shuffle | Op::Yield | Op::Masked(_) => &[],
             _ => &inst.args[..],
         };
@@ -177,9 +180,10 @@ pub fn carrying_phi(source: &Shaped, latch: BlockId, mask: Value) -> Option<(Val
 
 /// Whether the whole sub-group must come to an instruction. A wavefront reads one address at one moment, so a read that is
 /// meant to see other threads' writes is made once for all lanes.
-fn is_convergent(source: &Shaped, value: Value) -> bool {
+fn is_convergent(source: &Shaped, sums: &FxHashSet<Value>, value: Value) -> bool {
     match source[value].op {
         Op::Shuffle | Op::Mask(Mask::Bits) | Op::WarpBarrier | Op::Barrier | Op::Yield | Op::Trap => true,
+        _ if sums.contains(&value) => true,
         Op::Masked(Action::Load(Access { volatile: true, .. }) | Action::Atomic(_)) => source.is_uniform(value),
         _ => false,
     }

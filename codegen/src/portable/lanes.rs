@@ -13,7 +13,7 @@ use crate::indices::{known_block_size, thread_index, volume};
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
 use crate::worker::scratch::divide;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Which lanes a work-item carries.
 #[derive(Clone, Copy)]
@@ -32,6 +32,8 @@ struct Placer<'a> {
     collective: Collective,
     seat: Seat,
     shuffler: Shuffler<'a>,
+    /// The atomic additions that are made once for the sub-group.
+    sums: FxHashSet<Value>,
     /// The block of the source that is being written.
     block: BlockId,
     held: Vec<Vec<Value>>,
@@ -45,11 +47,20 @@ pub fn place(source: &Shaped, plan: Plan, results: &[&[Type]]) -> Function {
     let mut b = Builder::with_variables_of(&source.function);
     b.function.privates = source.function.privates.iter().flat_map(|&slot| vec![slot; plan.elements()]).collect();
     let seat = Seat::new(&mut b, plan);
+    let mut sums = FxHashSet::default();
+    if plan.sums_floats {
+        let used = source.function.used();
+        let is_sum = |&value: &Value| {
+            source[value].adds_floats() && !used[value.index()] && source.is_uniform(source[value].args[0])
+        };
+        sums.extend(source.function.values().filter(is_sum));
+    }
     let mut placer = Placer {
         b,
         source,
         plan,
-        collective: Collective::new(source),
+        collective: Collective::new(source, &sums),
+        sums,
         seat,
         shuffler: Shuffler::new(source, plan, seat),
         block: BlockId::ENTRY,
@@ -234,6 +245,7 @@ impl Placer<'_> {
         match inst.op {
             Op::Mask(op) => self.on_mask(value, op),
             _ if self.collective.is_mask(value) => self.each(elements, |this, element| this.mask_logic(inst, element)),
+            Op::Masked(action) if self.sums.contains(&value) => self.sum(inst, action),
             Op::Masked(action) => self.access(value, action),
             Op::Call(_) => self.call(inst),
             Op::Field(at) => self.result_of_call(inst, at),
@@ -381,6 +393,25 @@ impl Placer<'_> {
             results[0] = self.as_first_active_has(results[0], mask);
         }
         results
+    }
+
+    /// Lanes that each tried to exchange one word would take a round for each lane.
+    fn sum(&mut self, inst: &Inst, action: Action) -> Vec<Value> {
+        let &[address, term, mask] = &inst.args[..] else { unreachable!("it has been verified") };
+        let nothing = self.b.float(Type::F32, -0.0);
+        let terms = self.each(self.elements(), |this, element| {
+            let operands = [this.flag(mask, element), this.element(term, element), nothing];
+            this.b.emit(Op::Select, Type::F32, &operands)
+        });
+        let mut total = terms[1..].iter().fold(terms[0], |total, &term| self.b.binary(Binary::FAdd, total, term));
+        if self.plan.items() > 1 {
+            total = self.b.emit(Op::SubGroupReduce(Update::FAdd), Type::F32, &[total]);
+        }
+        let address = self.element(address, 0);
+        let leads = self.b.compare(Compare::Eq, self.seat.lane, 0);
+        let leads = self.b.and(leads, self.seat.is_in_warp);
+        self.b.if_then(leads, |b| _ = action.perform(b, Type::F32, address, &[total]));
+        Vec::new()
     }
 
     /// Gives the whole sub-group the value of a load. An idle work-item must not make that itself: it has not acquired

@@ -30,7 +30,7 @@ use crate::gang::{Shaped, linearise, versions};
 use crate::ssa::*;
 use crate::workarounds::vectoriser;
 use crate::{BlockShape, Lowered, Observer, Stage, Target, passes};
-use rosehip_image::{Form, PortableForm, SubGroups, Workarounds};
+use rosehip_image::{Features, Form, PortableForm, SubGroups, Workarounds};
 use rustc_hash::FxHashSet;
 
 /// What is decided before the kernel is written.
@@ -42,6 +42,8 @@ struct Plan {
     shape: BlockShape,
     /// A warp that waits must give way, or the others might never run.
     yields: bool,
+    /// A warp adds its floats together before it adds them to one word of memory.
+    sums_floats: bool,
 }
 
 impl Plan {
@@ -55,6 +57,7 @@ impl Plan {
             sub_groups,
             shape: target.shape,
             yields: demands.waiting_loop.is_some() && !are_independent,
+            sums_floats: !target.features.contains(Features::FLOAT_ADD),
         }
     }
 
@@ -104,7 +107,7 @@ pub fn lower(
         (!scratch::is_needed(&thread.function, target)).then(|| kernel.write(functions.clone(), None, observer));
     in_place.filter(fits).unwrap_or_else(|| {
         let mut functions = functions;
-        let slot = scratch::relocate(&mut functions, &thread.setting, &kernel.plan);
+        let slot = scratch::relocate(&mut functions, &kernel.plan);
         observer.module("scratch", Stage::Thread, &functions);
         kernel.write(functions, Some(slot), observer)
     })
@@ -141,7 +144,9 @@ impl Kernel<'_> {
             observer.function("rounds", Stage::Machine, &function);
         }
         function.retain(|inst| inst.op != Op::Trap);
-        groups::find_block(&mut function, demands.waiting_block.is_some());
+        let may_end_waits = may_trap && demands.waiting_loop.is_some();
+        let draws_tickets = demands.waiting_block.is_some() || may_end_waits;
+        groups::find_block(&mut function, draws_tickets);
 
         let form = PortableForm {
             lanes: plan.lanes,
@@ -149,8 +154,8 @@ impl Kernel<'_> {
             local_bytes: lay_out(0, function.shared.iter().copied()).1,
             dynamic_shared: function.any(|inst| inst.op == Op::DynamicShared),
             scratch,
-            draws_tickets: demands.waiting_block.is_some(),
-            may_end_waits: may_trap && demands.waiting_loop.is_some(),
+            draws_tickets,
+            may_end_waits,
         };
         functions[0] = function;
         if target.has(Workarounds::FAULTY_VECTORISER) && plan.sub_groups.width > 1 {

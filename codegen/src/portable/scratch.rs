@@ -1,9 +1,9 @@
 //! Moves a block's shared and private memory to a slot of scratch memory, after which every pointer is a global one.
 //!
-//! A slot holds a copy of the parameter, static and then dynamic shared memory, and each thread's private variables.
+//! A slot holds static and then dynamic shared memory, and each thread's private variables.
 
 use super::{Plan, element, groups};
-use crate::analysis::{Setting, spaces};
+use crate::analysis::spaces;
 use crate::indices::{known_block_size, thread_number, volume};
 use crate::passes::canonical;
 use crate::ssa::*;
@@ -27,12 +27,11 @@ pub fn is_needed(function: &Function, target: &Target) -> bool {
 }
 
 /// The kernel comes first. Its callees have no variables of their own.
-pub fn relocate(functions: &mut [Function], setting: &Setting, plan: &Plan) -> ScratchSlot {
+pub fn relocate(functions: &mut [Function], plan: &Plan) -> ScratchSlot {
     functions.iter_mut().for_each(|function| function.change_types(|ty| ty.space().map_or(ty, |_| GLOBAL)));
     let kernel = &mut functions[0];
-    let parameter_bytes = if kernel.any(|inst| inst.op == Op::ParameterAddress) { setting.parameter_bytes } else { 0 };
     let thread_alignment = kernel.privates.iter().map(|slot| slot.align).max().unwrap_or(1);
-    let (shared, shared_end) = lay_out(parameter_bytes, std::mem::take(&mut kernel.shared));
+    let (shared, shared_end) = lay_out(0, std::mem::take(&mut kernel.shared));
     let (privates, privates_end) = lay_out(0, std::mem::take(&mut kernel.privates));
     let slot = ScratchSlot {
         fixed_bytes: shared_end.next_multiple_of(SCRATCH_ALIGNMENT as u32),
@@ -42,19 +41,14 @@ pub fn relocate(functions: &mut [Function], setting: &Setting, plan: &Plan) -> S
     let body = kernel.split_block(BlockId::ENTRY, 0);
     let parts = kernel.edit(|b| {
         let parts = Parts::find(b, slot, plan);
-        parts.copy_parameter(b, parameter_bytes);
         b.end(End::Jump(body));
         parts
     });
     kernel.expand(|b, inst| match inst.op {
-        Op::ParameterAddress => Some(parts.start),
         Op::Shared(at) => Some(b.offset(parts.start, u64::from(shared[at as usize]))),
         Op::DynamicShared => Some(b.offset(parts.start, u64::from(slot.fixed_bytes))),
         Op::Private(at) => Some(b.offset(parts.own, u64::from(privates[at as usize]))),
-        Op::IsShared => {
-            let first = b.offset(parts.start, u64::from(parameter_bytes));
-            Some(is_between(b, inst.args[0], first, parts.privates))
-        }
+        Op::IsShared => Some(is_between(b, inst.args[0], parts.start, parts.privates)),
         Op::IsPrivate => Some(is_between(b, inst.args[0], parts.privates, parts.end)),
         _ => None,
     });
@@ -69,8 +63,6 @@ struct Parts {
     privates: Value,
     own: Value,
     end: Value,
-    /// The number of that thread.
-    thread: Value,
 }
 
 impl Parts {
@@ -87,22 +79,7 @@ impl Parts {
         let threads = volume(b, size);
         let thread = thread_number(b, plan.shape);
         let [own, end] = [thread, threads].map(|index| element(b, privates, index, slot.thread_bytes));
-        Self { start, privates, own, end, thread }
-    }
-
-    fn copy_parameter(&self, b: &mut Builder, bytes: u32) {
-        if bytes == 0 {
-            return;
-        }
-        let leads = b.compare(Compare::Eq, self.thread, 0);
-        b.if_then(leads, |b| {
-            for offset in (0..bytes).step_by(8) {
-                let word = b.parameter(offset as usize, Type::I64);
-                let copy = b.offset(self.start, u64::from(offset));
-                b.store(copy, word, Access::aligned(8));
-            }
-        });
-        b.effect(Op::Barrier);
+        Self { start, privates, own, end }
     }
 }
 

@@ -1,9 +1,27 @@
 //! Atomic operations that SPIR-V 1.0 lacks: on floats, on 8 and 16 bits, and those that wrap at a limit.
 
 use crate::ssa::*;
+use rosehip_image::Features;
 
-pub fn is_native(update: Update, ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::I64) && !matches!(update, Update::Nand | Update::Increment | Update::Decrement)
+pub fn is_native(update: Update, ty: Type, features: Features) -> bool {
+    match (update, ty) {
+        (Update::FAdd, Type::F32) => features.contains(Features::FLOAT_ADD),
+        (Update::FAdd, Type::F64) => features.contains(Features::DOUBLE_ADD | Features::DOUBLE),
+        (Update::Nand | Update::Increment | Update::Decrement, _) => false,
+        _ => matches!(ty, Type::I32 | Type::I64),
+    }
+}
+
+/// An operation on 8 or 16 bits exchanges their whole word, which must then lie inside the kernel's variable.
+pub fn pad_shared_memory(functions: &mut [Function]) {
+    let is_narrow = |function: &Function| {
+        function.any(|inst| matches!(inst.op, Op::Atomic(_)) && function.accessed_type(inst).bits() < 32)
+    };
+    if functions.iter().any(is_narrow) {
+        for slot in &mut functions[0].shared {
+            *slot = Slot { bytes: slot.bytes.next_multiple_of(4), align: slot.align.max(4) };
+        }
+    }
 }
 
 pub fn result(update: Update, ty: Type) -> Type {
@@ -20,7 +38,7 @@ pub fn updated(b: &mut Builder, update: Update, old: Value, operands: &[Value]) 
             let matches = b.compare(Compare::Eq, old, operands[1]);
             b.select(matches, value, old)
         }
-        Update::Add => b.add(old, value),
+        Update::Add | Update::Clock => b.add(old, value),
         Update::Sub => b.sub(old, value),
         Update::And => b.and(old, value),
         Update::Nand => {

@@ -1,11 +1,14 @@
 //! Functions that generated code calls for what SPIR-V has no instruction for. A module holds each one once.
 
 pub mod atomic;
+pub mod double;
 pub mod lanewise;
 pub mod rounded;
 
 use crate::ssa::{Atomic, Builder, Function, Inst, Module, Op, Signature, Type};
+use double::Double;
 use lanewise::Lanewise;
+use rosehip_image::Features;
 use rounded::Rounded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,19 +22,24 @@ pub enum Routine {
         ty: Type,
     },
     Rounded(Rounded),
+    Double(Double),
     /// A negation that the driver does not see among its caller's instructions.
     Negate(Type),
 }
 
 /// Adds the routines that the module needs, and calls them.
-pub fn link(module: &mut Module) {
+pub fn link(module: &mut Module, features: Features) {
     let own = module.functions.len();
     let mut routines = Vec::new();
     let mut next = 0;
     // A routine may need another.
     while let Some(function) = module.functions.get_mut(next) {
+        next += 1;
+        if !function.any(|inst| Routine::of(function, inst, features).is_some()) {
+            continue;
+        }
         function.expand(|b, inst| {
-            let routine = Routine::of(&b.function, inst)?;
+            let routine = Routine::of(&b.function, inst, features)?;
             let known = routines.iter().position(|&known| known == routine);
             routines.extend(known.is_none().then_some(routine));
             let callee = own + known.unwrap_or(routines.len() - 1);
@@ -40,19 +48,18 @@ pub fn link(module: &mut Module) {
         });
         let unbuilt = &routines[module.functions.len() - own..];
         module.functions.extend(unbuilt.iter().map(|routine| routine.build()));
-        next += 1;
     }
 }
 
 impl Routine {
     /// The one that does an instruction's work, if any.
-    fn of(function: &Function, inst: &Inst) -> Option<Self> {
+    fn of(function: &Function, inst: &Inst, features: Features) -> Option<Self> {
         match inst.op {
             Op::Routine(routine) => Some(routine),
             Op::Atomic(atomic) => {
                 let ty = function.accessed_type(inst);
                 let address = function[inst.args[0]].ty;
-                (!atomic::is_native(atomic.update, ty)).then_some(Self::Atomic { atomic, address, ty })
+                (!atomic::is_native(atomic.update, ty, features)).then_some(Self::Atomic { atomic, address, ty })
             }
             _ => None,
         }
@@ -65,6 +72,7 @@ impl Routine {
             }
             Self::Atomic { atomic, address, ty } => [vec![address], vec![ty; atomic.update.operands()]].concat(),
             Self::Rounded(rounded) => vec![Type::F32; rounded.operands()],
+            Self::Double(double) => double.parameters(),
             Self::Negate(ty) => vec![ty],
         }
     }
@@ -74,6 +82,7 @@ impl Routine {
             Self::Lanewise(_) => Type::VOID,
             Self::Atomic { atomic, ty, .. } => atomic::result(atomic.update, ty),
             Self::Rounded(_) => Type::F32,
+            Self::Double(double) => double.result(),
             Self::Negate(ty) => ty,
         }
     }
@@ -84,8 +93,8 @@ impl Routine {
 
     pub fn build(self) -> Function {
         let mut b = Builder::default();
-        // Copying the loop over lanes into each caller would cost more in build time than it saves.
-        let is_inline = !matches!(self, Self::Lanewise(_) | Self::Negate(_));
+        // Copying the long ones into each caller would cost more in build time than it saves.
+        let is_inline = !matches!(self, Self::Lanewise(_) | Self::Double(_) | Self::Negate(_));
         b.function.signature = Signature { parameters: self.parameters(), results: self.results(), is_inline };
         let args: Vec<_> = (0..).zip(self.parameters()).map(|(at, ty)| b.at_entry(Op::Argument(at), ty)).collect();
         let result = match self {
@@ -95,6 +104,7 @@ impl Routine {
             }
             Self::Atomic { atomic, ty, .. } => Some(atomic::by_exchange(&mut b, atomic, ty, args[0], &args[1..])),
             Self::Rounded(rounded) => Some(rounded.build(&mut b, &args)),
+            Self::Double(double) => Some(double.build(&mut b, &args)),
             Self::Negate(ty) => Some(b.emit(Op::Negate, ty, &args)),
         };
         b.give(result.filter(|_| self.result() != Type::VOID).as_slice());

@@ -15,7 +15,7 @@ impl Writer<'_> {
         let args: Vec<_> = inst.args.iter().map(|&arg| self.id(arg)).collect();
         match &inst.op {
             ssa::Op::Argument(at) => self.arguments[*at as usize],
-            ssa::Op::Copy => args[0],
+            ssa::Op::Copy => self.id_as(inst.args[0], ty),
             ssa::Op::Binary(op) => self.make(binary(*op, ty), ty, &args),
             ssa::Op::Negate => self.make(Op::FNegate, ty, &args),
             ssa::Op::Compare(op) => self.make(compare(*op), ty, &args),
@@ -31,9 +31,9 @@ impl Writer<'_> {
             }
             ssa::Op::Load(access) => self.load(ty, args[0], self.function[inst.args[0]].ty, *access),
             ssa::Op::Store(access) => {
-                let pointer =
-                    self.typed_pointer(args[0], self.function[inst.args[0]].ty, self.function[inst.args[1]].ty);
-                self.push(Op::Store, &[&[pointer, args[1]], &memory_operands(*access)[..]].concat());
+                let address = self.function[inst.args[0]].ty;
+                let pointer = self.typed_pointer(args[0], address, self.function[inst.args[1]].ty);
+                self.push(Op::Store, &[[pointer, args[1]], self.memory_operands(*access, address)].concat());
                 NOTHING
             }
             ssa::Op::Atomic(atomic) => self.atomic(*atomic, inst, &args),
@@ -67,11 +67,21 @@ impl Writer<'_> {
             ssa::Op::Shared(slot) => self.make(Op::Bitcast, ty, &[self.shared[*slot as usize]]),
             ssa::Op::ThreadIndex(axis) => self.index(BuiltIn::LocalInvocationId, *axis),
             ssa::Op::BlockIndex(axis) => self.index(BuiltIn::WorkgroupId, *axis),
+            ssa::Op::ReadClock => {
+                self.module.need(Capability::ShaderClockKHR);
+                let scope = self.scope(Scope::Device);
+                self.make(Op::ReadClockKHR, ty, &[scope])
+            }
             ssa::Op::SubGroup => self.built_in(BuiltIn::SubgroupId, ty),
             ssa::Op::Lane => self.built_in(BuiltIn::SubgroupLocalInvocationId, ty),
             ssa::Op::SubGroupReduce(update) => {
                 let operands = [self.sub_group(), GroupOperation::Reduce as u32, args[0]];
-                self.make(if *update == Update::Add { Op::GroupIAdd } else { Op::GroupUMin }, ty, &operands)
+                let op = match update {
+                    Update::Add => Op::GroupIAdd,
+                    Update::FAdd => Op::GroupFAdd,
+                    _ => Op::GroupUMin,
+                };
+                self.make(op, ty, &operands)
             }
             ssa::Op::SubGroupAny => {
                 let operands = [self.sub_group(), args[0]];
@@ -185,8 +195,17 @@ impl Writer<'_> {
     fn load(&mut self, ty: Type, address: Id, address_type: Type, access: Access) -> Id {
         let stored = if ty.space().is_some() { Type::I64 } else { ty };
         let pointer = self.typed_pointer(address, address_type, stored);
-        let value = self.make(Op::Load, stored, &[&[pointer], &memory_operands(access)[..]].concat());
+        let value =
+            self.make(Op::Load, stored, &[&[pointer], &self.memory_operands(access, address_type)[..]].concat());
         if stored == ty { value } else { self.make(Op::ConvertUToPtr, ty, &[value]) }
+    }
+
+    fn memory_operands(&self, access: Access, address: Type) -> [u32; 2] {
+        let mut flags = MemoryAccess::ALIGNED;
+        flags.set(MemoryAccess::VOLATILE, access.volatile);
+        let passes_cache = access.volatile && self.module.caches_volatiles && !address.points_within_block();
+        flags.set(MemoryAccess::NONTEMPORAL, passes_cache);
+        [flags.bits(), access.align]
     }
 
     fn scope(&mut self, scope: Scope) -> Id {
@@ -244,15 +263,18 @@ impl Writer<'_> {
             Update::SMax => Op::AtomicSMax,
             Update::UMin => Op::AtomicUMin,
             Update::UMax => Op::AtomicUMax,
+            Update::FAdd => {
+                self.module.need(if ty == Type::F32 {
+                    Capability::AtomicFloat32AddEXT
+                } else {
+                    Capability::AtomicFloat64AddEXT
+                });
+                Op::AtomicFAddEXT
+            }
             update => unreachable!("{update:?} is a routine"),
         };
         self.make(op, ty, &operands)
     }
-}
-
-fn memory_operands(access: Access) -> [u32; 2] {
-    let volatile = if access.volatile { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
-    [(MemoryAccess::ALIGNED | volatile).bits(), access.align]
 }
 
 fn binary(op: Binary, ty: Type) -> Op {

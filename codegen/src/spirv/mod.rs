@@ -1,4 +1,4 @@
-//! Writes a module as SPIR-V for OpenCL: version 1.0 with no extensions, unless its sub-groups need more.
+//! Writes a module as SPIR-V for OpenCL: version 1.0 with no extensions, unless the target offers more.
 
 mod function;
 mod instruction;
@@ -8,7 +8,7 @@ use crate::ssa::{Function, Space, Type};
 use crate::workarounds::vectoriser;
 use crate::{BlockShape, Kernel, Lowered, Target};
 use module::{Callee, Id, Module, text};
-use rosehip_image::Form;
+use rosehip_image::{Form, Workarounds};
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Op, StorageClass};
 
 /// Drivers keep a kernel's name in buffers of 1 KiB, with a prefix and a suffix of their own.
@@ -25,6 +25,7 @@ pub fn entry_point(kernel: &str) -> String {
 pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     let mut module = Module::default();
     module.shuffles = lowered.form.sub_groups().shuffles;
+    module.caches_volatiles = target.has(Workarounds::CACHED_VOLATILES);
     let functions = &lowered.module.functions;
     for Function { signature, .. } in functions {
         let result = module.results(&signature.results);

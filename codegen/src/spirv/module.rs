@@ -21,6 +21,8 @@ pub struct Module {
     pub callees: Vec<Callee>,
     /// How a shuffle is written.
     pub shuffles: Shuffles,
+    /// See [`Workarounds::CACHED_VOLATILES`](rosehip_image::Workarounds::CACHED_VOLATILES).
+    pub caches_volatiles: bool,
     capabilities: BTreeSet<u32>,
     decorations: Section,
     declarations: Section,
@@ -39,6 +41,13 @@ pub struct Callee {
 
 /// OpenCL's extended instruction set.
 pub const MATH: Id = 1;
+
+/// Each with the capabilities that need it.
+const EXTENSIONS: [(&str, &[Capability]); 3] = [
+    ("SPV_INTEL_subgroups", &[Capability::SubgroupShuffleINTEL]),
+    ("SPV_KHR_shader_clock", &[Capability::ShaderClockKHR]),
+    ("SPV_EXT_shader_atomic_float_add", &[Capability::AtomicFloat32AddEXT, Capability::AtomicFloat64AddEXT]),
+];
 
 impl Section {
     pub fn push(&mut self, op: Op, operands: &[u32]) {
@@ -189,15 +198,15 @@ impl Module {
         const OPENCL_C_2_0: u32 = 200_000;
         self.need(Capability::Addresses);
         self.need(Capability::Kernel);
+        let bound = self.id();
         let has = |capability: Capability| self.capabilities.contains(&(capability as u32));
-        let shuffles = has(Capability::SubgroupShuffleINTEL);
         let minor =
             if has(Capability::GroupNonUniformShuffle) { 3 } else { u32::from(has(Capability::SubgroupDispatch)) };
         let version = 1 << 16 | minor << 8;
-        let mut head = Section(vec![spirv::MAGIC_NUMBER, version, 0, self.id(), 0]);
+        let mut head = Section(vec![spirv::MAGIC_NUMBER, version, 0, bound, 0]);
         self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[capability]));
-        if shuffles {
-            head.push(Op::Extension, &text("SPV_INTEL_subgroups"));
+        for (extension, _) in EXTENSIONS.into_iter().filter(|(_, capabilities)| capabilities.iter().copied().any(has)) {
+            head.push(Op::Extension, &text(extension));
         }
         head.push(Op::ExtInstImport, &[&[MATH], &text("OpenCL.std")[..]].concat());
         head.push(Op::MemoryModel, &[AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32]);

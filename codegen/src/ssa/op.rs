@@ -78,6 +78,9 @@ pub enum Op {
     #[serde(skip)]
     Prefetch(u32),
 
+    /// The device's clock, in 64 bits.
+    #[serde(skip)]
+    ReadClock,
     /// The number of the work-item's sub-group.
     #[serde(skip)]
     SubGroup,
@@ -283,6 +286,8 @@ pub enum Update {
     FSub,
     FMin,
     FMax,
+    /// Reads the device's clock if it has one. Otherwise it adds to a counter of 64 bits that stands for that.
+    Clock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -355,9 +360,15 @@ impl Inst {
         }
         let acts = matches!(
             self.op,
-            Op::Atomic(_) | Op::Call(_) | Op::Routine(_) | Op::Masked(_) | Op::Gang(Gang::Scattered(_))
+            Op::Atomic(_) | Op::ReadClock | Op::Call(_) | Op::Routine(_) | Op::Masked(_) | Op::Gang(Gang::Scattered(_))
         );
         acts || self.ty == Type::VOID
+    }
+
+    /// Whether it is an atomic addition of floats that orders nothing else.
+    pub fn adds_floats(&self) -> bool {
+        let (Op::Atomic(atomic) | Op::Masked(Action::Atomic(atomic))) = self.op else { return false };
+        atomic.update == Update::FAdd && atomic.order == Order::Relaxed && self.ty == Type::F32
     }
 
     /// Whether the same operands give the same result anywhere in a block.

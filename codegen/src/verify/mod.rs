@@ -8,7 +8,8 @@
 //! | Operands and results have the types that `types` gives | All |
 //! | Only the operations and types of the stage appear | All |
 //! | A definition dominates its uses | All but [`Stage::Worker`] |
-//! | Each cycle is a loop with one header and one latch | [`Stage::Thread`], [`Stage::Masked`] |
+//! | Each cycle is a loop with one header | [`Stage::Thread`], [`Stage::Masked`], [`Stage::Reducible`] |
+//! | Each loop has one latch | [`Stage::Thread`], [`Stage::Masked`] |
 //! | If one of a block's successors starts a barrier region, all do | [`Stage::Masked`], [`Stage::Gang`] |
 //! | A value leaves its loop only through a phi | [`Stage::Thread`] |
 
@@ -36,6 +37,8 @@ pub enum Stage {
     Worker,
     /// What the emitter writes as it stands.
     Machine,
+    /// The same for a GPU, for which OpenCL promises nothing of a cycle with several entries.
+    Reducible,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +62,9 @@ pub fn verify(function: &Function, stage: Stage) -> Result<(), Violation> {
     let mut verifier = Verifier { function, stage, cfg: Cfg::new(function), positions };
     verifier.find_positions()?;
     verifier.cfg.order.iter().try_for_each(|&block| verifier.block(block))?;
+    if let (Stage::Thread | Stage::Masked | Stage::Reducible, Some(entry)) = (stage, verifier.cfg.irreducible_entry()) {
+        return verifier.require_of(false, entry, "a cycle has several entries");
+    }
     if matches!(stage, Stage::Thread | Stage::Masked) { verifier.loops() } else { Ok(()) }
 }
 
@@ -150,7 +156,7 @@ impl Verifier<'_> {
             _ if inst.ty.lanes > 1 && !self.is_lowered() => false,
             Op::Clobber | Op::IsShared | Op::IsPrivate => !self.is_lowered(),
             Op::Ballot => self.stage < Stage::Masked,
-            Op::Trap => self.stage != Stage::Machine,
+            Op::Trap => self.stage < Stage::Machine,
             Op::Yield => (Stage::Thread..=Stage::Gang).contains(&self.stage),
             Op::Get(_) | Op::Set(_) => self.stage == Stage::Worker,
             Op::Mask(Mask::Any(_) | Mask::Every(_) | Mask::Bits)
@@ -161,15 +167,13 @@ impl Verifier<'_> {
             Op::Mask(_) | Op::Masked(_) | Op::Gang(_) => self.stage == Stage::Masked,
             Op::Prefetch(_) => self.stage >= Stage::Masked,
             Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
+            Op::ReadClock => self.stage >= Stage::Machine,
             Op::SubGroup | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast => self.is_lowered(),
             _ => self.is_lowered() || !inst.op.is_access() || self.function.accessed_space(inst).is_some(),
         }
     }
 
     fn loops(&self) -> Result<(), Violation> {
-        if let Some(entry) = self.cfg.irreducible_entry() {
-            return self.require_of(false, entry, "a cycle has several entries");
-        }
         let regions = Regions::new(self.function);
         for &block in &self.cfg.order {
             self.require_of(self.cfg.latches(block).count() <= 1, block, "a loop has several latches")?;

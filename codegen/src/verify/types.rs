@@ -65,6 +65,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Atomic(Atomic { update, .. }), &[address, ref operands @ ..]) => {
             let word = function.accessed_type(inst);
             let suits = if update.is_for_floats() { word.is_float() } else { word.is_integer() };
+            let suits = suits && (*update != Update::Clock || word == Type::I64);
             let has_operands = operands == vec![word; update.operands()];
             is_address(address) && suits && word.lanes == 1 && has_operands && ty == atomic::result(*update, word)
         }
@@ -80,7 +81,8 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::ParameterAddress | Op::DynamicShared, []) => ty.space().is_some(),
         (Op::IsShared | Op::IsPrivate, [pointer]) => pointer.space().is_some() && ty == Type::BOOL,
         (Op::ThreadIndex(0..3) | Op::BlockIndex(0..3) | Op::Lane | Op::SubGroup, []) => ty == Type::I32,
-        (Op::Ballot, [Type::BOOL]) => ty == Type::I64,
+        (Op::SubGroupReduce(Update::FAdd), [Type::F32]) => ty == Type::F32,
+        (Op::Ballot, [Type::BOOL]) | (Op::ReadClock, []) => ty == Type::I64,
         (Op::Shuffle, [Type::I32, Type::I32]) | (Op::SubGroupReduce(Update::Add | Update::UMin), [Type::I32]) => {
             ty == Type::I32
         }

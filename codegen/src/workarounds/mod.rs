@@ -2,6 +2,7 @@
 //!
 //! Those that need a thread's analyses are for the native form, which runs them itself.
 
+pub mod memory_model;
 mod signatures;
 pub mod uniformity;
 pub mod vectoriser;
@@ -15,6 +16,9 @@ use std::mem::offset_of;
 
 /// A function of so few instructions may as well be inlined.
 const SHORT_CALLEE: usize = 200;
+
+const WEAK_ORDERS: Workarounds =
+    Workarounds::RELAXED_ATOMICS.union(Workarounds::NO_SEQUENTIAL_FENCES).union(Workarounds::NO_SYSTEM_SCOPE);
 
 /// The workarounds that call routines, and so come before those are linked.
 pub fn with_routines(module: &mut Module, target: &Target) {
@@ -33,6 +37,13 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
     let Lowered { form, module } = lowered;
     let loads_once = target.has(Workarounds::REPEATED_LOADS) && module.any(|inst| inst.op == Op::Barrier);
     for function in &mut module.functions {
+        if target.workarounds.intersects(WEAK_ORDERS) {
+            memory_model::weaken_orders(function, target);
+        }
+        // The forms have seen to it that no generic pointer points anywhere else.
+        if target.has(Workarounds::NO_GENERIC_POINTERS) {
+            function.change_types(|ty| if ty == Type::PTR { Type::pointer(Space::Global) } else { ty });
+        }
         if loads_once {
             function.change_operations(|inst| match inst.op {
                 Op::Load(access) => Some(Op::Load(Access { volatile: true, ..access })),

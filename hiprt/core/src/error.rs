@@ -67,6 +67,8 @@ impl From<rosehip_backend::Error> for Error {
             OutOfMemory => return Self::new(hipErrorOutOfMemory, error.to_string()),
             Unsupported(_) => hipErrorNotSupported,
             Build(_) => hipErrorInvalidKernelFile,
+            Lost(_) => hipErrorLaunchFailure,
+            TooLarge(_) => hipErrorLaunchOutOfResources,
             Driver(_) => hipErrorUnknown,
         };
         Self::loud(code, error.to_string())

@@ -6,7 +6,7 @@ use crate::memory::PITCH_ALIGNMENT;
 use crate::runtime::Runtime;
 use crate::{Error, Result};
 use rosehip_abi::*;
-use rosehip_backend::DeviceKind;
+use rosehip_backend::{DeviceKind, Features};
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
 
 /// The AMD GPU that every device passes for.
@@ -153,9 +153,10 @@ impl Device {
         ] {
             always(&mut arch, 1);
         }
-        arch.set_hasGlobalInt64Atomics(self.properties().atomics_64.into());
-        arch.set_hasSharedInt64Atomics(self.properties().atomics_64.into());
-        arch.set_hasDoubles(self.properties().double.into());
+        let atomics_64 = self.properties().features.contains(Features::ATOMICS_64);
+        arch.set_hasGlobalInt64Atomics(atomics_64.into());
+        arch.set_hasSharedInt64Atomics(atomics_64.into());
+        arch.set_hasDoubles(1);
         arch
     }
 

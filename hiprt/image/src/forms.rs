@@ -22,7 +22,7 @@ pub enum Form {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NativeForm {
-    /// The entry point takes a second argument: local memory of the launch's dynamic size, and at least a byte.
+    /// The entry point takes a second argument: local memory of the launch's dynamic size, in whole words and at least one.
     pub dynamic_shared: bool,
 }
 
@@ -60,7 +60,7 @@ pub struct PortableForm {
     pub scratch: Option<ScratchSlot>,
     /// It counts its work-groups in [`Counters::tickets`](crate::launch::Counters::tickets).
     pub draws_tickets: bool,
-    /// A trap sets [`Counters::ended`](crate::launch::Counters::ended), which the host must clear after the launch.
+    /// It also draws tickets. A trap sets [`Counters::ended`](crate::launch::Counters::ended), which the host must clear after the launch.
     pub may_end_waits: bool,
 }
 

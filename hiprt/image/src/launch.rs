@@ -46,7 +46,7 @@ pub struct Header {
     pub verdict: u64,
     /// The address of the device's heap, if the kernel needs it.
     pub heap: u64,
-    /// The address of the arguments in device memory, if they are too large to follow the header.
+    /// The address of the arguments in device memory, if they are too large to follow the header or a GPU indexes them.
     pub arguments: u64,
     /// The address of [`Header::scratch_bytes`] of device memory that no other running kernel uses.
     pub scratch: u64,
@@ -145,7 +145,7 @@ impl Header {
     pub fn limit_batches(&mut self, form: &PortableForm, room: u64, least: u32) -> u32 {
         self.slot_bytes = form.scratch.map_or(0, |slot| slot.bytes(self.threads(), self.dynamic_shared_bytes));
         let most = room.checked_div(self.slot_bytes).unwrap_or(u64::MAX).max(least.into()).min(MAX_TICKETS);
-        if form.scratch.is_some() || form.draws_tickets || form.may_end_waits {
+        if form.scratch.is_some() || form.draws_tickets {
             self.workers = self.blocks().min(most) as u32;
         }
         most as u32

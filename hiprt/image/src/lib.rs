@@ -19,7 +19,7 @@ mod workarounds;
 
 pub use forms::*;
 pub use manifest::*;
-pub use workarounds::Workarounds;
+pub use workarounds::{Features, Workarounds};
 
 use serde_bytes::Bytes;
 

@@ -75,6 +75,13 @@ pub struct Argument {
     pub size: u32,
 }
 
+/// What a kernel may do with addresses of global memory, beyond using those in its parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Addresses {
+    pub are_loaded: bool,
+    pub are_stored: bool,
+}
+
 /// What a kernel needs beyond SPIR-V 1.0 with 64-bit addresses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Needs {
@@ -85,8 +92,14 @@ pub struct Needs {
     pub report: bool,
     /// It allocates from [`Header::heap`](crate::launch::Header::heap).
     pub heap: bool,
-    /// It may use addresses that do not come from its parameter.
-    pub loads_addresses: bool,
+    /// Except in the block form, it also reads its arguments at [`Header::arguments`](crate::launch::Header::arguments).
+    pub indexes_arguments: bool,
+    pub addresses: Addresses,
     /// It has a loop that may wait for another block.
     pub resident_blocks: bool,
+    /// For each loop that nothing in the launch could end, the offset in the parameter of the pointer that it watches.
+    pub awaited_arguments: Vec<u32>,
+    pub clock: bool,
+    /// A block's threads add floats to one word, and do not look at what it held.
+    pub sums_floats: bool,
 }

@@ -1,6 +1,18 @@
-//! The faults of drivers that lowering can work round. A backend says which its driver has.
+//! What a device offers, and the faults of its driver that lowering can work round. A backend says which it has.
 
 bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+    pub struct Features: u32 {
+        const DOUBLE = 1 << 0;
+        const ATOMICS_64 = 1 << 1;
+        /// Atomic addition of floats, in global and local memory.
+        const FLOAT_ADD = 1 << 2;
+        /// The same for doubles.
+        const DOUBLE_ADD = 1 << 3;
+        /// A clock that kernels can read, and that all of the device shares.
+        const CLOCK = 1 << 4;
+    }
+
     #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
     pub struct Workarounds: u32 {
         /// Division and square roots of floats are not correctly rounded.
@@ -21,12 +33,22 @@ bitflags::bitflags! {
         const LOST_FILLS = 1 << 7;
         /// A barrier goes wrong if the work-group skips it in a round of a loop, by an exit, or on the way to another.
         const UNSKIPPABLE_BARRIERS = 1 << 8;
-        /// A generic pointer cannot point into private or local memory.
+        /// There are no generic pointers, or they cannot point into private or local memory.
         const NO_GENERIC_POINTERS = 1 << 9;
         /// A function is inlined if only one place calls it, or if it takes or gives anything wider than a register.
         const EAGER_INLINING = 1 << 10;
         /// A sub-group may run until it comes to a barrier, while the others of its work-group do not run at all.
         const SERIAL_SUB_GROUPS = 1 << 11;
+        /// A volatile access to global memory stops at a cache that other units do not see, unless it is nontemporal.
+        const CACHED_VOLATILES = 1 << 12;
+        /// It may stop at such a cache whatever hints it has.
+        const STALE_VOLATILES = 1 << 13;
+        /// An atomic operation cannot order other accesses.
+        const RELAXED_ATOMICS = 1 << 14;
+        /// A fence can acquire and release, and no more.
+        const NO_SEQUENTIAL_FENCES = 1 << 15;
+        /// No scope is wider than the device.
+        const NO_SYSTEM_SCOPE = 1 << 16;
     }
 }
 

@@ -667,7 +667,7 @@ hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_byt
 // Launches a kernel, building it first if the cache does not hold it.
 hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes __ROSEHIP_DEFAULT(0), hipStream_t stream __ROSEHIP_DEFAULT(0));
 
-// Launches blocks that all run at once. It needs a CPU device, and no more blocks than its occupancy allows.
+// Launches blocks that all run at once. There may be no more than its occupancy allows.
 hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream);
 
 // Launches a kernel between two events, either of which may be null.

@@ -130,6 +130,7 @@ impl<'c> Importer<'_, 'c> {
             Opcode::LLVMLoad => (Update::Load, operands[0], vec![]),
             Opcode::LLVMStore => (Update::Store, operands[1], vec![operands[0]]),
             Opcode::LLVMAtomicCmpXchg => (Update::CompareExchange, operands[0], vec![operands[2], operands[1]]),
+            _ if reads_clock(operands[0]) => (Update::Clock, operands[0], vec![operands[1]]),
             _ => (update(inst.atomic_op()).ok_or_else(|| unsupported(inst))?, operands[0], vec![operands[1]]),
         };
         let ty = values.first().map_or(inst.ty(), |value| value.ty());
@@ -262,6 +263,11 @@ fn known_zeros(b: &Builder, size: Value) -> u32 {
         (Op::Cast(Cast::ZExt | Cast::SExt), _) => known_zeros(b, inst.args[0]),
         _ => 0,
     }
+}
+
+fn reads_clock(address: ir::Value<'_>) -> bool {
+    let variable = address.without_casts();
+    variable.is_variable() && variable.name() == rosehip_image::launch::CLOCK
 }
 
 fn order(ordering: Ordering) -> Order {

@@ -1,6 +1,7 @@
 //! The passes that inline and optimise each kernel, and leave nothing in it that is particular to AMD.
 
 mod amdgcn;
+mod argument_copies;
 mod call_graph;
 mod calls;
 mod indirect_calls;
@@ -47,6 +48,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("indirect-calls", indirect_calls::run),
     ("recursion", recursion::run),
     ("optimise", optimise::run),
+    ("argument-copies", argument_copies::run),
     ("printf", printf::run),
     ("canonicalise", optimise::canonicalise),
 ];

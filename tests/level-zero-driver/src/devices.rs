@@ -3,7 +3,7 @@
 use crate::faults::may_fail;
 use crate::{answer, handles, is_gpu, is_old};
 use level_zero_sys::*;
-use rosehip_backend::{self as backend, Adapter, DeviceKind, Discovery, Properties, Result};
+use rosehip_backend::{self as backend, Adapter, DeviceKind, Discovery, Features, Properties, Result};
 use std::ffi::c_char;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -39,6 +39,10 @@ impl Device {
         handles::get(DEVICES[0] as *mut ())
     }
 
+    pub fn rounds_division(&self) -> bool {
+        rounds_division(self.adapter.properties())
+    }
+
     pub fn opencl(&self) -> Result<&dyn backend::Device> {
         self.opened.get_or_init(|| self.adapter.open()).as_deref().map_err(Clone::clone)
     }
@@ -58,6 +62,11 @@ fn name(text: &[u8]) -> [c_char; 256] {
 
 fn flag(is_set: bool, flag: u32) -> u32 {
     if is_set { flag } else { 0 }
+}
+
+/// The Arc A-series does not.
+fn rounds_division(found: &Properties) -> bool {
+    !found.workarounds.contains(rosehip_backend::Workarounds::ROUGH_DIVISION) && !is_gpu()
 }
 
 pub extern "C" fn init(_: ze_init_flags_t) -> ze_result_t {
@@ -88,9 +97,10 @@ pub unsafe extern "C" fn extensions(
     out: *mut ze_driver_extension_properties_t,
 ) -> ze_result_t {
     may_fail!();
-    let name = name(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
+    let names = [&ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME[..], ZE_FLOAT_ATOMICS_EXT_NAME];
+    let all = names.map(|text| ze_driver_extension_properties_t { name: name(text), version: make_version(1, 0) });
     // SAFETY: the pointers are the caller's.
-    unsafe { answer(&[ze_driver_extension_properties_t { name, version: make_version(1, 0) }], count, out) }
+    unsafe { answer(&all, count, out) }
 }
 
 pub unsafe extern "C" fn devices(_: ze_driver_handle_t, count: *mut u32, out: *mut ze_device_handle_t) -> ze_result_t {
@@ -106,7 +116,10 @@ pub unsafe extern "C" fn properties(device: ze_device_handle_t, out: *mut ze_dev
         out.uuid.id = found.uuid.unwrap_or_default();
         out.coreClockRate = found.clock_mhz;
         out.maxMemAllocSize = LARGEST_ALLOCATION as u64;
-        (out.numSlices, out.numSubslicesPerSlice, out.numEUsPerSubslice) = (1, found.compute_units, 1);
+        out.numSlices = 1;
+        out.numSubslicesPerSlice = found.compute_units;
+        // Those of an Xe core of the Arc A-series.
+        [out.numEUsPerSubslice, out.numThreadsPerEU] = if is_gpu() { [16, 8] } else { [1, 1] };
         out.timestampValidBits = TIMESTAMP_BITS;
         out.timerResolution = match out.stype {
             ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 => TICKS_PER_SECOND,
@@ -133,12 +146,14 @@ pub unsafe extern "C" fn compute(device: ze_device_handle_t, out: *mut ze_device
 pub unsafe extern "C" fn modules(device: ze_device_handle_t, out: *mut ze_device_module_properties_t) -> ze_result_t {
     let fill = |found: &Properties, out: &mut ze_device_module_properties_t| {
         out.spirvVersionSupported = make_version(1, 2);
-        out.flags = flag(found.double, ZE_DEVICE_MODULE_FLAG_FP64);
-        out.flags |= flag(found.atomics_64, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS);
-        out.fp32flags = flag(
-            !found.workarounds.contains(rosehip_backend::Workarounds::ROUGH_DIVISION),
-            ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT,
-        );
+        out.flags = flag(found.features.contains(Features::DOUBLE), ZE_DEVICE_MODULE_FLAG_FP64);
+        out.flags |= flag(found.features.contains(Features::ATOMICS_64), ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS);
+        out.fp32flags = flag(rounds_division(found), ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT);
+        // SAFETY: the only extension that the driver lists for this structure is that of float atomics.
+        if let Some(atomics) = unsafe { out.pNext.cast::<ze_float_atomic_ext_properties_t>().as_mut() } {
+            let additions = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD;
+            atomics.fp32Flags = flag(found.features.contains(Features::FLOAT_ADD), additions);
+        }
         let mut identity = DefaultHasher::new();
         found.binary_identity.hash(&mut identity);
         out.nativeKernelSupported.id = u128::from(identity.finish()).to_le_bytes();

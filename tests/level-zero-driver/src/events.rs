@@ -104,7 +104,10 @@ pub extern "C" fn query(event: ze_event_handle_t) -> ze_result_t {
 pub extern "C" fn synchronize(event: ze_event_handle_t, timeout: u64) -> ze_result_t {
     let signal = handles::get::<Event>(event).state.lock().signal.clone();
     let signal = signal.unwrap_or_else(|| misuse("the host looked for a signal that was never submitted"));
-    if timeout == 0 && signal.fence.is_complete().is_ok_and(|complete| !complete) {
+    if crate::is_variant("hanging") {
+        // Intel's driver looks for a hang after each half second of a wait.
+        return if timeout < 500_000_000 { ZE_RESULT_NOT_READY } else { ZE_RESULT_ERROR_DEVICE_LOST };
+    } else if timeout == 0 && signal.fence.is_complete().is_ok_and(|complete| !complete) {
         return ZE_RESULT_NOT_READY;
     }
     forward(|| {

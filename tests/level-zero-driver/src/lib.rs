@@ -11,7 +11,7 @@
 //! - a launch without indirect access, and a copy or fill beyond its allocation.
 //!
 //! With `ROSEHIP_TEST_DRIVER=old` it is a driver of version 1.3, which has no in-order lists, dma-bufs or virtual
-//! memory.
+//! memory. With `hanging`, no work ever ends, and only a long wait says that the device is lost.
 //!
 //! # Safety
 //! Every function takes its pointers on the caller's word, as the specification describes them.
@@ -33,8 +33,12 @@ mod tables;
 use level_zero_sys::*;
 use rosehip_backend::{Error, Result};
 
+fn is_variant(name: &str) -> bool {
+    std::env::var_os("ROSEHIP_TEST_DRIVER").is_some_and(|setting| setting == name)
+}
+
 fn is_old() -> bool {
-    std::env::var_os("ROSEHIP_TEST_DRIVER").is_some_and(|setting| setting == "old")
+    is_variant("old")
 }
 
 /// Whether it calls a CPU a discrete GPU.

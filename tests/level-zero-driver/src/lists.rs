@@ -268,7 +268,9 @@ pub unsafe extern "C" fn launch(
     let ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z } = unsafe { *groups };
     let kernel = handles::get::<Kernel>(kernel);
     let mut settings = kernel.settings();
-    require(settings.indirect_access.count_ones() == 3, "a kernel may not reach all kinds of memory");
+    let unmoved = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;
+    require(settings.indirect_access & unmoved == unmoved, "a kernel may not reach all kinds of memory");
+    memory::migrate(&settings.parameter, settings.indirect_access & ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED != 0);
     append(list, (signal, waits), |list| {
         list.note(EVERYTHING, EVERYTHING);
         settings.launches.add(&list.last);
@@ -276,7 +278,7 @@ pub unsafe extern "C" fn launch(
             kernel: &*kernel.module.code,
             parameter: &settings.parameter,
             local_bytes: settings.local_bytes,
-            loads_addresses: true,
+            addresses: rosehip_backend::Addresses { are_loaded: true, are_stored: true },
             groups: [x, y, z],
             group_size: settings.group_size,
         };

@@ -40,6 +40,18 @@ pub fn check(device: &Arc<Device>, range: &Range<usize>) -> bool {
     found.is_some() || ranges::holds(range.start)
 }
 
+/// For a launch, which `moves_all` managed memory or else none. With `ROSEHIP_TEST_DRIVER=telling`, says when it does.
+pub fn migrate(parameter: &[u8], moves_all: bool) {
+    let is_managed = |&word| find(usize::from_ne_bytes(word), |found| found.kind == MemoryKind::Shared) == Some(true);
+    require(
+        moves_all || !parameter.as_chunks().0.iter().any(is_managed),
+        "a kernel is given managed memory that stays away",
+    );
+    if moves_all && crate::is_variant("telling") {
+        eprintln!("managed memory moves to the device");
+    }
+}
+
 /// The structure of one type in a chain of extensions.
 unsafe fn among<'a, T>(mut chain: *const c_void, wanted: ze_structure_type_t) -> Option<&'a mut T> {
     // SAFETY: every extension starts with its type and the address of the next.

@@ -47,6 +47,10 @@ unsafe fn build(context: Arc<Context>, device: &Device, wanted: &ze_module_desc_
     }
     // SAFETY: the caller gives the bytes and their number.
     let bytes = unsafe { std::slice::from_raw_parts(wanted.pInputModule, wanted.inputSize) };
+    // SAFETY: the options are the caller's text.
+    let asks_for_rounding =
+        unsafe { CStr::from_ptr(wanted.pBuildFlags) }.to_string_lossy().contains("correctly-rounded");
+    require(asks_for_rounding == device.rounds_division(), "a division would be corrected twice, or not at all");
     let is_native = wanted.format == ZE_MODULE_FORMAT_NATIVE;
     let name = if is_native { CStr::from_bytes_until_nul(bytes).ok() } else { entry_point(bytes) };
     let name = name.and_then(|name| name.to_str().ok()).ok_or_else(|| Error::Build("it has no kernel".into()))?;

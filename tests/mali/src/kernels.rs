@@ -2,7 +2,7 @@
 
 use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES, SUB_GROUP_SIZE, has_shuffles, largest_sides};
 use crate::memory::{Allocation, Events, enqueue};
-use crate::{answer, below, is_variant, list, violation};
+use crate::{answer, below, is_variant, list, residency, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
@@ -37,6 +37,12 @@ pub fn replace(table: &mut cl_icd_dispatch) {
     table.clSetKernelExecInfo = Some(set_reach);
     table.clEnqueueNDRangeKernel = Some(launch);
     table.clEnqueueNativeKernel = Some(no_native_kernel);
+}
+
+/// Leaves the driver as it is, but for how many work-groups it runs at once.
+pub fn replace_only_residency(table: &mut cl_icd_dispatch) {
+    table.clSetKernelArg = Some(set_argument);
+    table.clEnqueueNDRangeKernel = Some(launch_resident);
 }
 
 unsafe fn refuse_program(status: *mut cl_int, error: cl_int) -> cl_program {
@@ -232,11 +238,32 @@ unsafe extern "C" fn launch(
     let statuses = unsafe {
         [
             enqueue(queue, false, Events(count, after, null_mut()), begin),
-            below!(clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, 0, null(), null_mut())),
+            residency::launch(queue, kernel, &arguments, sides, Events(0, null(), null_mut())).unwrap_or_else(|| {
+                below!(clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, 0, null(), null_mut()))
+            }),
             enqueue(queue, false, Events(0, null(), event), end),
         ]
     };
     statuses.into_iter().find(|&status| status != CL_SUCCESS).unwrap_or(CL_SUCCESS)
+}
+
+unsafe extern "C" fn launch_resident(
+    queue: cl_command_queue,
+    kernel: cl_kernel,
+    axes: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+    count: cl_uint,
+    after: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let parameter = KERNELS.lock().entry(kernel as usize).or_default().arguments.get(&0).cloned().unwrap_or_default();
+    // SAFETY: the sizes and the events are the caller's.
+    let status = unsafe { residency::launch(queue, kernel, &parameter, list(local, 1), Events(count, after, event)) };
+    status.unwrap_or_else(|| {
+        below!(clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, count, after, event))
+    })
 }
 
 fn failed_event(queue: cl_command_queue) -> cl_event {

@@ -4,12 +4,15 @@
 //! `ROSEHIP_TEST_DRIVER` makes it another driver that OpenCL allows: `2.0` is of that version, `shallow` has work-groups
 //! at most 64 deep, `no-shuffles` is an older one of Arm's, and `faulting` ends every kernel and says so only in its event.
 //!
+//! Under `level0-gpu` it changes only how many work-groups run at once.
+//!
 //! The loader calls each replaced function as OpenCL specifies it, so its pointers are valid as the specification says.
 
 mod events;
 mod identity;
 mod kernels;
 mod memory;
+mod residency;
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
@@ -98,8 +101,12 @@ pub unsafe extern "C" fn clInitLayer(
         table
     };
     BELOW.get_or_init(|| Table(table));
-    for replace in [events::replace, identity::replace, kernels::replace, memory::replace] {
-        replace(&mut table);
+    if std::env::var_os("ROSEHIP_TEST_DEVICE").is_some_and(|device| device == "level0-gpu") {
+        kernels::replace_only_residency(&mut table);
+    } else {
+        for replace in [events::replace, identity::replace, kernels::replace, memory::replace] {
+            replace(&mut table);
+        }
     }
     // SAFETY: the pointers are the loader's.
     unsafe { (*own_entries, *own) = (entries as cl_uint, &OWN.get_or_init(|| Table(table)).0) };

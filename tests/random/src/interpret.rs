@@ -8,7 +8,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use rosehip_codegen::{BlockShape, Layout, Lowered, Observer, Target, Verifying};
 use rosehip_image::launch::Header;
-use rosehip_image::{FormKind, Shuffles, SubGroups, Workarounds};
+use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds};
 use rosehip_interpreter::{Driver, Memory};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -100,7 +100,8 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
         local_bytes: if random.u32(..8) == 0 { 0 } else { Layout::USUAL.local_bytes },
         may_part_lanes: true,
     };
-    Target { form, shape, layout, workarounds }
+    let features = if random.u32(..4) == 0 { Features::ATOMICS_64 } else { Features::ATOMICS_64 | Features::DOUBLE };
+    Target { form, shape, layout, features, workarounds }
 }
 
 fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut Rng) -> Driver {

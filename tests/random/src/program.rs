@@ -200,11 +200,10 @@ fn first_invalid(tools: &Tools, folder: &Path, limit: Duration) -> Result<Option
     Ok(None)
 }
 
-/// A device may refuse `double`, and the native form a kernel whose threads may meet, with a message that names it.
+/// The native form may refuse a kernel whose threads may meet, with a message that names it.
 fn may_refuse(kernel: &Kernel, setting: &Setting, messages: &str) -> bool {
     let (message, may_meet) = (message_about(kernel, messages), kernel.uses_warps() || kernel.uses_barriers());
-    kernel.uses_double() && message.contains("it uses double")
-        || setting.form == "native" && (may_meet || kernel.may_poll()) && message.contains("asks for the native form")
+    setting.form == "native" && (may_meet || kernel.may_poll()) && message.contains("asks for the native form")
 }
 
 fn message_about<'a>(kernel: &Kernel, messages: &'a str) -> &'a str {

@@ -310,10 +310,6 @@ impl Kernel {
             || (0..self.arrays.len()).any(|a| self.arrays[a].space == Space::Lockstep && self.uses_array(a))
     }
 
-    pub fn uses_double(&self) -> bool {
-        self.expressions().iter().any(|e| e.operator == Operator::Binary(Binary::DoubleProduct))
-    }
-
     pub fn uses_barriers(&self) -> bool {
         self.statements().iter().any(|s| matches!(s.action, Action::Barrier | Action::BlockVote(..) | Action::Fork))
     }

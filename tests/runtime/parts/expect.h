@@ -20,6 +20,8 @@ inline bool runsInProcess() {
   return !getenv("ROSEHIP_OPENCL_MEMORY") && (!device || !strcmp(device, "pocl") || !strcmp(device, "intel-cpu"));
 }
 
+inline bool runsOnLevelZero() { return !strncmp(getenv("ROSEHIP_TEST_DEVICE"), "level0", 6); }
+
 // Holds back a stream's later work until it is opened, so that a test can look at work that has not run.
 struct Gate {
   std::atomic<bool> isOpen{false};

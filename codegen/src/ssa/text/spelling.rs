@@ -1,6 +1,7 @@
 //! The words for operations and types, listed once for both the printer and the parser.
 
 use crate::routines::Routine;
+use crate::routines::double::{Direction, Double};
 use crate::routines::lanewise::{Action, Index, Lanewise};
 use crate::routines::rounded::Rounded;
 use crate::ssa::*;
@@ -76,7 +77,7 @@ spelling!(Op {
     Barrier "barrier", Trap "trap", Yield "yield",
     Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier",
     Call(callee) "call", Field(at) "field", Tuple "tuple",
-    SubGroup "sub_group", SubGroupReduce(update) "sub_group_reduce", SubGroupAny "sub_group_any",
+    ReadClock "read_clock", SubGroup "sub_group", SubGroupReduce(update) "sub_group_reduce", SubGroupAny "sub_group_any",
     SubGroupBroadcast "sub_group_broadcast",
     Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
     Routine(routine) "routine", Mask(op) "mask", Masked(action) "masked", Gang(op) "gang",
@@ -113,7 +114,7 @@ spelling!(Update {
     Load "load", Store "store", Exchange "exchange", CompareExchange "compare_exchange",
     Add "add", Sub "sub", And "and", Nand "nand", Or "or", Xor "xor",
     SMin "smin", SMax "smax", UMin "umin", UMax "umax", Increment "increment", Decrement "decrement",
-    FAdd "fadd", FSub "fsub", FMin "fmin", FMax "fmax",
+    FAdd "fadd", FSub "fsub", FMin "fmin", FMax "fmax", Clock "clock",
 });
 
 spelling!(Order {
@@ -131,12 +132,22 @@ spelling!(Scalar {
 
 spelling!(Routine {
     Lanewise(lanewise) "lanewise", Atomic { atomic, address, ty } "atomic", Rounded(rounded) "rounded",
-    Negate(ty) "negate",
+    Double(double) "double", Negate(ty) "negate",
 });
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
 spelling!(Index { Signed32 "signed", Unsigned32 "unsigned", Wide "wide", });
+
+spelling!(Double {
+    Add "add", Multiply "multiply", MultiplyAdd "multiply_add", Divide "divide", Root "root", Remainder "remainder",
+    Scale "scale", Power "power", Exponent "exponent", Round(direction) "round", Narrow "narrow", Widen "widen",
+    FromSigned "from_signed", FromUnsigned "from_unsigned", ToInteger "to_integer",
+});
+
+spelling!(Direction {
+    Inwards "inwards", Down "down", Up "up", TiesOutwards "ties_outwards", TiesToEven "ties_to_even",
+});
 
 spelling!(Rounded { Quotient "quotient", Root "root", });
 

@@ -77,7 +77,7 @@ mod tests {
         for width in [64, 100, 64, 101, 128, 256, 512, 1024, 128] {
             let build = |shape| {
                 built.push(shape);
-                Ok(Outcome::NotNative(String::new()))
+                Ok(Outcome::Refused(String::new()))
             };
             assert!(builds.find(Variant::of(FormKind::Native), [width, 1, 1], build).is_ok());
         }

@@ -5,7 +5,7 @@ use crate::device::Device;
 use crate::disk::{Entry, Section};
 use crate::{Result, trace};
 use rosehip_backend as backend;
-use rosehip_codegen::{NotNative, Target};
+use rosehip_codegen::{Refused, Target};
 use rosehip_image::{Form, Image, Kernel};
 use serde::{Deserialize, Serialize};
 use std::io::{self, IsTerminal, Write};
@@ -21,7 +21,7 @@ pub(crate) type Code = Arc<Box<dyn backend::Kernel>>;
 pub enum Outcome {
     Built(Form, Code),
     /// With the reason, as a clause.
-    NotNative(String),
+    Refused(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ enum Saved<'a> {
     Binary(Form, #[serde(with = "serde_bytes")] &'a [u8]),
     /// Where the driver's binary is not worth saving.
     Spirv(Form, #[serde(with = "serde_bytes")] &'a [u8]),
-    NotNative(&'a str),
+    Refused(&'a str),
 }
 
 impl Saved<'_> {
@@ -91,16 +91,16 @@ impl Request<'_> {
                 Outcome::Built(form, unsafe { driver.load(binary, &self.entry_point()) }?.into())
             }
             Saved::Spirv(form, spirv) => Outcome::Built(form, driver.build(spirv, &self.entry_point())?.into()),
-            Saved::NotNative(reason) => Outcome::NotNative(reason.into()),
+            Saved::Refused(reason) => Outcome::Refused(reason.into()),
         })
     }
 
     fn build(&self, entry: Option<Entry>, started: Instant) -> Result<Outcome> {
         let (form, spirv) = match lower(self.image, self.kernel, &self.target)? {
             Ok(lowered) => lowered,
-            Err(NotNative(reason)) => {
-                entry.inspect(|entry| entry.write(|| Saved::NotNative(&reason).encode()));
-                return Ok(Outcome::NotNative(reason));
+            Err(Refused(reason)) => {
+                entry.inspect(|entry| entry.write(|| Saved::Refused(&reason).encode()));
+                return Ok(Outcome::Refused(reason));
             }
         };
         log::debug!("lowered {} in {:.1?}", self.name, started.elapsed());

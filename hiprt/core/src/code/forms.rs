@@ -7,9 +7,9 @@ use crate::device::Device;
 use crate::runtime::Runtime;
 use crate::{Error, Result};
 use rosehip_abi::*;
-use rosehip_backend::DeviceKind;
+use rosehip_backend::{DeviceKind, Properties};
 use rosehip_codegen::Layout;
-use rosehip_image::{Form, FormKind, SubGroups, Workarounds};
+use rosehip_image::{Features, Form, FormKind, SubGroups, Workarounds};
 
 const TOO_LARGE: &str = "its blocks are larger than the device's work-groups";
 
@@ -50,15 +50,22 @@ impl Function {
                 let reason = format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}");
                 self.refusal(hipErrorNotSupported, &reason)
             }),
+            None if self.gains_from_sub_groups(device)? => self.portable(device, shape),
             None => self.native(device, shape)?.or_else(|_| self.portable(device, shape)),
         }
+    }
+
+    /// Where a float is added by compare-and-swap, it pays to add up a warp's first.
+    fn gains_from_sub_groups(&self, device: &Device) -> Result<bool> {
+        let Properties { features, sub_groups, .. } = device.properties();
+        Ok(self.kernel()?.needs.sums_floats && !features.contains(Features::FLOAT_ADD) && !sub_groups.is_empty())
     }
 
     #[inline]
     fn built(&self, device: &Device, variant: Variant, shape: &Shape) -> Result<(Form, &Code)> {
         match self.build(device, variant, shape.block)? {
             Outcome::Built(form, code) => Ok((*form, code)),
-            Outcome::NotNative(reason) => Err(self.refusal(hipErrorNotSupported, reason)),
+            Outcome::Refused(reason) => Err(self.refusal(hipErrorNotSupported, reason)),
         }
     }
 
@@ -110,7 +117,7 @@ impl Function {
         Ok(match self.build(device, Variant::of(FormKind::Native), shape.block) {
             Err(error) if error.code == hipErrorInvalidKernelFile => Err("the driver cannot build that form"),
             Err(error) => return Err(error),
-            Ok(Outcome::NotNative(reason)) => Err(reason),
+            Ok(Outcome::Refused(reason)) => Err(reason),
             Ok(Outcome::Built(_, code)) if shape.threads() > code.largest_group() as u64 => Err(TOO_LARGE),
             Ok(Outcome::Built(form, code)) => Ok((*form, code)),
         })

@@ -2,7 +2,7 @@
 
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
-use super::{Module, demangled, registry};
+use super::{Module, demangled, registry, stand_ins};
 use crate::device::Device;
 use crate::handles::{self, Table};
 use crate::properties;
@@ -10,8 +10,8 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, lazily, trace};
 use rosehip_abi::*;
 use rosehip_codegen::{BlockShape, Target};
-use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
+use rosehip_image::{Features, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -120,21 +120,30 @@ impl Function {
     fn build_for(&self, device: &Device, Variant { form, layout }: Variant, shape: BlockShape) -> Result<Outcome> {
         let kernel = self.kernel()?;
         let properties = device.properties();
-        let features = [(&kernel.needs.double, properties.double), (&kernel.needs.atomics_64, properties.atomics_64)];
-        if let Some(need) = features.into_iter().find_map(|(need, is_met)| need.as_ref().filter(|_| !is_met)) {
+        if let Some(need) =
+            kernel.needs.atomics_64.as_ref().filter(|_| !properties.features.contains(Features::ATOMICS_64))
+        {
             return Err(self.refusal(hipErrorNotSupported, &format!("{need}, which {} lacks", properties.name)));
         }
         let workarounds = properties.workarounds | Runtime::get().forced.clone()?.workarounds;
-        let request = Request {
+        let mut request = Request {
             device,
             image: self.module.image()?,
             kernel,
-            target: Target { form, shape, layout, workarounds },
+            target: Target { form, shape, layout, features: properties.features, workarounds },
             name: &format!("{} ({})", self.name(), form.name()),
         };
-        let outcome = request.load_or_build().map_err(|error| self.refusal(error.code, &error.reason))?;
+        let mut outcome = request.load_or_build();
+        // Not every driver says whether it can read a clock.
+        let may_lack_clock = kernel.needs.clock && request.target.features.contains(Features::CLOCK);
+        if may_lack_clock && outcome.as_ref().is_err_and(|error| error.code == hipErrorInvalidKernelFile) {
+            request.target.features -= Features::CLOCK;
+            outcome = request.load_or_build();
+        }
+        let outcome = outcome.map_err(|error| self.refusal(error.code, &error.reason))?;
         if let Outcome::Built(_, code) = &outcome {
             trace::name_kernel(&***code, || self.name());
+            stand_ins::announce(&kernel.needs, request.target.features, properties, || self.name());
         }
         Ok(outcome)
     }

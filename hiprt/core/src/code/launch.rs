@@ -3,11 +3,12 @@
 use super::cache::Code;
 use super::{Function, occupancy};
 use crate::device::Device;
+use crate::memory::{Allocation, Kind};
 use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
-use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS, MAX_TICKETS};
-use rosehip_image::{Form, Kernel};
+use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS, MAX_TICKETS, arguments_are_inline};
+use rosehip_image::{Addresses, Form, Kernel};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -100,11 +101,13 @@ pub struct Launch {
     pub(crate) code: Code,
     /// It prints, asserts or traps.
     pub(crate) reports: bool,
-    pub(crate) loads_addresses: bool,
+    pub(crate) addresses: Addresses,
     /// It may wait, and tells the host meanwhile.
     pub(crate) is_watched: bool,
     /// The code takes the address of its parameter.
     pub(crate) by_address: bool,
+    /// The code reads its arguments from device memory.
+    pub(crate) spills_arguments: bool,
     /// Complete but for the memory that a stream lends.
     pub(crate) header: Header,
     pub(crate) groups: Groups,
@@ -134,6 +137,11 @@ impl Launch {
         let fits = !cooperative || product(shape.grid) <= resident().into();
         ensure!(fits, hipErrorCooperativeLaunchTooLarge, "there are more blocks than the device holds at once");
         let arguments = arguments.pack(kernel)?;
+        if properties.lends_memory && waits_for_host(kernel, &arguments) {
+            let reason = "it waits for a change to pinned or managed memory, which on this device the host cannot make \
+                          while a kernel runs";
+            return Err(function.refusal(hipErrorNotSupported, reason));
+        }
         let (form, code) = function.choose(device, &shape, cooperative)?;
         let mut header = Header {
             arena: function.arena(device)? as u64,
@@ -165,15 +173,17 @@ impl Launch {
         Ok(Self {
             code: code.clone(),
             reports: kernel.needs.report,
-            loads_addresses: kernel.needs.loads_addresses,
+            addresses: kernel.needs.addresses,
             is_watched: matches!(form, Form::Block(worker) if worker.waits) && device.host_sees_running_kernels(),
             by_address: form.is_by_address(),
+            spills_arguments: !arguments_are_inline(kernel.argument_bytes)
+                || kernel.needs.indexes_arguments && !matches!(form, Form::Block(_)),
             function,
             device,
             header,
             groups,
             group_size: form.group_size(shape.block),
-            local_bytes: form.takes_local_memory().then_some(shape.shared_bytes.max(1)),
+            local_bytes: form.takes_local_memory().then_some(shape.shared_bytes.max(1).next_multiple_of(4)),
             arguments,
             cooperative,
         })
@@ -191,6 +201,18 @@ impl Launch {
             shared_bytes: self.header.dynamic_shared_bytes as usize,
         }
     }
+}
+
+/// Whether the kernel has a loop that only a write to the host's memory, from outside the launch, could end.
+fn waits_for_host(kernel: &Kernel<'_>, arguments: &[u8]) -> bool {
+    let words = arguments.as_chunks().0;
+    kernel.needs.awaited_arguments.iter().any(|&offset| {
+        let index = (offset as usize).checked_sub(size_of::<Header>()).map(|offset| offset / size_of::<usize>());
+        let Some(&pointer) = index.and_then(|index| words.get(index)) else { return false };
+        let is_only_way = words.iter().filter(|&&word| word == pointer).count() == 1;
+        let allocation = Allocation::find(usize::from_ne_bytes(pointer));
+        is_only_way && allocation.is_some_and(|found| matches!(found.kind, Kind::Pinned | Kind::Managed))
+    })
 }
 
 fn check(kernel: &Kernel<'_>, shape: &Shape) -> Result {

@@ -2,12 +2,12 @@
 
 use crate::{Error, Result};
 use rosehip_abi::*;
-use rosehip_codegen::{Dumps, NotNative, Target, stored};
+use rosehip_codegen::{Dumps, Refused, Target, stored};
 use rosehip_image::{Form, Image, Kernel};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The form, and its SPIR-V.
-type Lowered = std::result::Result<(Form, Vec<u8>), NotNative>;
+type Lowered = std::result::Result<(Form, Vec<u8>), Refused>;
 
 /// Numbers the dumps.
 static LOWERED: AtomicU32 = AtomicU32::new(0);

@@ -10,6 +10,7 @@ mod lowering;
 mod module;
 pub(crate) mod occupancy;
 mod registry;
+mod stand_ins;
 
 pub(crate) use forms::Forced;
 pub use function::Function;

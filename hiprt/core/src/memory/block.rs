@@ -119,15 +119,20 @@ impl Drop for Block {
         let mut stock = self.device.heap.kinds[self.kind as usize].lock();
         match slot(self.device, self.kind, self.size) {
             Some(slot) => stock.return_slot(self.device, self.address, slot),
+            // Whether an allocation is lent depends on where its address has been.
+            None if is_lent(self.device, self.kind) => free(self.device, self.address),
             None => stock.give_back(self.device, self.address, self.size),
         }
     }
 }
 
+fn is_lent(device: &Device, kind: MemoryKind) -> bool {
+    kind != MemoryKind::Device && device.properties().lends_memory
+}
+
 fn slot(device: &Device, kind: MemoryKind, size: usize) -> Option<usize> {
     // Lending one block to the device must not take its neighbours from the host.
-    let is_lent = kind != MemoryKind::Device && device.properties().lends_memory;
-    (size <= LARGEST_SLOT && !is_lent).then(|| size.next_power_of_two().max(kind.alignment()))
+    (size <= LARGEST_SLOT && !is_lent(device, kind)).then(|| size.next_power_of_two().max(kind.alignment()))
 }
 
 fn class(slot: usize) -> usize {

@@ -79,10 +79,11 @@ impl Stream {
             self.may_fault.store(true, Release);
             self.untidy.store(true, Release);
         }
-        let mut arguments = &launch.arguments[..];
-        if !launch::arguments_are_inline(arguments.len() as u32) {
-            header.arguments = self.spill(state, number, std::mem::take(&mut arguments))?;
+        if launch.spills_arguments {
+            header.arguments = self.spill(state, number, &launch.arguments)?;
         }
+        let is_inline = launch::arguments_are_inline(launch.arguments.len() as u32);
+        let arguments = if is_inline { &launch.arguments[..] } else { &[] };
         match launch.groups {
             Groups::AtOnce(groups) => self.submit_groups(state, number, launch, &header, arguments, groups),
             Groups::InBatches { most_blocks, clears_counters } => {
@@ -110,9 +111,9 @@ impl Stream {
         if launch.by_address {
             parameter = SmallVec::from_slice(&self.lodge(state, number, &parameter).to_ne_bytes());
         }
-        let Launch { ref code, local_bytes, loads_addresses, group_size, .. } = *launch;
+        let Launch { ref code, local_bytes, addresses, group_size, .. } = *launch;
         let kernel = &***code;
-        let dispatch = Dispatch { kernel, parameter: &parameter, local_bytes, loads_addresses, groups, group_size };
+        let dispatch = Dispatch { kernel, parameter: &parameter, local_bytes, addresses, groups, group_size };
         self.operate(Op::Dispatch(dispatch))
     }
 
@@ -144,7 +145,7 @@ impl Stream {
         result.map(|()| address as u64)
     }
 
-    /// Copies large arguments to the device. One buffer serves every launch, as the queue runs them in order.
+    /// Copies arguments to the device. One buffer serves every launch, as the queue runs them in order.
     fn spill(&self, state: &mut State, number: u64, arguments: &[u8]) -> Result<u64> {
         let address = match &mut state.arguments {
             Some(block) => block,

@@ -2,8 +2,8 @@
 //!
 //! Each function says whether the parser accepted the bytes.
 
-use rosehip_codegen::{BlockShape, Target, Verifying, stored};
-use rosehip_image::{FormKind, Function, Image, Kernel, Workarounds, bundle, report};
+use rosehip_codegen::{BlockShape, Layout, Target, Verifying, stored};
+use rosehip_image::{Features, FormKind, Function, Image, Kernel, SubGroups, Workarounds, bundle, report};
 
 /// What is found is a whole image inside the input.
 pub fn bundle(bytes: &[u8]) -> bool {
@@ -48,7 +48,10 @@ pub fn lowering(code: &[u8]) -> bool {
     let shapes = [[64, 1, 1], [16, 4, 2], [1, 1, 1]].map(BlockShape::Exactly);
     let shape = shapes.get(choice % 4).copied().unwrap_or(BlockShape::ANY);
     let workarounds = if choice % 3 == 0 { Workarounds::all() } else { Workarounds::empty() };
-    for target in FormKind::ALL.map(|form| Target { workarounds, ..Target::new(form, shape) }) {
+    let features = if choice % 5 == 0 { Features::empty() } else { Features::all() };
+    let width = if choice % 7 < 3 { 8 } else { 32 };
+    let layout = Layout { sub_groups: SubGroups { width, ..Layout::USUAL.sub_groups }, ..Layout::USUAL };
+    for target in FormKind::ALL.map(|form| Target { form, shape, layout, features, workarounds }) {
         if let Ok(lowered) = kernel.lower(&target, &mut Verifying) {
             assert!(kernel.spirv(&lowered, &target).starts_with(&rosehip_image::spirv::MAGIC));
         }

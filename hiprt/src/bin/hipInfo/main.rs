@@ -4,7 +4,7 @@
 
 mod self_test;
 
-use rosehip_backend::DeviceKind;
+use rosehip_backend::{DeviceKind, Features};
 use rosehip_core::device::Device;
 use rosehip_core::properties::architecture;
 use rosehip_core::runtime::Runtime;
@@ -35,8 +35,10 @@ fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
         ("sharedMemPerBlock", format!("{} KiB", hip.sharedMemPerBlock >> 10)),
         ("maxThreadsPerBlock", hip.maxThreadsPerBlock.to_string()),
         ("warpSize", hip.warpSize.to_string()),
-        ("double", yes_or_no(found.double)),
-        ("64-bit atomics", yes_or_no(found.atomics_64)),
+        ("double", if found.features.contains(Features::DOUBLE) { "yes" } else { "in software" }.into()),
+        ("64-bit atomics", yes_or_no(found.features.contains(Features::ATOMICS_64))),
+        ("clock", if found.features.contains(Features::CLOCK) { "yes" } else { "only a counter" }.into()),
+        ("sub-groups", found.sub_groups.first().map_or("none".into(), |offer| offer.width.to_string())),
         ("pinned memory", yes_or_no(found.host_memory)),
         ("atomics on it", yes_or_no(found.host_atomics)),
         ("managed memory", yes_or_no(found.shared_memory)),

@@ -347,9 +347,86 @@ template <class T> static void wantQuotients() {
   wantOnDevice("rounded roots and quotients", out, 256, [](int i) { return std::sqrt(T(i)) / 7; });
 }
 
-static void doubles() {
-  needs(device.arch.hasDoubles);
-  wantQuotients<double>();
+// The first block of each pair waits for the second. The limit on its patience keeps a failure from hanging the device.
+__global__ void awaitFlags(volatile int *flags, int *seen) {
+  if (blockIdx.x % 2)
+    flags[blockIdx.x / 2] = 1;
+  else
+    for (int round = 0; round < 20'000'000 && !(seen[blockIdx.x / 2] = flags[blockIdx.x / 2]); round++) {
+    }
+}
+
+static void volatileFlags() {
+  needs(device.multiProcessorCount >= 2);
+  int *seen = allocate<int>(1, 0);
+  awaitFlags<<<2, 1>>>(allocate<int>(1, 0), seen);
+  wantOnDevice("a flag that another block raised", seen, 1, [](int) { return 1; });
+}
+
+// Each block waits for the one before, as a scan's do.
+__global__ void chain(unsigned *sums) {
+  __shared__ unsigned before;
+  if (threadIdx.x == 0) {
+    unsigned seen = blockIdx.x == 0;
+    while (!seen)
+      seen = atomicAdd(sums + blockIdx.x - 1, 0);
+    before = seen;
+  }
+  __syncthreads();
+  if (threadIdx.x == blockDim.x - 1)
+    atomicExch(sums + blockIdx.x, before + 1);
+}
+
+static void waits() {
+  auto *sums = allocate<unsigned>(5000, 0);
+  chain<<<5000, 96>>>(sums);
+  wantOnDevice("a chain of blocks", sums, 5000, [](int i) { return i + 2; });
+}
+
+// Nothing but lockstep orders these accesses.
+__global__ void runningSums(int *out) {
+  __shared__ int cells[128];
+  int own = threadIdx.x;
+  cells[own] = 1;
+  for (int distance = 1; distance < 32; distance *= 2)
+    if (own % 32 >= distance)
+      cells[own] += cells[own - distance];
+  out[own] = cells[own ^ 1];
+}
+
+static void lockstep() {
+  int *out = allocate<int>(128);
+  runningSums<<<1, 128>>>(out);
+  wantOnDevice("sums through shared memory", out, 128, [](int i) { return (i ^ 1) % 32 + 1; });
+}
+
+// Intel's compiler is reported to get these two wrong on the Arc A-series, in its issues 402 and 397.
+__global__ void shuffleShorts(const unsigned short *in, unsigned *out, int active) {
+  unsigned widened = in[threadIdx.x];
+  if (threadIdx.x < active)
+    out[threadIdx.x] = __shfl(widened, threadIdx.x ^ 3);
+}
+
+__global__ void addInWarps(unsigned long long *totals) {
+  atomicAdd(totals + threadIdx.x / 32, 0x100000001ull * __shfl_xor(threadIdx.x, 1));
+}
+
+static void shortShuffles() {
+  std::vector<unsigned short> numbers(64);
+  for (int i = 0; i < 64; i++)
+    numbers[i] = 0x8000 + 257 * i;
+  auto *in = allocate<unsigned short>(64);
+  auto *out = allocate<unsigned>(64, 0);
+  HIP(hipMemcpy(in, numbers.data(), 128, hipMemcpyHostToDevice));
+  shuffleShorts<<<1, 64>>>(in, out, 44);
+  wantOnDevice("shuffles of 16 bits in a branch", out, 64, [&](int i) { return i < 44 ? numbers[i ^ 3] : 0; });
+}
+
+static void wideAtomicsInWarps() {
+  needs(device.arch.hasGlobalInt64Atomics);
+  auto *totals = allocate<unsigned long long>(4, 0);
+  addInWarps<<<1, 128>>>(totals);
+  wantOnDevice("64-bit sums of warps", totals, 4, [](int i) { return 0x100000001ull * (496 + 1024 * i); });
 }
 
 int main(int argc, char **argv) {
@@ -368,11 +445,16 @@ int main(int argc, char **argv) {
       {"barriers", barriers},
       {"large blocks", largeBlocks},
       {"warps", warps},
+      {"lockstep", lockstep},
+      {"16-bit shuffles", shortShuffles},
+      {"volatile flags", volatileFlags},
+      {"waiting blocks", waits},
       {"atomics", atomics},
       {"64-bit atomics", wideAtomics},
+      {"64-bit warp sums", wideAtomicsInWarps},
       {"printf", printing},
       {"float", wantQuotients<float>},
-      {"double", doubles},
+      {"double", wantQuotients<double>},
   };
   for (auto &[name, run] : items) {
     if (argc != 3) {

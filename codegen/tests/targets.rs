@@ -1,0 +1,86 @@
+//! What a target's features and gaps make of one kernel.
+
+use rosehip_codegen::ssa::{Function, Module};
+use rosehip_codegen::{BlockShape, Kernel, Target, Verifying};
+use rosehip_image::launch::Header;
+use rosehip_image::{Features, FormKind, Workarounds};
+
+/// `body` may use `buffer`.
+fn kernel(body: &str) -> Kernel {
+    let header = size_of::<Header>();
+    let function: Function = format!("entry:\nbuffer: ptr = parameter.{header}\n{body}\nreturn").parse().unwrap();
+    Kernel { name: "k".into(), functions: vec![function], warp_size: 32, parameter_bytes: header as u32 + 16 }
+}
+
+fn lowered(body: &str, form: FormKind, features: Features, workarounds: Workarounds) -> String {
+    let target = Target { features, workarounds, ..Target::new(form, BlockShape::USUAL) };
+    let Module { functions } = kernel(body).lower(&target, &mut Verifying).unwrap().module;
+    functions.iter().map(Function::to_string).collect()
+}
+
+fn with_gaps(body: &str, workarounds: Workarounds) -> String {
+    lowered(body, FormKind::Portable, Features::empty(), workarounds)
+}
+
+#[test]
+fn a_volatile_access_becomes_atomic_where_it_could_be_stale() {
+    let body = "flag: f32 = load.4.volatile buffer\nstore.4.volatile buffer, flag\nwide: i64 = load.8.volatile buffer";
+    let text = with_gaps(body, Workarounds::STALE_VOLATILES);
+    assert!(
+        text.contains("i32 = atomic.load.relaxed.device") && text.contains("atomic.store.relaxed.device"),
+        "{text}"
+    );
+    assert!(text.contains("i64 = load.8.volatile"), "{text}");
+    assert!(!with_gaps(body, Workarounds::empty()).contains("atomic"));
+}
+
+#[test]
+fn only_the_orders_and_scopes_of_the_device_are_used() {
+    let body = "old: i32 = atomic.add.seq_cst.system buffer, 1:i32";
+    let gaps = Workarounds::RELAXED_ATOMICS | Workarounds::NO_SEQUENTIAL_FENCES | Workarounds::NO_SYSTEM_SCOPE;
+    let text = with_gaps(body, gaps);
+    let (before, after) = text.split_once("atomic.add.relaxed.device").unwrap();
+    assert!(before.contains("fence.acq_rel.device") && after.contains("fence.acq_rel.device"), "{text}");
+    assert!(with_gaps(body, Workarounds::empty()).contains("atomic.add.seq_cst.system"));
+}
+
+#[test]
+fn a_device_without_generic_pointers_gets_none() {
+    let body = "other: ptr = load.8 buffer\nstore.4 other, 1:i32";
+    assert!(with_gaps(body, Workarounds::empty()).contains("ptr ="));
+    assert!(!with_gaps(body, Workarounds::NO_GENERIC_POINTERS).contains("ptr ="));
+}
+
+#[test]
+fn floats_are_added_by_the_device_or_else_once_for_a_warp() {
+    let body =
+        "thread: i32 = thread_index.0\nterm: f32 = uitofp thread\nold: f32 = atomic.fadd.relaxed.device buffer, term";
+    let native = lowered(body, FormKind::Portable, Features::FLOAT_ADD, Workarounds::empty());
+    assert!(native.contains("atomic.fadd") && !native.contains("compare_exchange"), "{native}");
+    let summed = with_gaps(body, Workarounds::empty());
+    assert!(summed.contains("sub_group_reduce.fadd") && summed.contains("compare_exchange"), "{summed}");
+    assert!(kernel(body).needs().sums_floats);
+}
+
+#[test]
+fn a_clock_is_the_devices_own_or_else_a_counter() {
+    let body = "now: i64 = atomic.clock.relaxed.device buffer, 16:i64";
+    for form in FormKind::ALL {
+        assert!(lowered(body, form, Features::CLOCK, Workarounds::empty()).contains("read_clock"));
+        assert!(lowered(body, form, Features::empty(), Workarounds::empty()).contains("i64 = atomic.add"));
+    }
+}
+
+#[test]
+fn a_wait_is_for_the_host_only_if_nothing_in_the_launch_could_end_it() {
+    let awaited = |before: &str, exit: &str| {
+        let wait = "jump wait\nwait:\ncount: i32 = phi entry 0:i32, wait next\nflag: i32 = load.4.volatile buffer";
+        let body = format!(
+            "{before}\n{wait}\nnext: i32 = add count, 1:i32\nagain: bool = {exit}\nbranch again, wait, done\ndone:"
+        );
+        !kernel(&body).needs().awaited_arguments.is_empty()
+    };
+    assert!(awaited("started: ptr = offset buffer, 4:i64\nstore.4 started, 1:i32", "eq flag, 0:i32"));
+    assert!(!awaited("store.4 buffer, 1:i32", "eq flag, 0:i32"));
+    assert!(!awaited("", "ult next, flag"));
+}
