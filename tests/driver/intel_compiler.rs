@@ -7,9 +7,18 @@ use rosehip_tests::workspace::{RUN_SECONDS, Run, Workspace};
 
 /// Asks `is_right` of a kernel of the fixture, for each GPU. It is given the GPU's name.
 fn check(workspace: &Workspace, kernel: &str, is_right: impl Fn(&str, &Compiled) -> bool) -> Result<()> {
+    check_from("level0-gpu", workspace, kernel, is_right)
+}
+
+fn check_from(
+    device: &str,
+    workspace: &Workspace,
+    kernel: &str,
+    is_right: impl Fn(&str, &Compiled) -> bool,
+) -> Result<()> {
     workspace.hipcc().arg("-O2").arg(fixture("parts/intel_compiler.hip")).args(["-o", "program"]).succeed()?;
     let launched = Workspace::create(workspace.path("launched"))?;
-    let mut command = workspace.on("level0-gpu", RUN_SECONDS, "./program");
+    let mut command = workspace.on(device, RUN_SECONDS, "./program");
     launched.keep_modules_of(&mut command);
     command.arg(kernel).succeed()?;
     let modules = launched.modules()?;
@@ -45,5 +54,10 @@ pub fn the_clock_is_a_register(workspace: &Workspace) -> Result<()> {
 
 /// Pointers travel as numbers, so only this mark makes the driver keep their memory resident.
 pub fn accesses_count_as_indirect(workspace: &Workspace) -> Result<()> {
-    check(workspace, "root", |_, compiled| compiled.description.contains("indirect_stateless_count"))
+    check(workspace, "sum", |_, compiled| compiled.description.contains("indirect_stateless_count"))
+}
+
+/// The test driver's GPU has `double`, so the module is Mali's.
+pub fn double_in_software_builds(workspace: &Workspace) -> Result<()> {
+    check_from("mali-g52", workspace, "root", |_, compiled| !compiled.assembly.contains(":df"))
 }

@@ -52,6 +52,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         intel_compiler::floats_are_added_by_one_instruction,
         intel_compiler::the_clock_is_a_register,
         intel_compiler::accesses_count_as_indirect,
+        intel_compiler::double_in_software_builds,
         precompiled::follows_flags_and_files,
     ];
     let test = |(name, check): (&str, Check)| {

@@ -15,7 +15,6 @@ __global__ void flag(volatile int *words) {
 __global__ void table(float *out, Table table) { out[threadIdx.x] = table.terms[threadIdx.x % table.count]; }
 __global__ void sum(float *out) { atomicAdd(out + threadIdx.x % 3, 1.0f); }
 __global__ void cycles(long long *out) { *out = clock64(); }
-// The GPU that the test driver reports has no `double`.
 __global__ void root(double *values) { values[threadIdx.x] = sqrt(values[threadIdx.x]) / 3; }
 }
 

@@ -72,7 +72,7 @@ fn without_unreached(kernel: &Kernel) -> Option<Kernel> {
     }
     let mut smaller = kernel.clone();
     smaller.retain(|statement| reached.contains(&statement.id));
-    Some(smaller)
+    is_defined(&smaller).then_some(smaller)
 }
 
 fn edits(kernel: &Kernel, hasher: &RandomState) -> Vec<Edit> {

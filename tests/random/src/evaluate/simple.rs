@@ -102,9 +102,12 @@ impl Block<'_, '_> {
     ) -> Option<Vec<i128>> {
         self.warps_are_whole(active).then_some(())?;
         let is_shared = self.kernel.arrays[signal.array].space == Space::Shared;
+        let is_post = matches!(statement.action, Action::Post(_));
+        // A second writer of a mailbox would race with its reader.
+        let has_one_writer = || indices.iter().collect::<FxHashSet<_>>().len() == indices.len();
+        (!is_post || !signal.has_mailbox || has_one_writer()).then_some(())?;
         for (&thread, &index) in active.iter().zip(indices) {
             let name = (is_shared.then_some(self.number), index);
-            let is_post = matches!(statement.action, Action::Post(_));
             for element in index..=index + i128::from(signal.has_mailbox) {
                 (self.memory.load(signal.array, element, thread)? == 0).then_some(())?;
                 is_post.then(|| self.memory.raise(signal.array, element, signal_value(index)));
