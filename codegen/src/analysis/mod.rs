@@ -2,6 +2,7 @@
 
 pub mod block_uniform;
 pub mod cfg;
+pub mod counted;
 pub mod demands;
 pub mod divergence;
 pub mod facts;

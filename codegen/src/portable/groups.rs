@@ -4,10 +4,11 @@
 //! batch. But a driver may start work-groups in any order, and a block that waits for an earlier one must find it
 //! running. So a kernel that may wait for another block draws a *ticket* from a counter, and runs the block of that number.
 
-use super::local_variable;
+use super::{as_uniform, local_variable};
 use crate::indices::grid_size;
 use crate::ssa::*;
 use crate::worker::counters;
+use rosehip_image::SubGroups;
 use rosehip_image::launch::{Counters, Header};
 use std::mem::offset_of;
 
@@ -29,12 +30,12 @@ pub fn number_in_batch(b: &mut Builder) -> Value {
 }
 
 /// Until now, [`Op::BlockIndex`] has meant the block's index. Afterwards it is the work-group's.
-pub fn find_block(function: &mut Function, draws_ticket: bool) {
+pub fn find_block(function: &mut Function, draws_ticket: bool, sub_groups: SubGroups) {
     let uses: Vec<_> = function.values().filter(|&value| matches!(function[value].op, Op::BlockIndex(_))).collect();
     let body = function.split_block(BlockId::ENTRY, 0);
     function.edit(|b| {
         let within = if draws_ticket {
-            by_ticket(b)
+            by_ticket(b, sub_groups)
         } else {
             [0, 1, 2].map(|axis| b.emit(Op::BlockIndex(axis), Type::I32, &[]))
         };
@@ -49,7 +50,7 @@ pub fn find_block(function: &mut Function, draws_ticket: bool) {
     function.remove_dead_code();
 }
 
-fn by_ticket(b: &mut Builder) -> [Value; 3] {
+fn by_ticket(b: &mut Builder, sub_groups: SubGroups) -> [Value; 3] {
     let word = local_variable(b, Slot::of(Type::I32));
     let item = b.at_entry(Op::ThreadIndex(0), Type::I32);
     let leads = b.compare(Compare::Eq, item, 0);
@@ -67,6 +68,7 @@ fn by_ticket(b: &mut Builder) -> [Value; 3] {
     });
     b.effect(Op::Barrier);
     let ticket = b.load(Type::I32, word, Access::aligned(4));
+    let ticket = as_uniform(b, ticket, sub_groups);
     let [width, height, _] = grid_size(b);
     let row = b.udiv(ticket, width);
     [b.urem(ticket, width), b.urem(row, height), b.udiv(row, height)]

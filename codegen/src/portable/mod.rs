@@ -146,7 +146,7 @@ impl Kernel<'_> {
         function.retain(|inst| inst.op != Op::Trap);
         let may_end_waits = may_trap && demands.waiting_loop.is_some();
         let draws_tickets = demands.waiting_block.is_some() || may_end_waits;
-        groups::find_block(&mut function, draws_tickets);
+        groups::find_block(&mut function, draws_tickets, plan.sub_groups);
 
         let form = PortableForm {
             lanes: plan.lanes,
@@ -185,6 +185,16 @@ impl Kernel<'_> {
         };
         linearise::run(&thread, &options)
     }
+}
+
+/// Shows the driver's compiler that a value is the same throughout a sub-group. It then branches on the value, and does
+/// not run both ways under masks.
+fn as_uniform(b: &mut Builder, value: Value, sub_groups: SubGroups) -> Value {
+    if sub_groups.width == 1 {
+        return value;
+    }
+    let first = b.constant(Type::I32, 0);
+    b.emit(Op::SubGroupBroadcast, b.ty(value), &[value, first])
 }
 
 /// The address of a new variable in local memory.

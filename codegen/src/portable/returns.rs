@@ -6,11 +6,12 @@
 //! result is analysed again, and dropped unless the whole block now reaches each barrier together.
 //!
 //! If every thread is idle, the kernel as written would never have started a later loop, which might not end. So the
-//! block votes before each loop that holds a barrier, and returns if no thread is left.
+//! block votes before each such loop that holds a barrier, and returns if no thread is left.
 
 use super::{element, local_variable};
 use crate::BlockShape;
 use crate::analysis::cfg::reaching;
+use crate::analysis::counted::is_sure_to_end;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::{Kind, Node, OUTERMOST, Regions};
 use crate::analysis::shape::Group;
@@ -30,7 +31,7 @@ struct Route {
     blocks: Vec<BlockId>,
     /// From the end of the first block, they go straight to the second, or return.
     skips: Vec<(BlockId, Option<BlockId>)>,
-    /// The preheaders of the outermost loops that they enter.
+    /// The preheaders of the outermost loops that they enter, and that might not end.
     preheaders: Vec<BlockId>,
 }
 
@@ -135,6 +136,12 @@ impl Route {
             Kind::Loop(inner) => regions.all[inner].blocks.iter().any(|&block| function.has_barrier(block)),
             Kind::Leave => false,
         };
+        let may_not_end: FxHashSet<_> = regions
+            .loops()
+            .filter(|(_, region)| region.blocks.iter().any(|&block| function.has_barrier(block)))
+            .filter(|&(index, _)| !is_sure_to_end(function, regions, index))
+            .flat_map(|(_, region)| regions.loops_round(region.header()).map(|outer| regions.all[outer].header()))
+            .collect();
         let mut is_reached: FxHashSet<_> = starts.into_iter().collect();
         let mut route = Self::default();
         for &block in &regions.cfg.order {
@@ -160,7 +167,8 @@ impl Route {
                 }
                 (None, Some(inner)) if !holds_barrier(&nodes[inner]) => return None,
                 (None, _) => {
-                    route.preheaders.extend((entered.is_some() && region == OUTERMOST).then_some(block));
+                    let needs_vote = |inner: &usize| region == OUTERMOST && may_not_end.contains(&nodes[*inner].block);
+                    route.preheaders.extend(entered.filter(needs_vote).map(|_| block));
                     is_reached.extend(successors);
                 }
             }
@@ -183,7 +191,19 @@ fn branch_off(b: &mut Builder, block: BlockId, to: Option<BlockId>, condition: i
 }
 
 fn skip(b: &mut Builder, is_idle: Variable, block: BlockId, to: Option<BlockId>) {
-    branch_off(b, block, to, |b| b.get(is_idle));
+    match b.function[block].end {
+        // One test is cheaper than two, each of which may be a vote.
+        End::Branch(condition, yes, no) if to == Some(no) || to == Some(yes) => {
+            b.switch_to(block);
+            let is_idle = b.get(is_idle);
+            let is_active = b.not(is_idle);
+            let (enters, inside, join) =
+                if to == Some(no) { (condition, yes, no) } else { (b.not(condition), no, yes) };
+            let enters = b.and(enters, is_active);
+            b.end(End::Branch(enters, inside, join));
+        }
+        _ => branch_off(b, block, to, |b| b.get(is_idle)),
+    }
 }
 
 /// Between each two barriers, puts under one test all that an idle thread must not do, and all that depends on that.

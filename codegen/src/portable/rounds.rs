@@ -7,7 +7,7 @@
 //! A warp's state stays in registers. The values that are live at a point go round the loop in phis that all points
 //! share, so there are only as many as the busiest point needs.
 
-use super::{element, local_variable};
+use super::{as_uniform, element, local_variable};
 use crate::analysis::cfg::Cfg;
 use crate::passes::canonical;
 use crate::ssa::*;
@@ -219,6 +219,7 @@ impl Scheduler {
 
         let header = b.go_on();
         let state = b.get(self.state);
+        let state = as_uniform(b, state, self.sub_groups);
         let is_over = b.compare(Compare::Eq, state, RETURNED);
         let is_held = if self.may_yield { b.get(holding) } else { b.boolean(false) };
         let is_at_barrier = is_at_barrier(b, state);

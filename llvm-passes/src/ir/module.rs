@@ -19,12 +19,14 @@ pub struct Module<'c> {
 const TRIPLE: &str = "spirv64-unknown-unknown";
 
 /// Settings that LLVM takes only as process-wide options.
-const OPTIONS: [&std::ffi::CStr; 6] = [
+const OPTIONS: [&std::ffi::CStr; 7] = [
     c"rosehip",
     // A wider counter would double its vectors.
     c"-indvars-widen-indvars=false",
     // Vectorising multiplies the size of code, so a long unrolled loop is slow to build and overflows a CPU's caches.
     c"-pragma-unroll-threshold=400",
+    // AMD's figure. An array that only unrolled loops index can lie in registers.
+    c"-unroll-threshold=300",
     // From `k < n`, unlike `k != n`, a driver can tell that a counter does not wrap, and keep it as wide as an address.
     c"-disable-lftr",
     c"-expand-div-rem-bits=64",

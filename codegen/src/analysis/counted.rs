@@ -1,0 +1,44 @@
+//! Finds the loops that end whatever the launch, by running their counters.
+
+use super::regions::Regions;
+use crate::ssa::*;
+use rustc_hash::FxHashMap;
+
+/// Both keep the cost small. Beyond them, the answer is no.
+const MOST_ROUNDS: usize = 64;
+const MOST_DEPTH: u32 = 4;
+
+/// Whether the latch leaves the loop after some rounds, by a test of constants and of counters that start as constants.
+pub fn is_sure_to_end(function: &Function, regions: &Regions, region: usize) -> bool {
+    let header = regions.all[region].header();
+    let latch = regions.latch(region);
+    let End::Branch(condition, yes, no) = function[latch].end else { return false };
+    let mut ways_in = regions.cfg.predecessors(header).iter().filter(|&&from| from != latch);
+    let (Some(&preheader), None) = (ways_in.next(), ways_in.next()) else { return false };
+    let mut counters = FxHashMap::default();
+    let mut from = preheader;
+    for _ in 0..MOST_ROUNDS {
+        let next = |phi: Value| Some((phi, value(function, &counters, function[phi].operand_from(from), MOST_DEPTH)?));
+        counters = function.phis(header).filter_map(next).collect();
+        let Some(truth) = value(function, &counters, condition, MOST_DEPTH) else { return false };
+        if !regions.contains(region, if truth != 0 { yes } else { no }) {
+            return true;
+        }
+        from = latch;
+    }
+    false
+}
+
+fn value(function: &Function, counters: &FxHashMap<Value, u64>, of: Value, depth: u32) -> Option<u64> {
+    if let Some(known) = function.constant(of).or(counters.get(&of).copied()) {
+        return Some(known);
+    }
+    let inst = &function[of];
+    let depth = depth.checked_sub(1)?;
+    let args: Vec<_> = inst.args.iter().map(|&arg| value(function, counters, arg, depth)).collect::<Option<_>>()?;
+    match args[..] {
+        [only] if inst.is_phi() => Some(only),
+        [_, ..] => evaluate(&inst.op, function[inst.args[0]].ty, &args).map(|bits| bits & inst.ty.ones()),
+        [] => None,
+    }
+}
