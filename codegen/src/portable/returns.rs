@@ -40,13 +40,21 @@ pub fn idle(source: &Function, lanes: u32, shape: BlockShape) -> Option<Function
     let mut function = source.clone();
     let is_idle = function.edit(|b| b.variable(Type::BOOL));
     let mut joins = Vec::new();
-    for (from, way_out, way_on) in ways_out(source)? {
+    for (number, (from, way_out, way_on)) in ways_out(source)?.into_iter().enumerate() {
         let join = function.split_edge(from, way_on);
         let way_back = function.add_block();
         traps::copy_path(&mut function, from, way_out, way_back);
         function.edit(|b| {
+            // No thread is idle before the first way out. Its own condition then serves, and may be a check of bounds.
+            if let (0, End::Branch(condition, yes, _)) = (number, &source[from].end) {
+                b.switch_to(from);
+                let leaves = if *yes == way_out { *condition } else { b.not(*condition) };
+                b.set(is_idle, leaves);
+            } else {
+                b.switch_to(way_back);
+                b.set_to(is_idle, 1);
+            }
             b.switch_to(way_back);
-            b.set_to(is_idle, 1);
             b.end(End::Jump(join));
         });
         joins.push(join);
