@@ -51,7 +51,8 @@ inline double memcpy_bandwidth() {
 class Race {
 public:
   // Each of the baseline's work-items does the work of `threads_per_item`.
-  Race(const OpenCl &cl, cl_program program, const std::string &group, const std::string &name, int threads_per_item = 1)
+  Race(const OpenCl &cl, cl_program program, const std::string &group, const std::string &name,
+       int threads_per_item = 1)
       : cl(cl), name(group + name), threads_per_item(threads_per_item) {
     REQUIRE(baseline = clCreateKernel(program, name.c_str(), nullptr));
   }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 pub fn update(page: &str, results: &Results) -> Result<String> {
     let mut page = fill(page, "machine", &format!("{}, {} cores.\n", results.processor, results.cores))?;
-    for group in ["kernels", "calls", "thrust", "start", "build", "memory"] {
+    for group in ["kernels", "calls", "thrust", "gpu", "start", "build", "memory"] {
         page = fill(&page, group, &table(results, group))?;
     }
     Ok(page)
@@ -21,7 +21,12 @@ fn fill(page: &str, name: &str, text: &str) -> Result<String> {
 
 fn table(Results { rows, devices, .. }: &Results, group: &str) -> String {
     let names = distinct(rows, group);
-    let columns = if names.iter().any(|row| row.device.is_some()) { devices } else { &vec!["Result".into()] };
+    let is_by_device = names.iter().any(|row| row.device.as_ref().is_some_and(|device| devices.contains(device)));
+    let columns = if is_by_device {
+        devices
+    } else {
+        &vec![names.first().and_then(|row| row.device.clone()).unwrap_or("Result".into())]
+    };
     let has_fractions = names.iter().any(|row| row.memcpy_fraction.is_some());
     let line = |first: &str, cells: &dyn Fn(&str) -> [String; 3]| {
         let cells = columns.iter().flat_map(|column| cells(column).into_iter().take(2 + usize::from(has_fractions)));

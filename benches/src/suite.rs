@@ -14,6 +14,7 @@ use tempfile::TempDir;
 /// The OpenCL headers come with PoCL, and the loader has no unversioned name unless a development package adds one.
 const OPENCL: &[&str] = &["-idirafter", "../.deps/pocl/env/include", "-l:libOpenCL.so.1", "-pthread"];
 const ROCTHRUST: &[&str] = &["-isystem", "../.deps/rocm-6.4/include"];
+const GPU_STAND_IN: &str = "mali-g52";
 const HOST_COMPILER: &str = "clang++-22";
 
 pub struct Suite<'a> {
@@ -47,6 +48,7 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     suite.self_timed("kernels", &["kernels/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("thrust", &["thrust/"], ROCTHRUST)?;
+    suite.gpu_forms()?;
     suite.warm_start()?;
     suite.cold_start()?;
     suite.first_launches()?;
@@ -102,10 +104,9 @@ impl Suite<'_> {
     /// A command that runs on one device, with its caches in `cache`. `scripts/on` itself stays out of the timing.
     fn on(&self, device: &str, cache: &Path, program: &Path) -> Result<Command> {
         let mut ask = self.command(self.root.join("scripts/on"));
-        let vendors = self.time(ask.args([device, "printenv", "OCL_ICD_VENDORS"]))?.output;
+        let settings = self.time(ask.args([device, "printenv", "--null"]))?.output;
         let mut command = self.command(program);
-        command.env("OCL_ICD_VENDORS", vendors.trim_end()).env_remove("OCL_ICD_FILENAMES");
-        command.env("ROSEHIP_BACKEND", "opencl");
+        command.env_clear().envs(settings.split('\0').filter_map(|setting| setting.split_once('=')));
         command.env("ROSEHIP_CACHE_DIR", cache.join("rosehip")).env("POCL_CACHE_DIR", cache.join("pocl"));
         Ok(command)
     }
@@ -117,14 +118,33 @@ impl Suite<'_> {
         }
         let (program, _) = self.build(&format!("{name}.hip"), flags)?;
         for device in &self.options.devices {
-            let mut command = self.on(device, self.work.path(), &program)?;
-            command.arg(if self.options.clock == Clock::Cpu { "cpu" } else { "wall" }).args(&self.options.rows);
-            let mut child = command.stdout(Stdio::piped()).spawn()?;
-            for line in BufReader::new(child.stdout.take().context("no pipe")?).lines() {
-                self.add(Row { device: Some(device.clone()), ..serde_json::from_str(&line?)? });
-            }
-            let status = child.wait()?;
-            ensure!(status.success(), "the {name} benchmark failed on {device}: {status}");
+            self.measure(&program, device, &self.options.rows, |name| name)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the rows that a program prints, of those that start like one of `starts`.
+    fn measure(&mut self, program: &Path, device: &str, starts: &[String], rename: fn(String) -> String) -> Result<()> {
+        let mut command = self.on(device, self.work.path(), program)?;
+        command.arg(if self.options.clock == Clock::Cpu { "cpu" } else { "wall" }).args(starts);
+        let mut child = command.stdout(Stdio::piped()).spawn()?;
+        for line in BufReader::new(child.stdout.take().context("no pipe")?).lines() {
+            let row: Row = serde_json::from_str(&line?)?;
+            self.add(Row { name: rename(row.name.clone()), device: Some(device.into()), ..row });
+        }
+        let status = child.wait()?;
+        ensure!(status.success(), "{} failed on {device}: {status}", program.display());
+        Ok(())
+    }
+
+    fn gpu_forms(&mut self) -> Result<()> {
+        if self.wants(&["gpu/"]) {
+            let (program, _) = self.build("gpu_forms.hip", OPENCL)?;
+            self.measure(&program, GPU_STAND_IN, &self.options.rows, |name| name)?;
+        }
+        if self.wants(&["gpu/thrust_"]) {
+            let (program, _) = self.build("thrust.hip", ROCTHRUST)?;
+            self.measure(&program, GPU_STAND_IN, &[], |name| name.replace("thrust/", "gpu/thrust_"))?;
         }
         Ok(())
     }
