@@ -22,7 +22,7 @@ programs: toolchain
 	@install -C -D -t build/bin "$(RELEASE)/hipcc" "$(RELEASE)/hipconfig" "$(RELEASE)/hipInfo"
 	@install -C -D -t build/lib "$(RELEASE)/librosehip.so"
 	@install -C -D -t build/libexec/rosehip "$(RELEASE)/llvm-spirv-22"
-	@install -C -D -t build/test "$(RELEASE)/librosehip_mali_layer.so" "$(RELEASE)/librosehip_test_driver.so"
+	@install -C -D -t build/test $(patsubst %,"$(RELEASE)/librosehip_%.so",mali_layer test_driver vulkan_layer)
 
 device-library: build/lib/rosehip/device.bc
 

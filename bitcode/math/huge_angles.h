@@ -1,5 +1,5 @@
-// The reduction of doubles beyond ANGLE_LIMIT, by the method of Payne and Hanek. A device with no double has no sine of
-// its own to call.
+// The reduction of angles beyond ANGLE_LIMIT, by the method of Payne and Hanek. Vulkan has no sine that is good for
+// them, and a device with no double has none for that.
 #pragma once
 
 #include "../primitives.h"
@@ -17,11 +17,11 @@ HELPER ulong bits_of_two_over_pi(uint place) {
   return TWO_OVER_PI[index] << shift | TWO_OVER_PI[index + 1] >> 1 >> (63 - shift);
 }
 
-// The angle is a whole number times 2^e. Bits of 2 / pi before the (e - 1)th add only whole turns to the product, and
+// The angle is finite, and a whole number times 2^e. Bits of 2 / pi before the (e - 1)th add only whole turns to the product, and
 // the 192 from there leave over 70 good ones even for the double that lies nearest to a quarter turn.
 HELPER Angle from_huge_radians(real x) {
   ulong whole = (bits_of(x) & ((1ul << FRACTION_BITS) - 1)) | 1ul << FRACTION_BITS;
-  uint place = (bits_of(at_most(ABS(x), 0x1.fffffffffffffp1023)) >> FRACTION_BITS) - BIAS - FRACTION_BITS + 62;
+  uint place = (bits_of(ABS(x)) >> FRACTION_BITS) - BIAS - FRACTION_BITS + 62;
   ulong first = bits_of_two_over_pi(place), second = bits_of_two_over_pi(place + 64);
   ulong third = bits_of_two_over_pi(place + 128);
 
@@ -29,12 +29,17 @@ HELPER Angle from_huge_radians(real x) {
   ulong top = whole * first + mul_hi(whole, second) + (middle < from_third);
   word quarters = (top + (1ul << 61)) >> 62;
   long high = top << 2 | middle >> 62;
-  ulong low = middle << 2 | whole * third >> 62;
 
   // Each of three pieces converts exactly.
+#if FRACTION_BITS == 52
+  ulong low = middle << 2 | whole * third >> 62;
   Pair turns = exact_sum((high >> 22) * 0x1p-42, ((high & 0x3fffff) << 21 | low >> 43) * 0x1p-85);
   turns = normalize_pair(add(turns, single((low & ((1ul << 43) - 1)) * 0x1p-128)));
-  Pair rest = normalize_pair(multiply(turns, times(PI, 0.5)));
+#else
+  Pair turns = exact_sum((int)(high >> 41) * 0x1p-23f, (int)(high >> 18 & 0x7fffff) * 0x1p-46f);
+  turns = normalize_pair(add(turns, single((int)(high & 0x3ffff) * 0x1p-64f)));
+#endif
+  Pair rest = normalize_pair(multiply(turns, times(PI, R(0.5))));
   return x < 0 ? (Angle){negate(rest), -quarters} : (Angle){rest, quarters};
 }
 

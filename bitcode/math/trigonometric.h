@@ -48,12 +48,7 @@ HELPER real tangent(Angle angle) {
 // Huge angles need hundreds of bits of pi. They are rare, so they go to a call and not into every kernel.
 HELPER bool is_huge_angle(real x) { return __builtin_expect(ABS(x) > ANGLE_LIMIT, 0); }
 
-#if FRACTION_BITS == 52
 #include "huge_angles.h"
-#else
-HELPER real huge_sine(real x, word more) { return more ? cos(x) : sin(x); }
-HELPER real huge_tangent(real x) { return tan(x); }
-#endif
 
 real OCML(sin)(real x) {
   real result = pick(x == 0, x, sine(from_radians(x), 0));

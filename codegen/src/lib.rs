@@ -17,6 +17,7 @@ mod outline;
 mod passes;
 mod portable;
 pub mod routines;
+mod shader;
 mod spirv;
 pub mod ssa;
 pub mod stored;
@@ -32,7 +33,7 @@ pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
 use analysis::demands::Demands;
-use rosehip_image::{Features, Form, FormKind, Workarounds};
+use rosehip_image::{Dialect, Features, Form, FormKind, Workarounds};
 use ssa::{Function, Module, Op};
 use std::sync::OnceLock;
 
@@ -63,11 +64,13 @@ pub struct Prepared {
 pub struct Lowered {
     pub form: Form,
     pub module: Module,
+    /// Those of each function of a shader.
+    merges: Vec<shader::Merges>,
 }
 
 impl Lowered {
     fn new(form: Form, entry: Function, callees: impl IntoIterator<Item = Function>) -> Self {
-        Self { form, module: Module { functions: [entry].into_iter().chain(callees).collect() } }
+        Self { form, module: Module { functions: [entry].into_iter().chain(callees).collect() }, merges: Vec::new() }
     }
 }
 
@@ -126,6 +129,10 @@ impl Prepared {
     /// The target must have the shape for which this was prepared.
     pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, Refused> {
         assert_eq!(target.shape, self.thread.setting.shape);
+        let is_shader = target.dialect == Dialect::Vulkan;
+        if is_shader && (target.form == FormKind::Block || !matches!(target.shape, BlockShape::Exactly(_))) {
+            return Err(Refused("Vulkan has only the native and portable forms, for blocks of a known size".into()));
+        }
         // A work-item of the native form cannot end the launch, so its trap stays a return.
         let rejoins = target.form != FormKind::Native && self.thread.function.any(|inst| inst.op == Op::Trap);
         let thread = match rejoins {
@@ -144,6 +151,9 @@ impl Prepared {
         observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
 
         workarounds::with_routines(&mut lowered.module, target);
+        for function in lowered.module.functions.iter_mut().filter(|_| is_shader) {
+            shader::arithmetic::call_routines(function, target)?;
+        }
         // A CPU has no instruction that adds floats atomically, so its driver could do no better.
         let additions = Features::FLOAT_ADD | Features::DOUBLE_ADD;
         let atomics = if target.form == FormKind::Block { target.features - additions } else { target.features };
@@ -154,9 +164,15 @@ impl Prepared {
         }
         lowered.module.functions.iter_mut().try_for_each(|function| features::apply(function, target))?;
         routines::link(&mut lowered.module, atomics);
-        outline::run(&mut lowered.module, target.form);
-        observer.module("outline", Stage::Machine, &lowered.module.functions);
+        // Vulkan's drivers inline every call.
+        if !is_shader {
+            outline::run(&mut lowered.module, target.form);
+            observer.module("outline", Stage::Machine, &lowered.module.functions);
+        }
         workarounds::in_place(&mut lowered, target);
+        if is_shader {
+            shader::finish(&mut lowered, target, observer);
+        }
         let stage = if target.form == FormKind::Block { Stage::Machine } else { Stage::Reducible };
         observer.module("linked", stage, &lowered.module.functions);
         // A driver could crash on a bad call, and this costs little.

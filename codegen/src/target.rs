@@ -1,11 +1,12 @@
 //! What a kernel is lowered for.
 
 use rosehip_image::launch::MAX_SHARED_BYTES;
-use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds};
+use rosehip_image::{Dialect, Features, FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Target {
+    pub dialect: Dialect,
     pub form: FormKind,
     pub shape: BlockShape,
     pub layout: Layout,
@@ -13,12 +14,14 @@ pub struct Target {
     pub workarounds: Workarounds,
 }
 
-/// Where the portable form may put a block. The other forms take no notice.
+/// Where the portable form may put a block. The native form takes notice only in a shader, and only of the sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Layout {
     pub sub_groups: SubGroups,
     /// If a kernel's static variables need more local memory than this, all its shared memory goes to scratch memory.
     pub local_bytes: u32,
+    /// The most dynamic shared memory that a shader's launches have. OpenCL is told at each launch, and has zero here.
+    pub dynamic_bytes: u32,
     /// A work-group may have a work-item for each thread, which suits lanes that contend for a lock.
     pub may_part_lanes: bool,
 }
@@ -28,6 +31,7 @@ impl Layout {
     pub const USUAL: Self = Self {
         sub_groups: SubGroups { width: 32, shuffles: Shuffles::Intel, is_required: true },
         local_bytes: MAX_SHARED_BYTES,
+        dynamic_bytes: 0,
         may_part_lanes: true,
     };
 }
@@ -104,6 +108,7 @@ impl Target {
     /// A device with no faults, and no feature that needs an extension of SPIR-V.
     pub fn new(form: FormKind, shape: BlockShape) -> Self {
         Self {
+            dialect: Dialect::OpenCl,
             form,
             shape,
             layout: Layout::USUAL,

@@ -1,5 +1,5 @@
 // Functions that are really called give what inlined ones would.
-// FORMS: native portable
+// FORMS: portable
 // STDOUT: thread 37 saw 111
 #include "../cases/check.h"
 #include <cassert>

@@ -1,5 +1,5 @@
 // Division and square roots of floats are correctly rounded, also on a device whose own are not.
-#include "../cases/check.h"
+#include "../cases/denormals.h"
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -27,5 +27,6 @@ int main() {
   both<<<count / 256, 256>>>(a, b, quotients, roots);
   HIP(hipDeviceSynchronize());
   for (int i = 0; i < count; i++)
-    WANT(same(quotients[i], a[i] / b[i]) && same(roots[i], std::sqrt(a[i])));
+    if (!is_flushed<float>(a[i]) && !is_flushed<float>(b[i]) && !is_flushed<float>((long double)a[i] / b[i]))
+      WANT(same(quotients[i], a[i] / b[i]) && same(roots[i], std::sqrt(a[i])));
 }

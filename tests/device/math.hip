@@ -30,15 +30,15 @@
   ROW(powi, 1, 1, -10, 10, CALL(powi, x, n), powl(x, n))
 
 #define GEOMETRIC(ROW) \
-  ROW(sin, 1, 1, -40, 40, CALL(sin, modest(x)), sinl(modest(x))) \
-  ROW(cos, 1, 1, -40, 40, CALL(cos, modest(x)), cosl(modest(x))) \
-  ROW(tan, 1, 1, -40, 40, CALL(tan, modest(x)), tanl(modest(x))) \
-  ROW(sin_huge, 4, 4, -1e6, 1e6, CALL(sin, x), sinl(x)) \
-  ROW(cos_huge, 4, 4, -1e6, 1e6, CALL(cos, x), cosl(x)) \
-  ROW(tan_huge, 5, 5, -1e6, 1e6, CALL(tan, x), tanl(x)) \
+  ROW(sin, 1, 1, -40, 40, CALL(sin, x), sinl(x)) \
+  ROW(cos, 1, 1, -40, 40, CALL(cos, x), cosl(x)) \
+  ROW(tan, 1, 1, -40, 40, CALL(tan, x), tanl(x)) \
+  ROW(sin_huge, 1, 1, -1e6, 1e6, CALL(sin, x), sinl(x)) \
+  ROW(cos_huge, 1, 1, -1e6, 1e6, CALL(cos, x), cosl(x)) \
+  ROW(tan_huge, 1, 1, -1e6, 1e6, CALL(tan, x), tanl(x)) \
   ROW(sinpi, 1, 1, -4, 4, CALL(sinpi, x), sinpi_exact(x)) \
   ROW(cospi, 1, 1, -4, 4, CALL(cospi, x), cospi_exact(x)) \
-  ROW(sincos, 1, 1, -9, 9, (CALL(sincos, modest(x), &y, &z), n & 1 ? y : z), (n & 1 ? sinl : cosl)(modest(x))) \
+  ROW(sincos, 1, 1, -9, 9, (CALL(sincos, x, &y, &z), n & 1 ? y : z), (n & 1 ? sinl : cosl)(x)) \
   ROW(sincospi, 1, 1, -4, 4, (CALL(sincospi, x, &y, &z), n & 1 ? y : z), (n & 1 ? sinpi_exact : cospi_exact)(x)) \
   IN_LIBM(ROW, asin, 1, 1, -1, 1) \
   IN_LIBM(ROW, acos, 1, 1, -1, 1) \
@@ -94,8 +94,8 @@
   SAME_AS_HOST(ROW, ldexp, x, n * n * n) \
   SAME_AS_HOST(ROW, scalbn, x, n) \
   SAME_AS_HOST(ROW, scalbln, x, long(n) * (1l << 36)) \
-  ROW(lround, 0, 0, -10, 10, CALL(lround, modest(x == x ? x : 0)), std::lround(modest(x == x ? x : 0))) \
-  ROW(llrint, 0, 0, -10, 10, CALL(llrint, modest(x == x ? x : 0)), std::llrint(modest(x == x ? x : 0))) \
+  ROW(lround, 0, 0, -10, 10, CALL(lround, within(x == x ? x : 0, 0x1p62)), std::lround(within(x == x ? x : 0, 0x1p62))) \
+  ROW(llrint, 0, 0, -10, 10, CALL(llrint, within(x == x ? x : 0, 0x1p62)), std::llrint(within(x == x ? x : 0, 0x1p62))) \
   ROW(fmax, 0, 0, -10, 10, CALL(fmax, quiet(x), quiet(y)) + 0, std::fmax(quiet(x), quiet(y)) + 0) \
   ROW(fmin, 0, 0, -10, 10, CALL(fmin, quiet(x), quiet(y)) + 0, std::fmin(quiet(x), quiet(y)) + 0) \
   ROW(ilogb, 0, 0, -10, 10, CALL(ilogb, x), T(std::ilogb(x))) \
@@ -140,8 +140,6 @@
 // clang-format on
 
 template <class T> __host__ __device__ T within(T x, double limit) { return std::fabs(x) > T(limit) ? 1 : x; }
-// Above this limit, sin, cos and tan of a float are the driver's own.
-template <class T> __host__ __device__ T modest(T x) { return sizeof x == 4 ? within(x, 0x1p17) : x; }
 template <class T> __host__ __device__ T quiet(T x) { return x == x ? x : T(NAN); }
 template <class T> __host__ __device__ int classify(T x) {
   return std::fpclassify(x) << 5 | std::isnan(x) << 4 | std::isinf(x) << 3 | std::isfinite(x) << 2 |

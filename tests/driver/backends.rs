@@ -6,7 +6,7 @@ use rosehip_tests::workspace::{COMPLAINTS, Outcome, RUN_SECONDS, Run, Workspace,
 use std::fs;
 use std::process::Command;
 
-fn hip_info(workspace: &Workspace, device: &str, settings: &[&str]) -> Command {
+pub fn hip_info(workspace: &Workspace, device: &str, settings: &[&str]) -> Command {
     let mut command = workspace.on(device, RUN_SECONDS * 3, "env");
     command.args(settings).arg(prefix().join("bin/hipInfo"));
     command
@@ -22,20 +22,24 @@ pub fn a_device_appears_once(workspace: &Workspace) -> Result<()> {
         ensure!(explained == setting.is_empty(), "only a choice that Rosehip made is explained: {found}");
     }
     let misspelt = hip_info(workspace, "level0", &["ROSEHIP_BACKEND=ze"]).fail()?;
-    misspelt.expect_stderr("ROSEHIP_BACKEND=ze: the backends are level0 and opencl").map(drop)
+    misspelt.expect_stderr("ROSEHIP_BACKEND=ze: the backends are level0, opencl and vulkan").map(drop)
 }
 
-pub fn neither_loader(workspace: &Workspace) -> Result<()> {
+pub fn no_loader(workspace: &Workspace) -> Result<()> {
     // The search for a library ends at the first file of its name, even one that cannot be loaded.
-    for loader in ["libze_loader.so.1", "libOpenCL.so.1", "libOpenCL.so"] {
+    for loader in ["libze_loader.so.1", "libOpenCL.so.1", "libOpenCL.so", "libvulkan.so.1"] {
         fs::write(workspace.path(loader), "")?;
     }
     let found = hip_info(workspace, "intel-cpu", &["ROSEHIP_BACKEND=", "LD_LIBRARY_PATH=."]).fail()?;
     found.expect_stderr("Level Zero: its loader, libze_loader.so.1")?;
     found.expect_stderr("OpenCL: its loader, libOpenCL.so.1")?.expect_stderr("install intel-opencl-icd")?;
+    found.expect_stderr("Vulkan: its loader, libvulkan.so.1")?;
 
     let needs = workspace.tool("ldd").arg(prefix().join("lib/librosehip.so")).succeed()?.stdout;
-    ensure!(!needs.contains("libze") && !needs.contains("OpenCL"), "the runtime links a loader: {needs}");
+    ensure!(
+        !["libze", "OpenCL", "vulkan"].iter().any(|loader| needs.contains(loader)),
+        "the runtime links a loader: {needs}"
+    );
     Ok(())
 }
 

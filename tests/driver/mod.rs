@@ -6,6 +6,7 @@ mod command_line;
 mod installation;
 mod intel_compiler;
 mod precompiled;
+mod vulkan;
 
 use anyhow::Result;
 use rosehip_tests::Test;
@@ -22,7 +23,7 @@ macro_rules! checks {
 pub fn tests(scratch: &Path) -> Vec<Test> {
     let checks = checks![
         backends::a_device_appears_once,
-        backends::neither_loader,
+        backends::no_loader,
         backends::the_test_driver_stops_a_misuse,
         backends::level_zero_leaks_nothing,
         backends::self_test_on_an_old_driver,
@@ -54,6 +55,10 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         intel_compiler::accesses_count_as_indirect,
         intel_compiler::double_in_software_builds,
         precompiled::follows_flags_and_files,
+        vulkan::a_refused_device_says_what_it_lacks,
+        vulkan::a_software_device_is_a_last_resort,
+        vulkan::limits_and_faults,
+        vulkan::pipelines_are_cached,
     ];
     let test = |(name, check): (&str, Check)| {
         let folder = scratch.join("driver").join(name.replace("::", "."));

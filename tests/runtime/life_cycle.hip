@@ -3,6 +3,9 @@
 // STDERR: HIP was started before this process was forked
 // STDOUT: the destructor saw 123
 // STDOUT: the last destructor freed everything
+//
+// Vulkan's validation layer crashes when a forked child exits.
+// ENV: VK_LOADER_LAYERS_DISABLE=*validation
 #include "parts/expect.h"
 #include <dlfcn.h>
 #include <sys/wait.h>

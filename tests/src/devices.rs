@@ -15,6 +15,11 @@ pub const DEVICES: &[Device] = &[
     Device { name: "level0-gpu", forms: &["portable"], only: None },
     Device { name: "mali-g52", forms: &["portable"], only: None },
     Device { name: "mali-no-shuffles", forms: &[], only: Some(WARP_PROGRAMS) },
+    Device { name: "vulkan-4", forms: &["portable"], only: None },
+    Device { name: "vulkan-8", forms: &["native", "portable"], only: None },
+    Device { name: "vulkan-16", forms: &["portable"], only: None },
+    Device { name: "vulkan-discrete", forms: &["portable"], only: None },
+    Device { name: "vulkan-bare", forms: &["portable"], only: None },
     // No program there can start another.
     Device { name: "rusticl", forms: &["portable"], only: Some(&["cases/", "compiler/", "samples/"]) },
 ];

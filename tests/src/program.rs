@@ -140,7 +140,7 @@ impl Program {
             Exit::Abort => outcome.status.signal() == Some(SIGABRT),
         };
         ensure!(as_expected, "expected {:?}, got {outcome}", self.build.exit);
-        let misused = COMPLAINTS.iter().any(|complaint| outcome.stderr.contains(complaint));
+        let misused = COMPLAINTS.iter().any(|text| outcome.stderr.contains(text) || outcome.stdout.contains(text));
         ensure!(!misused, "the driver was misused: {outcome}");
         for text in &self.build.stdout {
             outcome.expect_stdout(text)?;

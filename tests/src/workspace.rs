@@ -1,13 +1,14 @@
 //! A test's own folder, and the commands that run in it.
 
 use anyhow::{Context, Result, bail, ensure};
+use rosehip_image::spirv::has_capability;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fmt, fs};
 
 /// What a test driver or a validation layer causes to be said of a misuse. No run may say it, however it ends.
-pub const COMPLAINTS: &[&str] = &["ZE_RESULT_ERROR", "test driver:"];
+pub const COMPLAINTS: &[&str] = &["ZE_RESULT_ERROR", "test driver:", "Validation Error", "Validation Warning"];
 pub const RUN_SECONDS: u32 = 120;
 const BUILD_SECONDS: u32 = 900;
 /// The exit code of `timeout` when time runs out.
@@ -84,7 +85,13 @@ impl Workspace {
     /// Runs `spirv-val` on every module built here, and returns how many there are.
     pub fn validate_modules(&self) -> Result<usize> {
         let (validator, modules) = (repository().join(".deps/spirv-tools/bin/spirv-val"), self.modules()?);
-        modules.iter().try_for_each(|module| self.tool(&validator).arg(module).succeed().map(drop))?;
+        for module in &modules {
+            let is_shader = has_capability(&fs::read(module)?, spirv::Capability::Shader as u32);
+            self.tool(&validator)
+                .args(["--target-env", if is_shader { "vulkan1.2" } else { "spv1.3" }])
+                .arg(module)
+                .succeed()?;
+        }
         Ok(modules.len())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::FromRawFd;
+use std::os::fd::{AsRawFd, FromRawFd};
 
 pub fn page() -> usize {
     // SAFETY: the call only returns a number.
@@ -19,4 +19,20 @@ pub fn blank_file(size: usize) -> io::Result<File> {
         }
     };
     file.set_len(size as u64).map(|()| file)
+}
+
+/// Maps `file`, or else nothing. `protection` and `flags` are `mmap`'s.
+///
+/// # Safety
+/// With `MAP_FIXED` among `flags`, the range is one that the caller has reserved.
+pub unsafe fn map(address: usize, size: usize, protection: i32, flags: i32, file: Option<&File>) -> io::Result<usize> {
+    let (sharing, descriptor) = match file {
+        Some(file) => (libc::MAP_SHARED, file.as_raw_fd()),
+        None => (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1),
+    };
+    // SAFETY: the call replaces no memory but what the caller vouches for.
+    match unsafe { libc::mmap(address as _, size, protection, flags | sharing, descriptor, 0) } {
+        libc::MAP_FAILED => Err(io::Error::last_os_error()),
+        mapped => Ok(mapped as usize),
+    }
 }

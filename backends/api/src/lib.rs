@@ -1,5 +1,6 @@
 //! What the runtime asks of a driver: memory, kernels, queues and fences. Nothing here knows of HIP.
 
+mod clock;
 mod holding;
 pub mod host;
 mod latch;
@@ -7,10 +8,11 @@ mod pages;
 mod ranges;
 mod rows;
 
+pub use clock::Clock;
 pub use holding::Holding;
 pub use pages::{Access, AddressSpace, Pages};
 pub use ranges::Ranges;
-pub use rosehip_image::{Addresses, Features, Shuffles, SubGroups, Workarounds};
+pub use rosehip_image::{Addresses, Dialect, Features, Shuffles, SubGroups, Workarounds};
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
@@ -81,6 +83,7 @@ pub struct Properties {
     /// Differs whenever one device's [`Kernel::binary`] might not suit another.
     pub binary_identity: String,
     pub kind: DeviceKind,
+    pub dialect: Dialect,
     pub uuid: Option<[u8; 16]>,
     /// Domain, bus and device.
     pub pci: Option<[u32; 3]>,
@@ -112,6 +115,13 @@ pub struct Properties {
     pub sub_groups: Vec<SubGroups>,
     /// How many a compute unit is sure to hold at once, if the driver says. Otherwise it is only sure to hold a work-group.
     pub sub_groups_per_unit: Option<u32>,
+}
+
+impl Properties {
+    /// Whether it runs the block form unless told otherwise. Any other device is treated as a GPU.
+    pub fn prefers_block_form(&self) -> bool {
+        self.kind == DeviceKind::Cpu && self.dialect == Dialect::OpenCl
+    }
 }
 
 /// The order of [`Properties::sub_groups`] where a kernel may ask for any of `widths`, as on Intel's devices.

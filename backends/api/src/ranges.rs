@@ -25,6 +25,10 @@ impl<T> Ranges<T> {
         self.0.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.0.values().map(|(_, value)| value)
     }

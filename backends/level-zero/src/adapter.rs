@@ -7,7 +7,8 @@ use crate::kernel::build_options;
 use crate::sharing;
 use level_zero_sys::*;
 use rosehip_backend::{
-    self as backend, DeviceKind, Error, Features, Properties, Result, Unusable, Workarounds, required_sub_groups,
+    self as backend, DeviceKind, Dialect, Error, Features, Properties, Result, Unusable, Workarounds,
+    required_sub_groups,
 };
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -104,6 +105,7 @@ impl Facts {
             name,
             driver: driver.description.clone(),
             kind: kind(basics),
+            dialect: Dialect::OpenCl,
             uuid: Some(basics.uuid.id).filter(|id| *id != [0; 16]),
             pci: pci(&driver, &handle),
             compute_units: basics.numSlices.saturating_mul(basics.numSubslicesPerSlice).max(1),

@@ -1,10 +1,10 @@
 //! A device's events, each with a place for a timestamp. They are made in pools and used again.
 
 use crate::call::{Handle, Owned, call, check, structure};
-use crate::clock::Clock;
 use crate::device::Site;
 use level_zero_sys::*;
 use parking_lot::Mutex;
+use rosehip_backend::Clock;
 use rosehip_backend::{Error, MemoryKind, Result};
 use std::sync::Arc;
 use std::time::{Duration, Instant};

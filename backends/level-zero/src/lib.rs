@@ -4,7 +4,6 @@
 
 mod adapter;
 mod call;
-mod clock;
 mod device;
 mod driver;
 mod events;

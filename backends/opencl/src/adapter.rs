@@ -90,6 +90,7 @@ fn examine(
         driver: driver.into(),
         binary_identity: format!("{name}\n{driver}\n{versions:?}\n{extensions}\n{}", quirks.build_options),
         kind,
+        dialect: backend::Dialect::OpenCl,
         uuid: has("cl_khr_device_uuid").then(|| device.uuid_khr().ok()).flatten(),
         pci: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device]),
         compute_units: units.count,

@@ -30,7 +30,7 @@ use crate::analysis::demands::Demands;
 use crate::analysis::shape::{Group, Shape};
 use crate::analysis::{Analysed, strides};
 use crate::gang::{Shaped, fission, linearise, versions};
-use crate::ssa::{Function, Module, Op, Type, Value};
+use crate::ssa::{Function, Op, Type, Value};
 use crate::worker::frame::Frame;
 use crate::{BlockShape, Lowered, Observer, Stage, passes};
 use accesses::Unrolling;
@@ -104,7 +104,7 @@ pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observe
     let mut gangs: Vec<_> =
         chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
     gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
-    Lowered { form: Form::Block(form), module: Module { functions: gangs } }
+    Lowered::new(Form::Block(form), gangs.remove(0), gangs)
 }
 
 impl Pipeline<'_> {

@@ -7,7 +7,7 @@ use crate::analysis::regions::Regions;
 use crate::analysis::{Analysed, spaces};
 use crate::ssa::*;
 use crate::workarounds::uniformity;
-use crate::{Lowered, Target};
+use crate::{Lowered, Target, shader};
 use rosehip_image::{Form, NativeForm, Workarounds};
 
 /// The error says why there is none, as a clause.
@@ -25,6 +25,8 @@ pub fn lower(
         return Err(source.locations.cite("it asks at run time which memory a pointer points into", question));
     } else if target.has(Workarounds::NO_GENERIC_POINTERS) && mixes_spaces() {
         return Err("this driver cannot choose a pointer's memory at run time".into());
+    } else if let Some(obstacle) = shader::obstacle(source, target) {
+        return Err(obstacle.into());
     }
 
     let mut function = source.clone();

@@ -29,7 +29,7 @@ use crate::analysis::shape::Group;
 use crate::gang::{Shaped, linearise, versions};
 use crate::ssa::*;
 use crate::workarounds::vectoriser;
-use crate::{BlockShape, Lowered, Observer, Stage, Target, passes};
+use crate::{BlockShape, Lowered, Observer, Stage, Target, passes, shader};
 use rosehip_image::{Features, Form, PortableForm, SubGroups, Workarounds};
 use rustc_hash::FxHashSet;
 
@@ -101,8 +101,8 @@ pub fn lower(
     let kernel = Kernel { plan, target, demands, may_trap, has_divergent_barrier };
     let functions: Vec<_> = [function].into_iter().chain(callees.iter().cloned()).collect();
 
-    let room = target.layout.local_bytes;
-    let fits = |lowered: &Lowered| matches!(lowered.form, Form::Portable(form) if form.local_bytes <= room);
+    let fits =
+        |lowered: &Lowered| shader::local_bytes(&lowered.module.functions[0], target) <= target.layout.local_bytes;
     let in_place =
         (!scratch::is_needed(&thread.function, target)).then(|| kernel.write(functions.clone(), None, observer));
     in_place.filter(fits).unwrap_or_else(|| {
@@ -160,12 +160,13 @@ impl Kernel<'_> {
         functions[0] = function;
         if target.has(Workarounds::FAULTY_VECTORISER) && plan.sub_groups.width > 1 {
             for function in &mut functions {
+                function.signature.is_inline = true;
                 passes::canonical::run(function);
                 let regions = &Regions::new(function);
                 function.edit(|b| vectoriser::last_counts(b, regions));
             }
         }
-        Lowered { form: Form::Portable(form), module: Module { functions } }
+        Lowered::new(Form::Portable(form), functions.remove(0), functions)
     }
 
     fn linearise(&self, function: Function) -> Function {

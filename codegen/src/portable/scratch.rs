@@ -6,6 +6,7 @@ use super::{Plan, element, groups};
 use crate::analysis::spaces;
 use crate::indices::{known_block_size, thread_number, volume};
 use crate::passes::canonical;
+use crate::shader::{self, MOST_PRIVATE_BYTES};
 use crate::ssa::*;
 use crate::{Target, worker};
 use rosehip_image::launch::{Header, SCRATCH_ALIGNMENT};
@@ -13,8 +14,6 @@ use rosehip_image::{ScratchSlot, Workarounds};
 use std::mem::offset_of;
 
 const GLOBAL: Type = Type::pointer(Space::Global);
-/// Drivers limit a work-item's private memory, and one work-item may carry many threads.
-const MOST_PRIVATE_BYTES: u32 = 4096;
 
 /// Whether that is known without lowering the kernel.
 pub fn is_needed(function: &Function, target: &Target) -> bool {
@@ -24,6 +23,7 @@ pub fn is_needed(function: &Function, target: &Target) -> bool {
         || bytes(&function.privates) > MOST_PRIVATE_BYTES
         || function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate))
         || target.has(Workarounds::NO_GENERIC_POINTERS) && mixes_spaces()
+        || shader::obstacle(function, target).is_some()
 }
 
 /// The kernel comes first. Its callees have no variables of their own.

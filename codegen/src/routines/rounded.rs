@@ -42,17 +42,23 @@ impl Rounded {
     }
 
     pub fn build(self, b: &mut Builder, args: &[Value]) -> Value {
-        let plain = self.by_driver(b, args);
         let mut is_needed = b.boolean(true);
         let bits: Vec<_> = args.iter().map(|&arg| b.cast(Cast::Bits, arg, Type::I32)).collect();
         let sizes: Vec<_> =
             bits.iter().map(|&bits| if self == Self::Root { bits } else { b.and(bits, !SIGN) }).collect();
-        // Every driver is right for zeros, infinities, NaN and the roots of negative numbers.
-        for &size in &sizes {
+        // Every driver is right for zeros, infinities, NaN and the roots of negative numbers. Beside one of those only an
+        // ordinary number's sign matters, so one stands in for it: a driver may flush it, or its reciprocal, to zero.
+        let mut stand_ins = Vec::new();
+        for (&size, &bits) in sizes.iter().zip(&bits) {
             let below = b.sub(size, 1);
             let is_ordinary = b.compare(Compare::ULt, below, INFINITY - 1);
             is_needed = b.and(is_needed, is_ordinary);
+            let sign = b.and(bits, SIGN);
+            let one = b.or(sign, BIAS << 23);
+            let stand_in = b.select(is_ordinary, one, bits);
+            stand_ins.push(b.cast(Cast::Bits, stand_in, Type::F32));
         }
+        let plain = self.by_driver(b, &stand_ins);
         b.if_then_or(is_needed, |b| {
             let parts: Vec<_> = sizes.iter().map(|&size| unpack(b, size)).collect();
             let result = match self {

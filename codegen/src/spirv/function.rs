@@ -2,6 +2,7 @@
 
 use super::module::{Callee, Id, Module, Section};
 use crate::analysis::cfg::Cfg;
+use crate::shader::{Merge, Merges};
 use crate::ssa::{self, BlockId, End, Function, Space, Type, Value};
 use rustc_hash::FxHashMap;
 use spirv::{FunctionControl, Op};
@@ -12,7 +13,11 @@ pub struct Writer<'a> {
     pub arguments: Vec<Id>,
     pub privates: Vec<Id>,
     pub shared: Vec<Id>,
-    code: Section,
+    /// In a shader: what a program adds to the device's addresses, and so the global pointer that it sees as null.
+    pub bias: Id,
+    pub null: Id,
+    pub code: Section,
+    merges: Option<&'a Merges>,
     ids: Vec<Id>,
     labels: Vec<Id>,
     /// Phis' operands are known only at the end, once each has been cast in the block that it comes from.
@@ -20,8 +25,15 @@ pub struct Writer<'a> {
     on_edges: FxHashMap<(Value, BlockId), Id>,
 }
 
-/// Gives the ids of the parameters.
-pub fn write(module: &mut Module, function: &Function, place: usize, parameters: &[Id]) -> Vec<Id> {
+/// Gives the ids of the parameters. Only a shader has `merges`.
+pub fn write(
+    module: &mut Module,
+    function: &Function,
+    merges: Option<&Merges>,
+    place: usize,
+    parameters: &[Id],
+) -> Vec<Id> {
+    let shared = if module.shader.is_some() { &[] } else { &function.shared[..] };
     let Callee { id, result, .. } = module.callees[place];
     let control = match place {
         0 => FunctionControl::NONE,
@@ -32,7 +44,10 @@ pub fn write(module: &mut Module, function: &Function, place: usize, parameters:
     let mut writer = Writer {
         arguments: parameters.iter().map(|_| module.id()).collect(),
         privates: Vec::new(),
-        shared: function.shared.iter().map(|&slot| module.shared_variable(slot)).collect(),
+        shared: shared.iter().map(|&slot| module.shared_variable(slot)).collect(),
+        bias: 0,
+        null: 0,
+        merges,
         code: Section::default(),
         ids: vec![0; function.value_count()],
         labels: function.block_ids().map(|_| module.id()).collect(),
@@ -74,10 +89,15 @@ impl Writer<'_> {
     pub fn id(&mut self, value: Value) -> Id {
         let inst = &self.function[value];
         match &inst.op {
-            ssa::Op::Const(bits) => self.module.constant(inst.ty, *bits),
+            ssa::Op::Const(bits) => self.constant(inst.ty, *bits),
             ssa::Op::ConstLanes(lanes) => self.module.constant_lanes(inst.ty, lanes),
             _ => self.ids[value.index()],
         }
+    }
+
+    fn constant(&mut self, ty: Type, bits: u64) -> Id {
+        let is_biased = self.module.shader.is_some() && ty.space() == Some(Space::Global);
+        if is_biased { self.null } else { self.module.constant(ty, bits) }
     }
 
     /// A value as type `ty`, which differs from its own only if both are pointers.
@@ -85,7 +105,8 @@ impl Writer<'_> {
         let id = self.id(value);
         match self.function.constant(value) {
             _ if self.function[value].ty == ty => id,
-            Some(null) => self.module.constant(ty, null),
+            Some(null) => self.constant(ty, null),
+            None if self.module.shader.is_some() => self.number_of(id, self.function[value].ty),
             None => self.make(Op::PtrCastToGeneric, ty, &[id]),
         }
     }
@@ -93,7 +114,9 @@ impl Writer<'_> {
     fn block(&mut self, block: BlockId) {
         let function = self.function;
         self.push(Op::Label, &[self.labels[block.index()]]);
-        if block == BlockId::ENTRY {
+        if block == BlockId::ENTRY && self.module.shader.is_some() {
+            self.begin_shader();
+        } else if block == BlockId::ENTRY {
             for &slot in &function.privates {
                 let operands = self.module.variable(Space::Private, slot);
                 self.push(Op::Variable, &operands);
@@ -122,6 +145,13 @@ impl Writer<'_> {
                 Op::Switch
             }
         };
+        match self.merges.and_then(|merges| merges.get(&block)) {
+            Some(Merge::Selection(merge)) => self.push(Op::SelectionMerge, &[self.labels[merge.index()], 0]),
+            Some(Merge::Loop { merge, latch }) => {
+                self.push(Op::LoopMerge, &[self.labels[merge.index()], self.labels[latch.index()], 0]);
+            }
+            None => {}
+        }
         self.push(op, &[operand.as_slice(), &labels].concat());
     }
 

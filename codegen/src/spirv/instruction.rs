@@ -7,12 +7,17 @@ use rosehip_image::Shuffles;
 use spirv::{BuiltIn, Capability, GroupOperation, MemoryAccess, MemorySemantics, Op};
 
 /// What an instruction with no result gives.
-const NOTHING: Id = 0;
+pub const NOTHING: Id = 0;
 
 impl Writer<'_> {
     pub fn instruction(&mut self, inst: &Inst) -> Id {
         let ty = inst.ty;
         let args: Vec<_> = inst.args.iter().map(|&arg| self.id(arg)).collect();
+        if self.module.shader.is_some()
+            && let Some(id) = self.shader_instruction(inst, &args)
+        {
+            return id;
+        }
         match &inst.op {
             ssa::Op::Argument(at) => self.arguments[*at as usize],
             ssa::Op::Copy => self.id_as(inst.args[0], ty),
@@ -138,7 +143,7 @@ impl Writer<'_> {
         }
     }
 
-    fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
+    pub fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
         let variable = self.module.built_in(which, ty);
         self.make(Op::Load, ty, &[variable])
     }
@@ -166,19 +171,7 @@ impl Writer<'_> {
         } else if from.points_within_block() {
             id = self.id_as(value, Type::PTR);
         }
-        let op = match cast {
-            Cast::Trunc | Cast::ZExt => Op::UConvert,
-            Cast::SExt => Op::SConvert,
-            Cast::FloatToFloat => Op::FConvert,
-            Cast::FloatToUnsigned => Op::ConvertFToU,
-            Cast::FloatToSigned => Op::ConvertFToS,
-            Cast::UnsignedToFloat => Op::ConvertUToF,
-            Cast::SignedToFloat => Op::ConvertSToF,
-            Cast::Bits => Op::Bitcast,
-            Cast::PtrToInt => Op::ConvertPtrToU,
-            Cast::IntToPtr => Op::ConvertUToPtr,
-        };
-        self.make(op, to, &[id])
+        self.make(conversion(cast), to, &[id])
     }
 
     /// An address of type `address_type` as a pointer to `pointee`.
@@ -232,9 +225,6 @@ impl Writer<'_> {
     fn atomic(&mut self, atomic: Atomic, inst: &Inst, args: &[Id]) -> Id {
         let address = self.function[inst.args[0]].ty;
         let ty = inst.args.get(1).map_or(inst.ty, |&value| self.function[value].ty);
-        if ty == Type::I64 {
-            self.module.need(Capability::Int64Atomics);
-        }
         let mut operands =
             vec![self.typed_pointer(args[0], address, ty), self.scope(atomic.scope), self.semantics(atomic.order)];
         if atomic.update == Update::CompareExchange {
@@ -246,38 +236,60 @@ impl Writer<'_> {
             }));
         }
         operands.extend(&args[1..]);
-        let op = match atomic.update {
-            Update::Store => {
-                self.push(Op::AtomicStore, &operands);
-                return NOTHING;
-            }
-            Update::Load => Op::AtomicLoad,
-            Update::Exchange => Op::AtomicExchange,
-            Update::CompareExchange => Op::AtomicCompareExchange,
-            Update::Add => Op::AtomicIAdd,
-            Update::Sub => Op::AtomicISub,
-            Update::And => Op::AtomicAnd,
-            Update::Or => Op::AtomicOr,
-            Update::Xor => Op::AtomicXor,
-            Update::SMin => Op::AtomicSMin,
-            Update::SMax => Op::AtomicSMax,
-            Update::UMin => Op::AtomicUMin,
-            Update::UMax => Op::AtomicUMax,
-            Update::FAdd => {
-                self.module.need(if ty == Type::F32 {
-                    Capability::AtomicFloat32AddEXT
-                } else {
-                    Capability::AtomicFloat64AddEXT
-                });
-                Op::AtomicFAddEXT
-            }
-            update => unreachable!("{update:?} is a routine"),
-        };
-        self.make(op, ty, &operands)
+        atomic_operation(self, atomic.update, ty, &operands)
     }
 }
 
-fn binary(op: Binary, ty: Type) -> Op {
+pub fn atomic_operation(writer: &mut Writer, update: Update, ty: Type, operands: &[Id]) -> Id {
+    if ty == Type::I64 {
+        writer.module.need(Capability::Int64Atomics);
+    }
+    let op = match update {
+        Update::Store => {
+            writer.push(Op::AtomicStore, operands);
+            return NOTHING;
+        }
+        Update::Load => Op::AtomicLoad,
+        Update::Exchange => Op::AtomicExchange,
+        Update::CompareExchange => Op::AtomicCompareExchange,
+        Update::Add => Op::AtomicIAdd,
+        Update::Sub => Op::AtomicISub,
+        Update::And => Op::AtomicAnd,
+        Update::Or => Op::AtomicOr,
+        Update::Xor => Op::AtomicXor,
+        Update::SMin => Op::AtomicSMin,
+        Update::SMax => Op::AtomicSMax,
+        Update::UMin => Op::AtomicUMin,
+        Update::UMax => Op::AtomicUMax,
+        Update::FAdd => {
+            writer.module.need(if ty == Type::F32 {
+                Capability::AtomicFloat32AddEXT
+            } else {
+                Capability::AtomicFloat64AddEXT
+            });
+            Op::AtomicFAddEXT
+        }
+        update => unreachable!("{update:?} is a routine"),
+    };
+    writer.make(op, ty, operands)
+}
+
+pub fn conversion(cast: Cast) -> Op {
+    match cast {
+        Cast::Trunc | Cast::ZExt => Op::UConvert,
+        Cast::SExt => Op::SConvert,
+        Cast::FloatToFloat => Op::FConvert,
+        Cast::FloatToUnsigned => Op::ConvertFToU,
+        Cast::FloatToSigned => Op::ConvertFToS,
+        Cast::UnsignedToFloat => Op::ConvertUToF,
+        Cast::SignedToFloat => Op::ConvertSToF,
+        Cast::Bits => Op::Bitcast,
+        Cast::PtrToInt => Op::ConvertPtrToU,
+        Cast::IntToPtr => Op::ConvertUToPtr,
+    }
+}
+
+pub fn binary(op: Binary, ty: Type) -> Op {
     match op {
         Binary::And if ty.is_bool() => Op::LogicalAnd,
         Binary::Or if ty.is_bool() => Op::LogicalOr,
@@ -302,7 +314,7 @@ fn binary(op: Binary, ty: Type) -> Op {
     }
 }
 
-fn compare(op: Compare) -> Op {
+pub fn compare(op: Compare) -> Op {
     match op {
         Compare::Eq => Op::IEqual,
         Compare::Ne => Op::INotEqual,

@@ -1,18 +1,22 @@
-//! Writes a module as SPIR-V for OpenCL: version 1.0 with no extensions, unless the target offers more.
+//! Writes a module as SPIR-V. For OpenCL that is version 1.0 with no extensions, unless the target offers more. `shader` has
+//! what differs for Vulkan.
 
 mod function;
 mod instruction;
 mod module;
+mod shader;
 
 use crate::ssa::{Function, Space, Type};
 use crate::workarounds::vectoriser;
 use crate::{BlockShape, Kernel, Lowered, Target};
 use module::{Callee, Id, Module, text};
-use rosehip_image::{Form, Workarounds};
+use rosehip_image::{Dialect, Form, Workarounds};
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Op, StorageClass};
 
 /// Drivers keep a kernel's name in buffers of 1 KiB, with a prefix and a suffix of their own.
 const LONGEST_NAME: usize = 960;
+/// Vulkan's validation layer takes 256 bytes.
+const LONGEST_SHADER_NAME: usize = 240;
 
 /// The name of a kernel's entry point, which profilers and backtraces show.
 ///
@@ -27,25 +31,28 @@ pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     module.shuffles = lowered.form.sub_groups().shuffles;
     module.caches_volatiles = target.has(Workarounds::CACHED_VOLATILES);
     let functions = &lowered.module.functions;
+    let is_shader = target.dialect == Dialect::Vulkan;
+    module.shader = is_shader.then(|| shader::Shader::new(&functions[0], kernel.parameter_bytes, target));
     for Function { signature, .. } in functions {
         let result = module.results(&signature.results);
         let callee = Callee { id: module.id(), result, has_one_result: signature.results.len() == 1 };
         module.callees.push(callee);
     }
     for (place, function) in functions.iter().enumerate() {
-        if place == 0 && !lowered.form.is_by_address() {
+        if place == 0 && !is_shader && !lowered.form.is_by_address() {
             write_entry(&mut module, function, lowered.form, kernel.parameter_bytes);
         } else {
             let parameters: Vec<_> = function.signature.parameters.iter().map(|&ty| module.ty(ty)).collect();
-            function::write(&mut module, function, place, &parameters);
+            function::write(&mut module, function, lowered.merges.get(place), place, &parameters);
         }
     }
     let entry = module.callees[0].id;
-    let name = text(&entry_point(&kernel.name));
-    module
-        .entry
-        .push(Op::EntryPoint, &[&[ExecutionModel::Kernel as u32, entry], &name[..], &module.interface].concat());
-    execution_modes(&mut module, entry, lowered.form, target);
+    let longest = if is_shader { LONGEST_SHADER_NAME } else { LONGEST_NAME };
+    let name = text(&entry_point(&kernel.name[..kernel.name.floor_char_boundary(longest)]));
+    let model = if is_shader { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
+    module.entry.push(Op::EntryPoint, &[&[model as u32, entry], &name[..], &module.interface].concat());
+    let modes = if is_shader { shader::execution_modes } else { execution_modes };
+    modes(&mut module, entry, lowered.form, target);
     module.finish()
 }
 
@@ -59,7 +66,7 @@ fn write_entry(module: &mut Module, entry: &Function, form: Form, parameter_byte
         let widest = module.ty(Type::I64.times(16));
         parameters.push(module.pointer_to(module::storage(Space::Shared), widest));
     }
-    let arguments = function::write(module, entry, 0, &parameters);
+    let arguments = function::write(module, entry, None, 0, &parameters);
     module.decorate(arguments[0], Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal as u32]);
     module.decorate(arguments[0], Decoration::Alignment, &[8]);
 }

@@ -1,5 +1,6 @@
 //! A module's sections, and the types, constants and variables that its functions share.
 
+use super::shader::{self, Shader};
 use crate::ssa::{Scalar, Slot, Space, Type};
 use rosehip_image::Shuffles;
 use rustc_hash::FxHashMap;
@@ -15,7 +16,7 @@ pub struct Section(pub Vec<u32>);
 pub struct Module {
     pub entry: Section,
     pub functions: Section,
-    /// The built-in variables in use.
+    /// The built-in variables in use, and in a shader all other variables of the module.
     pub interface: Vec<Id>,
     /// One for each function.
     pub callees: Vec<Callee>,
@@ -23,8 +24,11 @@ pub struct Module {
     pub shuffles: Shuffles,
     /// See [`Workarounds::CACHED_VOLATILES`](rosehip_image::Workarounds::CACHED_VOLATILES).
     pub caches_volatiles: bool,
+    /// There is none in a module for OpenCL.
+    pub shader: Option<Shader>,
+    pub decorations: Section,
     capabilities: BTreeSet<u32>,
-    decorations: Section,
+    extensions: BTreeSet<&'static str>,
     declarations: Section,
     declared: FxHashMap<(u32, Option<Id>, Vec<u32>), Id>,
     built_ins: FxHashMap<u32, Id>,
@@ -39,7 +43,7 @@ pub struct Callee {
     pub has_one_result: bool,
 }
 
-/// OpenCL's extended instruction set.
+/// The extended instruction set: OpenCL's, or GLSL's.
 pub const MATH: Id = 1;
 
 /// Each with the capabilities that need it.
@@ -51,8 +55,12 @@ const EXTENSIONS: [(&str, &[Capability]); 3] = [
 
 impl Section {
     pub fn push(&mut self, op: Op, operands: &[u32]) {
+        self.push_numbered(op as u16, operands);
+    }
+
+    pub fn push_numbered(&mut self, opcode: u16, operands: &[u32]) {
         let words = u16::try_from(operands.len() + 1).expect("an instruction has under 65,536 words");
-        self.0.push(u32::from(words) << 16 | op as u32);
+        self.0.push(u32::from(words) << 16 | u32::from(opcode));
         self.0.extend(operands);
     }
 }
@@ -78,7 +86,15 @@ impl Module {
     }
 
     pub fn need(&mut self, capability: Capability) {
-        self.capabilities.insert(capability as u32);
+        self.need_numbered(capability as u32);
+    }
+
+    pub fn need_numbered(&mut self, capability: u32) {
+        self.capabilities.insert(capability);
+    }
+
+    pub fn extend_with(&mut self, extension: &'static str) {
+        self.extensions.insert(extension);
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
@@ -91,13 +107,27 @@ impl Module {
         if let Some(&id) = self.declared.get(&key) {
             return id;
         }
-        let id = self.id();
-        self.declarations.push(op, &[ty.as_slice(), &[id], operands].concat());
+        let id = self.declare_anew(op, ty, operands);
         self.declared.insert(key, id);
         id
     }
 
+    pub fn declare_anew(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
+        let id = self.id();
+        self.declarations.push(op, &[ty.as_slice(), &[id], operands].concat());
+        id
+    }
+
+    fn held(&self, ty: Type) -> Type {
+        if self.shader.is_some() { shader::held(ty) } else { ty }
+    }
+
+    /// The type in which a value is held.
     pub fn ty(&mut self, ty: Type) -> Id {
+        self.stored_type(self.held(ty))
+    }
+
+    pub fn stored_type(&mut self, ty: Type) -> Id {
         if ty.lanes > 1 {
             if ty.lanes > 4 {
                 self.need(Capability::Vector16);
@@ -106,6 +136,8 @@ impl Module {
             return self.declare(Op::TypeVector, None, &[element, ty.lanes.into()]);
         }
         match ty.scalar {
+            // A shader only loads and stores them, for which each memory has its own capability.
+            Scalar::I8 | Scalar::I16 if self.shader.is_some() => {}
             Scalar::I8 => self.need(Capability::Int8),
             Scalar::I16 => self.need(Capability::Int16),
             Scalar::I64 => self.need(Capability::Int64),
@@ -139,6 +171,7 @@ impl Module {
 
     /// The same bits in every lane. The only constant pointer is null.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Id {
+        let ty = self.held(ty);
         let id = Some(self.ty(ty));
         match ty.scalar {
             Scalar::Ptr(_) => self.declare(Op::ConstantNull, id, &[]),
@@ -178,7 +211,9 @@ impl Module {
         let (pointer, id) = (self.pointer_to(StorageClass::Input, ty), self.id());
         self.declarations.push(Op::Variable, &[pointer, id, StorageClass::Input as u32]);
         self.decorate(id, Decoration::BuiltIn, &[which as u32]);
-        self.decorate(id, Decoration::Constant, &[]);
+        if self.shader.is_none() {
+            self.decorate(id, Decoration::Constant, &[]);
+        }
         self.built_ins.insert(which as u32, id);
         self.interface.push(id);
         id
@@ -194,23 +229,33 @@ impl Module {
         }
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
+    /// The same as [`shader::environment`], for OpenCL.
+    fn environment(&mut self) -> (Vec<u32>, [u32; 2]) {
         const OPENCL_C_2_0: u32 = 200_000;
         self.need(Capability::Addresses);
         self.need(Capability::Kernel);
+        self.entry.push(Op::Source, &[SourceLanguage::OpenCL_C as u32, OPENCL_C_2_0]);
+        (text("OpenCL.std"), [AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32])
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        let (math, model) = if self.shader.is_some() { shader::environment(&mut self) } else { self.environment() };
         let bound = self.id();
         let has = |capability: Capability| self.capabilities.contains(&(capability as u32));
-        let minor =
-            if has(Capability::GroupNonUniformShuffle) { 3 } else { u32::from(has(Capability::SubgroupDispatch)) };
+        let minor = match () {
+            () if has(Capability::Shader) => 5,
+            () if has(Capability::GroupNonUniformShuffle) => 3,
+            () => u32::from(has(Capability::SubgroupDispatch)),
+        };
         let version = 1 << 16 | minor << 8;
         let mut head = Section(vec![spirv::MAGIC_NUMBER, version, 0, bound, 0]);
         self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[capability]));
-        for (extension, _) in EXTENSIONS.into_iter().filter(|(_, capabilities)| capabilities.iter().copied().any(has)) {
+        let implied = EXTENSIONS.into_iter().filter(|(_, capabilities)| capabilities.iter().copied().any(has));
+        for extension in implied.map(|(extension, _)| extension).chain(self.extensions.iter().copied()) {
             head.push(Op::Extension, &text(extension));
         }
-        head.push(Op::ExtInstImport, &[&[MATH], &text("OpenCL.std")[..]].concat());
-        head.push(Op::MemoryModel, &[AddressingModel::Physical64 as u32, MemoryModel::OpenCL as u32]);
-        self.entry.push(Op::Source, &[SourceLanguage::OpenCL_C as u32, OPENCL_C_2_0]);
+        head.push(Op::ExtInstImport, &[&[MATH], &math[..]].concat());
+        head.push(Op::MemoryModel, &model);
         let sections = [head, self.entry, self.decorations, self.declarations, self.functions];
         sections.iter().flat_map(|section| &section.0).flat_map(|word| word.to_le_bytes()).collect()
     }

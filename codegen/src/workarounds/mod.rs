@@ -11,13 +11,13 @@ use crate::routines::{Routine, rounded};
 use crate::ssa::*;
 use crate::{Lowered, Target, passes};
 use rosehip_image::launch::Header;
-use rosehip_image::{Form, Workarounds};
+use rosehip_image::{Dialect, Form, Workarounds};
 use std::mem::offset_of;
 
 /// A function of so few instructions may as well be inlined.
 const SHORT_CALLEE: usize = 200;
 
-const WEAK_ORDERS: Workarounds =
+pub const WEAK_ORDERS: Workarounds =
     Workarounds::RELAXED_ATOMICS.union(Workarounds::NO_SEQUENTIAL_FENCES).union(Workarounds::NO_SYSTEM_SCOPE);
 
 /// The workarounds that call routines, and so come before those are linked.
@@ -34,7 +34,7 @@ pub fn with_routines(module: &mut Module, target: &Target) {
 }
 
 pub fn in_place(lowered: &mut Lowered, target: &Target) {
-    let Lowered { form, module } = lowered;
+    let Lowered { form, module, .. } = lowered;
     let loads_once = target.has(Workarounds::REPEATED_LOADS) && module.any(|inst| inst.op == Op::Barrier);
     for function in &mut module.functions {
         if target.workarounds.intersects(WEAK_ORDERS) {
@@ -49,6 +49,13 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
                 Op::Load(access) => Some(Op::Load(Access { volatile: true, ..access })),
                 _ => None,
             });
+        }
+        if target.dialect == Dialect::Vulkan && target.has(Workarounds::UNMASKED_LOADS) {
+            vary_addresses(function);
+        }
+        if target.dialect == Dialect::Vulkan && target.has(Workarounds::CONFUSED_BARRIERS) {
+            let fence = Op::Fence(Order::AcquireRelease, Scope::Block);
+            function.change_operations(|inst| (inst.op == Op::WarpBarrier).then(|| fence.clone()));
         }
         if target.has(Workarounds::LOST_EXTENSIONS) {
             keep_extensions(function);
@@ -97,6 +104,30 @@ impl OptimisationBarrier {
         let zeros = b.splat_like(zero, numbers);
         b.xor(numbers, zeros)
     }
+}
+
+/// Makes each address from which global memory is read seem to differ between work-items, unless all of them read it.
+fn vary_addresses(function: &mut Function) {
+    let (mut opaque, homes) = (OptimisationBarrier::default(), function.homes());
+    let reads = |function: &Function, value: Value| {
+        let Inst { op, args, .. } = &function[value];
+        let loads = matches!(op, Op::Load(_) | Op::Atomic(Atomic { update: Update::Load, .. }));
+        loads && !function[args[0]].ty.points_within_block() && homes[value.index()] != Some(BlockId::ENTRY)
+    };
+    if !function.values().any(|value| reads(function, value)) {
+        return;
+    }
+    let nothing = function.edit(|b| {
+        let (zero, lane) = (opaque.zero(b), b.at_entry(Op::Lane, Type::I32));
+        let nothing = b.and(zero, lane);
+        b.unsigned(nothing, Type::I64)
+    });
+    function.expand_values(|b, value| {
+        if reads(&b.function, value) {
+            b.function[value].args[0] = b.offset(b.function[value].args[0], nothing);
+        }
+        None
+    });
 }
 
 fn keep_extensions(function: &mut Function) {

@@ -12,6 +12,8 @@ pub const CLOCK: &str = "__rosehip_clock";
 pub const MAX_THREADS: u32 = 1024;
 /// The most shared memory for a block, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 65536;
+/// A shader's dynamic shared memory starts at a multiple of this.
+pub const DYNAMIC_SHARED_ALIGNMENT: u32 = 16;
 /// The most memory for one thread's arrays, as on AMD's GPUs.
 pub const MAX_PRIVATE_BYTES: u32 = 128 << 10;
 /// The most bytes of arguments that a kernel may take.
@@ -70,6 +72,17 @@ pub struct Header {
     /// The portable form: the index of the [`Batch`]'s first block.
     pub first_block: [u32; 3],
     pub unused: u32,
+}
+
+/// What comes before the parameter in a shader's uniform buffer.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Preamble {
+    /// A program's pointer is the device's address plus this.
+    pub bias: u64,
+    /// What to add to a work-group's index, in a grid that is too large for one dispatch.
+    pub first_group: [u32; 3],
+    pub unused: [u32; 3],
 }
 
 /// Consecutive blocks that one dispatch of the portable form runs. They are part of a row, whole rows, or whole planes.

@@ -19,7 +19,7 @@ mod workarounds;
 
 pub use forms::*;
 pub use manifest::*;
-pub use workarounds::{Features, Workarounds};
+pub use workarounds::{Dialect, Features, Workarounds};
 
 use serde_bytes::Bytes;
 

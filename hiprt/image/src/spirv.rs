@@ -4,6 +4,8 @@ pub const MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
 
 const HEADER_BYTES: usize = 20;
 const OP_ENTRY_POINT: u16 = 15;
+const OP_EXECUTION_MODE: u16 = 16;
+const LOCAL_SIZE: u32 = 17;
 const OP_CAPABILITY: u16 = 17;
 
 pub struct Instruction<'a> {
@@ -30,6 +32,15 @@ pub fn instructions(module: &[u8]) -> impl Iterator<Item = Instruction<'_>> {
 pub fn entry_point(module: &[u8]) -> Option<&std::ffi::CStr> {
     let found = instructions(module).find(|instruction| instruction.opcode == OP_ENTRY_POINT)?;
     std::ffi::CStr::from_bytes_until_nul(found.operands.get(8..)?).ok()
+}
+
+/// The size of the work-groups that it is for, if it says.
+pub fn local_size(module: &[u8]) -> Option<[u32; 3]> {
+    let mut modes = instructions(module).filter(|instruction| instruction.opcode == OP_EXECUTION_MODE);
+    modes.find_map(|mode| match *mode.operands.as_chunks().0 {
+        [_, which, x, y, z] if which == LOCAL_SIZE.to_le_bytes() => Some([x, y, z].map(u32::from_le_bytes)),
+        _ => None,
+    })
 }
 
 pub fn has_capability(module: &[u8], capability: u32) -> bool {

@@ -1,5 +1,13 @@
 //! What a device offers, and the faults of its driver that lowering can work round. A backend says which it has.
 
+/// The kind of SPIR-V that a driver takes.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub enum Dialect {
+    /// Level Zero takes it too.
+    OpenCl,
+    Vulkan,
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
     pub struct Features: u32 {
@@ -11,11 +19,27 @@ bitflags::bitflags! {
         const DOUBLE_ADD = 1 << 3;
         /// A clock that kernels can read, and that all of the device shares.
         const CLOCK = 1 << 4;
+
+        // Only Vulkan has or lacks the rest.
+        /// Loads and stores of 8 and 16 bits in global memory.
+        const NARROW_ACCESSES = 1 << 5;
+        /// Local memory can be seen as arrays of several types, those of 8 and 16 bits included.
+        const ALIASED_SHARED = 1 << 6;
+        const SHARED_ATOMICS_64 = 1 << 7;
+        /// A shader can ask to keep the denormals of floats.
+        const DENORMALS = 1 << 8;
+        const DOUBLE_DENORMALS = 1 << 9;
+        /// It can ask to round to nearest.
+        const ROUNDING_MODE = 1 << 10;
+        /// It can ask that a sub-group come together again after a branch.
+        const RECONVERGENCE = 1 << 11;
+        /// `OpFmaKHR`.
+        const FMA_INSTRUCTION = 1 << 12;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
     pub struct Workarounds: u32 {
-        /// Division and square roots of floats are not correctly rounded.
+        /// Division and square roots of floats are not correctly rounded, nor in a shader those of doubles.
         const ROUGH_DIVISION = 1 << 0;
         /// A launch is cheaper with the address of its parameter, in the process's memory, than with the parameter.
         const SLOW_PARAMETERS = 1 << 1;
@@ -49,6 +73,12 @@ bitflags::bitflags! {
         const NO_SEQUENTIAL_FENCES = 1 << 15;
         /// No scope is wider than the device.
         const NO_SYSTEM_SCOPE = 1 << 16;
+        /// A shader's `fma` may round its product.
+        const UNFUSED_FMA = 1 << 17;
+        /// A shader loads from an address that a whole sub-group shares, even where none of its work-items comes.
+        const UNMASKED_LOADS = 1 << 18;
+        /// A shader takes a sub-group's barrier for the work-group's. Its sub-groups are always in step.
+        const CONFUSED_BARRIERS = 1 << 19;
     }
 }
 

@@ -1,9 +1,11 @@
 // Measures device functions of up to four real arguments against references in long double.
 #pragma once
+#include "../../cases/denormals.h"
 #include "../../cases/check.h"
 #include <cmath>
 #include <limits>
 #include <random>
+#include <string_view>
 
 template <class T> struct Arguments {
   T x, y, z, w;
@@ -101,8 +103,16 @@ void measure(void (*kernel)(int, const Arguments<T> *, T *, int), const std::vec
       error_scale = 0;
       return function.reference(arguments[i].x, arguments[i].y, arguments[i].z, arguments[i].w, arguments[i].n);
     };
+    constexpr long double epsilon = std::numeric_limits<T>::epsilon();
+    auto has_denormal = [&](int i) {
+      const Arguments<T> &a = arguments[i];
+      // A directed rounding goes by a residue, which is that much smaller than the result.
+      std::string_view name = function.name, end = name.substr(std::max<size_t>(name.size(), 3) - 3);
+      long double residue = end == "_rz" || end == "_ru" || end == "_rd" ? std::pow(epsilon, 2) / 4 : 1 - epsilon;
+      return is_flushed<T>(a.x * residue) || is_flushed<T>(a.y * residue) || is_flushed<T>(a.z * residue) || is_flushed<T>(a.w) || is_flushed<T>(exact(i) * residue);
+    };
     for (int i = 0; i < count; i++)
-      if (double error = error_in_ulp(got[i], exact(i)); error > worst)
+      if (double error = error_in_ulp(got[i], exact(i)); error > worst && !has_denormal(i))
         worst = error, at = i;
     std::printf("%-16s %-6s %5.2f\n", function.name, sizeof(T) == 4 ? "float" : "double", worst);
     if (worst > function.bound + 0.5) {

@@ -98,10 +98,10 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
     let layout = Layout {
         sub_groups: SubGroups { width, shuffles, is_required: false },
         local_bytes: if random.u32(..8) == 0 { 0 } else { Layout::USUAL.local_bytes },
-        may_part_lanes: true,
+        ..Layout::USUAL
     };
     let features = if random.u32(..4) == 0 { Features::ATOMICS_64 } else { Features::ATOMICS_64 | Features::DOUBLE };
-    Target { form, shape, layout, features, workarounds }
+    Target { layout, features, workarounds, ..Target::new(form, shape) }
 }
 
 fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut Rng) -> Driver {

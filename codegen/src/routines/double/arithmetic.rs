@@ -92,7 +92,7 @@ pub fn multiply(b: &mut Builder, left: Value, right: Value) -> Value {
 
 /// Each term leaves the highest of its 128 bits clear, for a carry or a sign. A term loses bits only if it is shifted so
 /// far that the other cannot cancel it.
-pub fn multiply_add(b: &mut Builder, operands: [Value; 3]) -> Value {
+pub fn multiply_add(b: &mut Builder, operands: [Value; 3], rounds_to_odd: bool) -> Value {
     let operands @ [left, right, addend] = operands.map(|bits| DOUBLE.unpack(b, bits));
     let product = special_product(b, &operands);
     let halved = b.lshr(right.number.significand, 1);
@@ -115,6 +115,11 @@ pub fn multiply_add(b: &mut Builder, operands: [Value; 3]) -> Value {
     let is_negative = b.xor(product.is_negative, flips);
     let mut number = sum.negated_if(b, flips).narrow(b, is_negative, exponent);
     number.is_negative = sign_of_sum(b, number.significand, is_negative, subtracts);
+    if rounds_to_odd {
+        let (kept, dropped) = (b.lshr(number.significand, SPARE), b.and(number.significand, low_bits(SPARE as u32)));
+        let odd = stick(b, kept, dropped);
+        number.significand = b.shl(odd, SPARE);
+    }
     let ordinary = DOUBLE.pack(b, number);
 
     let are_both_infinite = b.and(product.is_infinite, addend.is_infinite);

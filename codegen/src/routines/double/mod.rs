@@ -13,6 +13,8 @@ pub enum Double {
     Add,
     Multiply,
     MultiplyAdd,
+    /// The same for widened floats, rounded to odd, so that narrowing it rounds as if once.
+    MultiplyAddToOdd,
     Divide,
     Root,
     Remainder,
@@ -40,7 +42,7 @@ pub enum Direction {
 impl Double {
     pub fn parameters(self) -> Vec<Type> {
         match self {
-            Self::MultiplyAdd => vec![Type::I64; 3],
+            Self::MultiplyAdd | Self::MultiplyAddToOdd => vec![Type::I64; 3],
             Self::Add | Self::Multiply | Self::Divide | Self::Remainder => vec![Type::I64; 2],
             Self::Scale | Self::Power => vec![Type::I64, Type::I32],
             Self::Widen => vec![Type::I32],
@@ -56,7 +58,9 @@ impl Double {
         match self {
             Self::Add => arithmetic::add(b, args[0], args[1]),
             Self::Multiply => arithmetic::multiply(b, args[0], args[1]),
-            Self::MultiplyAdd => arithmetic::multiply_add(b, [args[0], args[1], args[2]]),
+            Self::MultiplyAdd | Self::MultiplyAddToOdd => {
+                arithmetic::multiply_add(b, [args[0], args[1], args[2]], self == Self::MultiplyAddToOdd)
+            }
             Self::Divide => arithmetic::divide(b, args[0], args[1]),
             Self::Root => arithmetic::square_root(b, args[0]),
             Self::Remainder => arithmetic::remainder(b, args[0], args[1]),
@@ -97,14 +101,29 @@ pub fn substitute(function: &mut Function) -> Result<(), Math> {
         if !computes || !has_double || inst.op == Op::Cast(Cast::Bits) {
             return None;
         }
-        let args: Vec<_> =
-            inst.args.iter().map(|&arg| b.cast(Cast::Bits, arg, Type::integer(b.ty(arg).bits()))).collect();
-        let bits = on_bits(b, inst, &args).map_err(|function| missing = Some(function)).ok()?;
-        Some(b.cast(Cast::Bits, bits, inst.ty))
+        in_software(b, inst).map_err(|function| missing = Some(function)).ok()
     });
     function.change_types(|ty| if is_double(ty) { Type::I64.times(ty.lanes) } else { ty });
     function.expand(|b, inst| (inst.op == Op::Cast(Cast::Bits) && b.ty(inst.args[0]) == inst.ty).then(|| inst.args[0]));
     missing.map_or(Ok(()), Err)
+}
+
+/// Does one operation with routines. A function of floats is done on doubles.
+pub fn in_software(b: &mut Builder, inst: &Inst) -> Result<Value, Math> {
+    let widens = matches!(inst.op, Op::Math(_)) && b.ty(inst.args[0]).scalar == Scalar::F32;
+    let as_bits = |&arg: &Value| {
+        let bits = b.cast(Cast::Bits, arg, Type::integer(b.ty(arg).bits()));
+        if widens && b.ty(arg).is_float() { Double::Widen.call(b, &[bits]) } else { bits }
+    };
+    let args: Vec<_> = inst.args.iter().map(as_bits).collect();
+    let mut bits = match inst.op {
+        Op::Math(Math::fma) if widens => Double::MultiplyAddToOdd.call(b, &args),
+        _ => on_bits(b, inst, &args)?,
+    };
+    if widens && inst.ty.is_float() {
+        bits = Double::Narrow.call(b, &[bits]);
+    }
+    Ok(b.cast(Cast::Bits, bits, inst.ty))
 }
 
 fn on_bits(b: &mut Builder, inst: &Inst, args: &[Value]) -> Result<Value, Math> {

@@ -140,7 +140,8 @@ spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "a
 spelling!(Index { Signed32 "signed", Unsigned32 "unsigned", Wide "wide", });
 
 spelling!(Double {
-    Add "add", Multiply "multiply", MultiplyAdd "multiply_add", Divide "divide", Root "root", Remainder "remainder",
+    Add "add", Multiply "multiply", MultiplyAdd "multiply_add", MultiplyAddToOdd "multiply_add_to_odd",
+    Divide "divide", Root "root", Remainder "remainder",
     Scale "scale", Power "power", Exponent "exponent", Round(direction) "round", Narrow "narrow", Widen "widen",
     FromSigned "from_signed", FromUnsigned "from_unsigned", ToInteger "to_integer",
 });

@@ -3,7 +3,7 @@
 use super::cache::Outcome;
 use crate::Result;
 use rosehip_codegen::{BlockShape, Layout};
-use rosehip_image::FormKind;
+use rosehip_image::{Dialect, FormKind};
 use std::sync::OnceLock;
 
 /// So many shapes get code of their own. Later ones share that of their class.
@@ -46,6 +46,7 @@ impl Builds {
         &self,
         variant: Variant,
         block: [u32; 3],
+        dialect: Dialect,
         build: impl FnOnce(BlockShape) -> Result<Outcome>,
     ) -> Result<&Outcome> {
         let exact = BlockShape::Exactly(block);
@@ -53,8 +54,9 @@ impl Builds {
         let mut list = self;
         loop {
             let next = list.0.get_or_init(|| {
-                let shape =
-                    if exact_shapes < EXACT_SHAPES && is_usual(block) { exact } else { BlockShape::class_of(block) };
+                // A shader's work-groups have one size.
+                let is_exact = dialect == Dialect::Vulkan || exact_shapes < EXACT_SHAPES && is_usual(block);
+                let shape = if is_exact { exact } else { BlockShape::class_of(block) };
                 Box::new(Build { variant, shape, outcome: OnceLock::new(), rest: Self::default() })
             });
             if next.variant == variant && (next.shape == exact || next.shape == BlockShape::class_of(block)) {
@@ -79,7 +81,7 @@ mod tests {
                 built.push(shape);
                 Ok(Outcome::Refused(String::new()))
             };
-            assert!(builds.find(Variant::of(FormKind::Native), [width, 1, 1], build).is_ok());
+            assert!(builds.find(Variant::of(FormKind::Native), [width, 1, 1], Dialect::OpenCl, build).is_ok());
         }
         let exactly = |width| BlockShape::Exactly([width, 1, 1]);
         let odd = BlockShape::Class { row_unit: 1, unit: 1, is_flat: true };

@@ -2,15 +2,17 @@
 
 use super::builds::Variant;
 use super::cache::{Code, Outcome};
-use super::{Function, Shape};
+use super::{Function, Shape, occupancy};
 use crate::device::Device;
 use crate::runtime::Runtime;
 use crate::{Error, Result};
 use rosehip_abi::*;
-use rosehip_backend::{DeviceKind, Properties};
+use rosehip_backend::{Dialect, Properties};
 use rosehip_codegen::Layout;
 use rosehip_image::{Features, Form, FormKind, SubGroups, Workarounds};
 
+/// A shader that has any dynamic shared memory gets at least two to the power of this.
+const LEAST_DYNAMIC_BITS: u32 = 10;
 const TOO_LARGE: &str = "its blocks are larger than the device's work-groups";
 
 /// What the user asks of every kernel's lowering.
@@ -39,7 +41,7 @@ impl Function {
     /// The code that runs a launch, built for the device.
     pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
         let forced = Runtime::get().forced.clone()?.form;
-        let is_cpu = device.properties().kind == DeviceKind::Cpu;
+        let is_cpu = device.properties().prefers_block_form();
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.
             _ if cooperative && is_cpu => self.built(device, Variant::of(FormKind::Block), shape),
@@ -69,17 +71,34 @@ impl Function {
         }
     }
 
+    /// A layout that has only the sizes of local memory.
+    ///
+    /// A shader is built for one size of dynamic shared memory. So that launches can share it, that is rounded up to a
+    /// power of two where there is room, and else to a multiple of as large a one as there is room for.
+    fn sizes(&self, device: &Properties, shape: &Shape) -> Result<Layout> {
+        let local_bytes = device.local_bytes.try_into().unwrap_or(u32::MAX);
+        let mut dynamic_bytes = if device.dialect == Dialect::Vulkan { shape.shared_bytes as u32 } else { 0 };
+        if dynamic_bytes > 0 {
+            let room = local_bytes.saturating_sub(self.kernel()?.shared_bytes + occupancy::PORTABLE_LOCAL_BYTES);
+            let steps = (4..=dynamic_bytes.next_power_of_two().ilog2().max(LEAST_DYNAMIC_BITS)).rev();
+            let mut rounded = steps.map(|bits| dynamic_bytes.next_multiple_of(1 << bits));
+            dynamic_bytes = rounded.find(|&bytes| bytes <= room).unwrap_or(dynamic_bytes.next_multiple_of(16));
+        }
+        Ok(Layout { local_bytes, dynamic_bytes, ..Layout::USUAL })
+    }
+
     /// Tries the device's sub-groups in order, and last none, until the driver builds code that can run the block.
     fn portable(&self, device: &Device, shape: &Shape) -> Result<(Form, &Code)> {
         let properties = device.properties();
         let is_too_large = |bytes: u32| bytes as usize + shape.shared_bytes > properties.local_bytes;
-        let room = properties.local_bytes.try_into().unwrap_or(u32::MAX);
+        let sizes = self.sizes(properties, shape)?;
         let warps = shape.threads().div_ceil(self.module.image()?.warp_size.into());
         let offers = properties.sub_groups.iter().copied().chain([SubGroups::NONE]);
         let mut offers = offers.filter(|offer| warps * u64::from(offer.width) <= properties.largest_group as u64);
         let mut layout = Layout {
             sub_groups: offers.next().unwrap_or(SubGroups::NONE),
-            local_bytes: if is_too_large(self.kernel()?.shared_bytes) { 0 } else { room },
+            local_bytes: if is_too_large(self.kernel()?.shared_bytes) { 0 } else { sizes.local_bytes },
+            dynamic_bytes: sizes.dynamic_bytes,
             may_part_lanes: shape.threads() <= properties.largest_group as u64,
         };
         loop {
@@ -114,7 +133,8 @@ impl Function {
         } else if shape.threads() > properties.largest_group as u64 {
             return Ok(Err(TOO_LARGE));
         }
-        Ok(match self.build(device, Variant::of(FormKind::Native), shape.block) {
+        let variant = Variant { form: FormKind::Native, layout: self.sizes(properties, shape)? };
+        Ok(match self.build(device, variant, shape.block) {
             Err(error) if error.code == hipErrorInvalidKernelFile => Err("the driver cannot build that form"),
             Err(error) => return Err(error),
             Ok(Outcome::Refused(reason)) => Err(reason),

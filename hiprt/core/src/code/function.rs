@@ -113,7 +113,8 @@ impl Function {
 
     #[inline(always)]
     pub(super) fn build(&self, device: &Device, variant: Variant, block: [u32; 3]) -> Result<&Outcome> {
-        self.found()?.builds[device.index].find(variant, block, |shape| self.build_for(device, variant, shape))
+        self.found()?.builds[device.index]
+            .find(variant, block, device.properties().dialect, |shape| self.build_for(device, variant, shape))
     }
 
     #[cold]
@@ -130,7 +131,14 @@ impl Function {
             device,
             image: self.module.image()?,
             kernel,
-            target: Target { form, shape, layout, features: properties.features, workarounds },
+            target: Target {
+                dialect: properties.dialect,
+                form,
+                shape,
+                layout,
+                features: properties.features,
+                workarounds,
+            },
             name: &format!("{} ({})", self.name(), form.name()),
         };
         let mut outcome = request.load_or_build();

@@ -4,7 +4,7 @@ use super::Function;
 use crate::device::Device;
 use crate::{Result, ensure};
 use rosehip_abi::*;
-use rosehip_backend::{DeviceKind, Properties};
+use rosehip_backend::Properties;
 use rosehip_image::Kernel;
 use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS, RESIDENT_BLOCKS};
 
@@ -13,7 +13,7 @@ const GPU_BLOCKS_PER_UNIT: u32 = 32;
 /// The narrowest warp. In the portable form, a warp of any size is one sub-group.
 const WARP_SIZE: u32 = 32;
 /// The local memory that the portable form may take for itself, beside a word for each thread.
-const PORTABLE_LOCAL_BYTES: u32 = 512;
+pub(super) const PORTABLE_LOCAL_BYTES: u32 = 512;
 
 /// A CPU's resident blocks take up no more than one part in this many of its memory.
 const RESIDENT_SHARE: u64 = 8;
@@ -25,20 +25,20 @@ const UNPROMISED_BYTES: u64 = 32 << 20;
 const PORTABLE_SHARE: u64 = 128;
 
 pub(crate) fn most_blocks_per_unit(device: &Properties) -> u32 {
-    if device.kind == DeviceKind::Cpu { RESIDENT_BLOCKS.div_ceil(device.compute_units) } else { GPU_BLOCKS_PER_UNIT }
+    if device.prefers_block_form() { RESIDENT_BLOCKS.div_ceil(device.compute_units) } else { GPU_BLOCKS_PER_UNIT }
 }
 
 pub(crate) fn most_threads_per_unit(device: &Properties) -> u32 {
-    match device.kind {
-        DeviceKind::Cpu => most_blocks_per_unit(device) * MAX_THREADS,
-        _ => (device.sub_groups_per_unit.unwrap_or(0) * WARP_SIZE).max(MAX_THREADS),
+    match device.prefers_block_form() {
+        true => most_blocks_per_unit(device) * MAX_THREADS,
+        false => (device.sub_groups_per_unit.unwrap_or(0) * WARP_SIZE).max(MAX_THREADS),
     }
 }
 
 /// For a block that the kernel allows.
 pub(super) fn blocks_per_unit(device: &Properties, kernel: &Kernel<'_>, threads: u32, dynamic_shared: u32) -> u32 {
     let most = most_blocks_per_unit(device);
-    if device.kind == DeviceKind::Cpu {
+    if device.prefers_block_form() {
         let each_thread = u64::from(kernel.private_bytes) + SAVED_BYTES;
         let block_bytes = u64::from(kernel.shared_bytes + dynamic_shared) + u64::from(threads) * each_thread;
         let slot_bytes = if kernel.needs.resident_blocks { block_bytes } else { 1 };

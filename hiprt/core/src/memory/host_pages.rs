@@ -2,12 +2,11 @@
 //!
 //! Physical memory is an anonymous file, and a reserved range is an inaccessible mapping that parts of files replace.
 
-use rosehip_backend::host::{blank_file, page};
+use rosehip_backend::host::{self, blank_file, page};
 use rosehip_backend::{Access, AddressSpace, Error, Pages, Result, own};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 
 pub struct HostPages;
 
@@ -27,15 +26,8 @@ fn check(status: i32) -> Result<()> {
 /// # Safety
 /// With `MAP_FIXED` among `flags`, the range is one that this module reserved.
 unsafe fn map(address: usize, size: usize, flags: i32, file: Option<&File>) -> Result<usize> {
-    let (sharing, descriptor) = match file {
-        Some(file) => (libc::MAP_SHARED, file.as_raw_fd()),
-        None => (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1),
-    };
-    // SAFETY: the call replaces no memory but what the caller vouches for.
-    match unsafe { libc::mmap(address as _, size, libc::PROT_NONE, flags | sharing, descriptor, 0) } {
-        libc::MAP_FAILED => Err(io::Error::last_os_error().into()),
-        mapped => Ok(mapped as usize),
-    }
+    // SAFETY: the caller's promise is the same.
+    Ok(unsafe { host::map(address, size, libc::PROT_NONE, flags, file) }?)
 }
 
 impl AddressSpace for HostPages {

@@ -51,7 +51,7 @@ pub fn lowering(code: &[u8]) -> bool {
     let features = if choice % 5 == 0 { Features::empty() } else { Features::all() };
     let width = if choice % 7 < 3 { 8 } else { 32 };
     let layout = Layout { sub_groups: SubGroups { width, ..Layout::USUAL.sub_groups }, ..Layout::USUAL };
-    for target in FormKind::ALL.map(|form| Target { form, shape, layout, features, workarounds }) {
+    for target in FormKind::ALL.map(|form| Target { layout, features, workarounds, ..Target::new(form, shape) }) {
         if let Ok(lowered) = kernel.lower(&target, &mut Verifying) {
             assert!(kernel.spirv(&lowered, &target).starts_with(&rosehip_image::spirv::MAGIC));
         }

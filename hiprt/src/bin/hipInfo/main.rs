@@ -4,7 +4,7 @@
 
 mod self_test;
 
-use rosehip_backend::{DeviceKind, Features};
+use rosehip_backend::{DeviceKind, Dialect, Features, Properties};
 use rosehip_core::device::Device;
 use rosehip_core::properties::architecture;
 use rosehip_core::runtime::Runtime;
@@ -14,6 +14,17 @@ use std::process::ExitCode;
 const USAGE: &str = "usage: hipInfo [--self-test]
 Lists the devices that HIP programs see, and says why any other is unusable.
   --self-test  also builds and runs a short conformance set on each device";
+
+fn denormals(device: &Properties) -> &'static str {
+    let keeps = |feature| device.dialect == Dialect::OpenCl || device.features.contains(feature);
+    match (keeps(Features::DENORMALS), keeps(Features::DOUBLE_DENORMALS) || !device.features.contains(Features::DOUBLE))
+    {
+        (true, true) => "kept",
+        (true, false) => "may be flushed to zero in double",
+        (false, true) => "may be flushed to zero in float",
+        (false, false) => "may be flushed to zero",
+    }
+}
 
 fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
     let (found, hip) = (device.properties(), device.describe());
@@ -36,6 +47,7 @@ fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
         ("maxThreadsPerBlock", hip.maxThreadsPerBlock.to_string()),
         ("warpSize", hip.warpSize.to_string()),
         ("double", if found.features.contains(Features::DOUBLE) { "yes" } else { "in software" }.into()),
+        ("denormals", denormals(found).into()),
         ("64-bit atomics", yes_or_no(found.features.contains(Features::ATOMICS_64))),
         ("clock", if found.features.contains(Features::CLOCK) { "yes" } else { "only a counter" }.into()),
         ("sub-groups", found.sub_groups.first().map_or("none".into(), |offer| offer.width.to_string())),
