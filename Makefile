@@ -6,13 +6,18 @@ export PREFIX DESTDIR CARGO_TARGET_DIR
 
 RELEASE := $(CARGO_TARGET_DIR)/release
 BITCODE := $(patsubst bitcode/%.cl,build/.bitcode/%.bc,$(wildcard bitcode/*.cl))
+SELF_TEST := build/libexec/rosehip/self-test
+# Debian's compiler-rt is for the build machine alone.
+FOR_ARM := --target=aarch64-linux-gnu --rtlib=libgcc -L$(CURDIR)/build/aarch64
 C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.cuh' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
-.PHONY: test-all check-ocloc test-rusticl test-mpi test-clone check-panfrost
+.PHONY: test-all check-ocloc test-rusticl test-mpi test-clone check-panfrost gpu-kit test-gpu-kit aarch64-runtime test-aarch64 test-mesa
 .PHONY: demo test lint install package bench check-random check-threads check-aarch64 test-intel-driver test-libraries clean
 
+# Only a second make sees whether the first has changed the compiler.
 all: programs device-library static-files
+	@$(MAKE) --silent $(SELF_TEST)
 
 toolchain:
 	@scripts/setup toolchain
@@ -46,6 +51,11 @@ static-files:
 	@ln -sf librosehip.so build/lib/libamdhip64.so
 	@ln -sf librosehip.so build/lib/libhiprtc.so
 
+# It is linked by hand, so that it finds the runtime wherever the tree is moved.
+$(SELF_TEST): hiprt/src/bin/hipInfo/self_test.hip build/libexec/rosehip/llvm-spirv-22 build/lib/rosehip/device.bc
+	build/bin/hipcc -O2 -c $< -o build/.self-test.o
+	clang++-22 build/.self-test.o -Lbuild/lib -lrosehip '-Wl,-rpath,$$ORIGIN/../../lib' -o $@
+
 demo: all
 	@scripts/demo
 
@@ -67,8 +77,15 @@ install: all
 package: all
 	@scripts/package dist
 
+gpu-kit: all
+	@scripts/setup rocm-6.4
+	"$(RELEASE)/rosehip-kit-pack" dist/rosehip-gpu-kit.tar.gz
+
+test-gpu-kit: gpu-kit
+	tests/kit/check dist/rosehip-gpu-kit.tar.gz
+
 bench: all
-	@scripts/setup pocl intel-cpu rocm-6.4
+	@scripts/setup pocl intel-cpu vulkan rocm-6.4
 	benches/run $(ARGS)
 
 check-random: all
@@ -78,8 +95,19 @@ check-random: all
 check-aarch64: all
 	@scripts/check-aarch64
 
+aarch64-runtime: all
+	scripts/aarch64-cargo build --release --package rosehip-runtime --lib
+	install -C -D -t build/aarch64 "$(CARGO_TARGET_DIR)/aarch64/aarch64-unknown-linux-gnu/release/librosehip.so"
+
+test-aarch64: aarch64-runtime
+	@scripts/setup mesa-arm64
+	HIPCC_COMPILE_FLAGS_APPEND='$(FOR_ARM)' scripts/test --ignored ::vulkan-arm64
+
+test-mesa: aarch64-runtime
+	tests/mesa/run $(FOR_ARM)
+
 test-all: test
-	scripts/test --ignored --skip ::rusticl --skip backends::dry_
+	scripts/test --ignored --skip ::rusticl --skip ::vulkan-arm64 --skip backends::dry_
 
 check-ocloc: all
 	scripts/test --include-ignored ::ocloc

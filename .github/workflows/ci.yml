@@ -34,11 +34,16 @@ jobs:
           - device: level0-gpu
           - device: mali-g52
           - device: mali-no-shuffles
+          - device: vulkan-4
+          - device: vulkan-8
+          - device: vulkan-16
+          - device: vulkan-discrete
+          - device: vulkan-bare
           - name: tools
             run: >-
               make && scripts/setup test && cargo test --release --locked --workspace --no-fail-fast --
               --skip ::pocl --skip ::intel-cpu --skip ::level0 --skip ::mali- --skip ::ocloc
-              --skip random_kernels_agree
+              --skip ::vulkan- --skip on_drivers
           - name: ocloc
             run: make check-ocloc
           - name: rusticl
@@ -46,7 +51,11 @@ jobs:
           - name: intel-driver
             run: make test-intel-driver
           - name: aarch64
-            run: rustup target add aarch64-unknown-linux-gnu && make check-aarch64
+            run: rustup target add aarch64-unknown-linux-gnu && make check-aarch64 test-aarch64
+          - name: mesa
+            run: make test-mesa
+          - name: kit
+            run: make test-gpu-kit
           - name: lint
             run: make lint
     steps:

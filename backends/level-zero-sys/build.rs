@@ -21,6 +21,8 @@ const FUNCTIONS: [&str; 11] = [
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     bindgen::builder()
         .header_contents("level_zero.h", "#include <level_zero/ze_ddi.h>")
+        // Where `scripts/setup` puts them on a machine for which Debian has no such package.
+        .clang_args(["-idirafter", concat!(env!("CARGO_MANIFEST_DIR"), "/../../.deps/level0-headers/usr/include")])
         .allowlist_function(FUNCTIONS.join("|"))
         .allowlist_type("ze_.*")
         .blocklist_type("_?ze_.*(params|callbacks|Cb)_t")

@@ -1,4 +1,4 @@
-// The warp kernels of programs/gpu_forms.hip, written by hand for sub-groups of 8. Each work-item carries four lanes.
+// The warp kernels of programs/gpu_kernels.h, written by hand for sub-groups of 8. Each work-item carries four lanes.
 
 #define KERNEL kernel __attribute__((intel_reqd_sub_group_size(8)))
 

@@ -1,6 +1,6 @@
-// Runs one kernel through Rosehip and as OpenCL C, checks both results, and reports the times.
+// Runs one kernel through Rosehip and through a rival, checks both results, and reports the times.
 #pragma once
-#include "opencl.h"
+#include "measure.h"
 #include <cmath>
 #include <cstring>
 #include <hip/hip_runtime.h>
@@ -48,21 +48,39 @@ inline double memcpy_bandwidth() {
   return 2 * to.size() / median(times);
 }
 
+// The same for a copy within the device's memory.
+inline double device_bandwidth() {
+  size_t size = 128 << 20;
+  char *from, *to;
+  HIP(hipMalloc(&from, size));
+  HIP(hipMalloc(&to, size));
+  HIP(hipMemset(from, 1, size));
+  Work copy = [&] {
+    HIP(hipMemcpy(to, from, size, hipMemcpyDeviceToDevice));
+    HIP(hipDeviceSynchronize());
+  };
+  double time = compare(9, copy, [] {}).rosehip;
+  HIP(hipFree(from));
+  HIP(hipFree(to));
+  return 2 * size / time;
+}
+
+// Another way to run a kernel. It is given the arguments in order.
+struct Rival {
+  virtual void pass_buffer(const void *contents, size_t size) = 0;
+  virtual void pass_value(const void *value, size_t size) = 0;
+  virtual void run(Shape shape) = 0;
+  virtual void read_first_buffer(void *contents, size_t size) = 0;
+};
+
 class Race {
 public:
-  // Each of the baseline's work-items does the work of `threads_per_item`.
-  Race(const OpenCl &cl, cl_program program, const std::string &group, const std::string &name,
-       int threads_per_item = 1)
-      : cl(cl), name(group + name), threads_per_item(threads_per_item) {
-    REQUIRE(baseline = clCreateKernel(program, name.c_str(), nullptr));
-  }
+  // With no rival, the report is a line for people to read.
+  Race(const std::string &name, Rival *rival) : name(name), rival(rival) {}
 
   ~Race() {
-    for (const Buffer &buffer : buffers) {
-      HIP(hipFree(buffer.rosehip));
-      CL(clReleaseMemObject(buffer.baseline));
-    }
-    CL(clReleaseKernel(baseline));
+    for (void *buffer : buffers)
+      HIP(hipFree(buffer));
   }
 
   // Vectors among the arguments become buffers on both sides.
@@ -76,26 +94,21 @@ public:
       HIP(hipGetLastError());
       HIP(hipDeviceSynchronize());
     };
-    size_t local[] = {shape.block.x / threads_per_item, shape.block.y};
-    size_t global[] = {shape.grid.x * local[0], shape.grid.y * local[1]};
-    Work opencl = [&] {
-      CL(clEnqueueNDRangeKernel(cl.queue, baseline, global[1] > 1 ? 2 : 1, nullptr, global, local, 0, nullptr,
-                                nullptr));
-      CL(clFinish(cl.queue));
-    };
 
     size_t size = got.size() * sizeof(T);
     rosehip();
-    HIP(hipMemcpy(got.data(), buffers[0].rosehip, size, hipMemcpyDeviceToHost));
+    HIP(hipMemcpy(got.data(), buffers[0], size, hipMemcpyDeviceToHost));
     if (!output.matches(got)) {
       std::fprintf(stderr, "%s: Rosehip's result is wrong\n", name.c_str());
       std::exit(1);
     }
-    opencl();
-    CL(clEnqueueReadBuffer(cl.queue, buffers[0].baseline, CL_TRUE, 0, size, got.data(), 0, nullptr, nullptr));
+    if (!rival)
+      return run_alone(rosehip, bound);
+    rival->run(shape);
+    rival->read_first_buffer(got.data(), size);
     std::string more = output.matches(got) ? "" : R"(, "baseline_is_wrong": true)";
 
-    Times times = compare(9, rosehip, opencl);
+    Times times = compare(9, rosehip, [&] { rival->run(shape); });
     if (bound == Bound::Memory) {
       static const double bandwidth = memcpy_bandwidth();
       more += R"(, "memcpy_fraction": )" + std::to_string(bytes / times.rosehip / bandwidth);
@@ -104,35 +117,36 @@ public:
   }
 
 private:
-  struct Buffer {
-    void *rosehip;
-    cl_mem baseline;
-  };
+  void run_alone(const Work &rosehip, Bound bound) {
+    double time = compare(9, rosehip, [] {}).rosehip;
+    std::printf("%.3f ms", 1e3 * time);
+    if (bound == Bound::Memory)
+      std::printf(", %.1f GB/s, %.0f%% of the device's copy speed", bytes / time / 1e9,
+                  100 * bytes / time / device_bandwidth());
+    std::printf("\n");
+  }
 
   template <class T> T *pass(const std::vector<T> &host) {
     size_t size = host.size() * sizeof(T);
-    Buffer buffer;
-    HIP(hipMalloc(&buffer.rosehip, size));
-    HIP(hipMemcpy(buffer.rosehip, host.data(), size, hipMemcpyHostToDevice));
-    REQUIRE(buffer.baseline = clCreateBuffer(cl.context, CL_MEM_READ_WRITE, size, nullptr, nullptr));
-    CL(clEnqueueWriteBuffer(cl.queue, buffer.baseline, CL_TRUE, 0, size, host.data(), 0, nullptr, nullptr));
+    T *buffer;
+    HIP(hipMalloc(&buffer, size));
+    HIP(hipMemcpy(buffer, host.data(), size, hipMemcpyHostToDevice));
     buffers.push_back(buffer);
     bytes += size;
-    pass(buffer.baseline);
-    return static_cast<T *>(buffer.rosehip);
+    if (rival)
+      rival->pass_buffer(host.data(), size);
+    return buffer;
   }
 
   template <class T> T pass(T value) {
-    CL(clSetKernelArg(baseline, position++, sizeof value, &value));
+    if (rival)
+      rival->pass_value(&value, sizeof value);
     return value;
   }
 
-  const OpenCl &cl;
   std::string name;
-  size_t threads_per_item;
-  cl_kernel baseline;
-  cl_uint position = 0;
-  std::vector<Buffer> buffers;
+  Rival *rival;
+  std::vector<void *> buffers;
   // The size of all the buffers, which a memory-bound kernel passes over once.
   size_t bytes = 0;
 };

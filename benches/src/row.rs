@@ -47,6 +47,7 @@ impl Row {
     pub fn measure(&self) -> Measure {
         match self.group() {
             "kernels" | "thrust" => Measure::Speed,
+            _ if self.name.starts_with("gpu/thrust_") => Measure::Speed,
             "memory" => Measure::Excess,
             _ if self.name.ends_with("size") => Measure::Size,
             _ => Measure::Cost,

@@ -14,6 +14,13 @@ use tempfile::TempDir;
 /// The OpenCL headers come with PoCL, and the loader has no unversioned name unless a development package adds one.
 const OPENCL: &[&str] = &["-idirafter", "../.deps/pocl/env/include", "-l:libOpenCL.so.1", "-pthread"];
 const ROCTHRUST: &[&str] = &["-isystem", "../.deps/rocm-6.4/include"];
+const VULKAN: &[&str] = &[
+    "-idirafter",
+    "../.deps/vulkan/env/include",
+    "../.deps/vulkan/env/lib/libvulkan.so.1",
+    "-Xlinker",
+    "--allow-shlib-undefined",
+];
 const GPU_STAND_IN: &str = "mali-g52";
 const HOST_COMPILER: &str = "clang++-22";
 
@@ -107,6 +114,7 @@ impl Suite<'_> {
         let settings = self.time(ask.args([device, "printenv", "--null"]))?.output;
         let mut command = self.command(program);
         command.env_clear().envs(settings.split('\0').filter_map(|setting| setting.split_once('=')));
+        command.env_remove("VK_INSTANCE_LAYERS");
         command.env("ROSEHIP_CACHE_DIR", cache.join("rosehip")).env("POCL_CACHE_DIR", cache.join("pocl"));
         Ok(command)
     }
@@ -141,6 +149,10 @@ impl Suite<'_> {
         if self.wants(&["gpu/"]) {
             let (program, _) = self.build("gpu_forms.hip", OPENCL)?;
             self.measure(&program, GPU_STAND_IN, &self.options.rows, |name| name)?;
+        }
+        if self.wants(&["vulkan/"]) {
+            let (program, _) = self.build("vulkan_forms.hip", VULKAN)?;
+            self.measure(&program, "vulkan-8", &self.options.rows, |name| name)?;
         }
         if self.wants(&["gpu/thrust_"]) {
             let (program, _) = self.build("thrust.hip", ROCTHRUST)?;

@@ -30,15 +30,14 @@ pub fn a_software_device_is_a_last_resort(workspace: &Workspace) -> Result<()> {
 
 pub fn limits_and_faults(workspace: &Workspace) -> Result<()> {
     workspace.hipcc().arg("-O2").arg(fixture("parts/vulkan_limits.hip")).args(["-o", "limits"]).succeed()?;
-    // The loader takes a second copy of the manifest for a second driver.
-    fs::create_dir(workspace.path("drivers"))?;
-    for manifest in fs::read_dir(repository().join(".deps/vulkan/env/share/vulkan/icd.d"))? {
-        let manifest = manifest?.path();
-        ["first.json", "second.json"]
-            .iter()
-            .try_for_each(|name| fs::copy(&manifest, workspace.path("drivers").join(name)).map(drop))?;
-    }
-    let two_drivers = format!("VK_DRIVER_FILES={}", workspace.path("drivers").display());
+    // The loader takes a copy of the library for a second driver.
+    let drivers = repository().join(".deps/vulkan/env");
+    fs::copy(drivers.join("lib/libvulkan_lvp.so"), workspace.path("second.so"))?;
+    let manifest =
+        r#"{"file_format_version": "1.0.1", "ICD": {"api_version": "1.4.0", "library_path": "./second.so"}}"#;
+    fs::write(workspace.path("second.json"), manifest)?;
+    let two_drivers =
+        format!("VK_DRIVER_FILES={}/share/vulkan/icd.d:{}", drivers.display(), workspace.path("second.json").display());
     for (item, setting, complaint) in [
         ("grids", "ROSEHIP_TEST_DRIVER=placed", ""),
         ("allocations", "ROSEHIP_TEST_DRIVER=placed", "this driver's allocations have at most 2147483648"),

@@ -21,6 +21,7 @@ pub const DEVICES: &[Device] = &[
     Device { name: "vulkan-discrete", forms: &["portable"], only: None },
     Device { name: "vulkan-bare", forms: &["portable"], only: None },
     // No program there can start another.
+    Device { name: "vulkan-arm64", forms: &[], only: Some(&["cases/"]) },
     Device { name: "rusticl", forms: &["portable"], only: Some(&["cases/", "compiler/", "samples/"]) },
 ];
 

@@ -160,7 +160,6 @@ impl Kernel<'_> {
         functions[0] = function;
         if target.has(Workarounds::FAULTY_VECTORISER) && plan.sub_groups.width > 1 {
             for function in &mut functions {
-                function.signature.is_inline = true;
                 passes::canonical::run(function);
                 let regions = &Regions::new(function);
                 function.edit(|b| vectoriser::last_counts(b, regions));

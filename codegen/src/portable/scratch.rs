@@ -23,6 +23,7 @@ pub fn is_needed(function: &Function, target: &Target) -> bool {
         || bytes(&function.privates) > MOST_PRIVATE_BYTES
         || function.any(|inst| matches!(inst.op, Op::IsShared | Op::IsPrivate))
         || target.has(Workarounds::NO_GENERIC_POINTERS) && mixes_spaces()
+        || target.has(Workarounds::FAULTY_VECTORISER) && spaces::escapes(function, Space::Private)
         || shader::obstacle(function, target).is_some()
 }
 

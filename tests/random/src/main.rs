@@ -12,6 +12,7 @@ mod program;
 mod report;
 mod scalar;
 mod shrink;
+mod store;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -60,6 +61,9 @@ struct Options {
     /// Write each failing kernel here as a whole program, with the input that launches it
     #[arg(long)]
     keep: Option<PathBuf>,
+    /// Write the kernels and their right answers to this folder instead of running them
+    #[arg(long)]
+    store: Option<PathBuf>,
     /// Print the kernels instead of running them
     #[arg(long)]
     print: bool,
@@ -97,6 +101,9 @@ fn main() -> Result<ExitCode> {
     if options.print {
         options.seeds.clone().for_each(|seed| report::show(&options.kernel(seed)));
         return Ok(ExitCode::SUCCESS);
+    }
+    if let Some(folder) = &options.store {
+        return store::run(&options, folder).map(|()| ExitCode::SUCCESS);
     }
     let passed = if options.interpret { interpret::run_all(&options) } else { drivers::run(&options) };
     Ok(if passed? { ExitCode::SUCCESS } else { ExitCode::FAILURE })

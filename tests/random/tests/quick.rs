@@ -9,7 +9,7 @@ fn passes(arguments: &str) -> bool {
 
 #[test]
 fn on_drivers() {
-    assert!(passes("0..12"));
+    assert!(passes("0..12 --devices pocl,intel-cpu,level0-gpu,mali-g52,vulkan-8,vulkan-bare"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 const USAGE: &str = "usage: hipInfo [--self-test]
 Lists the devices that HIP programs see, and says why any other is unusable.
-  --self-test  also builds and runs a short conformance set on each device";
+  --self-test  also runs a short conformance set on each device";
 
 fn denormals(device: &Properties) -> &'static str {
     let keeps = |feature| device.dialect == Dialect::OpenCl || device.features.contains(feature);

@@ -1,6 +1,6 @@
 //! A short conformance set, for owners of hardware that the project has never run on.
 //!
-//! The checks are a HIP program, which the `hipcc` beside this one builds. Each item runs in its own process, so that a
+//! The checks are a HIP program, which is installed with this one. Each item runs in its own process, so that a
 //! driver which crashes or hangs spoils only one line of the report.
 
 use rosehip_core::runtime::Runtime;
@@ -10,7 +10,8 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-const SOURCE: &str = include_str!("self_test.hip");
+/// From the folder that holds `hipInfo`.
+const PROGRAM: &str = "../libexec/rosehip/self-test";
 /// The exit codes of the program.
 const WRONG_RESULT: i32 = 10;
 const CALL_FAILED: i32 = 11;
@@ -55,10 +56,7 @@ pub fn report(out: &mut impl Write, runtime: &Runtime) -> io::Result<usize> {
     writeln!(out, "self-test of Rosehip {version}, on {machine} with Linux {}", kernel.trim())?;
     let folder = tempfile::Builder::new().prefix("rosehip-self-test").tempdir()?;
     let folder = folder.path();
-    let [source, program] = ["self_test.hip", "self_test"].map(|name| folder.join(name));
-    fs::write(&source, SOURCE)?;
-    let mut hipcc = Command::new(std::env::current_exe()?.with_file_name("hipcc"));
-    must_succeed(hipcc.arg("-O2").arg(source).arg("-o").arg(&program), folder)?;
+    let program = std::env::current_exe()?.with_file_name(PROGRAM);
     let items = must_succeed(&mut Command::new(&program), folder)?;
 
     let mut failures = 0;
