@@ -44,6 +44,14 @@ typedef ulong uint64_t;
 
 #define FILTER_LINEAR 1
 
+#define HEAP_PAGE_BYTES 4096
+
+// How many sizes of small block there are.
+#define HEAP_CLASSES 14
+
+// A heap is no smaller, whatever its limit. That gives each class a page.
+#define LEAST_HEAP_BYTES 65536
+
 typedef struct Report {
   // The bytes of records written after this header, never above `capacity`.
   uint32_t used;
@@ -107,13 +115,16 @@ typedef struct Texture {
   struct Level levels[0];
 } Texture;
 
-// The runtime sets `bytes`, and zeroes all the rest.
+// The runtime sets `bytes`, and zeroes all the rest of the heap.
 typedef struct Heap {
   // The size of the whole heap.
   uint64_t bytes;
-  // Where the next search starts. Threads that allocate together start apart, and so do not collide.
-  uint32_t cursor;
-  uint32_t unused;
-  // A bit for each granule. The granules follow.
-  uint32_t taken[0];
+  // For each power of two, the page at which to start a search for a run at least that long.
+  uint32_t first_runs[31];
+  // For each class, the word of its map at which to start a search for a slab with room.
+  uint32_t first_roomy[HEAP_CLASSES];
+  // For each class, how many threads have found no room just now.
+  uint32_t seekers[HEAP_CLASSES];
+  // No slab has been beyond so many words of a map.
+  uint32_t slab_words;
 } Heap;

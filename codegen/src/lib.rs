@@ -35,6 +35,7 @@ use analysis::Analysed;
 use analysis::demands::Demands;
 use rosehip_image::{Dialect, Features, Form, FormKind, Workarounds};
 use ssa::{Function, Module, Op};
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 /// Differs between any two builds that could lower a kernel differently.
@@ -86,15 +87,18 @@ impl Kernel {
     }
 
     pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, Refused> {
-        if target.form == FormKind::Block || !passes::arguments::are_indexed(&self.functions[0]) {
-            return self.prepare(target.shape, observer).lower(target, observer);
+        let mut kernel = Cow::Borrowed(self);
+        if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
+            passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
         }
-        let mut kernel = self.clone();
-        passes::arguments::read_from_memory(&mut kernel.functions[0]);
-        kernel.lower(target, observer)
+        if passes::stacks::are_unsized(&self.functions[0]) {
+            passes::stacks::size(&mut kernel.to_mut().functions[0], target.layout.stack_bytes);
+        }
+        kernel.prepare(target.shape, observer).lower(target, observer)
     }
 
-    /// The passes that come before every form. A kernel that indexes its arguments then has only the block form.
+    /// The passes that come before every form. The kernel must not recurse, and if it indexes its arguments it then has
+    /// only the block form.
     pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
         observer.module("imported", Stage::Imported, &self.functions);
         let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();

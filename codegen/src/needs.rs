@@ -62,6 +62,7 @@ fn of_function(imported: &Function) -> Needs {
         resident_blocks: waits.iter().any(|wait| wait.is_global(function)),
         report: reads(offset_of!(Header, report)) || reads(offset_of!(Header, verdict)),
         indexes_arguments: arguments::are_indexed(imported),
+        stack: reads(offset_of!(Header, stack_bytes)),
         heap: reads(offset_of!(Header, heap)),
     }
 }

@@ -1,6 +1,6 @@
 //! What a kernel is lowered for.
 
-use rosehip_image::launch::MAX_SHARED_BYTES;
+use rosehip_image::launch::{LEAST_STACK_BYTES, MAX_SHARED_BYTES};
 use rosehip_image::{Dialect, Features, FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
 
@@ -22,6 +22,8 @@ pub struct Layout {
     pub local_bytes: u32,
     /// The most dynamic shared memory that a shader's launches have. OpenCL is told at each launch, and has zero here.
     pub dynamic_bytes: u32,
+    /// The size of each stack for recursion, in any form.
+    pub stack_bytes: u32,
     /// A work-group may have a work-item for each thread, which suits lanes that contend for a lock.
     pub may_part_lanes: bool,
 }
@@ -32,6 +34,7 @@ impl Layout {
         sub_groups: SubGroups { width: 32, shuffles: Shuffles::Intel, is_required: true },
         local_bytes: MAX_SHARED_BYTES,
         dynamic_bytes: 0,
+        stack_bytes: LEAST_STACK_BYTES,
         may_part_lanes: true,
     };
 }

@@ -202,7 +202,7 @@ pub extern "C" fn hipDeviceGetLimit(value: Out<usize>, limit: hipLimit_t) -> hip
     entry("hipDeviceGetLimit", |runtime| value.set(runtime.current().limit(limit)?))
 }
 
-/// Sets the size of the `printf` buffer or the heap, before a kernel uses it. The stack's is only remembered.
+/// Sets the size of a thread's stack, the `printf` buffer, or the heap before a kernel uses that.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipDeviceSetLimit(limit: hipLimit_t, value: usize) -> hipError_t {
     entry("hipDeviceSetLimit", |runtime| runtime.current().set_limit(limit, value))

@@ -446,7 +446,8 @@ pub extern "C" fn hipGraphAddMemAllocNode(
     parameters: Out<hipMemAllocNodeParams>,
 ) -> hipError_t {
     entry("hipGraphAddMemAllocNode", |_| {
-        let operation = Operation::allocation(parameters.input())?;
+        let operation =
+            Operation::allocation(parameters.input())?.placed(&*Graph::get(graph)?, dependencies.slice(count)?)?;
         let dptr = operation.allocation_parameters()?.dptr;
         add(node, graph, dependencies.slice(count)?, operation)?;
         parameters.set(hipMemAllocNodeParams { dptr, ..parameters.input().get()? })
@@ -469,8 +470,9 @@ pub extern "C" fn hipGraphAddNode(
     parameters: Out<hipGraphNodeParams>,
 ) -> hipError_t {
     entry("hipGraphAddNode", |runtime| {
-        let (operation, mut given) =
-            (Operation::of_any_type(runtime.current(), parameters.input())?, parameters.input().get()?);
+        let mut given = parameters.input().get()?;
+        let operation = Operation::of_any_type(runtime.current(), parameters.input())?;
+        let operation = operation.placed(&*Graph::get(graph)?, dependencies.slice(count)?)?;
         if let Ok(allocation) = operation.allocation_parameters() {
             given.__bindgen_anon_1.alloc.dptr = allocation.dptr;
             parameters.set_if_wanted(given);

@@ -154,6 +154,23 @@ __global__ void exhaust(size_t heap_bytes, char **most) {
   most[2] = static_cast<char *>(malloc(-heap_bytes));
 }
 
+// Blocks of every class, and of a few pages, come and go. Each is filled with its owner's number while it lives.
+__global__ void churn() {
+  unsigned id = blockIdx.x * blockDim.x + threadIdx.x, random = id * 2654435761u + 1, *held[2] = {}, words[2] = {};
+  for (int round = 0; round < 14; round++) {
+    int own = round % 2;
+    for (unsigned at = 0; at < words[own]; at += 3)
+      EXPECT(held[own][at] == id);
+    free(held[own]);
+    random = random * 1664525 + 1013904223;
+    words[own] = round < 12 ? 1 + ((random >> 8) % 2048 >> random % 11) : 0;
+    held[own] = static_cast<unsigned *>(malloc(4 * words[own]));
+    EXPECT(!held[own] == !words[own] && uintptr_t(held[own]) % 16 == 0);
+    for (unsigned at = 0; held[own] && at < words[own]; at++)
+      held[own][at] = id;
+  }
+}
+
 int main() {
   atomics<int>();
   atomics<unsigned>();
@@ -176,6 +193,9 @@ int main() {
   unsigned destroyed;
   HIP(hipMemcpyFromSymbol(&destroyed, HIP_SYMBOL(rising), sizeof destroyed));
   WANT(destroyed == 768 % 10 + 8 * 1024);
+
+  churn<<<4, 128>>>();
+  want_expectations_met();
 
   size_t heap_bytes;
   HIP(hipDeviceGetLimit(&heap_bytes, hipLimitMallocHeapSize));

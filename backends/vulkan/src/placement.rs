@@ -16,8 +16,10 @@ use rosehip_backend::{Error, Result};
 use std::fs::File;
 use std::ops::Range;
 
-/// The window's sizes to try, as powers of two. Some of Arm's kernels give a process only 39 bits.
-const WINDOW_BITS: Range<u32> = 30..41;
+/// The window is about so many times the size of all the device's memory, or as large as can be had. Some of Arm's kernels
+/// give a process only 39 bits.
+const WINDOW_SHARE: u64 = 4;
+const LEAST_WINDOW_BITS: u32 = 30;
 const READ_WRITE: i32 = libc::PROT_READ | libc::PROT_WRITE;
 
 /// How the host comes to see memory at its pointer.
@@ -89,10 +91,12 @@ impl Window {
         let probe = Buffer::new(gpu, page(), Use::Both)?;
         let mut window = Self { gpu, placement: Placement::Same, bias: 0, reserved: None };
         if probe.map()? != probe.address || gpu.offer.basics.device_type == vk::PhysicalDeviceType::DISCRETE_GPU {
-            let reserved = WINDOW_BITS.rev().find_map(|bits| Pages::anywhere(1 << bits, libc::PROT_NONE, None).ok());
+            let memory: u64 = gpu.offer.memory.memory_heaps_as_slice().iter().map(|heap| heap.size).sum();
+            let sizes = LEAST_WINDOW_BITS..=(WINDOW_SHARE * memory).ilog2().max(LEAST_WINDOW_BITS);
+            let reserved = sizes.rev().find_map(|bits| Pages::anywhere(1 << bits, libc::PROT_NONE, None).ok());
             let Range { start, end } = reserved.as_ref().ok_or(Error::OutOfMemory)?.0;
             // Drivers count addresses up or down from their first. The bias keeps any alignment that a program asks for.
-            window.bias = start.midpoint(end).wrapping_sub(probe.address) & !((1 << (WINDOW_BITS.start - 2)) - 1);
+            window.bias = start.midpoint(end).wrapping_sub(probe.address) & !((1 << (LEAST_WINDOW_BITS - 2)) - 1);
             window.reserved = reserved;
             for placement in Placement::offered(&gpu.offer).chain([Placement::Apart]) {
                 window.placement = placement;

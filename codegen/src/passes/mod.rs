@@ -6,5 +6,6 @@ pub mod calls;
 pub mod canonical;
 pub mod locks;
 pub mod specialise;
+pub mod stacks;
 pub mod traps;
 pub mod yields;

@@ -1,7 +1,7 @@
 //! One device: its driver, its streams and its settings.
 
 use crate::memory::{self, Heap, Pools, Region};
-use crate::stream::{Role, Stream, writing_directly};
+use crate::stream::{IdleScratch, Role, Stream, writing_directly};
 use crate::{Error, Result, ensure, handles, lazily, runtime};
 use parking_lot::{Mutex, RwLock};
 use rosehip_abi::*;
@@ -16,6 +16,7 @@ pub struct Device {
     pub settings: Mutex<Settings>,
     pub(crate) heap: Heap,
     pub(crate) pools: Pools,
+    pub(crate) idle_scratch: IdleScratch,
     pub(crate) graph_memory: Mutex<crate::graph::MemoryUse>,
     pub(crate) streams: RwLock<Vec<Arc<Stream>>>,
     /// How many of `streams` are ordered with the null stream.
@@ -35,7 +36,7 @@ pub struct Settings {
     pub flags: c_uint,
     pub cache: hipFuncCache_t,
     pub shared_banks: hipSharedMemConfig,
-    stack_bytes: usize,
+    pub(crate) stack_bytes: usize,
     pub(crate) report_bytes: usize,
     heap_bytes: usize,
     peers: BTreeSet<usize>,
@@ -68,6 +69,7 @@ impl Device {
             settings: Mutex::default(),
             heap: Heap::default(),
             pools: Pools::default(),
+            idle_scratch: IdleScratch::default(),
             graph_memory: Mutex::default(),
             streams: RwLock::default(),
             blocking_streams: AtomicUsize::new(0),
@@ -177,7 +179,7 @@ impl Device {
         if let Some(heap) = &*self.kernel_heap.lock() {
             return Ok(heap.address());
         }
-        let size = self.settings.lock().heap_bytes.max(4096);
+        let size = self.settings.lock().heap_bytes.max(rosehip_image::heap::LEAST_HEAP_BYTES);
         let heap = Region::new(self, size)?;
         self.clear(heap.address(), size)?;
         let header = rosehip_image::heap::Heap { bytes: size as u64, ..Default::default() };
@@ -192,7 +194,11 @@ impl Device {
     pub fn set_limit(&self, limit: hipLimit_t, value: usize) -> Result {
         match limit {
             hipLimitStackSize => ensure!(value <= 128 << 10, "a thread's stack is at most 128 KiB"),
-            hipLimitPrintfFifoSize => ensure!(value < 1 << 31, "the printf buffer must be under 2 GiB"),
+            hipLimitPrintfFifoSize => {
+                ensure!(value < 1 << 31, "the printf buffer must be under 2 GiB");
+                // A stream changes its buffer only while no kernel writes to it.
+                self.drain()?;
+            }
             hipLimitMallocHeapSize if value != self.limit(limit)? => {
                 ensure!(value <= self.properties().memory_bytes, "the heap is larger than the device's memory");
                 ensure!(self.kernel_heap.lock().is_none(), "a kernel has already used the heap");
@@ -234,6 +240,7 @@ impl Device {
         crate::texture::destroy_all(self);
         crate::ipc::close_all(self);
         memory::free_all(self);
+        self.idle_scratch.clear();
         *self.graph_memory.lock() = Default::default();
         *self.kernel_heap.lock() = None;
         *self.settings.lock() = Settings::default();

@@ -16,6 +16,8 @@ pub const MAX_SHARED_BYTES: u32 = 65536;
 pub const DYNAMIC_SHARED_ALIGNMENT: u32 = 16;
 /// The most memory for one thread's arrays, as on AMD's GPUs.
 pub const MAX_PRIVATE_BYTES: u32 = 128 << 10;
+/// A stack for recursion, as an image has it: a private variable of just this size. `hipLimitStackSize` can only raise that.
+pub const LEAST_STACK_BYTES: u32 = 16 << 10;
 /// The most bytes of arguments that a kernel may take.
 pub const MAX_ARGUMENT_BYTES: u32 = 32768;
 /// The most bytes of arguments that follow the header. OpenCL promises 1,024 bytes for all parameters, and a pointer
@@ -71,7 +73,8 @@ pub struct Header {
     pub identity: [u64; 2],
     /// The portable form: the index of the [`Batch`]'s first block.
     pub first_block: [u32; 3],
-    pub unused: u32,
+    /// No launch sets it: lowering puts the size of a stack in the place of each read.
+    pub stack_bytes: u32,
 }
 
 /// What comes before the parameter in a shader's uniform buffer.

@@ -100,6 +100,8 @@ pub struct Needs {
     /// For each loop that nothing in the launch could end, the offset in the parameter of the pointer that it watches.
     pub awaited_arguments: Vec<u32>,
     pub clock: bool,
+    /// It recurses, and so is lowered for the size of a stack.
+    pub stack: bool,
     /// A block's threads add floats to one word, and do not look at what it held.
     pub sums_floats: bool,
 }

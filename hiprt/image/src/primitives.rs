@@ -70,6 +70,7 @@ primitives! {
     IsPrivate: KernelOnly "int" is_private("const void *pointer"),
     /// A thread's stack for recursive functions. A cycle of calls that leads into another is a level above it.
     Stack: KernelOnly "void *" stack("unsigned level"),
+    StackBytes: KernelOnly "unsigned" stack_bytes("void"),
     /// Two words that the launch's blocks share, and that are zero when it starts. Only a kernel that may wait has them.
     GridBarrierWords: KernelOnly "__ROSEHIP_GLOBAL unsigned *" grid_barrier_words("void"),
 

@@ -73,7 +73,7 @@ hipError_t hipDeviceReset(void);
 // Gives the size of a thread's stack, the `printf` buffer or the heap.
 hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit);
 
-// Sets the size of the `printf` buffer or the heap, before a kernel uses it. The stack's is only remembered.
+// Sets the size of a thread's stack, the `printf` buffer, or the heap before a kernel uses that.
 hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value);
 
 // Gives the current device's flags.

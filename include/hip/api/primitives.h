@@ -21,6 +21,7 @@ __ROSEHIP_PRIMITIVE __attribute__((const)) int __rosehip_is_shared(const void *p
 __ROSEHIP_PRIMITIVE __attribute__((const)) int __rosehip_is_private(const void *pointer);
 // A thread's stack for recursive functions. A cycle of calls that leads into another is a level above it.
 __ROSEHIP_PRIMITIVE __attribute__((const)) void * __rosehip_stack(unsigned level);
+__ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __rosehip_stack_bytes(void);
 // Two words that the launch's blocks share, and that are zero when it starts. Only a kernel that may wait has them.
 __ROSEHIP_PRIMITIVE __attribute__((const)) __ROSEHIP_GLOBAL unsigned * __rosehip_grid_barrier_words(void);
 // These four come from the launch's header.

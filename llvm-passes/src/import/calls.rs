@@ -99,6 +99,7 @@ impl<'c> Importer<'_, 'c> {
                 let slot = Slot { bytes: recursion::STACK_BYTES as u32, align: recursion::FRAME_ALIGNMENT as u32 };
                 *self.stacks.entry(args[0]).or_insert_with(|| b.private(slot, Type::PTR))
             }
+            Primitive::StackBytes => b.parameter(offset_of!(Header, stack_bytes), Type::I32),
             Primitive::ReportBuffer => self.report_buffer(),
             Primitive::Verdict => b.parameter(offset_of!(Header, verdict), Type::PTR),
             Primitive::Heap => b.parameter(offset_of!(Header, heap), Type::PTR),

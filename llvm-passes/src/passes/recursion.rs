@@ -10,7 +10,7 @@ use crate::ir::{Attribute, Block, Editor, IntPredicate, Linkage, Module, Opcode,
 use rosehip_image::primitives::{Kind, Primitive};
 use rustc_hash::FxHashMap;
 
-pub const STACK_BYTES: u64 = 16 << 10;
+pub const STACK_BYTES: u64 = rosehip_image::launch::LEAST_STACK_BYTES as u64;
 pub const FRAME_ALIGNMENT: u64 = 16;
 
 /// Offsets in a function's frame, which starts with the number of the call to return to.
@@ -108,11 +108,11 @@ pub fn replace<'c>(module: &Module<'c>, cycle: &[Value<'c>]) -> Result<(), Error
         machine.pop(member, end, own.map(|&(_, number, block)| (number, block)));
     }
     (0..).zip(cycle).for_each(|(number, &member)| machine.write_stub(number, member));
-    for (attribute, number) in [("memory", 0), ("willreturn", 0)] {
-        module
-            .function(&Primitive::Stack.symbol())
-            .expect("the stubs call it")
-            .add_attribute(Place::Function, Attribute::Known(attribute, number));
+    for primitive in [Primitive::Stack, Primitive::StackBytes] {
+        let declared = module.function(&primitive.symbol()).expect("the machine calls it");
+        for attribute in ["memory", "willreturn"] {
+            declared.add_attribute(Place::Function, Attribute::Known(attribute, 0));
+        }
     }
     Ok(())
 }
@@ -228,11 +228,9 @@ impl<'c> Machine<'_, 'c> {
         before.terminator().erase();
         let at = Editor::at_end(before);
         let top = at.binary(Opcode::LLVMAdd, at.load(long, self.top), step);
-        at.branch(
-            at.compare(IntPredicate::LLVMIntULE, top, self.number(STACK_BYTES - self.frames[&callee].size)),
-            room,
-            full,
-        );
+        let end = at.binary(Opcode::LLVMAdd, top, self.number(self.frames[&callee].size));
+        let limit = self.module.call(&at, &Primitive::StackBytes.symbol(), self.module.integer(32), &[]);
+        at.branch(at.compare(IntPredicate::LLVMIntULE, end, at.cast(Opcode::LLVMZExt, limit, long)), room, full);
 
         let at = Editor::at_end(full);
         self.module.call(&at, "__rosehip_stack_overflow", self.module.void(), &[]);

@@ -98,8 +98,8 @@ impl Function {
         let mut layout = Layout {
             sub_groups: offers.next().unwrap_or(SubGroups::NONE),
             local_bytes: if is_too_large(self.kernel()?.shared_bytes) { 0 } else { sizes.local_bytes },
-            dynamic_bytes: sizes.dynamic_bytes,
             may_part_lanes: shape.threads() <= properties.largest_group as u64,
+            ..sizes
         };
         loop {
             let failure = match self.built(device, Variant { form: FormKind::Portable, layout }, shape) {

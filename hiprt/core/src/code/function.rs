@@ -10,7 +10,7 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, lazily, trace};
 use rosehip_abi::*;
 use rosehip_codegen::{BlockShape, Target};
-use rosehip_image::launch::{MAX_SHARED_BYTES, MAX_THREADS};
+use rosehip_image::launch::{LEAST_STACK_BYTES, MAX_SHARED_BYTES, MAX_THREADS};
 use rosehip_image::{Features, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
@@ -112,7 +112,11 @@ impl Function {
     }
 
     #[inline(always)]
-    pub(super) fn build(&self, device: &Device, variant: Variant, block: [u32; 3]) -> Result<&Outcome> {
+    pub(super) fn build(&self, device: &Device, mut variant: Variant, block: [u32; 3]) -> Result<&Outcome> {
+        if self.kernel()?.needs.stack {
+            let limit = device.settings.lock().stack_bytes.next_multiple_of(16) as u32;
+            variant.layout.stack_bytes = limit.max(LEAST_STACK_BYTES);
+        }
         self.found()?.builds[device.index]
             .find(variant, block, device.properties().dialect, |shape| self.build_for(device, variant, shape))
     }

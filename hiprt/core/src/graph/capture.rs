@@ -3,7 +3,8 @@
 //! Each stream in a capture has a frontier, the nodes that its next command will follow. An event carries a frontier
 //! from one stream to another, and draws that one into the capture.
 
-use super::{Graph, Operation};
+use super::{Graph, GraphMemory, Operation};
+use crate::device::Device;
 use crate::event::{Event, Point};
 use crate::stream::{Command, Role, Stream};
 use crate::{Error, Result, ensure, handles};
@@ -95,11 +96,8 @@ impl State {
 }
 
 fn widen(frontier: &mut Vec<usize>, nodes: &[usize]) {
-    for node in nodes {
-        if !frontier.contains(node) {
-            frontier.push(*node);
-        }
-    }
+    let mut known: FxHashSet<_> = frontier.iter().copied().collect();
+    frontier.extend(nodes.iter().filter(|&&node| known.insert(node)));
 }
 
 impl Capture {
@@ -154,6 +152,13 @@ impl Capture {
             Command::Fill(fill) if fill.extent.is_empty() => Ok(()),
             _ => self.add_operation(stream, command.into()),
         }
+    }
+
+    /// Adds a node that allocates, and gives the address.
+    pub(crate) fn allocate(&self, stream: &Stream, device: &'static Device, size: usize) -> Result<usize> {
+        let after = self.active()?.frontier(stream)?.clone();
+        let memory = self.graph.recycle(device, size, &after).map_or_else(|| GraphMemory::new(device, size), Ok)?;
+        self.add(stream, Command::Allocate(memory.clone())).map(|()| memory.address())
     }
 
     pub fn add_operation(&self, stream: &Stream, operation: Operation) -> Result {
@@ -228,13 +233,8 @@ impl Capture {
     fn check(&self, state: &State) -> Result {
         let active = state.status == hipStreamCaptureStatusActive;
         ensure!(active, hipErrorStreamCaptureInvalidated, "an earlier error has spoiled the capture");
-        let mut joined = FxHashSet::default();
-        let mut pending = [&state.members[0].frontier[..], &state.members[0].dropped].concat();
-        while let Some(handle) = pending.pop() {
-            if let Some(node) = self.graph.member(handle as hipGraphNode_t).ok().filter(|_| joined.insert(handle)) {
-                pending.extend(&*node.dependencies.lock());
-            }
-        }
+        let last = [&state.members[0].frontier[..], &state.members[0].dropped].concat();
+        let joined: FxHashSet<_> = self.graph.ancestors(&last, 0).collect();
         let all_joined =
             state.members[1..].iter().flat_map(|member| &member.frontier).all(|node| joined.contains(node));
         ensure!(

@@ -29,6 +29,8 @@ pub struct Executable {
 #[derive(Clone)]
 struct Plan {
     steps: Vec<Step>,
+    /// For each node, the position of its step, or of the step whose child holds that.
+    positions: Arc<FxHashMap<usize, usize>>,
     references: Vec<Reference>,
 }
 
@@ -49,16 +51,21 @@ pub struct Mismatch(pub hipGraphExecUpdateResult, pub hipGraphNode_t);
 impl Plan {
     fn of(graph: &Graph) -> Result<Self> {
         let nodes = graph.sorted()?;
-        let positions: FxHashMap<_, _> = nodes.iter().enumerate().map(|(index, node)| (node.handle, index)).collect();
+        let mut positions: FxHashMap<_, _> =
+            nodes.iter().enumerate().map(|(index, node)| (node.handle, index)).collect();
         let step = |node: &Arc<Node>| {
             let mut after: Vec<_> =
-                node.dependencies.lock().iter().filter_map(|from| positions.get(from)).copied().collect();
+                graph.dependencies_of(node.handle).iter().filter_map(|from| positions.get(from)).copied().collect();
             after.sort_unstable();
             let operation = node.operation();
             Ok(Step { node: node.handle, after, child: Self::inside(&operation)?, operation, enabled: true })
         };
         let references = graph.contents.lock().references.clone();
-        Ok(Self { steps: nodes.iter().map(step).collect::<Result<_>>()?, references })
+        let steps: Vec<_> = nodes.iter().map(step).collect::<Result<_>>()?;
+        for (position, child) in steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.child.as_ref()?))) {
+            positions.extend(child.positions.keys().map(|&node| (node, position)));
+        }
+        Ok(Self { steps, positions: positions.into(), references })
     }
 
     fn inside(operation: &Operation) -> Result<Option<Self>> {
@@ -66,9 +73,8 @@ impl Plan {
     }
 
     fn find(&mut self, node: usize) -> Option<&mut Step> {
-        self.steps
-            .iter_mut()
-            .find_map(|step| if step.node == node { Some(step) } else { step.child.as_mut()?.find(node) })
+        let step = &mut self.steps[*self.positions.get(&node)?];
+        if step.node == node { Some(step) } else { step.child.as_mut()?.find(node) }
     }
 
     /// Takes on the identity of the plan that it replaces, if the two have the same shape.
@@ -93,6 +99,7 @@ impl Plan {
             }
             (new.node, new.enabled) = (old.node, old.enabled);
         }
+        self.positions = old.positions.clone();
         self.references
             .extend(old.references.iter().filter(|old| !self.references.contains(old)).cloned().collect::<Vec<_>>());
         Ok(())

@@ -1,22 +1,72 @@
 //! Memory that a graph's nodes allocate and free.
 //!
 //! Its address must be known as soon as its node exists, so the memory is set aside from then on. Launches only change
-//! whether it counts as allocated, which keeps it alive beyond its graph.
+//! whether it counts as allocated, which keeps it alive beyond its graph. A node takes over the memory that one of its
+//! ancestors has freed, if the same graph allocated that.
 
+use super::Graph;
 use crate::device::Device;
-use crate::memory::{self, Allocation, Block, Kind, Owner};
+use crate::memory::{self, Allocation, Block, Kind, Owner, size_class};
+use crate::stream::Command;
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::MemoryKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// A new node looks among its ancestors for so many of the latest that free memory of its size.
+const CANDIDATES: usize = 64;
 
 pub struct GraphMemory {
     pub(super) device: &'static Device,
     pub(super) size: usize,
-    block: Block,
+    backing: Arc<Backing>,
     has_free_node: AtomicBool,
+}
+
+/// The runtime knows its address for as long as any node has it.
+struct Backing(Block);
+
+/// What a graph's nodes allocate and free.
+#[derive(Default)]
+pub(super) struct Ledger {
+    pub is_used: bool,
+    /// The addresses that they have allocated and not yet freed.
+    live: FxHashSet<usize>,
+    /// The rest, by capacity and then by the node that frees each.
+    spare: BTreeMap<(usize, usize), Arc<GraphMemory>>,
+}
+
+impl Ledger {
+    pub fn note(&mut self, node: usize, command: &Command) {
+        match command {
+            Command::Allocate(memory) => _ = self.live.insert(memory.address()),
+            Command::Free(memory) if self.live.remove(&memory.address()) => {
+                self.spare.insert((memory.backing.0.size, node), memory.clone());
+            }
+            Command::Free(_) => {}
+            _ => return,
+        }
+        self.is_used = true;
+    }
+}
+
+impl Graph {
+    /// Memory for a new node that will follow these, if an ancestor has freed any that suits.
+    pub(super) fn recycle(&self, device: &'static Device, size: usize, after: &[usize]) -> Option<Arc<GraphMemory>> {
+        let contents = self.contents.lock();
+        let fitting = contents.ledger.spare.range((size, 0)..=(size_class(size).saturating_mul(2), usize::MAX)).rev();
+        let candidates: Vec<_> =
+            fitting.filter(|(_, old)| old.device == device).map(|(&key, _)| key).take(CANDIDATES).collect();
+        drop(contents);
+        let earliest = candidates.iter().map(|&(_, node)| node).min()?;
+        let freed = |node| candidates.iter().copied().find(|&(_, frees)| frees == node);
+        let key = self.ancestors(after, earliest).find_map(freed)?;
+        let old = self.contents.lock().ledger.spare.remove(&key)?;
+        Some(GraphMemory::on(device, size, old.backing.clone()))
+    }
 }
 
 /// A device's graph memory that is allocated now, and the figures that a program can ask for. As on AMD's platform,
@@ -31,10 +81,17 @@ pub struct MemoryUse {
 
 impl GraphMemory {
     pub(crate) fn new(device: &'static Device, size: usize) -> Result<Arc<Self>> {
-        let block = Block::new(device, MemoryKind::Device, size)?;
-        let memory = Arc::new(Self { device, size, block, has_free_node: AtomicBool::new(false) });
-        Allocation::new(device, Kind::Device, memory.address(), size, Owner::Graph(Arc::downgrade(&memory))).list();
-        Ok(memory)
+        let block = |size| Block::new(device, MemoryKind::Device, size);
+        Ok(Self::on(device, size, Arc::new(Backing(block(size_class(size)).or_else(|_| block(size))?))))
+    }
+
+    /// The address now names this, and no earlier memory that had it.
+    fn on(device: &'static Device, size: usize, backing: Arc<Backing>) -> Arc<Self> {
+        let address = backing.0.address;
+        let extent = Allocation::find(address).map_or(size, |earlier| earlier.size.max(size));
+        let memory = Arc::new(Self { device, size, backing, has_free_node: AtomicBool::new(false) });
+        Allocation::new(device, Kind::Device, address, extent, Owner::Graph(Arc::downgrade(&memory))).list();
+        memory
     }
 
     pub(crate) fn get(address: usize) -> Result<Arc<Self>> {
@@ -43,7 +100,7 @@ impl GraphMemory {
     }
 
     pub(crate) fn address(&self) -> usize {
-        self.block.address
+        self.backing.0.address
     }
 
     pub(super) fn claim_free(&self) -> Result {
@@ -57,10 +114,9 @@ impl GraphMemory {
 
     pub(super) fn allocate(self: &Arc<Self>, frees_first: bool) -> Result {
         let mut all = self.device.graph_memory.lock();
-        if all.allocated.insert(self.address(), self.clone()).is_some() {
-            ensure!(frees_first, "the graph's memory has not been freed since its last launch");
-            return Ok(());
-        }
+        let is_free = !all.allocated.contains_key(&self.address());
+        ensure!(is_free || frees_first, "the graph's memory has not been freed since its last launch");
+        all.used -= all.allocated.insert(self.address(), self.clone()).map_or(0, |earlier| earlier.size);
         all.used += self.size;
         all.used_high = all.used_high.max(all.used);
         all.reserved_high = all.reserved_high.max(all.used);
@@ -69,15 +125,15 @@ impl GraphMemory {
 
     pub(crate) fn free(&self) -> Result {
         let mut all = self.device.graph_memory.lock();
-        ensure!(all.allocated.remove(&self.address()).is_some(), "the graph's memory is not allocated");
-        all.used -= self.size;
+        all.used -=
+            all.allocated.remove(&self.address()).ok_or(Error::invalid("the graph's memory is not allocated"))?.size;
         Ok(())
     }
 }
 
-impl Drop for GraphMemory {
+impl Drop for Backing {
     fn drop(&mut self) {
-        memory::unlist(self.address());
+        memory::unlist(self.0.address);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod capture;
 mod dot;
+mod edges;
 mod executable;
 mod memory;
 mod operation;
@@ -18,6 +19,7 @@ pub use user_object::UserObject;
 use crate::handles::Table;
 use crate::stream::Command;
 use crate::{Error, Result, ensure};
+use edges::Edges;
 use parking_lot::Mutex;
 use rosehip_abi::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,6 +42,10 @@ pub struct Graph {
 struct Contents {
     /// By handle, which is the order in which they were added.
     nodes: BTreeMap<usize, Arc<Node>>,
+    edges: Edges,
+    /// For each node of the graph that this is a copy of, its clone here.
+    clones: FxHashMap<usize, usize>,
+    ledger: memory::Ledger,
     references: Vec<Reference>,
     /// The latest executable graph that was made from it.
     instance: Weak<Executable>,
@@ -48,10 +54,7 @@ struct Contents {
 pub struct Node {
     handle: usize,
     graph: Weak<Graph>,
-    /// The handle of the node that this is a clone of.
-    original: usize,
     operation: Mutex<Operation>,
-    dependencies: Mutex<Vec<usize>>,
 }
 
 impl Graph {
@@ -105,33 +108,48 @@ impl Graph {
         if let Command::Free(memory) = &operation.command {
             memory.claim_free()?;
         }
-        Ok(self.insert(dependencies, operation.owning_children()?, 0))
+        Ok(self.insert(&dependencies, operation.owning_children()?))
     }
 
-    fn insert(self: &Arc<Self>, dependencies: Vec<usize>, operation: Operation, original: usize) -> Arc<Node> {
-        let (graph, operation, dependencies) = (Arc::downgrade(self), operation.into(), dependencies.into());
-        let node = NODES.add(|handle| Node { handle, graph, original, operation, dependencies });
-        self.contents.lock().nodes.insert(node.handle, node.clone());
+    fn insert(self: &Arc<Self>, dependencies: &[usize], operation: Operation) -> Arc<Node> {
+        let node = NODES.add(|handle| Node { handle, graph: Arc::downgrade(self), operation: operation.into() });
+        let mut contents = self.contents.lock();
+        contents.ledger.note(node.handle, &node.operation.lock().command);
+        contents.nodes.insert(node.handle, node.clone());
+        dependencies.iter().for_each(|&from| _ = contents.edges.add(from, node.handle));
         node
     }
 
     pub fn connect(&self, from: hipGraphNode_t, to: hipGraphNode_t) -> Result {
-        let (from, to) = (self.member(from)?.handle, self.member(to)?);
-        let mut dependencies = to.dependencies.lock();
-        ensure!(from != to.handle && !dependencies.contains(&from), "the edge is a loop, or is there already");
-        dependencies.push(from);
+        let (from, to) = (self.member(from)?.handle, self.member(to)?.handle);
+        ensure!(from != to && self.contents.lock().edges.add(from, to), "the edge is a loop, or is there already");
         Ok(())
     }
 
     pub fn disconnect(&self, from: hipGraphNode_t, to: hipGraphNode_t) -> Result {
         ensure!(!self.manages_memory(), hipErrorNotSupported, "a graph that allocates or frees keeps its edges");
-        let removed = self.member(to)?.dependencies.lock().extract_if(.., |node| *node == from as usize).count();
-        ensure!(removed > 0, "there is no such edge");
+        let to = self.member(to)?.handle;
+        ensure!(self.contents.lock().edges.remove(from as usize, to), "there is no such edge");
         Ok(())
     }
 
     fn manages_memory(&self) -> bool {
-        self.nodes().iter().any(|node| node.operation.lock().manages_memory())
+        self.contents.lock().ledger.is_used
+    }
+
+    fn dependencies_of(&self, node: usize) -> Vec<usize> {
+        self.contents.lock().edges.before(node)
+    }
+
+    /// These nodes and all that they follow, the latest first. It passes over those that were added before `earliest`.
+    fn ancestors(&self, nodes: &[usize], earliest: usize) -> impl Iterator<Item = usize> {
+        let mut pending: BinaryHeap<_> = nodes.iter().copied().collect();
+        let mut seen = FxHashSet::default();
+        std::iter::from_fn(move || {
+            let node = std::iter::from_fn(|| pending.pop()).find(|&node| node >= earliest && seen.insert(node))?;
+            pending.extend(self.dependencies_of(node));
+            Some(node)
+        })
     }
 
     pub fn duplicate(&self) -> Result<Arc<Self>> {
@@ -144,21 +162,23 @@ impl Graph {
         let references = self.contents.lock().references.clone();
         let contents = Mutex::new(Contents { references, ..Contents::default() });
         let copy = GRAPHS.add(|handle| Self { handle, is_child, contents });
-        let mut twins = FxHashMap::default();
+        let mut clones = FxHashMap::default();
         for node in &nodes {
-            twins.insert(node.handle, copy.insert(Vec::new(), node.operation().owning_children()?, node.handle));
+            clones.insert(node.handle, copy.insert(&[], node.operation().owning_children()?).handle);
         }
         for node in &nodes {
-            let dependencies =
-                node.dependencies.lock().iter().filter_map(|from| Some(twins.get(from)?.handle)).collect();
-            *twins[&node.handle].dependencies.lock() = dependencies;
+            for from in self.dependencies_of(node.handle).iter().filter_map(|from| clones.get(from)) {
+                copy.contents.lock().edges.add(*from, clones[&node.handle]);
+            }
         }
+        copy.contents.lock().clones = clones;
         Ok(copy)
     }
 
     pub fn clone_of(&self, original: &Node) -> Result<Arc<Node>> {
-        let twin = self.nodes().into_iter().find(|node| node.original == original.handle);
-        twin.ok_or(Error::invalid("the graph holds no clone of that node"))
+        let contents = self.contents.lock();
+        let clone = contents.clones.get(&original.handle).and_then(|clone| contents.nodes.get(clone)).cloned();
+        clone.ok_or(Error::invalid("the graph holds no clone of that node"))
     }
 
     /// The nodes in an order that they can run in, as close as it can be to the order in which they were added.
@@ -167,8 +187,8 @@ impl Graph {
         let mut waiting = vec![0; nodes.len()];
         let mut dependents = vec![Vec::new(); nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
-            for from in node.dependencies.lock().iter() {
-                if let Ok(from) = nodes.binary_search_by_key(from, |node| node.handle) {
+            for from in self.dependencies_of(node.handle) {
+                if let Ok(from) = nodes.binary_search_by_key(&from, |node| node.handle) {
                     dependents[from].push(index);
                     waiting[index] += 1;
                 }
@@ -218,25 +238,26 @@ impl Node {
         Ok(())
     }
 
-    pub fn dependencies(&self) -> Vec<hipGraphNode_t> {
-        self.dependencies.lock().iter().map(|&handle| handle as hipGraphNode_t).collect()
+    fn neighbours(&self, which: fn(&Edges, usize) -> Vec<usize>) -> Vec<hipGraphNode_t> {
+        let handles = self.graph.upgrade().map(|graph| which(&graph.contents.lock().edges, self.handle));
+        handles.into_iter().flatten().map(|handle| handle as hipGraphNode_t).collect()
     }
 
-    fn siblings(&self) -> Vec<Arc<Node>> {
-        self.graph.upgrade().map(|graph| graph.nodes()).unwrap_or_default()
+    pub fn dependencies(&self) -> Vec<hipGraphNode_t> {
+        self.neighbours(Edges::before)
     }
 
     pub fn dependents(&self) -> Vec<hipGraphNode_t> {
-        let follows = |node: &&Arc<Node>| node.dependencies.lock().contains(&self.handle);
-        self.siblings().iter().filter(follows).map(|node| node.handle()).collect()
+        self.neighbours(Edges::after)
     }
 
     pub fn destroy(&self) -> Result {
         ensure!(!self.operation.lock().manages_memory(), hipErrorNotSupported, "a memory node cannot be removed");
         if let Some(graph) = self.graph.upgrade() {
-            graph.contents.lock().nodes.remove(&self.handle);
+            let mut contents = graph.contents.lock();
+            contents.nodes.remove(&self.handle);
+            contents.edges.isolate(self.handle);
         }
-        self.siblings().iter().for_each(|node| node.dependencies.lock().retain(|&from| from != self.handle));
         self.retire();
         Ok(())
     }

@@ -138,6 +138,16 @@ impl Operation {
         Ok(Self::new(Command::Allocate(memory), Given::Allocation(given)))
     }
 
+    /// The same, for a new node that will follow these. If it allocates, it may take memory that they have freed.
+    pub fn placed(mut self, graph: &Graph, after: &[hipGraphNode_t]) -> Result<Self> {
+        if let Command::Allocate(memory) = &mut self.command
+            && let Some(recycled) = graph.recycle(memory.device, memory.size, &graph.members(after)?)
+        {
+            *memory = recycled;
+        }
+        Ok(self)
+    }
+
     pub fn free(address: *mut c_void) -> Result<Self> {
         Ok(Command::Free(GraphMemory::get(address as usize)?).into())
     }

@@ -109,6 +109,13 @@ impl Block {
     }
 }
 
+/// The size, rounded up to one of four in each octave. Blocks that are kept for reuse then suit the next request, even of a
+/// buffer that grows, and all the sizes below one add up to about six times it.
+pub fn size_class(size: usize) -> usize {
+    let step = (1 << size.max(1).ilog2().saturating_sub(2)).max(ALIGNMENT);
+    size.checked_next_multiple_of(step).unwrap_or(size)
+}
+
 fn lacks(memory: &str, device: &Device) -> Error {
     Error::loud(hipErrorNotSupported, format!("the driver of {} has no {memory} memory", device.properties().name))
 }

@@ -13,7 +13,7 @@ mod transfer;
 pub use advice::{advise, attach, prefetch, range_attribute};
 pub use array::{Array, Format, Mipmap};
 pub use attributes::{pointer_attribute, pointer_attributes, set_pointer_attribute};
-pub(crate) use block::{Block, Heap};
+pub(crate) use block::{Block, Heap, size_class};
 pub(crate) use mapping::duplicate;
 pub use mapping::{Physical, VirtualRange};
 pub(crate) use pool::Pools;
@@ -207,7 +207,7 @@ pub fn free(address: usize, host_only: bool) -> Result {
         owner => {
             ensure!(unlist(address).is_some(), "another thread has freed the memory");
             if let Owner::Pool(pool, block) = owner {
-                pool.take_back(block, None);
+                pool.take_back(block, allocation.size, None);
             }
         }
     }
@@ -223,7 +223,7 @@ pub(crate) fn free_all(device: &'static Device) {
     let freed: Vec<_> = ALLOCATIONS.write().extract_if(.., freed).collect();
     for (_, allocation) in freed {
         if let Owner::Pool(pool, block) = &allocation.owner {
-            pool.take_back(block, None);
+            pool.take_back(block, allocation.size, None);
         }
     }
     device.pools.reset();

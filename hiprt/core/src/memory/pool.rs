@@ -2,9 +2,10 @@
 //!
 //! A freed block stays in its pool with the point at which it was freed. The same stream may have it back at once, and
 //! any other once it has waited for that point, or the point is complete. Synchronising releases what exceeds the
-//! pool's threshold.
+//! pool's threshold. Blocks come in few sizes, and a pool that must grow first releases what it cannot be needing, so it
+//! holds a small multiple of what has been live at once.
 
-use super::{Allocation, Block, Kind, Owner, unlist};
+use super::{Allocation, Block, Kind, Owner, size_class, unlist};
 use crate::device::Device;
 use crate::graph::GraphMemory;
 use crate::handles::Table;
@@ -62,6 +63,10 @@ impl Gauge {
         self.now += bytes;
         self.high = self.high.max(self.now);
     }
+}
+
+fn aligned(size: usize) -> usize {
+    size.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX)
 }
 
 impl Pools {
@@ -157,20 +162,23 @@ impl Pool {
         if size == 0 {
             return Ok(0);
         }
-        if stream.capture().is_some() {
-            let memory = GraphMemory::new(self.device, size)?;
-            return stream.enqueue(Command::Allocate(memory.clone())).map(|()| memory.address());
+        if let Some(capture) = stream.capture() {
+            return capture.allocate(stream, self.device, size);
         }
         stream.order()?;
-        let rounded = size.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
+        let rounded = aligned(size);
         let block = match self.reuse(rounded, stream) {
             Some(block) => block,
-            None => self.grow(rounded).or_else(|_| {
-                self.trim(0);
-                self.grow(rounded)
-            })?,
+            None => {
+                let live = self.state.lock().used.high.saturating_add(rounded);
+                self.trim(live.saturating_mul(2));
+                self.grow(size_class(rounded)).or_else(|_| {
+                    self.trim(0);
+                    self.grow(rounded)
+                })?
+            }
         };
-        self.state.lock().used.add(block.size);
+        self.state.lock().used.add(rounded);
         let address = block.address;
         let owner = Owner::Pool(self.clone(), Mutex::new(Some(block)));
         Ok(Allocation::new(self.device, Kind::Device, address, size, owner).list())
@@ -186,7 +194,7 @@ impl Pool {
                 || (follows_events && is_after(mark))
                 || (opportunistic && mark.is_complete().unwrap_or(false))
         };
-        let close = (size, 0)..=(size.saturating_add(size / 8), usize::MAX);
+        let close = (size, 0)..=(size.saturating_mul(2), usize::MAX);
         let found = state.free.extract_if(close, |_, (_, mark)| mark.as_ref().is_none_or(usable)).next();
         found.map(|(_, (block, _))| block)
     }
@@ -199,11 +207,11 @@ impl Pool {
         Ok(block)
     }
 
-    /// Takes back a block that is in use until `mark`.
-    pub(super) fn take_back(self: &Arc<Self>, block: &Mutex<Option<Block>>, mark: Option<Mark>) {
+    /// Takes back the block of an allocation of `size`, which is in use until `mark`.
+    pub(super) fn take_back(self: &Arc<Self>, block: &Mutex<Option<Block>>, size: usize, mark: Option<Mark>) {
         let Some(block) = block.lock().take() else { return };
         let mut state = self.state.lock();
-        state.used.now -= block.size;
+        state.used.now -= aligned(size);
         state.free.insert((block.size, block.address), (block, mark));
         drop(state);
         self.device.pools.note(self);
@@ -282,7 +290,7 @@ pub fn free_async(address: usize, stream: &Arc<Stream>) -> Result {
         Owner::Pool(pool, block) => {
             let mark = stream.mark()?;
             unlist(address);
-            pool.take_back(block, Some(mark));
+            pool.take_back(block, allocation.size, Some(mark));
             Ok(())
         }
         Owner::OtherPool => stream.hold(0, ipc::release(address)?),

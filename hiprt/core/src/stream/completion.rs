@@ -68,7 +68,9 @@ impl Stream {
         self.untidy.store(has_more, Release);
         let failure = state.helper.as_ref().and_then(Helper::take_failure);
         let companions = state.companions.clone();
+        let scratch = if submitted <= number { state.take_large_scratch() } else { None };
         drop(state);
+        scratch.into_iter().for_each(|piece| self.device.idle_scratch.add(piece));
         // Everything on a companion is followed by a wait here, so it is complete when this stream is.
         let idle = companions.iter().filter(|_| !self.is_ahead_of(0));
         idle.map(|companion| companion.drain()).fold(fault.and(failure.map_or(Ok(()), Err)), Result::and)

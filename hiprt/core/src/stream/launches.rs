@@ -62,7 +62,7 @@ impl Stream {
     fn lend_and_submit(&self, state: &mut State, number: u64, launch: &Launch) -> Result {
         let mut header = launch.header;
         if header.workers > 0 {
-            header.scratch = self.scratch(state, number, header.scratch_bytes())?;
+            header.scratch = self.scratch(state, number, header.scratch_bytes() as usize)?;
         }
         if launch.is_watched {
             self.watch(&launch.function, &mut header)?;
@@ -71,6 +71,7 @@ impl Stream {
             if state.reports.as_ref().is_some_and(Reports::is_full) {
                 self.collect(state)?;
             }
+            state.reports.take_if(|reports| reports.is_outdated(self.device));
             let reports = match &mut state.reports {
                 Some(reports) => reports,
                 empty => empty.insert(Reports::new(self.device)?),
@@ -117,7 +118,7 @@ impl Stream {
         self.operate(Op::Dispatch(dispatch))
     }
 
-    fn clear_counters(&self, scratch: usize) -> Result {
+    pub(super) fn clear_counters(&self, scratch: usize) -> Result {
         self.operate(Op::Fill(&backend::Fill::zeros(scratch, launch::SCRATCH_COUNTER_BYTES as usize)))
     }
 
@@ -131,18 +132,6 @@ impl Stream {
         let address = state.parameters.as_ptr_range().end;
         state.parameters.extend(words.iter().copied().map(u64::from_ne_bytes));
         address as u64
-    }
-
-    fn scratch(&self, state: &mut State, number: u64, bytes: u64) -> Result<u64> {
-        if let Some(scratch) = state.scratch.as_ref().filter(|scratch| scratch.size as u64 >= bytes) {
-            return Ok(scratch.address as u64);
-        }
-        let scratch = Block::new(self.device, MemoryKind::Device, (bytes + bytes / 2) as usize)?;
-        let address = scratch.address;
-        let result = self.clear_counters(address);
-        let unwanted = if result.is_ok() { state.scratch.replace(scratch) } else { Some(scratch) };
-        self.hold_locked(state, number, unwanted);
-        result.map(|()| address as u64)
     }
 
     /// Copies arguments to the device. One buffer serves every launch, as the queue runs them in order.

@@ -10,6 +10,7 @@ mod helper;
 mod launches;
 mod pause;
 mod reports;
+mod scratch;
 mod submit;
 mod transfers;
 mod watchdog;
@@ -17,6 +18,7 @@ mod watchdog;
 pub use command::{Command, HostCall, ValueOp};
 pub(crate) use helper::in_callback;
 pub(crate) use pause::{while_paused, writing_directly};
+pub(crate) use scratch::IdleScratch;
 
 use crate::device::Device;
 use crate::float_mode::DefaultFloatMode;

@@ -54,6 +54,11 @@ impl Reports {
         self.memory.write(HEADER, bytes_of(&Header { capacity: self.capacity, ..Header::default() }))
     }
 
+    /// Whether it is empty, and not of the size that the program now asks for.
+    pub fn is_outdated(&self, device: &Device) -> bool {
+        self.writers.is_empty() && self.capacity as usize != device.settings.lock().report_bytes
+    }
+
     /// Whether completed verdicts must be collected to make room.
     pub fn is_full(&self) -> bool {
         self.writers.len() == VERDICTS
@@ -151,7 +156,7 @@ impl Report {
         if self.lost > 0 {
             log::error!(
                 "the printf buffer was full, and {} messages were lost: synchronise more often, or raise \
-                 hipLimitPrintfFifoSize before the first launch",
+                 hipLimitPrintfFifoSize",
                 self.lost
             );
         }
