@@ -216,6 +216,8 @@ fn workarounds(offer: &Offer) -> Workarounds {
     let mut workarounds = Workarounds::empty();
     workarounds.set(Workarounds::ROUGH_DIVISION, !is_lavapipe(offer));
     workarounds.set(Workarounds::UNMASKED_LOADS | Workarounds::CONFUSED_BARRIERS, is_lavapipe(offer));
+    let is_wide = is_lavapipe(offer) && offer.figures.v11.subgroup_size == WIDEST_IN_LAVAPIPE;
+    workarounds.set(Workarounds::FAULTY_HALVES | Workarounds::ROUGH_ROUNDING, is_wide);
     workarounds.set(Workarounds::UNFUSED_FMA, !fuses);
     workarounds.set(Workarounds::SERIAL_SUB_GROUPS, ![AMD, INTEL, NVIDIA].contains(&vendor));
     workarounds

@@ -17,10 +17,10 @@ pub use structure::{Merge, Merges};
 
 use crate::analysis::spaces;
 use crate::ssa::*;
-use crate::workarounds::{WEAK_ORDERS, memory_model};
+use crate::workarounds::{WEAK_ORDERS, hide_masks, memory_model};
 use crate::{Lowered, Observer, Stage, Target, routines};
 use rosehip_image::launch::DYNAMIC_SHARED_ALIGNMENT;
-use rosehip_image::{Dialect, Features};
+use rosehip_image::{Dialect, Features, Workarounds};
 
 /// Drivers limit a work-item's private memory, and one work-item may carry many threads.
 pub const MOST_PRIVATE_BYTES: u32 = 4096;
@@ -67,10 +67,13 @@ pub fn finish(lowered: &mut Lowered, target: &Target, observer: &mut dyn Observe
     memory::run(module, target.features);
     routines::link(module, target.features);
     observer.module("words", Stage::Machine, &module.functions);
-    let target = Target { workarounds: WEAK_ORDERS, ..*target };
+    let target = Target { workarounds: target.workarounds | WEAK_ORDERS, ..*target };
     for function in &mut module.functions {
         memory_model::weaken_orders(function, &target);
         arithmetic::write_out(function);
+        if target.has(Workarounds::FAULTY_HALVES) {
+            hide_masks(function);
+        }
     }
     lowered.merges = module.functions.iter_mut().map(structure::run).collect();
     observer.module("structure", Stage::Reducible, &module.functions);

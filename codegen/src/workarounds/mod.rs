@@ -130,6 +130,39 @@ fn vary_addresses(function: &mut Function) {
     });
 }
 
+/// For [`Workarounds::FAULTY_HALVES`]. It hides the operands of whatever the driver could turn into a 64-bit mask.
+pub fn hide_masks(function: &mut Function) {
+    use Binary::*;
+    let may_mask = |inst: &Inst| {
+        inst.ty == Type::I64
+            && matches!(inst.op, Op::Binary(And | Or | Xor | URem | Shl | LShr | AShr) | Op::Cast(Cast::ZExt))
+    };
+    if !function.any(may_mask) {
+        return;
+    }
+    let (zero, wide_zero) = function.edit(|b| {
+        let zero = OptimisationBarrier::default().zero(b);
+        let wide = b.function.make(Op::Cast(Cast::SExt), Type::I64, &[zero]);
+        b.function[BlockId::ENTRY].insts.insert(2, wide);
+        (zero, wide)
+    });
+    function.expand_values(|b, value| {
+        if may_mask(&b.function[value]) {
+            let args = b.function[value].args.clone();
+            let hide = |arg| match b.ty(arg) {
+                Type::I64 => b.add(arg, wide_zero),
+                Type::BOOL => arg,
+                ty => {
+                    let zero = b.unsigned(zero, ty);
+                    b.add(arg, zero)
+                }
+            };
+            b.function[value].args = args.into_iter().map(hide).collect();
+        }
+        None
+    });
+}
+
 fn keep_extensions(function: &mut Function) {
     let mut opaque = OptimisationBarrier::default();
     function.expand(|b, inst| {

@@ -79,6 +79,10 @@ bitflags::bitflags! {
         const UNMASKED_LOADS = 1 << 18;
         /// A shader takes a sub-group's barrier for the work-group's. Its sub-groups are always in step.
         const CONFUSED_BARRIERS = 1 << 19;
+        /// A shader's compiler crashes where it does a 64-bit operation by halves, as it does for some constants.
+        const FAULTY_HALVES = 1 << 20;
+        /// A shader rounds a float's ties away from zero, where it should go to even.
+        const ROUGH_ROUNDING = 1 << 21;
     }
 }
 
