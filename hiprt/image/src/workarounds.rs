@@ -81,7 +81,7 @@ bitflags::bitflags! {
         const CONFUSED_BARRIERS = 1 << 19;
         /// A shader's compiler crashes where it does a 64-bit operation by halves, as it does for some constants.
         const FAULTY_HALVES = 1 << 20;
-        /// A shader rounds a float's ties away from zero, where it should go to even.
+        /// A shader's rounding of a float to a whole number loses the sign of a zero, and takes ties away from zero.
         const ROUGH_ROUNDING = 1 << 21;
     }
 }
