@@ -1,11 +1,11 @@
 // malloc and free, and so new and delete, in device code.
 //
-// The heap is cut into pages, with a bit for each that says it is taken. A large block is a run of pages. A small one is a
-// slot of a *slab*, which is one page of slots of one size. Both are taken from as low as they fit, so blocks that live long
-// lie together whatever comes and goes between them. No thread ever waits, since lanes of one warp could not.
+// The heap is cut into pages, with a bit for each that says it is taken. A large block is a run of pages. A small one
+// is a slot of a *slab*, which is one page of slots of one size. Both are taken from as low as they fit, so blocks that
+// live long lie together whatever comes and goes between them. No thread ever waits, since lanes of one warp could not.
 //
-// A search starts at a hint, which it raises, and which whoever frees something lowers. A race can leave a hint too high, so
-// a thread searches again from the start before it gives up.
+// A search starts at a hint, which it raises, and which whoever frees something lowers. A race can leave a hint too
+// high, so a thread searches again from the start before it gives up.
 
 #include "primitives.h"
 
@@ -14,7 +14,8 @@
 #define LARGEST_SLOT (HEAP_PAGE_BYTES / 2)
 #define NONE UINT_MAX
 #define PATIENCE 64
-// A slab's state is its class plus one, shifted by this, and then the count of the threads that have or seek a slot there.
+// A slab's state is its class plus one, shifted by this, and then the count of the threads that have or seek a slot
+// there.
 #define CLASS_SHIFT 24
 
 #define LOAD(word) __atomic_load_n(word, __ATOMIC_RELAXED)
@@ -112,7 +113,9 @@ static void release_pages(Parts all, uint start, uint length) {
 }
 
 // Slots have 16, 32, 48, 64, 96, 128, 192 and so on bytes.
-static uint slot_bytes(uint size_class) { return size_class == 0 ? GRANULE : (2 + (~size_class & 1)) * GRANULE << (size_class - 1) / 2; }
+static uint slot_bytes(uint size_class) {
+  return size_class == 0 ? GRANULE : (2 + (~size_class & 1)) * GRANULE << (size_class - 1) / 2;
+}
 
 static uint class_of(uint bytes) {
   uint last = (bytes - 1) / GRANULE, order = highest_bit(last | 1);
@@ -173,8 +176,8 @@ static uint enter_new_slab(Parts all, uint size_class, bool trusts_hints) {
   return page;
 }
 
-// Thousands of threads may find no room at once. If each made a slab they would take every page, so only as many do as will
-// serve them all. The rest look again, and make their own only when their patience ends.
+// Thousands of threads may find no room at once. If each made a slab they would take every page, so only as many do as
+// will serve them all. The rest look again, and make their own only when their patience ends.
 static uint enter_slab(Parts all, uint size_class) {
   global uint *seekers = &all.header->seekers[size_class];
   uint page = NONE;
@@ -208,7 +211,9 @@ CALLED ulong __ockl_dm_alloc(ulong bytes) {
     return 0;
   if (bytes <= LARGEST_SLOT) {
     uint size_class = class_of(bytes), page = enter_slab(all, size_class);
-    return page == NONE ? 0 : address_of(all, page) + take_slot(&all.pages[page], slot_count(size_class)) * slot_bytes(size_class);
+    return page == NONE
+               ? 0
+               : address_of(all, page) + take_slot(&all.pages[page], slot_count(size_class)) * slot_bytes(size_class);
   }
   uint length = (bytes + HEAP_PAGE_BYTES - 1) / HEAP_PAGE_BYTES, page = NONE;
 #pragma nounroll
@@ -233,7 +238,8 @@ CALLED void __ockl_dm_dealloc(ulong address) {
   uint tag = LOAD(&own->state) >> CLASS_SHIFT;
   if (tag) {
     uint slot = within / slot_bytes(tag - 1), bit = 1u << slot % WORD_BITS;
-    if (within % slot_bytes(tag - 1) || !(__atomic_fetch_and(&own->slots[slot / WORD_BITS], ~bit, __ATOMIC_RELEASE) & bit))
+    if (within % slot_bytes(tag - 1) ||
+        !(__atomic_fetch_and(&own->slots[slot / WORD_BITS], ~bit, __ATOMIC_RELEASE) & bit))
       __builtin_trap();
     leave_slab(all, page);
     return;

@@ -16,20 +16,25 @@ public:
     words.resize(std::fread(words.data(), 4, words.size(), compiler));
     REQUIRE(pclose(compiler) == 0);
 
-    VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * words.size(), words.data()};
+    VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * words.size(),
+                                  words.data()};
     VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants};
     VkPipelineLayoutCreateInfo ranges{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 0, nullptr, 1, &range};
     VK(vkCreatePipelineLayout(device, &ranges, nullptr, &layout));
     VkComputePipelineCreateInfo request{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = layout};
-    request.stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"};
+    request.stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                     .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                     .pName = "main"};
     VK(vkCreateShaderModule(device, &code, nullptr, &request.stage.module));
     VK(vkCreateComputePipelines(device, nullptr, 1, &request, nullptr, &pipeline));
   }
 
   // lavapipe has one type of memory, which the host can map.
   void pass_buffer(const void *contents, size_t size) override {
-    VkBufferCreateInfo shape{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
-    VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkBufferCreateInfo shape{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size,
+                             VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                    VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo request{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, size};
     VkBufferDeviceAddressInfo made{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO};
     VkDeviceMemory memory;
@@ -73,12 +78,14 @@ private:
 
     float priority = 1;
     VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-    VkPhysicalDeviceVulkan12Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .bufferDeviceAddress = true};
+    VkPhysicalDeviceVulkan12Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                              .bufferDeviceAddress = true};
     VkDeviceCreateInfo request{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queues};
     VK(vkCreateDevice(physical, &request, nullptr, &device));
     vkGetDeviceQueue(device, 0, 0, &queue);
 
-    VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+    VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                 VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     VkCommandBufferAllocateInfo one{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1};
     VK(vkCreateCommandPool(device, &pool, nullptr, &one.commandPool));
     VK(vkAllocateCommandBuffers(device, &one, &commands));

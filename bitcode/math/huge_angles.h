@@ -17,8 +17,8 @@ HELPER ulong bits_of_two_over_pi(uint place) {
   return TWO_OVER_PI[index] << shift | TWO_OVER_PI[index + 1] >> 1 >> (63 - shift);
 }
 
-// The angle is finite, and a whole number times 2^e. Bits of 2 / pi before the (e - 1)th add only whole turns to the product, and
-// the 192 from there leave over 70 good ones even for the double that lies nearest to a quarter turn.
+// The angle is finite, and a whole number times 2^e. Bits of 2 / pi before the (e - 1)th add only whole turns to the
+// product, and the 192 from there leave over 70 good ones even for the double that lies nearest to a quarter turn.
 HELPER Angle from_huge_radians(real x) {
   ulong whole = (bits_of(x) & ((1ul << FRACTION_BITS) - 1)) | 1ul << FRACTION_BITS;
   uint place = (bits_of(ABS(x)) >> FRACTION_BITS) - BIAS - FRACTION_BITS + 62;

@@ -70,7 +70,7 @@ pub struct Lowered {
 }
 
 impl Lowered {
-    fn new(form: Form, entry: Function, callees: impl IntoIterator<Item = Function>) -> Self {
+    pub fn new(form: Form, entry: Function, callees: impl IntoIterator<Item = Function>) -> Self {
         Self { form, module: Module { functions: [entry].into_iter().chain(callees).collect() }, merges: Vec::new() }
     }
 }

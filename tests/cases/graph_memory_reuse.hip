@@ -7,7 +7,9 @@ size_t available() {
 }
 __global__ void tally(int *total, const char *bytes) { *total += bytes[(16 << 20) - 1]; }
 int main() {
-  hipStream_t s; hipGraph_t g; hipGraphExec_t e;
+  hipStream_t s;
+  hipGraph_t g;
+  hipGraphExec_t e;
   HIP(hipStreamCreate(&s));
   int *total = poisoned<int>(1);
   HIP(hipMemset(total, 0, sizeof *total));

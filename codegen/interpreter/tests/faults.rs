@@ -1,7 +1,6 @@
 //! An interpreter that let a fault through would hide it from every other test.
 
 use rosehip_codegen::Lowered;
-use rosehip_codegen::ssa::Module;
 use rosehip_image::launch::Header;
 use rosehip_image::{Form, NativeForm};
 use rosehip_interpreter::{Driver, Launch, Memory, Problem};
@@ -25,7 +24,7 @@ fn problem(body: &str) -> Option<Problem> {
         body.replace("; ", "\n")
     );
     let form = NativeForm { dynamic_shared: false };
-    let lowered = Lowered { form: Form::Native(form), module: Module { functions: vec![text.parse().unwrap()] } };
+    let lowered = Lowered::new(Form::Native(form), text.parse().unwrap(), []);
     let mut memory = Memory::default();
     let arguments = &memory.allocate(vec![0; 4]).to_le_bytes();
     let header = Header { grid: [2, 1, 1], block: [2, 1, 1], ..Header::default() };

@@ -109,7 +109,8 @@ void measure(void (*kernel)(int, const Arguments<T> *, T *, int), const std::vec
       // A directed rounding goes by a residue, which is that much smaller than the result.
       std::string_view name = function.name, end = name.substr(std::max<size_t>(name.size(), 3) - 3);
       long double residue = end == "_rz" || end == "_ru" || end == "_rd" ? std::pow(epsilon, 2) / 4 : 1 - epsilon;
-      return is_flushed<T>(a.x * residue) || is_flushed<T>(a.y * residue) || is_flushed<T>(a.z * residue) || is_flushed<T>(a.w) || is_flushed<T>(exact(i) * residue);
+      return is_flushed<T>(a.x * residue) || is_flushed<T>(a.y * residue) || is_flushed<T>(a.z * residue) ||
+             is_flushed<T>(a.w) || is_flushed<T>(exact(i) * residue);
     };
     for (int i = 0; i < count; i++)
       if (double error = error_in_ulp(got[i], exact(i)); error > worst && !has_denormal(i))

@@ -127,8 +127,9 @@ void devices() {
 }
 
 int main(int, char **arguments) {
-  std::pair<std::string, void (*)()> items[] = {{"grids", grids}, {"allocations", allocations}, {"pointers", pointers},
-                                                {"apart", apart}, {"lost", lost},               {"devices", devices}};
+  std::pair<std::string, void (*)()> items[] = {{"grids", grids},       {"allocations", allocations},
+                                                {"pointers", pointers}, {"apart", apart},
+                                                {"lost", lost},         {"devices", devices}};
   for (auto [name, item] : items)
     if (name == arguments[1])
       return item(), 0;
