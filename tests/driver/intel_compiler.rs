@@ -52,9 +52,12 @@ pub fn the_clock_is_a_register(workspace: &Workspace) -> Result<()> {
     check(workspace, "cycles", |_, compiled| compiled.assembly.contains("tm0"))
 }
 
-/// Pointers travel as numbers, so only this mark makes the driver keep their memory resident.
+/// No argument is declared as a pointer, so the driver keeps a kernel's memory resident only for one of these marks: an
+/// access through a loaded address, or a pointer within an argument that is passed by value.
 pub fn accesses_count_as_indirect(workspace: &Workspace) -> Result<()> {
-    check(workspace, "sum", |_, compiled| compiled.description.contains("indirect_stateless_count"))
+    let is_mark =
+        |line: &str| line.contains("indirect_stateless_count") || line.contains("is_ptr:") && line.ends_with("true");
+    check(workspace, "sum", |_, compiled| compiled.description.lines().any(is_mark))
 }
 
 /// The test driver's GPU has `double`, so the module is Mali's.
