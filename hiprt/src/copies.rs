@@ -1,11 +1,11 @@
 //! Copies of one dimension.
 
-use crate::entry::entry;
 use rosehip_abi::*;
 use rosehip_core::Result;
 use rosehip_core::memory::Copy;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
+use rosehip_entry_macro::entry;
 
 pub(crate) fn copy_now(runtime: &'static Runtime, copy: Copy) -> Result {
     Stream::default_on(runtime.current())?.copy(copy)
@@ -16,187 +16,178 @@ pub(crate) fn copy_later(runtime: &'static Runtime, stream: hipStream_t, copy: C
 }
 
 /// Copies memory. It waits, unless both ends are on the current device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy(dst: *mut c_void, src: *const c_void, size: usize, kind: hipMemcpyKind) -> hipError_t {
-    entry("hipMemcpy", |runtime| copy_now(runtime, Copy::linear(dst, src, size, kind)?))
+#[entry(per_thread)]
+fn hipMemcpy(
+    runtime: &'static Runtime,
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    kind: hipMemcpyKind,
+) -> Result {
+    copy_now(runtime, Copy::linear(dst, src, size, kind)?)
 }
 
 /// Copies memory in stream order. Pageable memory is read, or written, before it returns.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyAsync(
+#[entry(per_thread)]
+fn hipMemcpyAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     src: *const c_void,
     size: usize,
     kind: hipMemcpyKind,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyAsync", |runtime| copy_later(runtime, stream, Copy::linear(dst, src, size, kind)?))
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    copy_later(runtime, stream, Copy::linear(dst, src, size, kind)?)
 }
 
 /// Copies memory in stream order, and waits.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyWithStream(
+#[entry]
+fn hipMemcpyWithStream(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     src: *const c_void,
     size: usize,
     kind: hipMemcpyKind,
     stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyWithStream", |runtime| {
-        Stream::get(runtime, stream)?.copy_and_wait(&Copy::linear(dst, src, size, kind)?)
-    })
+) -> Result {
+    Stream::get(runtime, stream)?.copy_and_wait(&Copy::linear(dst, src, size, kind)?)
 }
 
 /// Copies to a device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyHtoD(dst: hipDeviceptr_t, src: *mut c_void, size: usize) -> hipError_t {
-    entry("hipMemcpyHtoD", |runtime| copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyHostToDevice)?))
+#[entry]
+fn hipMemcpyHtoD(runtime: &'static Runtime, dst: hipDeviceptr_t, src: *mut c_void, size: usize) -> Result {
+    copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyHostToDevice)?)
 }
 
 /// Copies from a device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyDtoH(dst: *mut c_void, src: hipDeviceptr_t, size: usize) -> hipError_t {
-    entry("hipMemcpyDtoH", |runtime| copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyDeviceToHost)?))
+#[entry]
+fn hipMemcpyDtoH(runtime: &'static Runtime, dst: *mut c_void, src: hipDeviceptr_t, size: usize) -> Result {
+    copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyDeviceToHost)?)
 }
 
 /// Copies within or between devices.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyDtoD(dst: hipDeviceptr_t, src: hipDeviceptr_t, size: usize) -> hipError_t {
-    entry("hipMemcpyDtoD", |runtime| copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?))
+#[entry]
+fn hipMemcpyDtoD(runtime: &'static Runtime, dst: hipDeviceptr_t, src: hipDeviceptr_t, size: usize) -> Result {
+    copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
 }
 
 /// Copies to a device in stream order.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyHtoDAsync(
+#[entry]
+fn hipMemcpyHtoDAsync(
+    runtime: &'static Runtime,
     dst: hipDeviceptr_t,
     src: *mut c_void,
     size: usize,
     stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyHtoDAsync", |runtime| {
-        copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyHostToDevice)?)
-    })
+) -> Result {
+    copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyHostToDevice)?)
 }
 
 /// Copies from a device in stream order.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyDtoHAsync(
+#[entry]
+fn hipMemcpyDtoHAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     src: hipDeviceptr_t,
     size: usize,
     stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyDtoHAsync", |runtime| {
-        copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyDeviceToHost)?)
-    })
+) -> Result {
+    copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyDeviceToHost)?)
 }
 
 /// Copies within or between devices in stream order.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyDtoDAsync(
+#[entry]
+fn hipMemcpyDtoDAsync(
+    runtime: &'static Runtime,
     dst: hipDeviceptr_t,
     src: hipDeviceptr_t,
     size: usize,
     stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyDtoDAsync", |runtime| {
-        copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
-    })
+) -> Result {
+    copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
 }
 
 /// Copies between devices, through the host if neither reaches the other.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyPeer(
+#[entry]
+fn hipMemcpyPeer(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     dst_device: c_int,
     src: *const c_void,
     src_device: c_int,
     size: usize,
-) -> hipError_t {
-    entry("hipMemcpyPeer", |runtime| {
-        runtime.device(dst_device).and(runtime.device(src_device))?;
-        copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
-    })
+) -> Result {
+    runtime.device(dst_device).and(runtime.device(src_device))?;
+    copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
 }
 
 /// `hipMemcpyPeer`, in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyPeerAsync(
+#[entry]
+fn hipMemcpyPeerAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     dst_device: c_int,
     src: *const c_void,
     src_device: c_int,
     size: usize,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyPeerAsync", |runtime| {
-        runtime.device(dst_device).and(runtime.device(src_device))?;
-        copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    runtime.device(dst_device).and(runtime.device(src_device))?;
+    copy_later(runtime, stream, Copy::linear(dst, src, size, hipMemcpyDeviceToDevice)?)
 }
 
 /// Copies into a device variable.
-/// In C++, `offset = 0`, `kind = hipMemcpyHostToDevice`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyToSymbol(
+#[entry(per_thread)]
+fn hipMemcpyToSymbol(
+    runtime: &'static Runtime,
     symbol: *const c_void,
     src: *const c_void,
     size: usize,
-    offset: usize,
-    kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpyToSymbol", |runtime| {
-        copy_now(runtime, Copy::to_symbol(runtime.current(), (symbol, offset), src, size, kind)?)
-    })
+    #[default(0)] offset: usize,
+    #[default(hipMemcpyHostToDevice)] kind: hipMemcpyKind,
+) -> Result {
+    copy_now(runtime, Copy::to_symbol(runtime.current(), (symbol, offset), src, size, kind)?)
 }
 
 /// Copies out of a device variable.
-/// In C++, `offset = 0`, `kind = hipMemcpyDeviceToHost`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyFromSymbol(
+#[entry(per_thread)]
+fn hipMemcpyFromSymbol(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     symbol: *const c_void,
     size: usize,
-    offset: usize,
-    kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpyFromSymbol", |runtime| {
-        copy_now(runtime, Copy::from_symbol(runtime.current(), dst, (symbol, offset), size, kind)?)
-    })
+    #[default(0)] offset: usize,
+    #[default(hipMemcpyDeviceToHost)] kind: hipMemcpyKind,
+) -> Result {
+    copy_now(runtime, Copy::from_symbol(runtime.current(), dst, (symbol, offset), size, kind)?)
 }
 
 /// Copies into a variable on a stream's device, in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyToSymbolAsync(
+#[entry(per_thread)]
+fn hipMemcpyToSymbolAsync(
+    runtime: &'static Runtime,
     symbol: *const c_void,
     src: *const c_void,
     size: usize,
     offset: usize,
     kind: hipMemcpyKind,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyToSymbolAsync", |runtime| {
-        let stream = Stream::get(runtime, stream)?;
-        stream.copy_async(Copy::to_symbol(stream.device, (symbol, offset), src, size, kind)?)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    let stream = Stream::get(runtime, stream)?;
+    stream.copy_async(Copy::to_symbol(stream.device, (symbol, offset), src, size, kind)?)
 }
 
 /// Copies out of a variable on a stream's device, in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyFromSymbolAsync(
+#[entry(per_thread)]
+fn hipMemcpyFromSymbolAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     symbol: *const c_void,
     size: usize,
     offset: usize,
     kind: hipMemcpyKind,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyFromSymbolAsync", |runtime| {
-        let stream = Stream::get(runtime, stream)?;
-        stream.copy_async(Copy::from_symbol(stream.device, dst, (symbol, offset), size, kind)?)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    let stream = Stream::get(runtime, stream)?;
+    stream.copy_async(Copy::from_symbol(stream.device, dst, (symbol, offset), size, kind)?)
 }

@@ -1,8 +1,9 @@
 //! Errors.
 
-use crate::entry::{LAST_ERROR, LAST_RESULT, without_device};
+use crate::guards::{LAST_ERROR, LAST_RESULT};
 use rosehip_abi::*;
 use rosehip_core::{Error, Result};
+use rosehip_entry_macro::entry;
 use std::ffi::CStr;
 
 /// Each error's name, and a few words for it.
@@ -113,45 +114,45 @@ pub(crate) fn rtc_name(result: hiprtcResult) -> &'static CStr {
 }
 
 /// Returns the calling thread's last error, which stays until this call clears it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGetLastError() -> hipError_t {
+#[entry]
+fn hipGetLastError() -> hipError_t {
     LAST_RESULT.set(hipSuccess);
     LAST_ERROR.replace(hipSuccess)
 }
 
 /// Returns the calling thread's last error, and leaves it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipPeekAtLastError() -> hipError_t {
+#[entry]
+fn hipPeekAtLastError() -> hipError_t {
     LAST_ERROR.get()
 }
 
 /// Returns the result of the calling thread's latest call, and clears the last error.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipExtGetLastError() -> hipError_t {
+#[entry]
+fn hipExtGetLastError() -> hipError_t {
     LAST_ERROR.set(hipSuccess);
     LAST_RESULT.replace(hipSuccess)
 }
 
 /// Returns an error's name.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGetErrorName(error: hipError_t) -> *const c_char {
+#[entry]
+fn hipGetErrorName(error: hipError_t) -> *const c_char {
     name(error).as_ptr()
 }
 
 /// Returns a few words about an error.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGetErrorString(error: hipError_t) -> *const c_char {
+#[entry]
+fn hipGetErrorString(error: hipError_t) -> *const c_char {
     find(error).map_or(c"unknown error", |(_, text)| text).as_ptr()
 }
 
 /// Gives an error's name.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGetErrorName(error: hipError_t, name: Out<*const c_char>) -> hipError_t {
-    without_device("hipDrvGetErrorName", || name.set(find(error)?.0.as_ptr()))
+#[entry(no_device)]
+fn hipDrvGetErrorName(error: hipError_t, name: Out<*const c_char>) -> Result {
+    name.set(find(error)?.0.as_ptr())
 }
 
 /// Gives a few words about an error.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGetErrorString(error: hipError_t, text: Out<*const c_char>) -> hipError_t {
-    without_device("hipDrvGetErrorString", || text.set(find(error)?.1.as_ptr()))
+#[entry(no_device)]
+fn hipDrvGetErrorString(error: hipError_t, text: Out<*const c_char>) -> Result {
+    text.set(find(error)?.1.as_ptr())
 }

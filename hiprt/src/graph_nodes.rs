@@ -1,11 +1,12 @@
 //! Graphs: adding nodes, and their parameters.
 
-use crate::entry::entry;
 use rosehip_abi::*;
 use rosehip_core::Result;
 use rosehip_core::graph::{Graph, Node, Operation};
 use rosehip_core::memory::Copy;
+use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Command;
+use rosehip_entry_macro::entry;
 
 fn add(node: Out<hipGraphNode_t>, graph: hipGraph_t, dependencies: &[hipGraphNode_t], operation: Operation) -> Result {
     node.required()?.set(Graph::get(graph)?.add(dependencies, operation)?.handle())
@@ -17,98 +18,88 @@ pub(crate) fn driver_fill(given: In<HIP_MEMSET_NODE_PARAMS>) -> Result<Operation
 }
 
 /// Adds a node that launches a kernel on the current device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddKernelNode(
+#[entry]
+fn hipGraphAddKernelNode(
+    runtime: &'static Runtime,
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<hipKernelNodeParams>,
-) -> hipError_t {
-    entry("hipGraphAddKernelNode", |runtime| {
-        add(node, graph, dependencies.slice(count)?, Operation::kernel(runtime.current(), parameters)?)
-    })
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::kernel(runtime.current(), parameters)?)
 }
 
 /// Gives the parameters of a node that launches a kernel on the current device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphKernelNodeGetParams(
-    node: hipGraphNode_t,
-    parameters: Out<hipKernelNodeParams>,
-) -> hipError_t {
-    entry("hipGraphKernelNodeGetParams", |_| parameters.set(Node::get(node)?.operation().kernel_parameters()?))
+#[entry]
+fn hipGraphKernelNodeGetParams(node: hipGraphNode_t, parameters: Out<hipKernelNodeParams>) -> Result {
+    parameters.set(Node::get(node)?.operation().kernel_parameters()?)
 }
 
 /// Changes a node that launches a kernel on the current device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphKernelNodeSetParams(node: hipGraphNode_t, parameters: In<hipKernelNodeParams>) -> hipError_t {
-    entry("hipGraphKernelNodeSetParams", |runtime| {
-        Node::get(node)?.set_operation(Operation::kernel(runtime.current(), parameters)?)
-    })
+#[entry]
+fn hipGraphKernelNodeSetParams(
+    runtime: &'static Runtime,
+    node: hipGraphNode_t,
+    parameters: In<hipKernelNodeParams>,
+) -> Result {
+    Node::get(node)?.set_operation(Operation::kernel(runtime.current(), parameters)?)
 }
 
 /// Adds a node that copies a box.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemcpyNode(
+#[entry]
+fn hipGraphAddMemcpyNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<hipMemcpy3DParms>,
-) -> hipError_t {
-    entry("hipGraphAddMemcpyNode", |_| {
-        add(node, graph, dependencies.slice(count)?, Operation::copy(parameters.get()?)?)
-    })
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::copy(parameters.get()?)?)
 }
 
 /// Gives the parameters of a node that copies a box.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemcpyNodeGetParams(node: hipGraphNode_t, parameters: Out<hipMemcpy3DParms>) -> hipError_t {
-    entry("hipGraphMemcpyNodeGetParams", |_| parameters.set(Node::get(node)?.operation().copy_parameters()?))
+#[entry]
+fn hipGraphMemcpyNodeGetParams(node: hipGraphNode_t, parameters: Out<hipMemcpy3DParms>) -> Result {
+    parameters.set(Node::get(node)?.operation().copy_parameters()?)
 }
 
 /// Changes a node that copies a box.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemcpyNodeSetParams(node: hipGraphNode_t, parameters: In<hipMemcpy3DParms>) -> hipError_t {
-    entry("hipGraphMemcpyNodeSetParams", |_| {
-        // AMD's tests expect a fault in the parameters to be reported before one in the node.
-        let operation = Operation::copy(parameters.get()?)?;
-        Node::get(node)?.set_operation(operation)
-    })
+#[entry]
+fn hipGraphMemcpyNodeSetParams(node: hipGraphNode_t, parameters: In<hipMemcpy3DParms>) -> Result {
+    // AMD's tests expect a fault in the parameters to be reported before one in the node.
+    let operation = Operation::copy(parameters.get()?)?;
+    Node::get(node)?.set_operation(operation)
 }
 
 /// Adds a node that copies a box, as the driver API describes it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGraphAddMemcpyNode(
+#[entry]
+fn hipDrvGraphAddMemcpyNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<HIP_MEMCPY3D>,
     _context: hipCtx_t,
-) -> hipError_t {
-    entry("hipDrvGraphAddMemcpyNode", |_| {
-        add(node, graph, dependencies.slice(count)?, Operation::driver_copy(parameters.get()?)?)
-    })
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::driver_copy(parameters.get()?)?)
 }
 
 /// Gives the parameters of a node that copies a box, as the driver API describes it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGraphMemcpyNodeGetParams(node: hipGraphNode_t, parameters: Out<HIP_MEMCPY3D>) -> hipError_t {
-    entry("hipDrvGraphMemcpyNodeGetParams", |_| parameters.set(Node::get(node)?.operation().driver_copy_parameters()?))
+#[entry]
+fn hipDrvGraphMemcpyNodeGetParams(node: hipGraphNode_t, parameters: Out<HIP_MEMCPY3D>) -> Result {
+    parameters.set(Node::get(node)?.operation().driver_copy_parameters()?)
 }
 
 /// Changes a node that copies a box, as the driver API describes it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGraphMemcpyNodeSetParams(node: hipGraphNode_t, parameters: In<HIP_MEMCPY3D>) -> hipError_t {
-    entry("hipDrvGraphMemcpyNodeSetParams", |_| {
-        Node::get(node)?.set_operation(Operation::driver_copy(parameters.get()?)?)
-    })
+#[entry]
+fn hipDrvGraphMemcpyNodeSetParams(node: hipGraphNode_t, parameters: In<HIP_MEMCPY3D>) -> Result {
+    Node::get(node)?.set_operation(Operation::driver_copy(parameters.get()?)?)
 }
 
 /// Adds a node that copies bytes.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemcpyNode1D(
+#[entry]
+fn hipGraphAddMemcpyNode1D(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
@@ -117,29 +108,26 @@ pub extern "C" fn hipGraphAddMemcpyNode1D(
     src: *const c_void,
     size: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipGraphAddMemcpyNode1D", |_| {
-        add(node, graph, dependencies.slice(count)?, Operation::linear_copy(Copy::linear(dst, src, size, kind)?)?)
-    })
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::linear_copy(Copy::linear(dst, src, size, kind)?)?)
 }
 
 /// Changes a node that copies bytes.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemcpyNodeSetParams1D(
+#[entry]
+fn hipGraphMemcpyNodeSetParams1D(
     node: hipGraphNode_t,
     dst: *mut c_void,
     src: *const c_void,
     size: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipGraphMemcpyNodeSetParams1D", |_| {
-        Node::get(node)?.set_operation(Operation::linear_copy(Copy::linear(dst, src, size, kind)?)?)
-    })
+) -> Result {
+    Node::get(node)?.set_operation(Operation::linear_copy(Copy::linear(dst, src, size, kind)?)?)
 }
 
 /// Adds a node that copies into a device variable.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemcpyNodeToSymbol(
+#[entry]
+fn hipGraphAddMemcpyNodeToSymbol(
+    runtime: &'static Runtime,
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
@@ -149,41 +137,39 @@ pub extern "C" fn hipGraphAddMemcpyNodeToSymbol(
     size: usize,
     offset: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipGraphAddMemcpyNodeToSymbol", |runtime| {
-        add(
-            node,
-            graph,
-            dependencies.slice(count)?,
-            Operation::linear_copy(Copy::to_symbol(runtime.current(), (symbol, offset), src, size, kind)?)?,
-        )
-    })
+) -> Result {
+    add(
+        node,
+        graph,
+        dependencies.slice(count)?,
+        Operation::linear_copy(Copy::to_symbol(runtime.current(), (symbol, offset), src, size, kind)?)?,
+    )
 }
 
 /// Changes a node that copies into a device variable.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemcpyNodeSetParamsToSymbol(
+#[entry]
+fn hipGraphMemcpyNodeSetParamsToSymbol(
+    runtime: &'static Runtime,
     node: hipGraphNode_t,
     symbol: *const c_void,
     src: *const c_void,
     size: usize,
     offset: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipGraphMemcpyNodeSetParamsToSymbol", |runtime| {
-        Node::get(node)?.set_operation(Operation::linear_copy(Copy::to_symbol(
-            runtime.current(),
-            (symbol, offset),
-            src,
-            size,
-            kind,
-        )?)?)
-    })
+) -> Result {
+    Node::get(node)?.set_operation(Operation::linear_copy(Copy::to_symbol(
+        runtime.current(),
+        (symbol, offset),
+        src,
+        size,
+        kind,
+    )?)?)
 }
 
 /// Adds a node that copies out of a device variable.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemcpyNodeFromSymbol(
+#[entry]
+fn hipGraphAddMemcpyNodeFromSymbol(
+    runtime: &'static Runtime,
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
@@ -193,321 +179,302 @@ pub extern "C" fn hipGraphAddMemcpyNodeFromSymbol(
     size: usize,
     offset: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipGraphAddMemcpyNodeFromSymbol", |runtime| {
-        add(
-            node,
-            graph,
-            dependencies.slice(count)?,
-            Operation::linear_copy(Copy::from_symbol(runtime.current(), dst, (symbol, offset), size, kind)?)?,
-        )
-    })
+) -> Result {
+    add(
+        node,
+        graph,
+        dependencies.slice(count)?,
+        Operation::linear_copy(Copy::from_symbol(runtime.current(), dst, (symbol, offset), size, kind)?)?,
+    )
 }
 
 /// Changes a node that copies out of a device variable.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemcpyNodeSetParamsFromSymbol(
+#[entry]
+fn hipGraphMemcpyNodeSetParamsFromSymbol(
+    runtime: &'static Runtime,
     node: hipGraphNode_t,
     dst: *mut c_void,
     symbol: *const c_void,
     size: usize,
     offset: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipGraphMemcpyNodeSetParamsFromSymbol", |runtime| {
-        Node::get(node)?.set_operation(Operation::linear_copy(Copy::from_symbol(
-            runtime.current(),
-            dst,
-            (symbol, offset),
-            size,
-            kind,
-        )?)?)
-    })
+) -> Result {
+    Node::get(node)?.set_operation(Operation::linear_copy(Copy::from_symbol(
+        runtime.current(),
+        dst,
+        (symbol, offset),
+        size,
+        kind,
+    )?)?)
 }
 
 /// Adds a node that fills rows.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemsetNode(
+#[entry]
+fn hipGraphAddMemsetNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<hipMemsetParams>,
-) -> hipError_t {
-    entry("hipGraphAddMemsetNode", |_| {
-        add(node, graph, dependencies.slice(count)?, Operation::fill(parameters.get()?)?)
-    })
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::fill(parameters.get()?)?)
 }
 
 /// Gives the parameters of a node that fills rows.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemsetNodeGetParams(node: hipGraphNode_t, parameters: Out<hipMemsetParams>) -> hipError_t {
-    entry("hipGraphMemsetNodeGetParams", |_| parameters.set(Node::get(node)?.operation().fill_parameters()?))
+#[entry]
+fn hipGraphMemsetNodeGetParams(node: hipGraphNode_t, parameters: Out<hipMemsetParams>) -> Result {
+    parameters.set(Node::get(node)?.operation().fill_parameters()?)
 }
 
 /// Changes a node that fills rows.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemsetNodeSetParams(node: hipGraphNode_t, parameters: In<hipMemsetParams>) -> hipError_t {
-    entry("hipGraphMemsetNodeSetParams", |_| Node::get(node)?.set_operation(Operation::fill(parameters.get()?)?))
+#[entry]
+fn hipGraphMemsetNodeSetParams(node: hipGraphNode_t, parameters: In<hipMemsetParams>) -> Result {
+    Node::get(node)?.set_operation(Operation::fill(parameters.get()?)?)
 }
 
 /// Adds a node that fills rows, as the driver API describes them.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGraphAddMemsetNode(
+#[entry]
+fn hipDrvGraphAddMemsetNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<HIP_MEMSET_NODE_PARAMS>,
     _context: hipCtx_t,
-) -> hipError_t {
-    entry("hipDrvGraphAddMemsetNode", |_| add(node, graph, dependencies.slice(count)?, driver_fill(parameters)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, driver_fill(parameters)?)
 }
 
 /// Adds a node that calls a host function.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddHostNode(
+#[entry]
+fn hipGraphAddHostNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<hipHostNodeParams>,
-) -> hipError_t {
-    entry("hipGraphAddHostNode", |_| add(node, graph, dependencies.slice(count)?, Operation::host(parameters.get()?)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::host(parameters.get()?)?)
 }
 
 /// Gives the parameters of a node that calls a host function.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphHostNodeGetParams(node: hipGraphNode_t, parameters: Out<hipHostNodeParams>) -> hipError_t {
-    entry("hipGraphHostNodeGetParams", |_| parameters.set(Node::get(node)?.operation().host_parameters()?))
+#[entry]
+fn hipGraphHostNodeGetParams(node: hipGraphNode_t, parameters: Out<hipHostNodeParams>) -> Result {
+    parameters.set(Node::get(node)?.operation().host_parameters()?)
 }
 
 /// Changes a node that calls a host function.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphHostNodeSetParams(node: hipGraphNode_t, parameters: In<hipHostNodeParams>) -> hipError_t {
-    entry("hipGraphHostNodeSetParams", |_| Node::get(node)?.set_operation(Operation::host(parameters.get()?)?))
+#[entry]
+fn hipGraphHostNodeSetParams(node: hipGraphNode_t, parameters: In<hipHostNodeParams>) -> Result {
+    Node::get(node)?.set_operation(Operation::host(parameters.get()?)?)
 }
 
 /// Adds a node that runs a copy of another graph.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddChildGraphNode(
+#[entry]
+fn hipGraphAddChildGraphNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     child: hipGraph_t,
-) -> hipError_t {
-    entry("hipGraphAddChildGraphNode", |_| add(node, graph, dependencies.slice(count)?, Operation::child(child)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::child(child)?)
 }
 
 /// Gives the graph of a node that runs a copy of another graph.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphChildGraphNodeGetGraph(node: hipGraphNode_t, child: Out<hipGraph_t>) -> hipError_t {
-    entry("hipGraphChildGraphNodeGetGraph", |_| child.set(Node::get(node)?.operation().child_graph()?))
+#[entry]
+fn hipGraphChildGraphNodeGetGraph(node: hipGraphNode_t, child: Out<hipGraph_t>) -> Result {
+    child.set(Node::get(node)?.operation().child_graph()?)
 }
 
 /// Adds a node that records an event.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddEventRecordNode(
+#[entry]
+fn hipGraphAddEventRecordNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     event: hipEvent_t,
-) -> hipError_t {
-    entry("hipGraphAddEventRecordNode", |_| add(node, graph, dependencies.slice(count)?, Operation::record(event)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::record(event)?)
 }
 
 /// Gives the event of a node that records an event.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphEventRecordNodeGetEvent(node: hipGraphNode_t, event: Out<hipEvent_t>) -> hipError_t {
-    entry("hipGraphEventRecordNodeGetEvent", |_| event.set(Node::get(node)?.operation().recorded_event()?))
+#[entry]
+fn hipGraphEventRecordNodeGetEvent(node: hipGraphNode_t, event: Out<hipEvent_t>) -> Result {
+    event.set(Node::get(node)?.operation().recorded_event()?)
 }
 
 /// Changes a node that records an event.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphEventRecordNodeSetEvent(node: hipGraphNode_t, event: hipEvent_t) -> hipError_t {
-    entry("hipGraphEventRecordNodeSetEvent", |_| Node::get(node)?.set_operation(Operation::record(event)?))
+#[entry]
+fn hipGraphEventRecordNodeSetEvent(node: hipGraphNode_t, event: hipEvent_t) -> Result {
+    Node::get(node)?.set_operation(Operation::record(event)?)
 }
 
 /// Adds a node that waits for an event.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddEventWaitNode(
+#[entry]
+fn hipGraphAddEventWaitNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     event: hipEvent_t,
-) -> hipError_t {
-    entry("hipGraphAddEventWaitNode", |_| add(node, graph, dependencies.slice(count)?, Operation::wait(event)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::wait(event)?)
 }
 
 /// Gives the event of a node that waits for an event.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphEventWaitNodeGetEvent(node: hipGraphNode_t, event: Out<hipEvent_t>) -> hipError_t {
-    entry("hipGraphEventWaitNodeGetEvent", |_| event.set(Node::get(node)?.operation().awaited_event()?))
+#[entry]
+fn hipGraphEventWaitNodeGetEvent(node: hipGraphNode_t, event: Out<hipEvent_t>) -> Result {
+    event.set(Node::get(node)?.operation().awaited_event()?)
 }
 
 /// Changes a node that waits for an event.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphEventWaitNodeSetEvent(node: hipGraphNode_t, event: hipEvent_t) -> hipError_t {
-    entry("hipGraphEventWaitNodeSetEvent", |_| Node::get(node)?.set_operation(Operation::wait(event)?))
+#[entry]
+fn hipGraphEventWaitNodeSetEvent(node: hipGraphNode_t, event: hipEvent_t) -> Result {
+    Node::get(node)?.set_operation(Operation::wait(event)?)
 }
 
 /// Adds a node that writes words and waits for them.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddBatchMemOpNode(
+#[entry]
+fn hipGraphAddBatchMemOpNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: In<hipBatchMemOpNodeParams>,
-) -> hipError_t {
-    entry("hipGraphAddBatchMemOpNode", |_| add(node, graph, dependencies.slice(count)?, Operation::batch(parameters)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::batch(parameters)?)
 }
 
 /// Gives the parameters of a node that writes words and waits for them.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphBatchMemOpNodeGetParams(
-    node: hipGraphNode_t,
-    parameters: Out<hipBatchMemOpNodeParams>,
-) -> hipError_t {
-    entry("hipGraphBatchMemOpNodeGetParams", |_| parameters.set(Node::get(node)?.operation().batch_parameters()?))
+#[entry]
+fn hipGraphBatchMemOpNodeGetParams(node: hipGraphNode_t, parameters: Out<hipBatchMemOpNodeParams>) -> Result {
+    parameters.set(Node::get(node)?.operation().batch_parameters()?)
 }
 
 /// Changes a node that writes words and waits for them.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphBatchMemOpNodeSetParams(
-    node: hipGraphNode_t,
-    parameters: Out<hipBatchMemOpNodeParams>,
-) -> hipError_t {
-    entry("hipGraphBatchMemOpNodeSetParams", |_| Node::get(node)?.set_operation(Operation::batch(parameters.input())?))
+#[entry]
+fn hipGraphBatchMemOpNodeSetParams(node: hipGraphNode_t, parameters: Out<hipBatchMemOpNodeParams>) -> Result {
+    Node::get(node)?.set_operation(Operation::batch(parameters.input())?)
 }
 
 /// Adds a node that frees memory that a graph allocates.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemFreeNode(
+#[entry]
+fn hipGraphAddMemFreeNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     pointer: *mut c_void,
-) -> hipError_t {
-    entry("hipGraphAddMemFreeNode", |_| add(node, graph, dependencies.slice(count)?, Operation::free(pointer)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::free(pointer)?)
 }
 
 /// Adds a node that frees memory that a graph allocates.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvGraphAddMemFreeNode(
+#[entry]
+fn hipDrvGraphAddMemFreeNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     pointer: hipDeviceptr_t,
-) -> hipError_t {
-    entry("hipDrvGraphAddMemFreeNode", |_| add(node, graph, dependencies.slice(count)?, Operation::free(pointer)?))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Operation::free(pointer)?)
 }
 
 /// Adds a node that only joins edges.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddEmptyNode(
+#[entry]
+fn hipGraphAddEmptyNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
-) -> hipError_t {
-    entry("hipGraphAddEmptyNode", |_| add(node, graph, dependencies.slice(count)?, Command::Empty.into()))
+) -> Result {
+    add(node, graph, dependencies.slice(count)?, Command::Empty.into())
 }
 
 /// Changes a node that is of any type.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphNodeSetParams(node: hipGraphNode_t, parameters: Out<hipGraphNodeParams>) -> hipError_t {
-    entry("hipGraphNodeSetParams", |runtime| {
-        Node::get(node)?.set_operation(Operation::of_any_type(runtime.current(), parameters.input())?)
-    })
+#[entry]
+fn hipGraphNodeSetParams(
+    runtime: &'static Runtime,
+    node: hipGraphNode_t,
+    parameters: Out<hipGraphNodeParams>,
+) -> Result {
+    Node::get(node)?.set_operation(Operation::of_any_type(runtime.current(), parameters.input())?)
 }
 
 /// Gives the parameters of a node that allocates memory.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemAllocNodeGetParams(
-    node: hipGraphNode_t,
-    parameters: Out<hipMemAllocNodeParams>,
-) -> hipError_t {
-    entry("hipGraphMemAllocNodeGetParams", |_| parameters.set(Node::get(node)?.operation().allocation_parameters()?))
+#[entry]
+fn hipGraphMemAllocNodeGetParams(node: hipGraphNode_t, parameters: Out<hipMemAllocNodeParams>) -> Result {
+    parameters.set(Node::get(node)?.operation().allocation_parameters()?)
 }
 
 /// Adds a node that allocates memory, and gives the address that it will have.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddMemAllocNode(
+#[entry]
+fn hipGraphAddMemAllocNode(
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: Out<hipMemAllocNodeParams>,
-) -> hipError_t {
-    entry("hipGraphAddMemAllocNode", |_| {
-        let operation =
-            Operation::allocation(parameters.input())?.placed(&*Graph::get(graph)?, dependencies.slice(count)?)?;
-        let dptr = operation.allocation_parameters()?.dptr;
-        add(node, graph, dependencies.slice(count)?, operation)?;
-        parameters.set(hipMemAllocNodeParams { dptr, ..parameters.input().get()? })
-    })
+) -> Result {
+    let operation =
+        Operation::allocation(parameters.input())?.placed(&*Graph::get(graph)?, dependencies.slice(count)?)?;
+    let dptr = operation.allocation_parameters()?.dptr;
+    add(node, graph, dependencies.slice(count)?, operation)?;
+    parameters.set(hipMemAllocNodeParams { dptr, ..parameters.input().get()? })
 }
 
 /// Gives the address that a node frees.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphMemFreeNodeGetParams(node: hipGraphNode_t, pointer: Out<c_void>) -> hipError_t {
-    entry("hipGraphMemFreeNodeGetParams", |_| pointer.cast().set(Node::get(node)?.operation().freed_address()?))
+#[entry]
+fn hipGraphMemFreeNodeGetParams(node: hipGraphNode_t, pointer: Out<c_void>) -> Result {
+    pointer.cast().set(Node::get(node)?.operation().freed_address()?)
 }
 
 /// Adds a node of any type.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddNode(
+#[entry]
+fn hipGraphAddNode(
+    runtime: &'static Runtime,
     node: Out<hipGraphNode_t>,
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
     parameters: Out<hipGraphNodeParams>,
-) -> hipError_t {
-    entry("hipGraphAddNode", |runtime| {
-        let mut given = parameters.input().get()?;
-        let operation = Operation::of_any_type(runtime.current(), parameters.input())?;
-        let operation = operation.placed(&*Graph::get(graph)?, dependencies.slice(count)?)?;
-        if let Ok(allocation) = operation.allocation_parameters() {
-            given.__bindgen_anon_1.alloc.dptr = allocation.dptr;
-            parameters.set_if_wanted(given);
-        }
-        add(node, graph, dependencies.slice(count)?, operation)
-    })
+) -> Result {
+    let mut given = parameters.input().get()?;
+    let operation = Operation::of_any_type(runtime.current(), parameters.input())?;
+    let operation = operation.placed(&*Graph::get(graph)?, dependencies.slice(count)?)?;
+    if let Ok(allocation) = operation.allocation_parameters() {
+        given.__bindgen_anon_1.alloc.dptr = allocation.dptr;
+        parameters.set_if_wanted(given);
+    }
+    add(node, graph, dependencies.slice(count)?, operation)
 }
 
 /// Gives one of a kernel node's attributes.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphKernelNodeGetAttribute(
+#[entry]
+fn hipGraphKernelNodeGetAttribute(
     node: hipGraphNode_t,
     attribute: hipLaunchAttributeID,
     value: Out<hipLaunchAttributeValue>,
-) -> hipError_t {
-    entry("hipGraphKernelNodeGetAttribute", |_| value.set(Node::get(node)?.operation().attribute(attribute)?))
+) -> Result {
+    value.set(Node::get(node)?.operation().attribute(attribute)?)
 }
 
 /// Makes a kernel node cooperative, or remembers its priority.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphKernelNodeSetAttribute(
+#[entry]
+fn hipGraphKernelNodeSetAttribute(
     node: hipGraphNode_t,
     attribute: hipLaunchAttributeID,
     value: In<hipLaunchAttributeValue>,
-) -> hipError_t {
-    entry("hipGraphKernelNodeSetAttribute", |_| {
-        Node::get(node)?.edit(|operation| operation.set_attribute(attribute, value))
-    })
+) -> Result {
+    Node::get(node)?.edit(|operation| operation.set_attribute(attribute, value))
 }
 
 /// Copies one kernel node's attributes to another.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphKernelNodeCopyAttributes(from: hipGraphNode_t, to: hipGraphNode_t) -> hipError_t {
-    entry("hipGraphKernelNodeCopyAttributes", |_| {
-        let from = Node::get(from)?.operation();
-        Node::get(to)?.edit(|operation| operation.copy_attributes(&from))
-    })
+#[entry]
+fn hipGraphKernelNodeCopyAttributes(from: hipGraphNode_t, to: hipGraphNode_t) -> Result {
+    let from = Node::get(from)?.operation();
+    Node::get(to)?.edit(|operation| operation.copy_attributes(&from))
 }

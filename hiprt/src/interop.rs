@@ -1,255 +1,172 @@
 //! Other APIs and profilers.
 
-use crate::entry::unsupported;
 use rosehip_abi::*;
+use rosehip_core::Result;
+use rosehip_entry_macro::entry;
 
-/// Not supported: there is no external memory.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipImportExternalMemory(
-    _ext_mem_out: Out<hipExternalMemory_t>,
-    _mem_handle_desc: In<hipExternalMemoryHandleDesc>,
-) -> hipError_t {
-    unsupported("hipImportExternalMemory", "there is no external memory")
-}
+#[entry(unsupported = "there is no external memory")]
+fn hipImportExternalMemory(
+    ext_mem_out: Out<hipExternalMemory_t>,
+    mem_handle_desc: In<hipExternalMemoryHandleDesc>,
+) -> Result;
 
-/// Not supported: there is no external memory.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipExternalMemoryGetMappedBuffer(
-    _dev_ptr: Out<*mut c_void>,
-    _ext_mem: hipExternalMemory_t,
-    _buffer_desc: In<hipExternalMemoryBufferDesc>,
-) -> hipError_t {
-    unsupported("hipExternalMemoryGetMappedBuffer", "there is no external memory")
-}
+#[entry(unsupported = "there is no external memory")]
+fn hipExternalMemoryGetMappedBuffer(
+    dev_ptr: Out<*mut c_void>,
+    ext_mem: hipExternalMemory_t,
+    buffer_desc: In<hipExternalMemoryBufferDesc>,
+) -> Result;
 
-/// Not supported: there is no external memory.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipExternalMemoryGetMappedMipmappedArray(
-    _mipmap: Out<hipMipmappedArray_t>,
-    _ext_mem: hipExternalMemory_t,
-    _mipmap_desc: In<hipExternalMemoryMipmappedArrayDesc>,
-) -> hipError_t {
-    unsupported("hipExternalMemoryGetMappedMipmappedArray", "there is no external memory")
-}
+#[entry(unsupported = "there is no external memory")]
+fn hipExternalMemoryGetMappedMipmappedArray(
+    mipmap: Out<hipMipmappedArray_t>,
+    ext_mem: hipExternalMemory_t,
+    mipmap_desc: In<hipExternalMemoryMipmappedArrayDesc>,
+) -> Result;
 
-/// Not supported: there is no external memory.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDestroyExternalMemory(_ext_mem: hipExternalMemory_t) -> hipError_t {
-    unsupported("hipDestroyExternalMemory", "there is no external memory")
-}
+#[entry(unsupported = "there is no external memory")]
+fn hipDestroyExternalMemory(ext_mem: hipExternalMemory_t) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipImportExternalSemaphore(
-    _ext_sem_out: Out<hipExternalSemaphore_t>,
-    _sem_handle_desc: In<hipExternalSemaphoreHandleDesc>,
-) -> hipError_t {
-    unsupported("hipImportExternalSemaphore", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipImportExternalSemaphore(
+    ext_sem_out: Out<hipExternalSemaphore_t>,
+    sem_handle_desc: In<hipExternalSemaphoreHandleDesc>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipSignalExternalSemaphoresAsync(
-    _ext_sem_array: In<hipExternalSemaphore_t>,
-    _params_array: In<hipExternalSemaphoreSignalParams>,
-    _num_ext_sems: c_uint,
-    _stream: hipStream_t,
-) -> hipError_t {
-    unsupported("hipSignalExternalSemaphoresAsync", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipSignalExternalSemaphoresAsync(
+    ext_sem_array: In<hipExternalSemaphore_t>,
+    params_array: In<hipExternalSemaphoreSignalParams>,
+    num_ext_sems: c_uint,
+    stream: hipStream_t,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipWaitExternalSemaphoresAsync(
-    _ext_sem_array: In<hipExternalSemaphore_t>,
-    _params_array: In<hipExternalSemaphoreWaitParams>,
-    _num_ext_sems: c_uint,
-    _stream: hipStream_t,
-) -> hipError_t {
-    unsupported("hipWaitExternalSemaphoresAsync", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipWaitExternalSemaphoresAsync(
+    ext_sem_array: In<hipExternalSemaphore_t>,
+    params_array: In<hipExternalSemaphoreWaitParams>,
+    num_ext_sems: c_uint,
+    stream: hipStream_t,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDestroyExternalSemaphore(_ext_sem: hipExternalSemaphore_t) -> hipError_t {
-    unsupported("hipDestroyExternalSemaphore", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipDestroyExternalSemaphore(ext_sem: hipExternalSemaphore_t) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddExternalSemaphoresWaitNode(
-    _p_graph_node: Out<hipGraphNode_t>,
-    _graph: hipGraph_t,
-    _p_dependencies: In<hipGraphNode_t>,
-    _num_dependencies: usize,
-    _node_params: In<hipExternalSemaphoreWaitNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphAddExternalSemaphoresWaitNode", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphAddExternalSemaphoresWaitNode(
+    p_graph_node: Out<hipGraphNode_t>,
+    graph: hipGraph_t,
+    p_dependencies: In<hipGraphNode_t>,
+    num_dependencies: usize,
+    node_params: In<hipExternalSemaphoreWaitNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphAddExternalSemaphoresSignalNode(
-    _p_graph_node: Out<hipGraphNode_t>,
-    _graph: hipGraph_t,
-    _p_dependencies: In<hipGraphNode_t>,
-    _num_dependencies: usize,
-    _node_params: In<hipExternalSemaphoreSignalNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphAddExternalSemaphoresSignalNode", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphAddExternalSemaphoresSignalNode(
+    p_graph_node: Out<hipGraphNode_t>,
+    graph: hipGraph_t,
+    p_dependencies: In<hipGraphNode_t>,
+    num_dependencies: usize,
+    node_params: In<hipExternalSemaphoreSignalNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphExternalSemaphoresSignalNodeSetParams(
-    _h_node: hipGraphNode_t,
-    _node_params: In<hipExternalSemaphoreSignalNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphExternalSemaphoresSignalNodeSetParams", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphExternalSemaphoresSignalNodeSetParams(
+    h_node: hipGraphNode_t,
+    node_params: In<hipExternalSemaphoreSignalNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphExternalSemaphoresWaitNodeSetParams(
-    _h_node: hipGraphNode_t,
-    _node_params: In<hipExternalSemaphoreWaitNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphExternalSemaphoresWaitNodeSetParams", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphExternalSemaphoresWaitNodeSetParams(
+    h_node: hipGraphNode_t,
+    node_params: In<hipExternalSemaphoreWaitNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphExternalSemaphoresSignalNodeGetParams(
-    _h_node: hipGraphNode_t,
-    _params_out: Out<hipExternalSemaphoreSignalNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphExternalSemaphoresSignalNodeGetParams", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphExternalSemaphoresSignalNodeGetParams(
+    h_node: hipGraphNode_t,
+    params_out: Out<hipExternalSemaphoreSignalNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphExternalSemaphoresWaitNodeGetParams(
-    _h_node: hipGraphNode_t,
-    _params_out: Out<hipExternalSemaphoreWaitNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphExternalSemaphoresWaitNodeGetParams", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphExternalSemaphoresWaitNodeGetParams(
+    h_node: hipGraphNode_t,
+    params_out: Out<hipExternalSemaphoreWaitNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphExecExternalSemaphoresSignalNodeSetParams(
-    _h_graph_exec: hipGraphExec_t,
-    _h_node: hipGraphNode_t,
-    _node_params: In<hipExternalSemaphoreSignalNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphExecExternalSemaphoresSignalNodeSetParams", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphExecExternalSemaphoresSignalNodeSetParams(
+    h_graph_exec: hipGraphExec_t,
+    h_node: hipGraphNode_t,
+    node_params: In<hipExternalSemaphoreSignalNodeParams>,
+) -> Result;
 
-/// Not supported: there are no external semaphores.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphExecExternalSemaphoresWaitNodeSetParams(
-    _h_graph_exec: hipGraphExec_t,
-    _h_node: hipGraphNode_t,
-    _node_params: In<hipExternalSemaphoreWaitNodeParams>,
-) -> hipError_t {
-    unsupported("hipGraphExecExternalSemaphoresWaitNodeSetParams", "there are no external semaphores")
-}
+#[entry(unsupported = "there are no external semaphores")]
+fn hipGraphExecExternalSemaphoresWaitNodeSetParams(
+    h_graph_exec: hipGraphExec_t,
+    h_node: hipGraphNode_t,
+    node_params: In<hipExternalSemaphoreWaitNodeParams>,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGLGetDevices(
-    _p_hip_device_count: Out<c_uint>,
-    _p_hip_devices: Out<c_int>,
-    _hip_device_count: c_uint,
-    _device_list: hipGLDeviceList,
-) -> hipError_t {
-    unsupported("hipGLGetDevices", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGLGetDevices(
+    p_hip_device_count: Out<c_uint>,
+    p_hip_devices: Out<c_int>,
+    hip_device_count: c_uint,
+    device_list: hipGLDeviceList,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsGLRegisterBuffer(
-    _resource: Out<*mut hipGraphicsResource>,
-    _buffer: c_uint,
-    _flags: c_uint,
-) -> hipError_t {
-    unsupported("hipGraphicsGLRegisterBuffer", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsGLRegisterBuffer(resource: Out<*mut hipGraphicsResource>, buffer: c_uint, flags: c_uint) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsGLRegisterImage(
-    _resource: Out<*mut hipGraphicsResource>,
-    _image: c_uint,
-    _target: c_uint,
-    _flags: c_uint,
-) -> hipError_t {
-    unsupported("hipGraphicsGLRegisterImage", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsGLRegisterImage(
+    resource: Out<*mut hipGraphicsResource>,
+    image: c_uint,
+    target: c_uint,
+    flags: c_uint,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsMapResources(
-    _count: c_int,
-    _resources: Out<hipGraphicsResource_t>,
-    _stream: hipStream_t,
-) -> hipError_t {
-    unsupported("hipGraphicsMapResources", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsMapResources(
+    count: c_int,
+    resources: Out<hipGraphicsResource_t>,
+    #[default(0)] stream: hipStream_t,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsSubResourceGetMappedArray(
-    _array: Out<hipArray_t>,
-    _resource: hipGraphicsResource_t,
-    _array_index: c_uint,
-    _mip_level: c_uint,
-) -> hipError_t {
-    unsupported("hipGraphicsSubResourceGetMappedArray", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsSubResourceGetMappedArray(
+    array: Out<hipArray_t>,
+    resource: hipGraphicsResource_t,
+    array_index: c_uint,
+    mip_level: c_uint,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsResourceGetMappedPointer(
-    _dev_ptr: Out<*mut c_void>,
-    _size: Out<usize>,
-    _resource: hipGraphicsResource_t,
-) -> hipError_t {
-    unsupported("hipGraphicsResourceGetMappedPointer", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsResourceGetMappedPointer(
+    dev_ptr: Out<*mut c_void>,
+    size: Out<usize>,
+    resource: hipGraphicsResource_t,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsUnmapResources(
-    _count: c_int,
-    _resources: Out<hipGraphicsResource_t>,
-    _stream: hipStream_t,
-) -> hipError_t {
-    unsupported("hipGraphicsUnmapResources", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsUnmapResources(
+    count: c_int,
+    resources: Out<hipGraphicsResource_t>,
+    #[default(0)] stream: hipStream_t,
+) -> Result;
 
-/// Not supported: nothing is shared with graphics APIs.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGraphicsUnregisterResource(_resource: hipGraphicsResource_t) -> hipError_t {
-    unsupported("hipGraphicsUnregisterResource", "nothing is shared with graphics APIs")
-}
+#[entry(unsupported = "nothing is shared with graphics APIs")]
+fn hipGraphicsUnregisterResource(resource: hipGraphicsResource_t) -> Result;
 
-/// Not supported: there is no profiler.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipProfilerStart() -> hipError_t {
-    unsupported("hipProfilerStart", "there is no profiler")
-}
+#[entry(unsupported = "there is no profiler")]
+fn hipProfilerStart() -> Result;
 
-/// Not supported: there is no profiler.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipProfilerStop() -> hipError_t {
-    unsupported("hipProfilerStop", "there is no profiler")
-}
+#[entry(unsupported = "there is no profiler")]
+fn hipProfilerStop() -> Result;
 
 /// Not supported: calls have no numbers, so this returns "unknown".
-#[unsafe(no_mangle)]
-pub extern "C" fn hipApiName(_id: u32) -> *const c_char {
+#[entry]
+fn hipApiName(_id: u32) -> *const c_char {
     c"unknown".as_ptr()
 }

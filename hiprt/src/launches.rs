@@ -1,12 +1,12 @@
 //! Launches.
 
-use crate::entry::{entry, without_device};
 use rosehip_abi::*;
 use rosehip_core::code::{Arguments, Function, Launch, MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES, Shape};
 use rosehip_core::event::Event;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
 use rosehip_core::{Error, Result, ensure};
+use rosehip_entry_macro::entry;
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -95,76 +95,66 @@ fn launch_threads(
 }
 
 /// Begins a launch with `<<<>>>`. The compiler calls it.
-/// In C++, `shared_bytes = 0`, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipPushCallConfiguration(
+#[entry]
+fn __hipPushCallConfiguration(
     grid: dim3,
     block: dim3,
-    shared_bytes: usize,
-    stream: hipStream_t,
+    #[default(0)] shared_bytes: usize,
+    #[default(0)] stream: hipStream_t,
 ) -> hipError_t {
     push(grid, block, shared_bytes, stream)
 }
 
 /// Takes back the configuration for `hipLaunchKernel`. The compiler calls it.
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipPopCallConfiguration(
+#[entry(no_device)]
+fn __hipPopCallConfiguration(
     grid: Out<dim3>,
     block: Out<dim3>,
     shared_bytes: Out<usize>,
     stream: Out<hipStream_t>,
-) -> hipError_t {
-    without_device("__hipPopCallConfiguration", || {
-        let pushed = pop()?;
-        grid.set(pushed.grid)
-            .and(block.set(pushed.block))
-            .and(shared_bytes.set(pushed.shared_bytes))
-            .and(stream.set(pushed.stream))
-    })
+) -> Result {
+    let pushed = pop()?;
+    grid.set(pushed.grid)
+        .and(block.set(pushed.block))
+        .and(shared_bytes.set(pushed.shared_bytes))
+        .and(stream.set(pushed.stream))
 }
 
 /// Launches a kernel, building it first if the cache does not hold it.
-/// In C++, `shared_bytes = 0`, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipLaunchKernel(
+#[entry(per_thread)]
+fn hipLaunchKernel(
+    runtime: &'static Runtime,
     kernel: *const c_void,
     grid: dim3,
     block: dim3,
     arguments: Out<*mut c_void>,
-    shared_bytes: usize,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipLaunchKernel", |runtime| {
-        let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
-        launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, false)
-    })
+    #[default(0)] shared_bytes: usize,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
+    launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, false)
 }
 
 /// Launches blocks that all run at once. There may be no more than its occupancy allows.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipLaunchCooperativeKernel(
+#[entry(per_thread)]
+fn hipLaunchCooperativeKernel(
+    runtime: &'static Runtime,
     kernel: *const c_void,
     grid: dim3,
     block: dim3,
     arguments: Out<*mut c_void>,
     shared_bytes: c_uint,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipLaunchCooperativeKernel", |runtime| {
-        ensure!(
-            shared_bytes <= MAX_SHARED_BYTES,
-            hipErrorCooperativeLaunchTooLarge,
-            "no block has so much shared memory"
-        );
-        let (shape, arguments) =
-            (Shape::new(grid, block, shared_bytes as usize), Arguments::Pointers(arguments.input()));
-        launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    ensure!(shared_bytes <= MAX_SHARED_BYTES, hipErrorCooperativeLaunchTooLarge, "no block has so much shared memory");
+    let (shape, arguments) = (Shape::new(grid, block, shared_bytes as usize), Arguments::Pointers(arguments.input()));
+    launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
 }
 
 /// Launches a kernel between two events, either of which may be null.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipExtLaunchKernel(
+#[entry]
+fn hipExtLaunchKernel(
+    runtime: &'static Runtime,
     kernel: *const c_void,
     grid: dim3,
     block: dim3,
@@ -174,48 +164,46 @@ pub extern "C" fn hipExtLaunchKernel(
     start: hipEvent_t,
     stop: hipEvent_t,
     _flags: c_int,
-) -> hipError_t {
-    entry("hipExtLaunchKernel", |runtime| {
-        let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
-        let stream = Stream::get(runtime, stream)?;
-        between_events(&stream, [start, stop], prepare(&stream, Function::at(kernel)?, shape, arguments, false)?)
-    })
+) -> Result {
+    let (shape, arguments) = (Shape::new(grid, block, shared_bytes), Arguments::Pointers(arguments.input()));
+    let stream = Stream::get(runtime, stream)?;
+    between_events(&stream, [start, stop], prepare(&stream, Function::at(kernel)?, shape, arguments, false)?)
 }
 
 /// Launches a kernel on each of several devices. Unless flags say otherwise, it waits before and after.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipExtLaunchMultiKernelMultiDevice(
+#[entry]
+fn hipExtLaunchMultiKernelMultiDevice(
+    runtime: &'static Runtime,
     launches: Out<hipLaunchParams>,
     count: c_int,
     flags: c_uint,
-) -> hipError_t {
-    entry("hipExtLaunchMultiKernelMultiDevice", |runtime| {
-        let waits = hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
-        ensure!(
-            (1..=runtime.devices.len() as c_int).contains(&count) && flags & !waits == 0,
-            "the count or the flags are not valid"
-        );
-        let mut ready: Vec<(Arc<Stream>, Launch)> = Vec::new();
-        for given in launches.input().slice(count as usize)? {
-            let stream = Stream::get(runtime, given.stream)?;
-            let distinct = ready.iter().all(|(earlier, _)| earlier.device != stream.device);
-            ensure!(distinct, hipErrorInvalidDevice, "two launches are on one device");
-            let shape = Shape::new(given.gridDim, given.blockDim, given.sharedMem);
-            // SAFETY: the list in a caller's description is as valid as the description is.
-            let arguments = Arguments::Pointers(unsafe { In::new(given.args) });
-            ready.push((Arc::clone(&stream), prepare(&stream, Function::at(given.func)?, shape, arguments, false)?));
-        }
-        let wait_unless =
-            |flag: c_uint| ready.iter().filter(|_| flags & flag == 0).try_for_each(|(stream, _)| stream.synchronize());
-        wait_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
-        ready.iter().try_for_each(|(stream, launch)| stream.launch(launch))?;
-        wait_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
-    })
+) -> Result {
+    let waits = hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
+    ensure!(
+        (1..=runtime.devices.len() as c_int).contains(&count) && flags & !waits == 0,
+        "the count or the flags are not valid"
+    );
+    let mut ready: Vec<(Arc<Stream>, Launch)> = Vec::new();
+    for given in launches.input().slice(count as usize)? {
+        let stream = Stream::get(runtime, given.stream)?;
+        let distinct = ready.iter().all(|(earlier, _)| earlier.device != stream.device);
+        ensure!(distinct, hipErrorInvalidDevice, "two launches are on one device");
+        let shape = Shape::new(given.gridDim, given.blockDim, given.sharedMem);
+        // SAFETY: the list in a caller's description is as valid as the description is.
+        let arguments = Arguments::Pointers(unsafe { In::new(given.args) });
+        ready.push((Arc::clone(&stream), prepare(&stream, Function::at(given.func)?, shape, arguments, false)?));
+    }
+    let wait_unless =
+        |flag: c_uint| ready.iter().filter(|_| flags & flag == 0).try_for_each(|(stream, _)| stream.synchronize());
+    wait_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
+    ready.iter().try_for_each(|(stream, launch)| stream.launch(launch))?;
+    wait_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
 }
 
 /// Launches a module's kernel, with its arguments by address or in one buffer.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleLaunchKernel(
+#[entry]
+fn hipModuleLaunchKernel(
+    runtime: &'static Runtime,
     function: hipFunction_t,
     grid_x: c_uint,
     grid_y: c_uint,
@@ -227,21 +215,20 @@ pub extern "C" fn hipModuleLaunchKernel(
     stream: hipStream_t,
     arguments: Out<*mut c_void>,
     extra: Out<*mut c_void>,
-) -> hipError_t {
-    entry("hipModuleLaunchKernel", |runtime| {
-        let shape = Shape {
-            grid: [grid_x, grid_y, grid_z],
-            block: [block_x, block_y, block_z],
-            shared_bytes: shared_bytes as usize,
-        };
-        let arguments = Arguments::either(arguments.input(), extra.input())?;
-        launch(&*Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, false).map_err(as_driver)
-    })
+) -> Result {
+    let shape = Shape {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        shared_bytes: shared_bytes as usize,
+    };
+    let arguments = Arguments::either(arguments.input(), extra.input())?;
+    launch(&*Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, false).map_err(as_driver)
 }
 
 /// `hipLaunchCooperativeKernel`, for a module's kernel.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleLaunchCooperativeKernel(
+#[entry]
+fn hipModuleLaunchCooperativeKernel(
+    runtime: &'static Runtime,
     function: hipFunction_t,
     grid_x: c_uint,
     grid_y: c_uint,
@@ -252,22 +239,20 @@ pub extern "C" fn hipModuleLaunchCooperativeKernel(
     shared_bytes: c_uint,
     stream: hipStream_t,
     arguments: Out<*mut c_void>,
-) -> hipError_t {
-    entry("hipModuleLaunchCooperativeKernel", |runtime| {
-        let shape = Shape {
-            grid: [grid_x, grid_y, grid_z],
-            block: [block_x, block_y, block_z],
-            shared_bytes: shared_bytes as usize,
-        };
-        let arguments = Arguments::Pointers(arguments.input());
-        launch(&*Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, true).map_err(as_driver)
-    })
+) -> Result {
+    let shape = Shape {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        shared_bytes: shared_bytes as usize,
+    };
+    let arguments = Arguments::Pointers(arguments.input());
+    launch(&*Stream::get(runtime, stream)?, Function::get(function)?, shape, arguments, true).map_err(as_driver)
 }
 
 /// Launches a module's kernel between two events. The grid is in threads, and must be whole blocks.
-/// In C++, `start = NULL`, `stop = NULL`, `flags = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipExtModuleLaunchKernel(
+#[entry]
+fn hipExtModuleLaunchKernel(
+    runtime: &'static Runtime,
     function: hipFunction_t,
     threads_x: u32,
     threads_y: u32,
@@ -279,22 +264,19 @@ pub extern "C" fn hipExtModuleLaunchKernel(
     stream: hipStream_t,
     arguments: Out<*mut c_void>,
     extra: Out<*mut c_void>,
-    start: hipEvent_t,
-    stop: hipEvent_t,
-    _flags: u32,
-) -> hipError_t {
-    entry("hipExtModuleLaunchKernel", |runtime| {
-        let threads =
-            Shape { grid: [threads_x, threads_y, threads_z], block: [block_x, block_y, block_z], shared_bytes };
-        let arguments = Arguments::either(arguments.input(), extra.input())?;
-        launch_threads(runtime, (function, stream), threads, arguments, [start, stop])
-    })
+    #[default(NULL)] start: hipEvent_t,
+    #[default(NULL)] stop: hipEvent_t,
+    #[default(0)] _flags: u32,
+) -> Result {
+    let threads = Shape { grid: [threads_x, threads_y, threads_z], block: [block_x, block_y, block_z], shared_bytes };
+    let arguments = Arguments::either(arguments.input(), extra.input())?;
+    launch_threads(runtime, (function, stream), threads, arguments, [start, stop])
 }
 
 /// An older name for `hipExtModuleLaunchKernel`.
-/// In C++, `start = NULL`, `stop = NULL`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipHccModuleLaunchKernel(
+#[entry]
+fn hipHccModuleLaunchKernel(
+    runtime: &'static Runtime,
     function: hipFunction_t,
     threads_x: u32,
     threads_y: u32,
@@ -306,77 +288,71 @@ pub extern "C" fn hipHccModuleLaunchKernel(
     stream: hipStream_t,
     arguments: Out<*mut c_void>,
     extra: Out<*mut c_void>,
-    start: hipEvent_t,
-    stop: hipEvent_t,
-) -> hipError_t {
-    entry("hipHccModuleLaunchKernel", |runtime| {
-        let threads =
-            Shape { grid: [threads_x, threads_y, threads_z], block: [block_x, block_y, block_z], shared_bytes };
-        let arguments = Arguments::either(arguments.input(), extra.input())?;
-        launch_threads(runtime, (function, stream), threads, arguments, [start, stop])
-    })
+    #[default(NULL)] start: hipEvent_t,
+    #[default(NULL)] stop: hipEvent_t,
+) -> Result {
+    let threads = Shape { grid: [threads_x, threads_y, threads_z], block: [block_x, block_y, block_z], shared_bytes };
+    let arguments = Arguments::either(arguments.input(), extra.input())?;
+    launch_threads(runtime, (function, stream), threads, arguments, [start, stop])
 }
 
 /// Begins a launch that `hipLaunchByPtr` ends.
-/// In C++, `shared_bytes = 0`, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipConfigureCall(grid: dim3, block: dim3, shared_bytes: usize, stream: hipStream_t) -> hipError_t {
+#[entry]
+fn hipConfigureCall(
+    grid: dim3,
+    block: dim3,
+    #[default(0)] shared_bytes: usize,
+    #[default(0)] stream: hipStream_t,
+) -> hipError_t {
     push(grid, block, shared_bytes, stream)
 }
 
 /// Adds an argument to the launch that `hipConfigureCall` began.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipSetupArgument(value: In<c_void>, size: usize, offset: usize) -> hipError_t {
-    entry("hipSetupArgument", |_| {
-        let value = value.cast::<u8>().slice(size)?;
-        ensure!(offset.saturating_add(size) <= MAX_ARGUMENT_BYTES as usize, "the arguments are too large");
-        CONFIGURATIONS.with(|stack| {
-            let mut stack = stack.borrow_mut();
-            let arguments =
-                &mut stack.last_mut().ok_or(Error::new(hipErrorMissingConfiguration, UNCONFIGURED))?.arguments;
-            arguments.resize(arguments.len().max(offset + size), 0);
-            arguments[offset..][..size].copy_from_slice(value);
-            Ok(())
-        })
+#[entry]
+fn hipSetupArgument(value: In<c_void>, size: usize, offset: usize) -> Result {
+    let value = value.cast::<u8>().slice(size)?;
+    ensure!(offset.saturating_add(size) <= MAX_ARGUMENT_BYTES as usize, "the arguments are too large");
+    CONFIGURATIONS.with(|stack| {
+        let mut stack = stack.borrow_mut();
+        let arguments = &mut stack.last_mut().ok_or(Error::new(hipErrorMissingConfiguration, UNCONFIGURED))?.arguments;
+        arguments.resize(arguments.len().max(offset + size), 0);
+        arguments[offset..][..size].copy_from_slice(value);
+        Ok(())
     })
 }
 
 /// Launches a kernel as `hipConfigureCall` and `hipSetupArgument` described.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipLaunchByPtr(kernel: *const c_void) -> hipError_t {
-    entry("hipLaunchByPtr", |runtime| {
-        let Configuration { grid, block, shared_bytes, stream, arguments } = pop()?;
-        let shape = Shape::new(grid, block, shared_bytes);
-        launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, Arguments::Packed(&arguments), false)
-    })
+#[entry]
+fn hipLaunchByPtr(runtime: &'static Runtime, kernel: *const c_void) -> Result {
+    let Configuration { grid, block, shared_bytes, stream, arguments } = pop()?;
+    let shape = Shape::new(grid, block, shared_bytes);
+    launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, Arguments::Packed(&arguments), false)
 }
 
-/// Not supported: a grid cannot span devices.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipLaunchCooperativeKernelMultiDevice(
+#[entry(unsupported = "a grid cannot span devices")]
+fn hipLaunchCooperativeKernelMultiDevice(
+    runtime: &'static Runtime,
     launches: Out<hipLaunchParams>,
     count: c_int,
     _flags: c_uint,
-) -> hipError_t {
+) -> Result {
     let given = launches.input().slice(count.try_into().unwrap_or(0)).unwrap_or_default();
-    refuse_across_devices("hipLaunchCooperativeKernelMultiDevice", given.iter().map(|launch| launch.stream))
+    refuse_across_devices(runtime, given.iter().map(|launch| launch.stream))
 }
 
-/// Not supported: a grid cannot span devices.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleLaunchCooperativeKernelMultiDevice(
+#[entry(unsupported = "a grid cannot span devices")]
+fn hipModuleLaunchCooperativeKernelMultiDevice(
+    runtime: &'static Runtime,
     launches: Out<hipFunctionLaunchParams>,
     count: c_uint,
     _flags: c_uint,
-) -> hipError_t {
+) -> Result {
     let given = launches.input().slice(count as usize).unwrap_or_default();
-    refuse_across_devices("hipModuleLaunchCooperativeKernelMultiDevice", given.iter().map(|launch| launch.hStream))
+    refuse_across_devices(runtime, given.iter().map(|launch| launch.hStream))
 }
 
-fn refuse_across_devices(name: &str, streams: impl Iterator<Item = hipStream_t>) -> hipError_t {
-    entry(name, |runtime| {
-        let streams = streams.take(runtime.devices.len()).filter_map(|handle| Stream::get(runtime, handle).ok());
-        let refusal = Error::loud(hipErrorNotSupported, "a grid cannot span devices");
-        Err(streams.fold(refusal, |refusal, stream| stream.refuse_launch(refusal)))
-    })
+fn refuse_across_devices(runtime: &'static Runtime, streams: impl Iterator<Item = hipStream_t>) -> Result {
+    let streams = streams.take(runtime.devices.len()).filter_map(|handle| Stream::get(runtime, handle).ok());
+    let refusal = Error::loud(hipErrorNotSupported, "a grid cannot span devices");
+    Err(streams.fold(refusal, |refusal, stream| stream.refuse_launch(refusal)))
 }

@@ -1,11 +1,11 @@
 //! Modules, kernel attributes and occupancy.
 
 use crate::devices::{check_banks, check_cache};
-use crate::entry::{entry, without_device};
 use rosehip_abi::*;
 use rosehip_core::code::{Function, Module};
 use rosehip_core::runtime::Runtime;
 use rosehip_core::{Result, ensure};
+use rosehip_entry_macro::entry;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -37,244 +37,219 @@ fn resident(
 }
 
 /// Loads a file from `hipcc --genco`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleLoad(module: Out<hipModule_t>, path: In<c_char>) -> hipError_t {
-    entry("hipModuleLoad", |_| {
-        module.required()?.set(Module::load_file(OsStr::from_bytes(path.text()?.to_bytes()).as_ref())?.handle())
-    })
+#[entry]
+fn hipModuleLoad(module: Out<hipModule_t>, path: In<c_char>) -> Result {
+    module.required()?.set(Module::load_file(OsStr::from_bytes(path.text()?.to_bytes()).as_ref())?.handle())
 }
 
 /// Loads code from `hipcc --genco` or hipRTC. The bytes are copied.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleLoadData(module: Out<hipModule_t>, image: In<c_void>) -> hipError_t {
-    entry("hipModuleLoadData", |_| module.required()?.set(Module::load_data(image)?.handle()))
+#[entry]
+fn hipModuleLoadData(module: Out<hipModule_t>, image: In<c_void>) -> Result {
+    module.required()?.set(Module::load_data(image)?.handle())
 }
 
 /// `hipModuleLoadData`. The options are ignored, as on AMD's platform.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleLoadDataEx(
+#[entry]
+fn hipModuleLoadDataEx(
     module: Out<hipModule_t>,
     image: In<c_void>,
     _count: c_uint,
     _options: Out<hipJitOption>,
     _values: Out<*mut c_void>,
-) -> hipError_t {
-    entry("hipModuleLoadDataEx", |_| module.required()?.set(Module::load_data(image)?.handle()))
+) -> Result {
+    module.required()?.set(Module::load_data(image)?.handle())
 }
 
 /// Unloads a module. Its kernels that are in flight finish.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleUnload(module: hipModule_t) -> hipError_t {
-    entry("hipModuleUnload", |_| {
-        ensure!(!module.is_null(), hipErrorInvalidHandle, "the module is null");
-        Module::get(module).map_err(|error| error.with_code(hipErrorNotFound))?.unload()
-    })
+#[entry]
+fn hipModuleUnload(module: hipModule_t) -> Result {
+    ensure!(!module.is_null(), hipErrorInvalidHandle, "the module is null");
+    Module::get(module).map_err(|error| error.with_code(hipErrorNotFound))?.unload()
 }
 
 /// Finds a kernel by its mangled name.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleGetFunction(
-    function: Out<hipFunction_t>,
-    module: hipModule_t,
-    name: In<c_char>,
-) -> hipError_t {
-    entry("hipModuleGetFunction", |_| {
-        let (function, name) = (function.required()?, name.text()?.to_string_lossy());
-        function.set(Module::get(module)?.function(&name)?.handle())
-    })
+#[entry]
+fn hipModuleGetFunction(function: Out<hipFunction_t>, module: hipModule_t, name: In<c_char>) -> Result {
+    let (function, name) = (function.required()?, name.text()?.to_string_lossy());
+    function.set(Module::get(module)?.function(&name)?.handle())
 }
 
 /// Finds a variable on the current device by its mangled name.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleGetGlobal(
+#[entry]
+fn hipModuleGetGlobal(
+    runtime: &'static Runtime,
     address: Out<hipDeviceptr_t>,
     size: Out<usize>,
     module: hipModule_t,
     name: In<c_char>,
-) -> hipError_t {
-    entry("hipModuleGetGlobal", |runtime| {
-        ensure!(!address.is_null() || !size.is_null(), "there is nowhere to put the address or the size");
-        let (found, bytes) = Module::get(module)?.global(runtime.current(), &name.text()?.to_string_lossy())?;
-        address.set_if_wanted(found as _);
-        size.set_if_wanted(bytes);
-        Ok(())
-    })
+) -> Result {
+    ensure!(!address.is_null() || !size.is_null(), "there is nowhere to put the address or the size");
+    let (found, bytes) = Module::get(module)?.global(runtime.current(), &name.text()?.to_string_lossy())?;
+    address.set_if_wanted(found as _);
+    size.set_if_wanted(bytes);
+    Ok(())
 }
 
 /// Gives a handle to one of the program's own kernels.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGetFuncBySymbol(function: Out<hipFunction_t>, kernel: *const c_void) -> hipError_t {
-    entry("hipGetFuncBySymbol", |_| function.required()?.set(Function::at(kernel)?.handle()))
+#[entry]
+fn hipGetFuncBySymbol(function: Out<hipFunction_t>, kernel: *const c_void) -> Result {
+    function.required()?.set(Function::at(kernel)?.handle())
 }
 
 /// Returns a kernel's mangled name, or null.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipKernelNameRef(function: hipFunction_t) -> *const c_char {
+#[entry]
+fn hipKernelNameRef(function: hipFunction_t) -> *const c_char {
     Function::get(function).map_or(std::ptr::null(), |function| function.mangled_name().as_ptr())
 }
 
 /// Returns the mangled name of one of the program's own kernels, or null.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipKernelNameRefByPtr(kernel: *const c_void, _stream: hipStream_t) -> *const c_char {
+#[entry]
+fn hipKernelNameRefByPtr(kernel: *const c_void, _stream: hipStream_t) -> *const c_char {
     Function::at(kernel).map_or(std::ptr::null(), |function| function.mangled_name().as_ptr())
 }
 
 /// Gives a kernel's limits and its use of memory. Registers are not counted.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipFuncGetAttributes(attributes: Out<hipFuncAttributes>, kernel: *const c_void) -> hipError_t {
-    entry("hipFuncGetAttributes", |_| attributes.required()?.set(Function::at(kernel)?.attributes()?))
+#[entry]
+fn hipFuncGetAttributes(attributes: Out<hipFuncAttributes>, kernel: *const c_void) -> Result {
+    attributes.required()?.set(Function::at(kernel)?.attributes()?)
 }
 
 /// Gives one of a kernel's attributes.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipFuncGetAttribute(
-    value: Out<c_int>,
-    attribute: hipFunction_attribute,
-    function: hipFunction_t,
-) -> hipError_t {
-    entry("hipFuncGetAttribute", |_| value.required()?.set(Function::get(function)?.attribute(attribute)?))
+#[entry]
+fn hipFuncGetAttribute(value: Out<c_int>, attribute: hipFunction_attribute, function: hipFunction_t) -> Result {
+    value.required()?.set(Function::get(function)?.attribute(attribute)?)
 }
 
 /// Remembers a kernel's attribute. Every kernel may use 64 KiB of shared memory without it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipFuncSetAttribute(kernel: *const c_void, attribute: hipFuncAttribute, value: c_int) -> hipError_t {
-    entry("hipFuncSetAttribute", |_| Function::at(kernel)?.set_attribute(attribute, value))
+#[entry(no_effect)]
+fn hipFuncSetAttribute(kernel: *const c_void, attribute: hipFuncAttribute, value: c_int) -> Result {
+    Function::at(kernel)?.set_attribute(attribute, value)
 }
 
 /// Checks a cache preference, which is a hint.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipFuncSetCacheConfig(kernel: *const c_void, config: hipFuncCache_t) -> hipError_t {
-    entry("hipFuncSetCacheConfig", |_| Function::at(kernel).and(check_cache(config)).map(drop))
+#[entry(no_effect)]
+fn hipFuncSetCacheConfig(kernel: *const c_void, config: hipFuncCache_t) -> Result {
+    Function::at(kernel).and(check_cache(config)).map(drop)
 }
 
 /// Checks a size of shared memory banks, which is a hint.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipFuncSetSharedMemConfig(kernel: *const c_void, config: hipSharedMemConfig) -> hipError_t {
-    entry("hipFuncSetSharedMemConfig", |_| Function::at(kernel).and(check_banks(config)).map(drop))
+#[entry(no_effect)]
+fn hipFuncSetSharedMemConfig(kernel: *const c_void, config: hipSharedMemConfig) -> Result {
+    Function::at(kernel).and(check_banks(config)).map(drop)
 }
 
 /// Gives how many blocks a compute unit runs at a time. On a CPU that is one.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipOccupancyMaxActiveBlocksPerMultiprocessor(
+#[entry]
+fn hipOccupancyMaxActiveBlocksPerMultiprocessor(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     kernel: *const c_void,
     threads: c_int,
     shared_bytes: usize,
-) -> hipError_t {
-    entry("hipOccupancyMaxActiveBlocksPerMultiprocessor", |runtime| {
-        resident(runtime, blocks, kernel, threads, shared_bytes)
-    })
+) -> Result {
+    resident(runtime, blocks, kernel, threads, shared_bytes)
 }
 
 /// `hipOccupancyMaxActiveBlocksPerMultiprocessor`, with flags.
-/// In C++, `flags = hipOccupancyDefault`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+#[entry]
+fn hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     kernel: *const c_void,
     threads: c_int,
     shared_bytes: usize,
-    flags: c_uint,
-) -> hipError_t {
-    entry("hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", |runtime| {
-        check_flags(flags)?;
-        resident(runtime, blocks, kernel, threads, shared_bytes)
-    })
+    #[default(hipOccupancyDefault)] flags: c_uint,
+) -> Result {
+    check_flags(flags)?;
+    resident(runtime, blocks, kernel, threads, shared_bytes)
 }
 
 /// `hipOccupancyMaxActiveBlocksPerMultiprocessor`, for a module's kernel.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+#[entry]
+fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     function: hipFunction_t,
     threads: c_int,
     shared_bytes: usize,
-) -> hipError_t {
-    entry("hipModuleOccupancyMaxActiveBlocksPerMultiprocessor", |runtime| {
-        resident(runtime, blocks, function.cast(), threads, shared_bytes)
-    })
+) -> Result {
+    resident(runtime, blocks, function.cast(), threads, shared_bytes)
 }
 
 /// `hipModuleOccupancyMaxActiveBlocksPerMultiprocessor`, with flags.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+#[entry]
+fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     function: hipFunction_t,
     threads: c_int,
     shared_bytes: usize,
     flags: c_uint,
-) -> hipError_t {
-    entry("hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", |runtime| {
-        check_flags(flags)?;
-        resident(runtime, blocks, function.cast(), threads, shared_bytes)
-    })
+) -> Result {
+    check_flags(flags)?;
+    resident(runtime, blocks, function.cast(), threads, shared_bytes)
 }
 
 /// Gives the largest block, and the smallest grid of those that fills the device.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipOccupancyMaxPotentialBlockSize(
+#[entry]
+fn hipOccupancyMaxPotentialBlockSize(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     threads: Out<c_int>,
     kernel: *const c_void,
     shared_bytes: usize,
     limit: c_int,
-) -> hipError_t {
-    entry("hipOccupancyMaxPotentialBlockSize", |runtime| {
-        best_shape(runtime, [blocks, threads], kernel, shared_bytes, limit)
-    })
+) -> Result {
+    best_shape(runtime, [blocks, threads], kernel, shared_bytes, limit)
 }
 
 /// `hipOccupancyMaxPotentialBlockSize`, for a module's kernel.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleOccupancyMaxPotentialBlockSize(
+#[entry]
+fn hipModuleOccupancyMaxPotentialBlockSize(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     threads: Out<c_int>,
     function: hipFunction_t,
     shared_bytes: usize,
     limit: c_int,
-) -> hipError_t {
-    entry("hipModuleOccupancyMaxPotentialBlockSize", |runtime| {
-        best_shape(runtime, [blocks, threads], function.cast(), shared_bytes, limit)
-    })
+) -> Result {
+    best_shape(runtime, [blocks, threads], function.cast(), shared_bytes, limit)
 }
 
 /// `hipModuleOccupancyMaxPotentialBlockSize`, with flags.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipModuleOccupancyMaxPotentialBlockSizeWithFlags(
+#[entry]
+fn hipModuleOccupancyMaxPotentialBlockSizeWithFlags(
+    runtime: &'static Runtime,
     blocks: Out<c_int>,
     threads: Out<c_int>,
     function: hipFunction_t,
     shared_bytes: usize,
     limit: c_int,
     flags: c_uint,
-) -> hipError_t {
-    entry("hipModuleOccupancyMaxPotentialBlockSizeWithFlags", |runtime| {
-        check_flags(flags)?;
-        best_shape(runtime, [blocks, threads], function.cast(), shared_bytes, limit)
-    })
+) -> Result {
+    check_flags(flags)?;
+    best_shape(runtime, [blocks, threads], function.cast(), shared_bytes, limit)
 }
 
 /// Finds one of these calls by name. From version 600, device properties have the layout of HIP 6.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGetProcAddress(
+#[entry(no_device)]
+fn hipGetProcAddress(
     name: In<c_char>,
     function: Out<*mut c_void>,
     version: c_int,
     _flags: u64,
     status: Out<hipDriverProcAddressQueryResult>,
-) -> hipError_t {
-    without_device("hipGetProcAddress", || {
-        let (function, name) = (function.required()?, name.text()?.to_string_lossy());
-        let has_versions = matches!(&*name, "hipGetDeviceProperties" | "hipChooseDevice");
-        let suffix = if has_versions && version >= 600 { "R0600" } else { "" };
-        let found = crate::library::function(&format!("{name}{suffix}"));
-        function.set_if_wanted(found);
-        status.set_if_wanted(if found.is_null() {
-            HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
-        } else {
-            HIP_GET_PROC_ADDRESS_SUCCESS
-        });
-        ensure!(!found.is_null(), "there is no call of that name");
-        Ok(())
-    })
+) -> Result {
+    let (function, name) = (function.required()?, name.text()?.to_string_lossy());
+    let has_versions = matches!(&*name, "hipGetDeviceProperties" | "hipChooseDevice");
+    let suffix = if has_versions && version >= 600 { "R0600" } else { "" };
+    let found = crate::library::function(&format!("{name}{suffix}"));
+    function.set_if_wanted(found);
+    status.set_if_wanted(if found.is_null() {
+        HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
+    } else {
+        HIP_GET_PROC_ADDRESS_SUCCESS
+    });
+    ensure!(!found.is_null(), "there is no call of that name");
+    Ok(())
 }

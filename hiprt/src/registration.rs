@@ -2,10 +2,11 @@
 //!
 //! They run before `main` for every kernel and variable, so they neither open a driver nor decode an image.
 
-use crate::entry::{entry, without_device};
+use crate::guards::{with_device, without_device};
 use rosehip_abi::*;
 use rosehip_core::code::{self, Module};
 use rosehip_core::{Result, ensure};
+use rosehip_entry_macro::entry;
 use std::sync::Arc;
 
 /// "HIPF".
@@ -32,10 +33,10 @@ fn register(
     });
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> hipModule_t {
+#[entry]
+fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> hipModule_t {
     let mut module = std::ptr::null_mut();
-    without_device("__hipRegisterFatBinary", || {
+    without_device(NAME, || {
         let Wrapper { magic, version, bundle } = wrapper.get()?;
         ensure!(
             magic == WRAPPER_MAGIC && version == 1 && !bundle.is_null(),
@@ -49,34 +50,34 @@ pub extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> hipModule_t {
     module
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipUnregisterFatBinary(module: hipModule_t) {
-    without_device("__hipUnregisterFatBinary", || Module::unregister(module));
+#[entry]
+fn __hipUnregisterFatBinary(module: hipModule_t) {
+    without_device(NAME, || Module::unregister(module));
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipRegisterFunction(module: hipModule_t, stub: *const c_void, _: In<c_char>, name: In<c_char>) {
-    register("__hipRegisterFunction", module, name, stub, code::register_function);
+#[entry]
+fn __hipRegisterFunction(module: hipModule_t, stub: *const c_void, _: In<c_char>, name: In<c_char>) {
+    register(NAME, module, name, stub, code::register_function);
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipRegisterVar(module: hipModule_t, shadow: *const c_void, _: In<c_char>, name: In<c_char>) {
-    register("__hipRegisterVar", module, name, shadow, code::register_variable);
+#[entry]
+fn __hipRegisterVar(module: hipModule_t, shadow: *const c_void, _: In<c_char>, name: In<c_char>) {
+    register(NAME, module, name, shadow, code::register_variable);
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipRegisterSurface(module: hipModule_t, shadow: *const c_void, _: In<c_char>, name: In<c_char>) {
-    register("__hipRegisterSurface", module, name, shadow, code::register_variable);
+#[entry]
+fn __hipRegisterSurface(module: hipModule_t, shadow: *const c_void, _: In<c_char>, name: In<c_char>) {
+    register(NAME, module, name, shadow, code::register_variable);
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipRegisterTexture(module: hipModule_t, shadow: *const c_void, _: In<c_char>, name: In<c_char>) {
-    register("__hipRegisterTexture", module, name, shadow, code::register_texture);
+#[entry]
+fn __hipRegisterTexture(module: hipModule_t, shadow: *const c_void, _: In<c_char>, name: In<c_char>) {
+    register(NAME, module, name, shadow, code::register_texture);
 }
 
 /// This one needs a device at once, because host code may use the variable before it makes any call.
-#[unsafe(no_mangle)]
-pub extern "C" fn __hipRegisterManagedVar(
+#[entry]
+fn __hipRegisterManagedVar(
     module: hipModule_t,
     pointer: Out<*mut c_void>,
     initial: In<u8>,
@@ -84,7 +85,7 @@ pub extern "C" fn __hipRegisterManagedVar(
     size: usize,
 ) {
     pointer.set_if_wanted(initial.address() as _);
-    entry("__hipRegisterManagedVar", |_| {
+    with_device(NAME, |_| {
         code::register_managed(Module::get(module)?, pointer, initial.slice(size)?, &name.text()?.to_string_lossy())
     });
 }

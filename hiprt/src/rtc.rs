@@ -1,23 +1,9 @@
 //! hipRTC.
 
-use crate::entry::start_logging;
 use crate::errors;
 use rosehip_abi::*;
 use rosehip_core::rtc::{Failure, Linker, Outcome, Program, Source, Tools};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-/// hipRTC needs no device, and keeps no last error.
-fn rtc_entry(name: &str, call: impl FnOnce() -> Outcome) -> hiprtcResult {
-    start_logging();
-    let outcome = catch_unwind(AssertUnwindSafe(call));
-    let Err(Failure(code, reason)) = outcome.unwrap_or(Err(Failure(HIPRTC_ERROR_INTERNAL_ERROR, String::new()))) else {
-        return HIPRTC_SUCCESS;
-    };
-    // A linker has no log for the program to print.
-    let loud = code == HIPRTC_ERROR_LINKING || code == HIPRTC_ERROR_INTERNAL_ERROR;
-    log::log!(if loud { log::Level::Error } else { log::Level::Warn }, "{name}: {}", reason.trim_end());
-    code
-}
+use rosehip_entry_macro::entry;
 
 pub(crate) fn tools() -> Outcome<Tools> {
     let lost = || Failure(HIPRTC_ERROR_INTERNAL_ERROR, "cannot find the tree that holds librosehip.so".into());
@@ -30,147 +16,117 @@ fn texts<'call>(list: Out<*const c_char>, count: c_int) -> Outcome<Vec<&'call [u
 }
 
 /// Gives the release of HIP that Rosehip provides.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcVersion(major: Out<c_int>, minor: Out<c_int>) -> hiprtcResult {
-    rtc_entry("hiprtcVersion", || major.set(HIP_VERSION_MAJOR as c_int).and(minor.set(HIP_VERSION_MINOR as c_int)))
+#[entry]
+fn hiprtcVersion(major: Out<c_int>, minor: Out<c_int>) -> Outcome {
+    major.set(HIP_VERSION_MAJOR as c_int).and(minor.set(HIP_VERSION_MINOR as c_int))
 }
 
 /// Returns a result's name.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetErrorString(result: hiprtcResult) -> *const c_char {
+#[entry]
+fn hiprtcGetErrorString(result: hiprtcResult) -> *const c_char {
     errors::rtc_name(result).as_ptr()
 }
 
 /// Makes a program from its source and the headers that it may include.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcCreateProgram(
+#[entry]
+fn hiprtcCreateProgram(
     program: Out<hiprtcProgram>,
     text: In<c_char>,
     name: In<c_char>,
     count: c_int,
     headers: Out<*const c_char>,
     header_names: Out<*const c_char>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcCreateProgram", || {
-        let headers = texts(header_names, count)?.into_iter().zip(texts(headers, count)?);
-        let source = Source {
-            name: name.text().unwrap_or(c"CompileSource").to_bytes().into(),
-            text: text.text()?.to_bytes().into(),
-            headers: headers.map(|(name, text)| (name.into(), text.into())).collect(),
-            expressions: Vec::new(),
-        };
-        program.required()?.set(Program::create(source))
-    })
+) -> Outcome {
+    let headers = texts(header_names, count)?.into_iter().zip(texts(headers, count)?);
+    let source = Source {
+        name: name.text().unwrap_or(c"CompileSource").to_bytes().into(),
+        text: text.text()?.to_bytes().into(),
+        headers: headers.map(|(name, text)| (name.into(), text.into())).collect(),
+        expressions: Vec::new(),
+    };
+    program.required()?.set(Program::create(source))
 }
 
 /// Destroys a program, with its code and names.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcDestroyProgram(program: Out<hiprtcProgram>) -> hiprtcResult {
-    rtc_entry("hiprtcDestroyProgram", || {
-        Program::destroy(program.input().get()?)?;
-        program.set(std::ptr::null_mut())
-    })
+#[entry]
+fn hiprtcDestroyProgram(program: Out<hiprtcProgram>) -> Outcome {
+    Program::destroy(program.input().get()?)?;
+    program.set(std::ptr::null_mut())
 }
 
 /// Asks for a kernel or variable to be instantiated, and for its mangled name.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcAddNameExpression(program: hiprtcProgram, expression: In<c_char>) -> hiprtcResult {
-    rtc_entry("hiprtcAddNameExpression", || {
-        Program::with(program, |program| program.add_expression(expression.text()?))
-    })
+#[entry]
+fn hiprtcAddNameExpression(program: hiprtcProgram, expression: In<c_char>) -> Outcome {
+    Program::with(program, |program| program.add_expression(expression.text()?))
 }
 
 /// Compiles a program with hipcc's options, unless the cache holds the result.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcCompileProgram(
-    program: hiprtcProgram,
-    count: c_int,
-    options: Out<*const c_char>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcCompileProgram", || {
-        Program::with(program, |program| program.compile(&tools()?, &texts(options, count)?))
-    })
+#[entry]
+fn hiprtcCompileProgram(program: hiprtcProgram, count: c_int, options: Out<*const c_char>) -> Outcome {
+    Program::with(program, |program| program.compile(&tools()?, &texts(options, count)?))
 }
 
 /// Gives the mangled name for an expression that was added.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetLoweredName(
-    program: hiprtcProgram,
-    expression: In<c_char>,
-    name: Out<*const c_char>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcGetLoweredName", || {
-        Program::with(program, |program| name.set(program.lowered_name(expression.text()?)?.as_ptr()))
-    })
+#[entry]
+fn hiprtcGetLoweredName(program: hiprtcProgram, expression: In<c_char>, name: Out<*const c_char>) -> Outcome {
+    Program::with(program, |program| name.set(program.lowered_name(expression.text()?)?.as_ptr()))
 }
 
 /// Gives the size of the compiler's messages with their terminator, or zero if there are none.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetProgramLogSize(program: hiprtcProgram, size: Out<usize>) -> hiprtcResult {
-    rtc_entry("hiprtcGetProgramLogSize", || {
-        Program::with(program, |program| size.set(program.log.len() + usize::from(!program.log.is_empty())))
-    })
+#[entry]
+fn hiprtcGetProgramLogSize(program: hiprtcProgram, size: Out<usize>) -> Outcome {
+    Program::with(program, |program| size.set(program.log.len() + usize::from(!program.log.is_empty())))
 }
 
 /// Gives the compiler's messages.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetProgramLog(program: hiprtcProgram, log: Out<c_char>) -> hiprtcResult {
-    rtc_entry("hiprtcGetProgramLog", || {
-        Program::with(program, |program| {
-            Ok(log.set_text(&program.log, program.log.len() + usize::from(!program.log.is_empty()))?)
-        })
+#[entry]
+fn hiprtcGetProgramLog(program: hiprtcProgram, log: Out<c_char>) -> Outcome {
+    Program::with(program, |program| {
+        Ok(log.set_text(&program.log, program.log.len() + usize::from(!program.log.is_empty()))?)
     })
 }
 
 /// Gives the size of the code for `hipModuleLoadData`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetCodeSize(program: hiprtcProgram, size: Out<usize>) -> hiprtcResult {
-    rtc_entry("hiprtcGetCodeSize", || Program::with(program, |program| size.set(program.code(false)?.len())))
+#[entry]
+fn hiprtcGetCodeSize(program: hiprtcProgram, size: Out<usize>) -> Outcome {
+    Program::with(program, |program| size.set(program.code(false)?.len()))
 }
 
 /// Gives the code for `hipModuleLoadData`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetCode(program: hiprtcProgram, code: Out<c_char>) -> hiprtcResult {
-    rtc_entry("hiprtcGetCode", || {
-        Program::with(program, |program| Ok(code.cast().set_all(program.code(false)?.iter().copied())?))
-    })
+#[entry]
+fn hiprtcGetCode(program: hiprtcProgram, code: Out<c_char>) -> Outcome {
+    Program::with(program, |program| Ok(code.cast().set_all(program.code(false)?.iter().copied())?))
 }
 
 /// Gives the size of the bitcode from a compilation with `-fgpu-rdc`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetBitcodeSize(program: hiprtcProgram, size: Out<usize>) -> hiprtcResult {
-    rtc_entry("hiprtcGetBitcodeSize", || {
-        let size = size.required()?;
-        Program::with(program, |program| size.set(program.code(true)?.len()))
-    })
+#[entry]
+fn hiprtcGetBitcodeSize(program: hiprtcProgram, size: Out<usize>) -> Outcome {
+    let size = size.required()?;
+    Program::with(program, |program| size.set(program.code(true)?.len()))
 }
 
 /// Gives the bitcode from a compilation with `-fgpu-rdc`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcGetBitcode(program: hiprtcProgram, bitcode: Out<c_char>) -> hiprtcResult {
-    rtc_entry("hiprtcGetBitcode", || {
-        let bitcode = bitcode.required()?;
-        Program::with(program, |program| Ok(bitcode.cast().set_all(program.code(true)?.iter().copied())?))
-    })
+#[entry]
+fn hiprtcGetBitcode(program: hiprtcProgram, bitcode: Out<c_char>) -> Outcome {
+    let bitcode = bitcode.required()?;
+    Program::with(program, |program| Ok(bitcode.cast().set_all(program.code(true)?.iter().copied())?))
 }
 
 /// Makes a linker. The options are ignored.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcLinkCreate(
+#[entry]
+fn hiprtcLinkCreate(
     count: c_uint,
     options: Out<hipJitOption>,
     values: Out<*mut c_void>,
     linker: Out<hiprtcLinkState>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcLinkCreate", || {
-        options.input().slice(count as usize).and(values.input().slice(count as usize))?;
-        linker.required()?.set(Linker::create().handle as _)
-    })
+) -> Outcome {
+    options.input().slice(count as usize).and(values.input().slice(count as usize))?;
+    linker.required()?.set(Linker::create().handle as _)
 }
 
 /// Adds bitcode, plain or bundled.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcLinkAddData(
+#[entry]
+fn hiprtcLinkAddData(
     linker: hiprtcLinkState,
     input_type: hipJitInputType,
     data: Out<c_void>,
@@ -179,39 +135,33 @@ pub extern "C" fn hiprtcLinkAddData(
     _count: c_uint,
     _options: Out<hipJitOption>,
     _values: Out<*mut c_void>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcLinkAddData", || Linker::get(linker as usize)?.add(input_type, data.input().cast().slice(size)?))
+) -> Outcome {
+    Linker::get(linker as usize)?.add(input_type, data.input().cast().slice(size)?)
 }
 
 /// Adds a file of bitcode, plain or bundled.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcLinkAddFile(
+#[entry]
+fn hiprtcLinkAddFile(
     linker: hiprtcLinkState,
     input_type: hipJitInputType,
     path: In<c_char>,
     _count: c_uint,
     _options: Out<hipJitOption>,
     _values: Out<*mut c_void>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcLinkAddFile", || Linker::get(linker as usize)?.add_file(input_type, path.text()?.to_bytes()))
+) -> Outcome {
+    Linker::get(linker as usize)?.add_file(input_type, path.text()?.to_bytes())
 }
 
 /// Links, and gives code for `hipModuleLoadData` that lasts as long as the linker.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcLinkComplete(
-    linker: hiprtcLinkState,
-    code: Out<*mut c_void>,
-    size: Out<usize>,
-) -> hiprtcResult {
-    rtc_entry("hiprtcLinkComplete", || {
-        let (code, size) = (code.required()?, size.required()?);
-        let (address, bytes) = Linker::get(linker as usize)?.complete(&tools()?)?;
-        code.set(address).and(size.set(bytes))
-    })
+#[entry]
+fn hiprtcLinkComplete(linker: hiprtcLinkState, code: Out<*mut c_void>, size: Out<usize>) -> Outcome {
+    let (code, size) = (code.required()?, size.required()?);
+    let (address, bytes) = Linker::get(linker as usize)?.complete(&tools()?)?;
+    code.set(address).and(size.set(bytes))
 }
 
 /// Destroys a linker, and the code that it made.
-#[unsafe(no_mangle)]
-pub extern "C" fn hiprtcLinkDestroy(linker: hiprtcLinkState) -> hiprtcResult {
-    rtc_entry("hiprtcLinkDestroy", || Linker::get(linker as usize).map(|linker| linker.destroy()))
+#[entry]
+fn hiprtcLinkDestroy(linker: hiprtcLinkState) -> Outcome {
+    Linker::get(linker as usize).map(|linker| linker.destroy())
 }

@@ -1,10 +1,11 @@
 //! Copies of two and three dimensions, and of arrays.
 
 use crate::copies::{copy_later, copy_now};
-use crate::entry::entry;
 use rosehip_abi::*;
 use rosehip_core::Result;
 use rosehip_core::memory::{Copy, End};
+use rosehip_core::runtime::Runtime;
+use rosehip_entry_macro::entry;
 
 /// A run of bytes in an array's first row.
 fn run(dst: End, src: End, size: usize) -> Result<Copy> {
@@ -16,8 +17,9 @@ fn row(array: hipArray_const_t, offset: usize) -> Result<End> {
 }
 
 /// Copies rows.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2D(
+#[entry(per_thread)]
+fn hipMemcpy2D(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     dst_pitch: usize,
     src: *const c_void,
@@ -25,19 +27,14 @@ pub extern "C" fn hipMemcpy2D(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpy2D", |runtime| {
-        copy_now(
-            runtime,
-            Copy::rectangle(End::memory(dst, dst_pitch), End::memory(src, src_pitch), width, height, kind)?,
-        )
-    })
+) -> Result {
+    copy_now(runtime, Copy::rectangle(End::memory(dst, dst_pitch), End::memory(src, src_pitch), width, height, kind)?)
 }
 
 /// Copies rows in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2DAsync(
+#[entry(per_thread)]
+fn hipMemcpy2DAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     dst_pitch: usize,
     src: *const c_void,
@@ -45,17 +42,16 @@ pub extern "C" fn hipMemcpy2DAsync(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpy2DAsync", |runtime| {
-        let (dst, src) = (End::memory(dst, dst_pitch), End::memory(src, src_pitch));
-        copy_later(runtime, stream, Copy::rectangle(dst, src, width, height, kind)?)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    let (dst, src) = (End::memory(dst, dst_pitch), End::memory(src, src_pitch));
+    copy_later(runtime, stream, Copy::rectangle(dst, src, width, height, kind)?)
 }
 
 /// Copies rows into an array.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2DToArray(
+#[entry(per_thread)]
+fn hipMemcpy2DToArray(
+    runtime: &'static Runtime,
     dst: hipArray_t,
     x: usize,
     y: usize,
@@ -64,16 +60,14 @@ pub extern "C" fn hipMemcpy2DToArray(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpy2DToArray", |runtime| {
-        copy_now(runtime, Copy::rectangle(End::array(dst, x, y)?, End::memory(src, pitch), width, height, kind)?)
-    })
+) -> Result {
+    copy_now(runtime, Copy::rectangle(End::array(dst, x, y)?, End::memory(src, pitch), width, height, kind)?)
 }
 
 /// Copies rows into an array in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2DToArrayAsync(
+#[entry(per_thread)]
+fn hipMemcpy2DToArrayAsync(
+    runtime: &'static Runtime,
     dst: hipArray_t,
     x: usize,
     y: usize,
@@ -82,17 +76,16 @@ pub extern "C" fn hipMemcpy2DToArrayAsync(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpy2DToArrayAsync", |runtime| {
-        let (dst, src) = (End::array(dst, x, y)?, End::memory(src, pitch));
-        copy_later(runtime, stream, Copy::rectangle(dst, src, width, height, kind)?)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    let (dst, src) = (End::array(dst, x, y)?, End::memory(src, pitch));
+    copy_later(runtime, stream, Copy::rectangle(dst, src, width, height, kind)?)
 }
 
 /// Copies rows out of an array.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2DFromArray(
+#[entry(per_thread)]
+fn hipMemcpy2DFromArray(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     pitch: usize,
     src: hipArray_const_t,
@@ -101,16 +94,14 @@ pub extern "C" fn hipMemcpy2DFromArray(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpy2DFromArray", |runtime| {
-        copy_now(runtime, Copy::rectangle(End::memory(dst, pitch), End::array(src, x, y)?, width, height, kind)?)
-    })
+) -> Result {
+    copy_now(runtime, Copy::rectangle(End::memory(dst, pitch), End::array(src, x, y)?, width, height, kind)?)
 }
 
 /// Copies rows out of an array in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2DFromArrayAsync(
+#[entry(per_thread)]
+fn hipMemcpy2DFromArrayAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     pitch: usize,
     src: hipArray_const_t,
@@ -119,17 +110,16 @@ pub extern "C" fn hipMemcpy2DFromArrayAsync(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-    stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpy2DFromArrayAsync", |runtime| {
-        let (dst, src) = (End::memory(dst, pitch), End::array(src, x, y)?);
-        copy_later(runtime, stream, Copy::rectangle(dst, src, width, height, kind)?)
-    })
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    let (dst, src) = (End::memory(dst, pitch), End::array(src, x, y)?);
+    copy_later(runtime, stream, Copy::rectangle(dst, src, width, height, kind)?)
 }
 
 /// Copies rows between arrays.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy2DArrayToArray(
+#[entry]
+fn hipMemcpy2DArrayToArray(
+    runtime: &'static Runtime,
     dst: hipArray_t,
     dst_x: usize,
     dst_y: usize,
@@ -139,149 +129,162 @@ pub extern "C" fn hipMemcpy2DArrayToArray(
     width: usize,
     height: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpy2DArrayToArray", |runtime| {
-        let (dst, src) = (End::array(dst, dst_x, dst_y)?, End::array(src, src_x, src_y)?);
-        copy_now(runtime, Copy::rectangle(dst, src, width, height, kind)?)
-    })
+) -> Result {
+    let (dst, src) = (End::array(dst, dst_x, dst_y)?, End::array(src, src_x, src_y)?);
+    copy_now(runtime, Copy::rectangle(dst, src, width, height, kind)?)
 }
 
 /// Copies bytes into an array, from each row on to the next.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyToArray(
+#[entry]
+fn hipMemcpyToArray(
+    runtime: &'static Runtime,
     dst: hipArray_t,
     x: usize,
     y: usize,
     src: *const c_void,
     size: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpyToArray", |runtime| {
-        let copies = Copy::wrapping(End::array(dst, x, y)?, End::memory(src, 0), size, kind)?;
-        copies.into_iter().try_for_each(|copy| copy_now(runtime, copy))
-    })
+) -> Result {
+    let copies = Copy::wrapping(End::array(dst, x, y)?, End::memory(src, 0), size, kind)?;
+    copies.into_iter().try_for_each(|copy| copy_now(runtime, copy))
 }
 
 /// Copies bytes out of an array, from each row on to the next.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyFromArray(
+#[entry(per_thread)]
+fn hipMemcpyFromArray(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     src: hipArray_const_t,
     x: usize,
     y: usize,
     size: usize,
     kind: hipMemcpyKind,
-) -> hipError_t {
-    entry("hipMemcpyFromArray", |runtime| {
-        let copies = Copy::wrapping(End::memory(dst, 0), End::array(src, x, y)?, size, kind)?;
-        copies.into_iter().try_for_each(|copy| copy_now(runtime, copy))
-    })
+) -> Result {
+    let copies = Copy::wrapping(End::memory(dst, 0), End::array(src, x, y)?, size, kind)?;
+    copies.into_iter().try_for_each(|copy| copy_now(runtime, copy))
 }
 
 /// Copies from the host into a 1-D array.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyHtoA(dst: hipArray_t, offset: usize, src: *const c_void, size: usize) -> hipError_t {
-    entry("hipMemcpyHtoA", |runtime| copy_now(runtime, run(row(dst, offset)?, End::memory(src, size), size)?))
+#[entry]
+fn hipMemcpyHtoA(runtime: &'static Runtime, dst: hipArray_t, offset: usize, src: *const c_void, size: usize) -> Result {
+    copy_now(runtime, run(row(dst, offset)?, End::memory(src, size), size)?)
 }
 
 /// Copies from a 1-D array to the host.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyAtoH(dst: *mut c_void, src: hipArray_t, offset: usize, size: usize) -> hipError_t {
-    entry("hipMemcpyAtoH", |runtime| copy_now(runtime, run(End::memory(dst, size), row(src, offset)?, size)?))
+#[entry]
+fn hipMemcpyAtoH(runtime: &'static Runtime, dst: *mut c_void, src: hipArray_t, offset: usize, size: usize) -> Result {
+    copy_now(runtime, run(End::memory(dst, size), row(src, offset)?, size)?)
 }
 
 /// Copies device memory into a 1-D array.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyDtoA(dst: hipArray_t, offset: usize, src: hipDeviceptr_t, size: usize) -> hipError_t {
-    entry("hipMemcpyDtoA", |runtime| copy_now(runtime, run(row(dst, offset)?, End::memory(src, size), size)?))
+#[entry]
+fn hipMemcpyDtoA(
+    runtime: &'static Runtime,
+    dst: hipArray_t,
+    offset: usize,
+    src: hipDeviceptr_t,
+    size: usize,
+) -> Result {
+    copy_now(runtime, run(row(dst, offset)?, End::memory(src, size), size)?)
 }
 
 /// Copies from a 1-D array to device memory.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyAtoD(dst: hipDeviceptr_t, src: hipArray_t, offset: usize, size: usize) -> hipError_t {
-    entry("hipMemcpyAtoD", |runtime| copy_now(runtime, run(End::memory(dst, size), row(src, offset)?, size)?))
+#[entry]
+fn hipMemcpyAtoD(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    src: hipArray_t,
+    offset: usize,
+    size: usize,
+) -> Result {
+    copy_now(runtime, run(End::memory(dst, size), row(src, offset)?, size)?)
 }
 
 /// Copies between 1-D arrays.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyAtoA(
+#[entry]
+fn hipMemcpyAtoA(
+    runtime: &'static Runtime,
     dst: hipArray_t,
     dst_offset: usize,
     src: hipArray_t,
     src_offset: usize,
     size: usize,
-) -> hipError_t {
-    entry("hipMemcpyAtoA", |runtime| copy_now(runtime, run(row(dst, dst_offset)?, row(src, src_offset)?, size)?))
+) -> Result {
+    copy_now(runtime, run(row(dst, dst_offset)?, row(src, src_offset)?, size)?)
 }
 
 /// `hipMemcpyHtoA`, in stream order.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyHtoAAsync(
+#[entry]
+fn hipMemcpyHtoAAsync(
+    runtime: &'static Runtime,
     dst: hipArray_t,
     offset: usize,
     src: *const c_void,
     size: usize,
     stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyHtoAAsync", |runtime| {
-        copy_later(runtime, stream, run(row(dst, offset)?, End::memory(src, size), size)?)
-    })
+) -> Result {
+    copy_later(runtime, stream, run(row(dst, offset)?, End::memory(src, size), size)?)
 }
 
 /// `hipMemcpyAtoH`, in stream order.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyAtoHAsync(
+#[entry]
+fn hipMemcpyAtoHAsync(
+    runtime: &'static Runtime,
     dst: *mut c_void,
     src: hipArray_t,
     offset: usize,
     size: usize,
     stream: hipStream_t,
-) -> hipError_t {
-    entry("hipMemcpyAtoHAsync", |runtime| {
-        copy_later(runtime, stream, run(End::memory(dst, size), row(src, offset)?, size)?)
-    })
+) -> Result {
+    copy_later(runtime, stream, run(End::memory(dst, size), row(src, offset)?, size)?)
 }
 
 /// Copies rows, as the driver API describes them.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyParam2D(copy: In<hip_Memcpy2D>) -> hipError_t {
-    entry("hipMemcpyParam2D", |runtime| copy_now(runtime, Copy::from_driver_2d(&copy.get()?)?))
+#[entry]
+fn hipMemcpyParam2D(runtime: &'static Runtime, copy: In<hip_Memcpy2D>) -> Result {
+    copy_now(runtime, Copy::from_driver_2d(&copy.get()?)?)
 }
 
 /// Another name for `hipMemcpyParam2D`, which needs no alignment.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvMemcpy2DUnaligned(copy: In<hip_Memcpy2D>) -> hipError_t {
-    entry("hipDrvMemcpy2DUnaligned", |runtime| copy_now(runtime, Copy::from_driver_2d(&copy.get()?)?))
+#[entry]
+fn hipDrvMemcpy2DUnaligned(runtime: &'static Runtime, copy: In<hip_Memcpy2D>) -> Result {
+    copy_now(runtime, Copy::from_driver_2d(&copy.get()?)?)
 }
 
 /// `hipMemcpyParam2D`, in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpyParam2DAsync(copy: In<hip_Memcpy2D>, stream: hipStream_t) -> hipError_t {
-    entry("hipMemcpyParam2DAsync", |runtime| copy_later(runtime, stream, Copy::from_driver_2d(&copy.get()?)?))
+#[entry]
+fn hipMemcpyParam2DAsync(
+    runtime: &'static Runtime,
+    copy: In<hip_Memcpy2D>,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    copy_later(runtime, stream, Copy::from_driver_2d(&copy.get()?)?)
 }
 
 /// Copies a box between memory and arrays.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy3D(copy: In<hipMemcpy3DParms>) -> hipError_t {
-    entry("hipMemcpy3D", |runtime| copy_now(runtime, Copy::from_runtime(&copy.get()?)?))
+#[entry(per_thread)]
+fn hipMemcpy3D(runtime: &'static Runtime, copy: In<hipMemcpy3DParms>) -> Result {
+    copy_now(runtime, Copy::from_runtime(&copy.get()?)?)
 }
 
 /// `hipMemcpy3D`, in stream order.
-/// In C++, `stream = 0`.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipMemcpy3DAsync(copy: In<hipMemcpy3DParms>, stream: hipStream_t) -> hipError_t {
-    entry("hipMemcpy3DAsync", |runtime| copy_later(runtime, stream, Copy::from_runtime(&copy.get()?)?))
+#[entry(per_thread)]
+fn hipMemcpy3DAsync(
+    runtime: &'static Runtime,
+    copy: In<hipMemcpy3DParms>,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    copy_later(runtime, stream, Copy::from_runtime(&copy.get()?)?)
 }
 
 /// Copies a box, as the driver API describes it.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvMemcpy3D(copy: In<HIP_MEMCPY3D>) -> hipError_t {
-    entry("hipDrvMemcpy3D", |runtime| copy_now(runtime, Copy::from_driver(&copy.get()?)?))
+#[entry]
+fn hipDrvMemcpy3D(runtime: &'static Runtime, copy: In<HIP_MEMCPY3D>) -> Result {
+    copy_now(runtime, Copy::from_driver(&copy.get()?)?)
 }
 
 /// `hipDrvMemcpy3D`, in stream order.
-#[unsafe(no_mangle)]
-pub extern "C" fn hipDrvMemcpy3DAsync(copy: In<HIP_MEMCPY3D>, stream: hipStream_t) -> hipError_t {
-    entry("hipDrvMemcpy3DAsync", |runtime| copy_later(runtime, stream, Copy::from_driver(&copy.get()?)?))
+#[entry]
+fn hipDrvMemcpy3DAsync(runtime: &'static Runtime, copy: In<HIP_MEMCPY3D>, stream: hipStream_t) -> Result {
+    copy_later(runtime, stream, Copy::from_driver(&copy.get()?)?)
 }

@@ -3,13 +3,14 @@
 
 use crate::devices::{hipChooseDeviceR0000, hipGetDevicePropertiesR0000};
 use rosehip_abi::*;
+use rosehip_entry_macro::entry;
 
-#[unsafe(no_mangle)]
-pub extern "C" fn hipGetDeviceProperties(properties: Out<hipDeviceProp_tR0000>, device: c_int) -> hipError_t {
+#[entry]
+fn hipGetDeviceProperties(properties: Out<hipDeviceProp_tR0000>, device: c_int) -> hipError_t {
     hipGetDevicePropertiesR0000(properties, device)
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn hipChooseDevice(device: Out<c_int>, wanted: In<hipDeviceProp_tR0000>) -> hipError_t {
+#[entry]
+fn hipChooseDevice(device: Out<c_int>, wanted: In<hipDeviceProp_tR0000>) -> hipError_t {
     hipChooseDeviceR0000(device, wanted)
 }

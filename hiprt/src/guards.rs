@@ -2,6 +2,7 @@
 
 use rosehip_abi::*;
 use rosehip_core::float_mode::DefaultFloatMode;
+use rosehip_core::rtc::{Failure, Outcome};
 use rosehip_core::runtime::{self, Runtime};
 use rosehip_core::{Error, Result, trace};
 use std::cell::Cell;
@@ -14,7 +15,7 @@ thread_local! {
     pub static LAST_RESULT: Cell<hipError_t> = const { Cell::new(hipSuccess) };
 }
 
-pub fn start_logging() {
+fn start_logging() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
         let filter = std::env::var("ROSEHIP_LOG").ok().filter(|filter| !filter.is_empty());
@@ -32,7 +33,7 @@ pub fn start() -> &'static Runtime {
     })
 }
 
-pub fn entry(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipError_t {
+pub fn with_device(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipError_t {
     without_device(name, || {
         if runtime::is_forked() {
             let reason = "HIP was started before this process was forked: fork before the first call, or use exec";
@@ -71,6 +72,19 @@ fn fail(name: &str, error: &Error) -> hipError_t {
     error.code
 }
 
-pub fn unsupported(name: &str, reason: &'static str) -> hipError_t {
-    without_device(name, || Err(Error::loud(hipErrorNotSupported, reason)))
+pub fn unsupported(reason: &'static str) -> Result {
+    Err(Error::loud(hipErrorNotSupported, reason))
+}
+
+/// hipRTC needs no device, and keeps no last error.
+pub fn rtc(name: &str, call: impl FnOnce() -> Outcome) -> hiprtcResult {
+    start_logging();
+    let outcome = catch_unwind(AssertUnwindSafe(call));
+    let Err(Failure(code, reason)) = outcome.unwrap_or(Err(Failure(HIPRTC_ERROR_INTERNAL_ERROR, String::new()))) else {
+        return HIPRTC_SUCCESS;
+    };
+    // A linker has no log for the program to print.
+    let loud = code == HIPRTC_ERROR_LINKING || code == HIPRTC_ERROR_INTERNAL_ERROR;
+    log::log!(if loud { log::Level::Error } else { log::Level::Warn }, "{name}: {}", reason.trim_end());
+    code
 }
