@@ -13,7 +13,7 @@ C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.cuh' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
 .PHONY: test-all check-ocloc test-rusticl test-mpi test-clone check-panfrost gpu-kit test-gpu-kit aarch64-runtime test-aarch64 test-mesa
-.PHONY: demo test lint install package bench check-random check-threads check-aarch64 test-intel-driver test-libraries clean
+.PHONY: demo test lint install package bench check-random check-locks check-threads check-aarch64 test-intel-driver test-libraries clean
 
 # Only a second make sees whether the first has changed the compiler.
 all: programs device-library static-files
@@ -132,6 +132,13 @@ test-intel-driver: all
 check-threads: all
 	build/bin/hipcc -O2 tests/runtime/threads.hip -o $(CARGO_TARGET_DIR)/threads
 	for device in pocl intel-cpu; do scripts/on $$device $(CARGO_TARGET_DIR)/threads $(or $(ARGS),600) || exit; done
+
+check-locks: all
+	cargo build --locked --package rosehip-runtime --lib --features rosehip-core/check-locks
+	scripts/install "$(CARGO_TARGET_DIR)/checked"
+	cp "$(CARGO_TARGET_DIR)/debug/librosehip.so" "$(CARGO_TARGET_DIR)/checked/lib"
+	ROSEHIP_PREFIX="$$(realpath "$(CARGO_TARGET_DIR)/checked")" scripts/test runtime/ --skip ::intel --skip ::level0 \
+	  --skip ::mali --skip ::vulkan
 
 test-libraries: all
 	@scripts/test-libraries $(ARGS)

@@ -3,6 +3,7 @@
 use rosehip_abi::*;
 use rosehip_core::memory::{Array, Format, Mipmap};
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::drain_all;
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
 
@@ -67,13 +68,13 @@ fn hipArray3DCreate(
 /// Waits for the devices, and frees an array.
 #[entry]
 fn hipFreeArray(array: hipArray_t) -> Result {
-    Array::destroy(array)
+    Array::destroy(array, drain_all)
 }
 
 /// Another name for `hipFreeArray`.
 #[entry]
 fn hipArrayDestroy(array: hipArray_t) -> Result {
-    Array::destroy(array)
+    Array::destroy(array, drain_all)
 }
 
 /// Gives an array's format, extent and flags.
@@ -152,11 +153,11 @@ fn hipMipmappedArrayGetLevel(array: Out<hipArray_t>, mipmap: hipMipmappedArray_t
 /// Waits for the devices, and frees a mipmap with its levels.
 #[entry]
 fn hipFreeMipmappedArray(mipmap: hipMipmappedArray_t) -> Result {
-    Mipmap::destroy(mipmap)
+    Mipmap::destroy(mipmap, drain_all)
 }
 
 /// Another name for `hipFreeMipmappedArray`.
 #[entry]
 fn hipMipmappedArrayDestroy(mipmap: hipMipmappedArray_t) -> Result {
-    Mipmap::destroy(mipmap)
+    Mipmap::destroy(mipmap, drain_all)
 }

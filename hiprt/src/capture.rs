@@ -1,8 +1,9 @@
 //! Stream capture.
 
 use rosehip_abi::*;
-use rosehip_core::graph::{self, Capture, Graph};
+use rosehip_core::graph::{Capture, Graph};
 use rosehip_core::runtime::Runtime;
+use rosehip_core::sessions;
 use rosehip_core::stream::Stream;
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
@@ -17,8 +18,8 @@ fn report(
     let (status, stream) = (status.required()?, Stream::get(runtime, stream)?);
     let implied = stream.implied_captures().next().is_some();
     ensure!(!implied, hipErrorStreamCaptureImplicit, "the null stream would wait for a capturing stream");
-    let capture = stream.capture();
-    let current = capture.as_ref().map_or(hipStreamCaptureStatusNone, |capture| capture.status());
+    let capture = Capture::find(&stream);
+    let current = capture.as_ref().map_or(hipStreamCaptureStatusNone, |capture| capture.session.status());
     status.set_if_wanted(current);
     Ok(capture.filter(|_| current == hipStreamCaptureStatusActive).map(|capture| (stream.into_owned(), capture)))
 }
@@ -67,7 +68,7 @@ fn hipStreamGetCaptureInfo(
     id: Out<c_ulonglong>,
 ) -> Result {
     if let Some((_, capture)) = report(runtime, stream, status)? {
-        id.set_if_wanted(capture.id as c_ulonglong);
+        id.set_if_wanted(capture.session.id as c_ulonglong);
     }
     Ok(())
 }
@@ -85,7 +86,7 @@ fn hipStreamGetCaptureInfo_v2(
 ) -> Result {
     if let Some((stream, capture)) = report(runtime, stream, status)? {
         let (nodes, length) = capture.frontier(&stream)?;
-        id.set_if_wanted(capture.id as c_ulonglong);
+        id.set_if_wanted(capture.session.id as c_ulonglong);
         graph.set_if_wanted(capture.graph.handle());
         dependencies.set_if_wanted(nodes);
         count.set_if_wanted(length);
@@ -111,5 +112,5 @@ fn hipStreamUpdateCaptureDependencies(
 /// Swaps the mode that says which calls this thread may make during captures.
 #[entry]
 fn hipThreadExchangeStreamCaptureMode(mode: Out<hipStreamCaptureMode>) -> Result {
-    mode.set(graph::exchange_capture_mode(mode.input().get()?)?)
+    mode.set(sessions::exchange_capture_mode(mode.input().get()?)?)
 }

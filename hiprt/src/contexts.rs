@@ -2,6 +2,7 @@
 
 use crate::devices::{check_banks, check_cache, set_flags};
 use rosehip_abi::*;
+use rosehip_core::context;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
@@ -96,7 +97,7 @@ fn hipCtxSetSharedMemConfig(config: hipSharedMemConfig) -> Result {
 /// Waits for all the work in the current context.
 #[entry]
 fn hipCtxSynchronize(runtime: &'static Runtime) -> Result {
-    runtime.current().synchronize()
+    context::synchronize(runtime.current())
 }
 
 /// Gives the current context's flags.
@@ -133,7 +134,7 @@ fn hipDevicePrimaryCtxRelease(runtime: &'static Runtime, device: hipDevice_t) ->
 /// `hipDeviceReset`, for any device.
 #[entry]
 fn hipDevicePrimaryCtxReset(runtime: &'static Runtime, device: hipDevice_t) -> Result {
-    runtime.device(device)?.reset()
+    context::reset(runtime.device(device)?)
 }
 
 /// `hipSetDeviceFlags`, for any device.

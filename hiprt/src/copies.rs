@@ -2,9 +2,9 @@
 
 use rosehip_abi::*;
 use rosehip_core::Result;
-use rosehip_core::memory::Copy;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
+use rosehip_core::transfer::Copy;
 use rosehip_entry_macro::entry;
 
 pub(crate) fn copy_now(runtime: &'static Runtime, copy: Copy) -> Result {

@@ -2,8 +2,10 @@
 
 use crate::guards::with_device;
 use rosehip_abi::*;
+use rosehip_core::code::architecture;
+use rosehip_core::context;
 use rosehip_core::device::Device;
-use rosehip_core::properties::{VERSION, architecture};
+use rosehip_core::properties::{self, VERSION};
 use rosehip_core::runtime::Runtime;
 use rosehip_core::{Error, Result, ensure};
 use rosehip_entry_macro::entry;
@@ -26,7 +28,7 @@ pub(crate) fn check_banks(config: hipSharedMemConfig) -> Result<hipSharedMemConf
 }
 
 fn bus_id(device: &Device) -> String {
-    let [domain, bus, slot] = device.pci();
+    let [domain, bus, slot] = properties::pci(device);
     format!("{domain:04x}:{bus:02x}:{slot:02x}.0")
 }
 
@@ -87,14 +89,24 @@ fn hipSetValidDevices(runtime: &'static Runtime, devices: Out<c_int>, count: c_i
 #[entry]
 fn hipChooseDeviceR0600(runtime: &'static Runtime, device: Out<c_int>, wanted: In<hipDeviceProp_tR0600>) -> Result {
     let wanted = wanted.get()?;
-    device.set(runtime.choose((wanted.major, wanted.minor), wanted.multiProcessorCount, wanted.totalGlobalMem))
+    device.set(properties::choose(
+        runtime,
+        (wanted.major, wanted.minor),
+        wanted.multiProcessorCount,
+        wanted.totalGlobalMem,
+    ))
 }
 
 /// `hipChooseDevice`, with the properties of HIP 5.
 #[entry]
 fn hipChooseDeviceR0000(runtime: &'static Runtime, device: Out<c_int>, wanted: In<hipDeviceProp_tR0000>) -> Result {
     let wanted = wanted.get()?;
-    device.set(runtime.choose((wanted.major, wanted.minor), wanted.multiProcessorCount, wanted.totalGlobalMem))
+    device.set(properties::choose(
+        runtime,
+        (wanted.major, wanted.minor),
+        wanted.multiProcessorCount,
+        wanted.totalGlobalMem,
+    ))
 }
 
 /// Describes a device.
@@ -104,7 +116,7 @@ fn hipGetDevicePropertiesR0600(
     properties: Out<hipDeviceProp_tR0600>,
     device: c_int,
 ) -> Result {
-    properties.required()?.set(runtime.device(device)?.describe())
+    properties.required()?.set(properties::describe(runtime.device(device)?))
 }
 
 /// `hipGetDeviceProperties`, with the properties of HIP 5.
@@ -114,7 +126,7 @@ fn hipGetDevicePropertiesR0000(
     properties: Out<hipDeviceProp_tR0000>,
     device: c_int,
 ) -> Result {
-    properties.required()?.set(runtime.device(device)?.describe_old())
+    properties.required()?.set(properties::describe_old(runtime.device(device)?))
 }
 
 /// Gives one of a device's properties.
@@ -129,7 +141,7 @@ fn hipDeviceGetAttribute(
     if [hipDeviceAttributeHdpMemFlushCntl, hipDeviceAttributeHdpRegFlushCntl].contains(&attribute) {
         return runtime.device(device).and_then(|_| value.cast().set(0usize));
     }
-    value.required()?.set(runtime.device(device)?.attribute(attribute)?)
+    value.required()?.set(properties::attribute(runtime.device(device)?, attribute)?)
 }
 
 /// Gives 10.1, the version of the AMD family that Rosehip stands in for.
@@ -155,7 +167,7 @@ fn hipDeviceGetName(runtime: &'static Runtime, name: Out<c_char>, room: c_int, d
 /// Gives the driver's identifier for a device, or else one made from its name and driver.
 #[entry]
 fn hipDeviceGetUuid(runtime: &'static Runtime, uuid: Out<hipUUID>, device: hipDevice_t) -> Result {
-    uuid.set(runtime.device(device)?.describe().uuid)
+    uuid.set(properties::describe(runtime.device(device)?).uuid)
 }
 
 /// Gives the size of a device's memory.
@@ -178,20 +190,20 @@ fn hipDeviceGetPCIBusId(runtime: &'static Runtime, text: Out<c_char>, room: c_in
 fn hipDeviceGetByPCIBusId(runtime: &'static Runtime, device: Out<c_int>, text: In<c_char>) -> Result {
     let text = text.text()?.to_string_lossy();
     let numbers: Vec<_> = text.split([':', '.']).take(3).map(|part| u32::from_str_radix(part, 16).ok()).collect();
-    let found = runtime.devices.iter().find(|device| numbers == device.pci().map(Some));
+    let found = runtime.devices.iter().find(|device| numbers == properties::pci(device).map(Some));
     device.set(found.ok_or(Error::invalid("no device is at that place"))?.ordinal())
 }
 
 /// Waits for all the work on the current device, and delivers what it printed.
 #[entry]
 fn hipDeviceSynchronize(runtime: &'static Runtime) -> Result {
-    runtime.current().synchronize()
+    context::synchronize(runtime.current())
 }
 
 /// Frees the current device's memory, streams and textures, and gives its variables their initial values.
 #[entry]
 fn hipDeviceReset(runtime: &'static Runtime) -> Result {
-    runtime.current().reset()
+    context::reset(runtime.current())
 }
 
 /// Gives the size of a thread's stack, the `printf` buffer or the heap.
@@ -203,7 +215,7 @@ fn hipDeviceGetLimit(runtime: &'static Runtime, value: Out<usize>, limit: hipLim
 /// Sets the size of a thread's stack, the `printf` buffer, or the heap before a kernel uses that.
 #[entry]
 fn hipDeviceSetLimit(runtime: &'static Runtime, limit: hipLimit_t, value: usize) -> Result {
-    runtime.current().set_limit(limit, value)
+    context::set_limit(runtime.current(), limit, value)
 }
 
 /// Gives the current device's flags.

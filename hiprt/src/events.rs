@@ -1,8 +1,9 @@
 //! Events.
 
 use rosehip_abi::*;
-use rosehip_core::event::Event;
+use rosehip_core::context;
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::Event;
 use rosehip_core::stream::{Command, Stream};
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
@@ -54,7 +55,8 @@ fn hipEventQuery(event: hipEvent_t) -> Result {
 /// Waits for an event's work.
 #[entry]
 fn hipEventSynchronize(event: hipEvent_t) -> Result {
-    Event::get(event)?.synchronize()
+    let event = Event::get(event)?;
+    context::after_wait(event.device, event.synchronize())
 }
 
 /// Gives the time between two events, by the device's clock.

@@ -3,9 +3,9 @@
 use crate::graph_nodes::driver_fill;
 use rosehip_abi::*;
 use rosehip_core::graph::{Executable, Graph, Mismatch, Operation};
-use rosehip_core::memory::Copy;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
+use rosehip_core::transfer::Copy;
 use rosehip_core::{Error, Result};
 use rosehip_entry_macro::entry;
 

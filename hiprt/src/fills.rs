@@ -2,9 +2,9 @@
 
 use rosehip_abi::*;
 use rosehip_core::Result;
-use rosehip_core::memory::Fill;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::{Command, Stream};
+use rosehip_core::transfer::Fill;
 use rosehip_entry_macro::entry;
 
 fn fill_now(runtime: &'static Runtime, fill: Fill) -> Result {

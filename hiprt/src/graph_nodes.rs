@@ -3,9 +3,9 @@
 use rosehip_abi::*;
 use rosehip_core::Result;
 use rosehip_core::graph::{Graph, Node, Operation};
-use rosehip_core::memory::Copy;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Command;
+use rosehip_core::transfer::Copy;
 use rosehip_entry_macro::entry;
 
 fn add(node: Out<hipGraphNode_t>, graph: hipGraph_t, dependencies: &[hipGraphNode_t], operation: Operation) -> Result {

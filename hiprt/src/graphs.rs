@@ -1,6 +1,7 @@
 //! Graphs: their nodes, edges, memory and user objects.
 
 use rosehip_abi::*;
+use rosehip_core::graph::memory;
 use rosehip_core::graph::{Graph, Node, UserObject};
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::HostCall;
@@ -143,7 +144,7 @@ fn hipDeviceGetGraphMemAttribute(
     attribute: hipGraphMemAttributeType,
     value: Out<c_void>,
 ) -> Result {
-    value.cast().set(runtime.device(device)?.graph_memory_attribute(attribute)?)
+    value.cast().set(memory::attribute(runtime.device(device)?, attribute)?)
 }
 
 /// Clears a high mark for graph memory.
@@ -154,7 +155,7 @@ fn hipDeviceSetGraphMemAttribute(
     attribute: hipGraphMemAttributeType,
     value: Out<c_void>,
 ) -> Result {
-    runtime.device(device)?.set_graph_memory_attribute(attribute, value.input().cast())
+    memory::set_attribute(runtime.device(device)?, attribute, value.input().cast())
 }
 
 /// Has nothing to release, since a node's memory goes with its graph.

@@ -3,8 +3,8 @@
 use rosehip_abi::*;
 use rosehip_core::float_mode::DefaultFloatMode;
 use rosehip_core::rtc::{Failure, Outcome};
-use rosehip_core::runtime::{self, Runtime};
-use rosehip_core::{Error, Result, trace};
+use rosehip_core::runtime::Runtime;
+use rosehip_core::{Error, Result, context, process, trace};
 use std::cell::Cell;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -27,7 +27,7 @@ fn start_logging() {
 }
 
 pub fn start() -> &'static Runtime {
-    Runtime::start(|| {
+    context::start(|| {
         start_logging();
         crate::backends::discover()
     })
@@ -35,7 +35,7 @@ pub fn start() -> &'static Runtime {
 
 pub fn with_device(name: &str, call: impl FnOnce(&'static Runtime) -> Result) -> hipError_t {
     without_device(name, || {
-        if runtime::is_forked() {
+        if process::is_forked() {
             let reason = "HIP was started before this process was forked: fork before the first call, or use exec";
             return Err(Error::loud(hipErrorNotInitialized, reason));
         }

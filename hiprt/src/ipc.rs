@@ -1,9 +1,9 @@
 //! Sharing with other processes. Events work on every device, and memory needs Level Zero or a CPU.
 
 use rosehip_abi::*;
-use rosehip_core::event::Event;
-use rosehip_core::memory::Pool;
+use rosehip_core::pool::Pool;
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::Event;
 use rosehip_core::{Result, ensure, ipc};
 use rosehip_entry_macro::entry;
 

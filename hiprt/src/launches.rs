@@ -2,8 +2,8 @@
 
 use rosehip_abi::*;
 use rosehip_core::code::{Arguments, Function, Launch, MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES, Shape};
-use rosehip_core::event::Event;
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::Event;
 use rosehip_core::stream::Stream;
 use rosehip_core::{Error, Result, ensure};
 use rosehip_entry_macro::entry;

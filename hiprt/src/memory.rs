@@ -3,7 +3,8 @@
 use rosehip_abi::*;
 use rosehip_core::memory::{self, Allocation, Kind};
 use rosehip_core::runtime::Runtime;
-use rosehip_core::stream::Stream;
+use rosehip_core::stream::drain_all;
+use rosehip_core::stream::{Command, Stream};
 use rosehip_core::{Result, code, ensure};
 use rosehip_entry_macro::entry;
 
@@ -112,19 +113,19 @@ fn hipMemAllocHost(runtime: &'static Runtime, pointer: Out<*mut c_void>, size: u
 /// Waits for the devices, and frees memory of any kind.
 #[entry]
 fn hipFree(pointer: *mut c_void) -> Result {
-    memory::free(pointer as usize, false)
+    memory::free(pointer as usize, false, drain_all)
 }
 
 /// Waits for the devices, and frees pinned memory.
 #[entry]
 fn hipHostFree(pointer: *mut c_void) -> Result {
-    memory::free(pointer as usize, true)
+    memory::free(pointer as usize, true, drain_all)
 }
 
 /// Another name for `hipHostFree`.
 #[entry]
 fn hipFreeHost(pointer: *mut c_void) -> Result {
-    memory::free(pointer as usize, true)
+    memory::free(pointer as usize, true, drain_all)
 }
 
 /// Lets copies use a program's own memory in place. On a CPU device, kernels can use it too.
@@ -136,7 +137,7 @@ fn hipHostRegister(runtime: &'static Runtime, pointer: *mut c_void, size: usize,
 /// Waits for the devices, and undoes `hipHostRegister`.
 #[entry]
 fn hipHostUnregister(pointer: *mut c_void) -> Result {
-    memory::unregister(pointer as usize)
+    memory::unregister(pointer as usize, drain_all)
 }
 
 /// Gives the address by which kernels reach pinned or registered memory, which is the same.
@@ -158,7 +159,7 @@ fn hipHostGetFlags(flags: Out<c_uint>, pointer: *mut c_void) -> Result {
 /// Gives the current device's memory, and how much of it this process has not allocated.
 #[entry]
 fn hipMemGetInfo(runtime: &'static Runtime, free: Out<usize>, total: Out<usize>) -> Result {
-    let (free_bytes, total_bytes) = runtime.current().memory_use();
+    let (free_bytes, total_bytes) = memory::usage(runtime.current());
     free.set_if_wanted(free_bytes);
     total.set_if_wanted(total_bytes);
     Ok(())
@@ -239,7 +240,9 @@ fn hipMemPrefetchAsync(
     device: c_int,
     #[default(0)] stream: hipStream_t,
 ) -> Result {
-    memory::prefetch(pointer as usize, size, device, &*Stream::get(runtime, stream)?)
+    let stream = Stream::get(runtime, stream)?;
+    memory::prefetch(pointer as usize, size, device)?;
+    stream.enqueue(Command::Empty)
 }
 
 /// Gives the advice that holds for a whole range of managed memory.

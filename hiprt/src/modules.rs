@@ -4,6 +4,7 @@ use crate::devices::{check_banks, check_cache};
 use rosehip_abi::*;
 use rosehip_core::code::{Function, Module};
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::drain_all;
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
 use std::ffi::OsStr;
@@ -64,7 +65,7 @@ fn hipModuleLoadDataEx(
 #[entry]
 fn hipModuleUnload(module: hipModule_t) -> Result {
     ensure!(!module.is_null(), hipErrorInvalidHandle, "the module is null");
-    Module::get(module).map_err(|error| error.with_code(hipErrorNotFound))?.unload()
+    Module::get(module).map_err(|error| error.with_code(hipErrorNotFound))?.unload(drain_all)
 }
 
 /// Finds a kernel by its mangled name.

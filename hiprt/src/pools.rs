@@ -1,7 +1,7 @@
 //! Allocation in stream order.
 
 use rosehip_abi::*;
-use rosehip_core::memory::{self, Pool};
+use rosehip_core::pool::{self, Pool};
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Stream;
 use rosehip_core::{Result, ensure};
@@ -36,7 +36,7 @@ fn hipMallocFromPoolAsync(
 /// Frees memory after a stream's earlier work, without waiting.
 #[entry]
 fn hipFreeAsync(runtime: &'static Runtime, pointer: *mut c_void, stream: hipStream_t) -> Result {
-    memory::free_async(pointer as usize, &stream_of(runtime, stream)?)
+    pool::free_async(pointer as usize, &stream_of(runtime, stream)?)
 }
 
 /// Makes a pool.

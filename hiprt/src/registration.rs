@@ -5,6 +5,7 @@
 use crate::guards::{with_device, without_device};
 use rosehip_abi::*;
 use rosehip_core::code::{self, Module};
+use rosehip_core::context;
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
 use std::sync::Arc;
@@ -52,7 +53,7 @@ fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> hipModule_t {
 
 #[entry]
 fn __hipUnregisterFatBinary(module: hipModule_t) {
-    without_device(NAME, || Module::unregister(module));
+    without_device(NAME, || context::unregister_module(module));
 }
 
 #[entry]

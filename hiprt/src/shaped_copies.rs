@@ -3,8 +3,8 @@
 use crate::copies::{copy_later, copy_now};
 use rosehip_abi::*;
 use rosehip_core::Result;
-use rosehip_core::memory::{Copy, End};
 use rosehip_core::runtime::Runtime;
+use rosehip_core::transfer::{Copy, End};
 use rosehip_entry_macro::entry;
 
 /// A run of bytes in an array's first row.

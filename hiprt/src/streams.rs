@@ -2,9 +2,10 @@
 
 use crate::guards::with_device;
 use rosehip_abi::*;
-use rosehip_core::event::Event;
+use rosehip_core::context;
 use rosehip_core::graph::Operation;
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::Event;
 use rosehip_core::stream::{Command, GREATEST_PRIORITY, HostCall, LEAST_PRIORITY, Role, Stream, ValueOp};
 use rosehip_core::{Error, Result, ensure};
 use rosehip_entry_macro::entry;
@@ -77,7 +78,8 @@ fn hipStreamQuery(runtime: &'static Runtime, stream: hipStream_t) -> Result {
 /// Waits for a stream's work, and delivers what it printed.
 #[entry(per_thread)]
 fn hipStreamSynchronize(runtime: &'static Runtime, stream: hipStream_t) -> Result {
-    Stream::get(runtime, stream)?.synchronize()
+    let stream = Stream::get(runtime, stream)?;
+    context::after_wait(stream.device, stream.synchronize())
 }
 
 /// Makes a stream's later work wait for an event, which may be on another device.
@@ -90,7 +92,7 @@ fn hipStreamWaitEvent(
 ) -> Result {
     let stream = Stream::get(runtime, stream).map_err(|error| error.with_code(hipErrorInvalidHandle))?;
     let event = Event::get(event)?;
-    let external = flags == hipEventWaitExternal && stream.capture().is_some();
+    let external = flags == hipEventWaitExternal && stream.is_capturing();
     ensure!(flags == hipEventWaitDefault || external, "the flags are not valid");
     if external { stream.enqueue(Command::Wait(event)) } else { stream.wait_event(event) }
 }
@@ -210,8 +212,5 @@ fn hipStreamBatchMemOp(
     let batch = hipBatchMemOpNodeParams { count, paramArray: operations.address() as _, flags, ..Default::default() };
     // SAFETY: the description is a local, and its list is the caller's.
     let (stream, batch) = (Stream::get(runtime, stream)?, Operation::batch(unsafe { In::new(&batch) })?);
-    match stream.capture() {
-        Some(capture) => capture.add_operation(&stream, batch),
-        None => stream.enqueue(batch.command),
-    }
+    batch.enqueue(&stream)
 }

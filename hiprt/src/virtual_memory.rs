@@ -3,6 +3,7 @@
 use rosehip_abi::*;
 use rosehip_core::memory::{Physical, VirtualRange};
 use rosehip_core::runtime::Runtime;
+use rosehip_core::stream::drain_all;
 use rosehip_core::{Result, ensure};
 use rosehip_entry_macro::entry;
 
@@ -86,7 +87,7 @@ fn hipMemMap(
 /// Waits for the devices, and removes whole mappings.
 #[entry]
 fn hipMemUnmap(pointer: *mut c_void, size: usize) -> Result {
-    VirtualRange::new(pointer, size)?.unmap()
+    VirtualRange::new(pointer, size)?.unmap(drain_all)
 }
 
 /// Gives devices access to whole mappings.

@@ -25,7 +25,7 @@ pub enum Error {
 pub fn demangle(name: &str) -> String {
     let name = name.strip_suffix(BODY).unwrap_or(name);
     let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-    symbol.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.into())
+    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.into())
 }
 
 impl Error {

@@ -33,6 +33,9 @@ pub enum Error {
     /// A launch asks for more of the device than it has.
     #[error("{0}")]
     TooLarge(String),
+    /// A wait could never have ended, and was not begun. The work goes on.
+    #[error("{0}")]
+    Deadlock(String),
     #[error("{0}")]
     Driver(String),
 }

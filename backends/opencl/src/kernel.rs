@@ -3,6 +3,7 @@
 use crate::During;
 use crate::adapter::Adapter;
 use crate::device::Shared;
+use crate::first_runs;
 use crate::objects::{Event, Owned};
 use cl3::error_codes::ClError;
 use cl3::ext::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
@@ -26,6 +27,7 @@ struct Arguments {
     exposed: Option<u64>,
     /// What the first argument was last set to. Setting it again would make the driver allocate.
     parameter: Vec<u8>,
+    has_run: bool,
 }
 
 pub struct Kernel(Arc<Code>);
@@ -59,7 +61,7 @@ impl Kernel {
         let largest_group = adapter.properties.largest_group.min(own_limit.during("clGetKernelWorkGroupInfo")?.into());
         let sub_group_width =
             adapter.properties.sub_groups.first().and_then(|_| sub_group_width(&kernel, device, largest_group));
-        let arguments = Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new() });
+        let arguments = Mutex::new(Arguments { kernel, exposed: None, parameter: Vec::new(), has_run: false });
         Ok(Self(Arc::new(Code { arguments, program, largest_group, sub_group_width, is_worth_saving })))
     }
 
@@ -75,7 +77,7 @@ impl Kernel {
         let local = dispatch.group_size.map(|size| size as usize);
         let global: [usize; 3] = std::array::from_fn(|axis| local[axis] * dispatch.groups[axis] as usize);
         let loader = device.adapter.loader;
-        let Arguments { kernel: object, exposed, parameter } = &mut *self.0.arguments.lock();
+        let Arguments { kernel: object, exposed, parameter, has_run } = &mut *self.0.arguments.lock();
         let (kernel, wanted) = (object.get(), dispatch.parameter);
         if parameter != wanted {
             parameter.clear();
@@ -90,6 +92,9 @@ impl Kernel {
                 .clEnqueueNDRangeKernel(queue, kernel, 3, null(), global.as_ptr(), local.as_ptr(), 0, null(), event)
                 .during("clEnqueueNDRangeKernel")
         };
+        if device.adapter.quirks.opens_kernels_late && !std::mem::replace(has_run, true) {
+            return Event::of(launch).map(first_runs::add);
+        }
         let Some(launches) = &device.launches else { return launch(null_mut()) };
         device.memory.expose(kernel, exposed, &dispatch, lent, || {
             let event = Event::of(launch)?;

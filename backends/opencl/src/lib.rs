@@ -4,6 +4,7 @@ mod adapter;
 mod coarse;
 mod device;
 mod features;
+mod first_runs;
 mod intel_avx512;
 mod kernel;
 mod launches;

@@ -71,10 +71,14 @@ impl Event {
         self.0.get()
     }
 
+    /// It falls from `CL_QUEUED` to `CL_COMPLETE`, or below for a failure.
+    pub fn status(&self) -> Result<i32> {
+        event::get_event_info(self.get(), CL_EVENT_COMMAND_EXECUTION_STATUS).during("clGetEventInfo").map(i32::from)
+    }
+
     /// Nothing while the command has yet to end, and then whether it succeeded.
     pub fn outcome(&self) -> Result<Option<Result<()>>> {
-        let status = event::get_event_info(self.get(), CL_EVENT_COMMAND_EXECUTION_STATUS).during("clGetEventInfo")?;
-        Ok(Some(i32::from(status)).filter(|&status| status <= CL_COMPLETE).map(|end| Some(end).during("a command")))
+        Ok(Some(self.status()?).filter(|&status| status <= CL_COMPLETE).map(|end| Some(end).during("a command")))
     }
 
     pub fn wait(&self) -> Result<()> {

@@ -2,12 +2,12 @@
 //!
 //! Commands are enqueued through the loader itself, because opencl3's wrappers make an event for each one.
 
-use crate::During;
 use crate::coarse::{Gates, Staging};
 use crate::device::Shared;
 use crate::kernel::Kernel;
 use crate::launches::Launches;
 use crate::objects::{Event, Owned};
+use crate::{During, first_runs};
 use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES};
 use cl3::ext::{CL_QUEUE_PRIORITY_HIGH_KHR, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR};
 use cl3::types::cl_command_queue;
@@ -137,6 +137,7 @@ impl backend::Queue for Queue {
     }
 
     unsafe fn copy_and_wait(&self, copy: &Copy) -> Result<()> {
+        first_runs::refuse_deadlock(|| self.marker())?;
         let mut runs = copy.runs();
         // SAFETY: the caller vouches for both sides, and the copy is over before this returns.
         unsafe {
@@ -198,6 +199,7 @@ impl backend::Queue for Queue {
     }
 
     fn finish(&self) -> Result<()> {
+        first_runs::refuse_deadlock(|| self.marker())?;
         self.device.adapter.loader.clFinish(self.raw.get()).during("clFinish").and(self.device.check())
     }
 }
@@ -243,6 +245,7 @@ impl backend::Fence for Fence {
     }
 
     fn wait(&self) -> Result<()> {
+        first_runs::refuse_deadlock(|| Ok(&self.marker))?;
         let waited = self.marker.wait();
         self.check().and(waited)
     }

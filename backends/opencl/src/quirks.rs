@@ -48,6 +48,8 @@ pub struct Quirks {
     /// It may also read ordinary host memory as it enqueues a copy that has no wait list, though earlier commands have
     /// yet to write that memory.
     pub copies_early: bool,
+    /// PoCL opens a library when a kernel first runs: see [`crate::first_runs`].
+    pub opens_kernels_late: bool,
     /// It allocates more than this size, its stated limit, only when asked to.
     pub relaxed_above: Option<u64>,
 }
@@ -112,6 +114,7 @@ impl Quirks {
             has_true_sub_groups: !is_pocl,
             mishandles_gates: acts_as_intel_gpu,
             copies_early: acts_as_intel_gpu,
+            opens_kernels_late: is_pocl && in_process,
             relaxed_above: is_intel_gpu.then(|| device.max_mem_alloc_size().ok()).flatten(),
         }
     }

@@ -14,6 +14,13 @@ pub struct Error {
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
+/// The result of a wait. The outer error says that the work is still running, so that its memory must not be freed. The
+/// inner one is a fault of work that has ended.
+pub type Drained = Result<Result>;
+
+/// A wait for all the work on every device, for a layer that knows nothing of streams.
+pub type Drain = fn() -> Drained;
+
 impl Error {
     #[inline]
     pub fn new(code: hipError_t, reason: impl Into<Cow<'static, str>>) -> Self {
@@ -27,6 +34,15 @@ impl Error {
     #[inline]
     pub fn invalid(reason: &'static str) -> Self {
         Self::new(hipErrorInvalidValue, reason)
+    }
+
+    /// For a wait that was given up, because it could never have ended.
+    pub(crate) fn endless_wait(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self::loud(hipErrorLaunchTimeOut, reason)
+    }
+
+    pub(crate) fn is_endless_wait(&self) -> bool {
+        self.code == hipErrorLaunchTimeOut
     }
 
     pub(crate) fn no_thread(error: std::io::Error) -> Self {
@@ -69,6 +85,7 @@ impl From<rosehip_backend::Error> for Error {
             Build(_) => hipErrorInvalidKernelFile,
             Lost(_) => hipErrorLaunchFailure,
             TooLarge(_) => hipErrorLaunchOutOfResources,
+            Deadlock(_) => return Self::endless_wait(error.to_string()),
             Driver(_) => hipErrorUnknown,
         };
         Self::loud(code, error.to_string())

@@ -1,6 +1,6 @@
 //! Handles are integers that are never reused, so a stale or foreign one is an error and not a crash.
 
-use parking_lot::RwLock;
+use crate::lock::{self, RwLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,7 +11,7 @@ pub fn fresh() -> usize {
     NEXT.fetch_add(0x10, Ordering::Relaxed)
 }
 
-pub struct Table<T>(RwLock<FxHashMap<usize, Arc<T>>>);
+pub struct Table<T>(RwLock<FxHashMap<usize, Arc<T>>, { lock::LEAF }>);
 
 impl<T> Table<T> {
     pub const fn new() -> Self {

@@ -3,11 +3,12 @@
 //! Every asynchronous call builds one [`Command`](stream::Command). A stream submits or captures it, and a graph
 //! replays it.
 //!
-//! # Locks
+//! # Layers
 //!
-//! None is held across a wait, a kernel build or a user's callback. They nest only in this order: a capture, a graph,
-//! a node, a stream's state, its faults, a pool, a device's own locks, then the tables of allocations and handles.
-//! `stream::pause` breaks both rules, and is safe because it gives up at a deadline.
+//! The modules are declared below in layers, the lowest first. Each uses only those of lower layers, which
+//! `tests/layers.rs` checks. A layer keeps its own state for each device, and [`context`] resets them all. One that needs
+//! something from above is given it: a [`Drain`], a `memory::Lender` or a [`stream::Recorder`]. [`lock`] gives the order
+//! of locks.
 //!
 //! # Addresses
 //!
@@ -16,24 +17,46 @@
 
 #![allow(non_upper_case_globals, reason = "HIP's constants keep their names, also in patterns")]
 
-pub mod code;
-pub mod device;
-mod disk;
 mod error;
-pub mod event;
 pub mod float_mode;
-pub mod graph;
+mod limits;
+pub mod lock;
+
+mod disk;
+mod exchange;
 mod handles;
-pub mod ipc;
-pub mod memory;
-pub mod properties;
-pub mod rtc;
-pub mod runtime;
-pub mod stream;
-pub mod texture;
+pub mod process;
+
+pub mod sessions;
 pub mod trace;
 
-pub use error::{Error, Result};
+pub mod device;
+
+pub mod runtime;
+
+pub mod memory;
+
+pub mod code;
+
+pub mod rtc;
+pub mod transfer;
+
+pub mod stream;
+
+pub mod graph;
+pub mod texture;
+
+pub mod pool;
+
+pub mod ipc;
+
+pub mod context;
+pub mod properties;
+
+#[cfg(test)]
+mod testing;
+
+pub use error::{Drain, Drained, Error, Result};
 
 use std::sync::OnceLock;
 

@@ -1,59 +1,45 @@
-//! The devices that a program sees, each thread's current one, and the end of the process.
+//! The devices that a program sees, and each thread's current one.
 
-use crate::code::Forced;
 use crate::device::Device;
-use crate::float_mode::DefaultFloatMode;
-use crate::{Error, Result, ensure, trace};
+use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{Adapter, Discovery, Unusable};
 use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 /// It starts on first use and is never dropped, so static destructors can call it.
 pub struct Runtime {
     pub devices: Vec<Device>,
     pub unusable: Vec<Unusable>,
     advice: &'static str,
-    pub(crate) forced: Result<Forced>,
     /// Each launch waits for its kernel.
     pub(crate) blocks_launches: bool,
 }
 
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
-static ENDING: AtomicBool = AtomicBool::new(false);
-static FORKED: AtomicBool = AtomicBool::new(false);
-static DRIVERS_GONE: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static CURRENT: Cell<usize> = const { Cell::new(0) };
     /// The devices that were current before each push of a context.
     static PUSHED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
-    static EXIT_WATCH: ExitWatch = const { ExitWatch };
 }
 
 impl Runtime {
-    pub fn start(discover: impl FnOnce() -> Discovery) -> &'static Self {
-        RUNTIME.get_or_init(|| {
-            let _mode = DefaultFloatMode::enter();
-            // SAFETY: the handler only stores a flag.
-            unsafe { libc::pthread_atfork(None, None, Some(on_fork)) };
-            let Discovery { mut usable, mut unusable, advice } = discover();
-            usable.sort_by_key(|adapter| adapter.properties().kind);
-            let visible = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
-                .into_iter()
-                .find_map(|name| Some((name, std::env::var_os(name)?.to_string_lossy().into_owned())));
-            if let Some((name, list)) = visible {
-                usable = keep_visible(usable, name, &list, &mut unusable);
-            }
-            let devices = usable.into_iter().enumerate().map(|(index, adapter)| Device::new(index, adapter)).collect();
-            // SAFETY: the handler takes nothing and does not unwind.
-            unsafe { libc::atexit(on_exit) };
-            watch_for_exit();
-            trace::start();
-            let blocks_launches = std::env::var_os("HIP_LAUNCH_BLOCKING").is_some_and(|on| !on.is_empty() && on != "0");
-            Self { devices, unusable, advice, forced: Forced::from_environment(), blocks_launches }
-        })
+    pub(crate) fn get_or_start(start: impl FnOnce() -> Self) -> &'static Self {
+        RUNTIME.get_or_init(start)
+    }
+
+    pub(crate) fn new(Discovery { mut usable, mut unusable, advice }: Discovery) -> Self {
+        usable.sort_by_key(|adapter| adapter.properties().kind);
+        let visible = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
+            .into_iter()
+            .find_map(|name| Some((name, std::env::var_os(name)?.to_string_lossy().into_owned())));
+        if let Some((name, list)) = visible {
+            usable = keep_visible(usable, name, &list, &mut unusable);
+        }
+        let devices = usable.into_iter().enumerate().map(|(index, adapter)| Device::new(index, adapter)).collect();
+        let blocks_launches = std::env::var_os("HIP_LAUNCH_BLOCKING").is_some_and(|on| !on.is_empty() && on != "0");
+        Self { devices, unusable, advice, blocks_launches }
     }
 
     /// The runtime, for code that holds an object which only a started runtime can make.
@@ -75,6 +61,12 @@ impl Runtime {
     pub fn location(&'static self, location: hipMemLocation) -> Result<&'static Device> {
         ensure!(location.type_ == hipMemLocationTypeDevice, "the location is not a device");
         self.device(location.id)
+    }
+
+    /// The device that a pool with these properties would be on.
+    pub(crate) fn pool_device(&'static self, properties: &hipMemPoolProps) -> Result<&'static Device> {
+        ensure!(properties.allocType == hipMemAllocationTypePinned, "there is no such type of allocation");
+        self.location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))
     }
 
     /// The calling thread's device. There is at least one device.
@@ -104,10 +96,19 @@ impl Runtime {
         let earlier = earlier.ok_or(Error::new(hipErrorInvalidContext, "this thread has pushed no context"))?;
         Ok(&self.devices[CURRENT.replace(earlier)])
     }
+}
 
-    /// Waits for every device.
-    pub(crate) fn synchronize(&self) -> Result {
-        self.devices.iter().map(Device::drain).fold(Ok(()), Result::and)
+/// What a higher layer keeps for each device.
+pub(crate) struct PerDevice<T>(OnceLock<Box<[T]>>);
+
+impl<T: Default> PerDevice<T> {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline]
+    pub fn of(&self, device: &Device) -> &T {
+        &self.0.get_or_init(|| Runtime::get().devices.iter().map(|_| T::default()).collect())[device.index]
     }
 }
 
@@ -126,71 +127,4 @@ fn keep_visible(
         reason: format!("it is hidden by {variable}={list}"),
     }));
     visible
-}
-
-/// Whether the runtime started in a parent of this process. A forked child has none of the drivers' threads, and may
-/// have locks that nothing will release, so it must touch neither.
-#[inline]
-pub fn is_forked() -> bool {
-    FORKED.load(Ordering::Relaxed)
-}
-
-extern "C" fn on_fork() {
-    FORKED.store(true, Ordering::Relaxed);
-}
-
-/// Whether the process has begun to exit.
-pub(crate) fn is_ending() -> bool {
-    ENDING.load(Ordering::Relaxed)
-}
-
-/// Refuses to use a driver once the exit has reached the point after which it may have destroyed its own state.
-#[inline(always)]
-pub(crate) fn require_drivers() -> Result {
-    #[cold]
-    fn gone() -> Error {
-        let reason =
-            "the drivers have shut down: an object that was made before the first HIP call is destroyed after them";
-        Error::loud(hipErrorDeinitialized, reason)
-    }
-    if DRIVERS_GONE.load(Ordering::Relaxed) { Err(gone()) } else { Ok(()) }
-}
-
-/// Work in flight must end before a driver's static destructors run, and a driver registers some of those late. The
-/// main thread's own destructors run before all of them, so one of those waits.
-pub(crate) fn watch_for_exit() {
-    // SAFETY: both calls only return a number.
-    if unsafe { libc::gettid() == libc::getpid() } {
-        _ = EXIT_WATCH.try_with(|_| ());
-    }
-}
-
-struct ExitWatch;
-
-impl Drop for ExitWatch {
-    fn drop(&mut self) {
-        finish_work();
-    }
-}
-
-extern "C" fn on_exit() {
-    finish_work();
-    if !is_forked() {
-        trace::finish();
-    }
-    DRIVERS_GONE.store(true, Ordering::Relaxed);
-}
-
-fn finish_work() {
-    let _mode = DefaultFloatMode::enter();
-    ENDING.store(true, Ordering::Relaxed);
-    // A callback that ends the process would be waiting for itself.
-    if let Some(runtime) = RUNTIME.get().filter(|_| !crate::stream::in_callback() && !is_forked()) {
-        for device in &runtime.devices {
-            if let Err(error) = device.drain() {
-                log::error!("at exit: {}", error.reason);
-            }
-        }
-        trace::collect();
-    }
 }

@@ -1,11 +1,10 @@
 // Generated from hiprt by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.
 // clang-format off
-
 #pragma once
 
 #ifdef __cplusplus
 extern "C" {
-#endif // __cplusplus
+#endif
 
 // Starts the runtime, which any other call would also do.
 hipError_t hipInit(unsigned int flags);
@@ -219,18 +218,23 @@ hipError_t hipStreamDestroy(hipStream_t stream);
 
 // Returns `hipErrorNotReady` unless all of a stream's work is complete.
 hipError_t hipStreamQuery(hipStream_t stream);
+hipError_t hipStreamQuery_spt(hipStream_t stream);
 
 // Waits for a stream's work, and delivers what it printed.
 hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipStreamSynchronize_spt(hipStream_t stream);
 
 // Makes a stream's later work wait for an event, which may be on another device.
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags __ROSEHIP_DEFAULT(0));
+hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned int flags __ROSEHIP_DEFAULT(0));
 
 // Gives a stream's flags.
 hipError_t hipStreamGetFlags(hipStream_t stream, unsigned int *flags);
+hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int *flags);
 
 // Gives a stream's priority.
 hipError_t hipStreamGetPriority(hipStream_t stream, int *priority);
+hipError_t hipStreamGetPriority_spt(hipStream_t stream, int *priority);
 
 // Gives a stream's device.
 hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t *device);
@@ -240,9 +244,11 @@ int hipGetStreamDeviceId(hipStream_t stream);
 
 // Calls a function on another thread, in stream order.
 hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void *data, unsigned int flags);
+hipError_t hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback, void *data, unsigned int flags);
 
 // Calls a function on another thread, in stream order. It can be captured.
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *data);
+hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t function, void *data);
 
 // Writes a 32-bit word in stream order.
 hipError_t hipStreamWriteValue32(hipStream_t stream, void *address, uint32_t value, unsigned int flags);
@@ -270,6 +276,7 @@ hipError_t hipEventDestroy(hipEvent_t event);
 
 // Makes an event stand for a stream's work so far.
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // `hipEventRecord`. In a capture, `hipEventRecordExternal` adds a node that records the event.
 hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream __ROSEHIP_DEFAULT(0), unsigned int flags __ROSEHIP_DEFAULT(0));
@@ -378,9 +385,11 @@ hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *pointer, size_t siz
 
 // Copies memory. It waits, unless both ends are on the current device.
 hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind);
+hipError_t hipMemcpy_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind);
 
 // Copies memory in stream order. Pageable memory is read, or written, before it returns.
 hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies memory in stream order, and waits.
 hipError_t hipMemcpyWithStream(void *dst, const void *src, size_t size, hipMemcpyKind kind, hipStream_t stream);
@@ -411,33 +420,43 @@ hipError_t hipMemcpyPeerAsync(void *dst, int dst_device, const void *src, int sr
 
 // Copies into a device variable.
 hipError_t hipMemcpyToSymbol(const void *symbol, const void *src, size_t size, size_t offset __ROSEHIP_DEFAULT(0), hipMemcpyKind kind __ROSEHIP_DEFAULT(hipMemcpyHostToDevice));
+hipError_t hipMemcpyToSymbol_spt(const void *symbol, const void *src, size_t size, size_t offset __ROSEHIP_DEFAULT(0), hipMemcpyKind kind __ROSEHIP_DEFAULT(hipMemcpyHostToDevice));
 
 // Copies out of a device variable.
 hipError_t hipMemcpyFromSymbol(void *dst, const void *symbol, size_t size, size_t offset __ROSEHIP_DEFAULT(0), hipMemcpyKind kind __ROSEHIP_DEFAULT(hipMemcpyDeviceToHost));
+hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size, size_t offset __ROSEHIP_DEFAULT(0), hipMemcpyKind kind __ROSEHIP_DEFAULT(hipMemcpyDeviceToHost));
 
 // Copies into a variable on a stream's device, in stream order.
 hipError_t hipMemcpyToSymbolAsync(const void *symbol, const void *src, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies out of a variable on a stream's device, in stream order.
 hipError_t hipMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies rows.
 hipError_t hipMemcpy2D(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind);
+hipError_t hipMemcpy2D_spt(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind);
 
 // Copies rows in stream order.
 hipError_t hipMemcpy2DAsync(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpy2DAsync_spt(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies rows into an array.
 hipError_t hipMemcpy2DToArray(hipArray_t dst, size_t x, size_t y, const void *src, size_t pitch, size_t width, size_t height, hipMemcpyKind kind);
+hipError_t hipMemcpy2DToArray_spt(hipArray_t dst, size_t x, size_t y, const void *src, size_t pitch, size_t width, size_t height, hipMemcpyKind kind);
 
 // Copies rows into an array in stream order.
 hipError_t hipMemcpy2DToArrayAsync(hipArray_t dst, size_t x, size_t y, const void *src, size_t pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpy2DToArrayAsync_spt(hipArray_t dst, size_t x, size_t y, const void *src, size_t pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies rows out of an array.
 hipError_t hipMemcpy2DFromArray(void *dst, size_t pitch, hipArray_const_t src, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind);
+hipError_t hipMemcpy2DFromArray_spt(void *dst, size_t pitch, hipArray_const_t src, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind);
 
 // Copies rows out of an array in stream order.
 hipError_t hipMemcpy2DFromArrayAsync(void *dst, size_t pitch, hipArray_const_t src, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpy2DFromArrayAsync_spt(void *dst, size_t pitch, hipArray_const_t src, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies rows between arrays.
 hipError_t hipMemcpy2DArrayToArray(hipArray_t dst, size_t dst_x, size_t dst_y, hipArray_const_t src, size_t src_x, size_t src_y, size_t width, size_t height, hipMemcpyKind kind);
@@ -447,6 +466,7 @@ hipError_t hipMemcpyToArray(hipArray_t dst, size_t x, size_t y, const void *src,
 
 // Copies bytes out of an array, from each row on to the next.
 hipError_t hipMemcpyFromArray(void *dst, hipArray_const_t src, size_t x, size_t y, size_t size, hipMemcpyKind kind);
+hipError_t hipMemcpyFromArray_spt(void *dst, hipArray_const_t src, size_t x, size_t y, size_t size, hipMemcpyKind kind);
 
 // Copies from the host into a 1-D array.
 hipError_t hipMemcpyHtoA(hipArray_t dst, size_t offset, const void *src, size_t size);
@@ -480,9 +500,11 @@ hipError_t hipMemcpyParam2DAsync(const hip_Memcpy2D *copy, hipStream_t stream __
 
 // Copies a box between memory and arrays.
 hipError_t hipMemcpy3D(const hipMemcpy3DParms *copy);
+hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms *copy);
 
 // `hipMemcpy3D`, in stream order.
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *copy, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *copy, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Copies a box, as the driver API describes it.
 hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D *copy);
@@ -492,9 +514,11 @@ hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D *copy, hipStream_t stream);
 
 // Sets bytes to the low byte of a value. It waits, unless the memory is the current device's.
 hipError_t hipMemset(void *dst, int value, size_t size);
+hipError_t hipMemset_spt(void *dst, int value, size_t size);
 
 // Sets bytes in stream order.
 hipError_t hipMemsetAsync(void *dst, int value, size_t size, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemsetAsync_spt(void *dst, int value, size_t size, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Sets bytes.
 hipError_t hipMemsetD8(hipDeviceptr_t dst, uint8_t value, size_t count);
@@ -516,15 +540,19 @@ hipError_t hipMemsetD32Async(hipDeviceptr_t dst, int value, size_t count, hipStr
 
 // Sets the bytes of rows.
 hipError_t hipMemset2D(void *dst, size_t pitch, int value, size_t width, size_t height);
+hipError_t hipMemset2D_spt(void *dst, size_t pitch, int value, size_t width, size_t height);
 
 // Sets the bytes of rows in stream order.
 hipError_t hipMemset2DAsync(void *dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Sets the bytes of a box.
 hipError_t hipMemset3D(hipPitchedPtr dst, int value, hipExtent extent);
+hipError_t hipMemset3D_spt(hipPitchedPtr dst, int value, hipExtent extent);
 
 // Sets the bytes of a box in stream order.
 hipError_t hipMemset3DAsync(hipPitchedPtr dst, int value, hipExtent extent, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipMemset3DAsync_spt(hipPitchedPtr dst, int value, hipExtent extent, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Describes the channels of an element, by the bits in each.
 hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind);
@@ -666,9 +694,11 @@ hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_byt
 
 // Launches a kernel, building it first if the cache does not hold it.
 hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes __ROSEHIP_DEFAULT(0), hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipLaunchKernel_spt(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes __ROSEHIP_DEFAULT(0), hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Launches blocks that all run at once. There may be no more than its occupancy allows.
-hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream);
+hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream __ROSEHIP_DEFAULT(0));
+hipError_t hipLaunchCooperativeKernel_spt(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Launches a kernel between two events, either of which may be null.
 hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, hipStream_t stream, hipEvent_t start, hipEvent_t stop, int flags);
@@ -1134,6 +1164,7 @@ hipError_t hipGraphExecDestroy(hipGraphExec_t executable);
 
 // Enqueues a graph's nodes on a stream, without waiting.
 hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream);
+hipError_t hipGraphLaunch_spt(hipGraphExec_t executable, hipStream_t stream);
 
 // Checks its arguments. A graph's kernels are built when their nodes are added.
 hipError_t hipGraphUpload(hipGraphExec_t executable, hipStream_t stream);
@@ -1191,138 +1222,32 @@ hipError_t hipGraphExecNodeSetParams(hipGraphExec_t executable, hipGraphNode_t n
 
 // Makes a stream's later commands the nodes of a new graph.
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode);
+hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode);
 
 // Makes a stream's later commands nodes of an existing graph. Edges carry no data.
 hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph, const hipGraphNode_t *dependencies, const hipGraphEdgeData *edges, size_t count, hipStreamCaptureMode mode);
 
 // Ends a capture, which every other stream must have rejoined, and gives its graph.
 hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph);
+hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t *graph);
 
 // Says whether a stream is capturing.
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status);
+hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus *status);
 
 // Says whether a stream is capturing, and in which capture.
 hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id);
+hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id);
 
 // `hipStreamGetCaptureInfo`, with the graph and the nodes that the next command will follow.
 hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id __ROSEHIP_DEFAULT(0), hipGraph_t *graph __ROSEHIP_DEFAULT(0), const hipGraphNode_t **dependencies __ROSEHIP_DEFAULT(0), size_t *count __ROSEHIP_DEFAULT(0));
+hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id __ROSEHIP_DEFAULT(0), hipGraph_t *graph __ROSEHIP_DEFAULT(0), const hipGraphNode_t **dependencies __ROSEHIP_DEFAULT(0), size_t *count __ROSEHIP_DEFAULT(0));
 
 // Adds to, or replaces, the nodes that a stream's next command will follow.
 hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t *dependencies, size_t count, unsigned int flags __ROSEHIP_DEFAULT(0));
 
 // Swaps the mode that says which calls this thread may make during captures.
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode);
-
-// `hipMemcpy`, with the thread's own stream as the default.
-hipError_t hipMemcpy_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind);
-
-// `hipMemcpyToSymbol`, with the thread's own stream as the default.
-hipError_t hipMemcpyToSymbol_spt(const void *symbol, const void *src, size_t size, size_t offset __ROSEHIP_DEFAULT(0), hipMemcpyKind kind __ROSEHIP_DEFAULT(hipMemcpyHostToDevice));
-
-// `hipMemcpyFromSymbol`, with the thread's own stream as the default.
-hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size, size_t offset __ROSEHIP_DEFAULT(0), hipMemcpyKind kind __ROSEHIP_DEFAULT(hipMemcpyDeviceToHost));
-
-// `hipMemcpy2D`, with the thread's own stream as the default.
-hipError_t hipMemcpy2D_spt(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind);
-
-// `hipMemcpy2DFromArray`, with the thread's own stream as the default.
-hipError_t hipMemcpy2DFromArray_spt(void *dst, size_t pitch, hipArray_const_t src, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind);
-
-// `hipMemcpy3D`, with the thread's own stream as the default.
-hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms *copy);
-
-// `hipMemset`, with the thread's own stream as the default.
-hipError_t hipMemset_spt(void *dst, int value, size_t size);
-
-// `hipMemsetAsync`, with the thread's own stream as the default.
-hipError_t hipMemsetAsync_spt(void *dst, int value, size_t size, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemset2D`, with the thread's own stream as the default.
-hipError_t hipMemset2D_spt(void *dst, size_t pitch, int value, size_t width, size_t height);
-
-// `hipMemset2DAsync`, with the thread's own stream as the default.
-hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemset3DAsync`, with the thread's own stream as the default.
-hipError_t hipMemset3DAsync_spt(hipPitchedPtr dst, int value, hipExtent extent, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemset3D`, with the thread's own stream as the default.
-hipError_t hipMemset3D_spt(hipPitchedPtr dst, int value, hipExtent extent);
-
-// `hipMemcpyAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemcpy3DAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *copy, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemcpy2DAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpy2DAsync_spt(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemcpyFromSymbolAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemcpyToSymbolAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemcpyFromArray`, with the thread's own stream as the default.
-hipError_t hipMemcpyFromArray_spt(void *dst, hipArray_const_t src, size_t x, size_t y, size_t size, hipMemcpyKind kind);
-
-// `hipMemcpy2DToArray`, with the thread's own stream as the default.
-hipError_t hipMemcpy2DToArray_spt(hipArray_t dst, size_t x, size_t y, const void *src, size_t pitch, size_t width, size_t height, hipMemcpyKind kind);
-
-// `hipMemcpy2DFromArrayAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpy2DFromArrayAsync_spt(void *dst, size_t pitch, hipArray_const_t src, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipMemcpy2DToArrayAsync`, with the thread's own stream as the default.
-hipError_t hipMemcpy2DToArrayAsync_spt(hipArray_t dst, size_t x, size_t y, const void *src, size_t pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipStreamQuery`, with the thread's own stream as the default.
-hipError_t hipStreamQuery_spt(hipStream_t stream);
-
-// `hipStreamSynchronize`, with the thread's own stream as the default.
-hipError_t hipStreamSynchronize_spt(hipStream_t stream);
-
-// `hipStreamGetPriority`, with the thread's own stream as the default.
-hipError_t hipStreamGetPriority_spt(hipStream_t stream, int *priority);
-
-// `hipStreamWaitEvent`, with the thread's own stream as the default.
-hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned int flags __ROSEHIP_DEFAULT(0));
-
-// `hipStreamGetFlags`, with the thread's own stream as the default.
-hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int *flags);
-
-// `hipStreamAddCallback`, with the thread's own stream as the default.
-hipError_t hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback, void *data, unsigned int flags);
-
-// `hipEventRecord`, with the thread's own stream as the default.
-hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipLaunchCooperativeKernel`, with the thread's own stream as the default.
-hipError_t hipLaunchCooperativeKernel_spt(const void *kernel, dim3 grid, dim3 block, void **arguments, uint32_t shared_bytes, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipLaunchKernel`, with the thread's own stream as the default.
-hipError_t hipLaunchKernel_spt(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, hipStream_t stream __ROSEHIP_DEFAULT(hipStreamPerThread));
-
-// `hipGraphLaunch`, with the thread's own stream as the default.
-hipError_t hipGraphLaunch_spt(hipGraphExec_t executable, hipStream_t stream);
-
-// `hipStreamBeginCapture`, with the thread's own stream as the default.
-hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode);
-
-// `hipStreamEndCapture`, with the thread's own stream as the default.
-hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t *graph);
-
-// `hipStreamIsCapturing`, with the thread's own stream as the default.
-hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus *status);
-
-// `hipStreamGetCaptureInfo`, with the thread's own stream as the default.
-hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id);
-
-// `hipStreamGetCaptureInfo_v2`, with the thread's own stream as the default.
-hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id, hipGraph_t *graph, const hipGraphNode_t **dependencies, size_t *count);
-
-// `hipLaunchHostFunc`, with the thread's own stream as the default.
-hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t function, void *data);
 
 // Gives a handle by which the user's other processes can open memory from `hipMalloc`, until it is freed.
 hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *pointer);
@@ -1433,5 +1358,5 @@ hipError_t hipProfilerStop(void);
 const char *hipApiName(uint32_t id);
 
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
+}
+#endif

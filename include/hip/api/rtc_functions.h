@@ -1,11 +1,10 @@
 // Generated from hiprt by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.
 // clang-format off
-
 #pragma once
 
 #ifdef __cplusplus
 extern "C" {
-#endif // __cplusplus
+#endif
 
 // Gives the release of HIP that Rosehip provides.
 hiprtcResult hiprtcVersion(int *major, int *minor);
@@ -62,5 +61,5 @@ hiprtcResult hiprtcLinkComplete(hiprtcLinkState linker, void **code, size_t *siz
 hiprtcResult hiprtcLinkDestroy(hiprtcLinkState linker);
 
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
+}
+#endif

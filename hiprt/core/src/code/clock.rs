@@ -2,8 +2,8 @@
 //!
 //! A module's clock is a counter among its variables, which readings alone advance too slowly. See `bitcode/clock.cl`.
 
-use crate::runtime;
-use parking_lot::Mutex;
+use crate::lock::{self, Mutex};
+use crate::process;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 const TICK: Duration = Duration::from_millis(1);
 
 /// `None` while there is no thread to advance them.
-static CLOCKS: Mutex<Option<Vec<Clock>>> = Mutex::new(None);
+static CLOCKS: Mutex<Option<Vec<Clock>>, { lock::LEAF }> = Mutex::new(None);
 
 struct Clock {
     address: usize,
@@ -47,7 +47,7 @@ fn run() {
         std::thread::sleep(TICK);
         let mut clocks = CLOCKS.lock();
         match &mut *clocks {
-            Some(all) if !all.is_empty() && !runtime::is_ending() => all.iter_mut().for_each(Clock::advance),
+            Some(all) if !all.is_empty() && !process::is_ending() => all.iter_mut().for_each(Clock::advance),
             stopped => return *stopped = None,
         }
     }

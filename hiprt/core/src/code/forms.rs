@@ -4,12 +4,12 @@ use super::builds::Variant;
 use super::cache::{Code, Outcome};
 use super::{Function, Shape, occupancy};
 use crate::device::Device;
-use crate::runtime::Runtime;
 use crate::{Error, Result};
 use rosehip_abi::*;
 use rosehip_backend::{Dialect, Properties};
 use rosehip_codegen::Layout;
 use rosehip_image::{Features, Form, FormKind, SubGroups, Workarounds};
+use std::sync::LazyLock;
 
 /// A shader that has any dynamic shared memory gets at least two to the power of this.
 const LEAST_DYNAMIC_BITS: u32 = 10;
@@ -17,13 +17,18 @@ const TOO_LARGE: &str = "its blocks are larger than the device's work-groups";
 
 /// What the user asks of every kernel's lowering.
 #[derive(Clone, Copy)]
-pub(crate) struct Forced {
+pub(super) struct Forced {
     form: Option<FormKind>,
     pub workarounds: Workarounds,
 }
 
 impl Forced {
-    pub fn from_environment() -> Result<Self> {
+    pub fn get() -> Result<Self> {
+        static FORCED: LazyLock<Result<Forced>> = LazyLock::new(Forced::from_environment);
+        FORCED.clone()
+    }
+
+    fn from_environment() -> Result<Self> {
         let setting = |name| std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
         let refusal = |reason: String| Error::loud(hipErrorInvalidValue, reason);
         let wanted = setting("ROSEHIP_KERNEL_FORM");
@@ -40,7 +45,7 @@ impl Forced {
 impl Function {
     /// The code that runs a launch, built for the device.
     pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
-        let forced = Runtime::get().forced.clone()?.form;
+        let forced = Forced::get()?.form;
         let is_cpu = device.properties().prefers_block_form();
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.

@@ -2,10 +2,10 @@
 
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
+use super::forms::Forced;
 use super::{Module, demangled, registry, stand_ins};
 use crate::device::Device;
 use crate::handles::{self, Table};
-use crate::properties;
 use crate::runtime::Runtime;
 use crate::{Error, Result, lazily, trace};
 use rosehip_abi::*;
@@ -130,7 +130,7 @@ impl Function {
         {
             return Err(self.refusal(hipErrorNotSupported, &format!("{need}, which {} lacks", properties.name)));
         }
-        let workarounds = properties.workarounds | Runtime::get().forced.clone()?.workarounds;
+        let workarounds = properties.workarounds | Forced::get()?.workarounds;
         let mut request = Request {
             device,
             image: self.module.image()?,
@@ -162,7 +162,7 @@ impl Function {
 
     pub fn attributes(&self) -> Result<hipFuncAttributes> {
         let kernel = self.kernel()?;
-        let architecture = properties::architecture();
+        let architecture = super::architecture();
         let version = architecture.major * 10 + architecture.minor;
         Ok(hipFuncAttributes {
             binaryVersion: version,

@@ -1,7 +1,7 @@
 //! A launch, checked and made ready for any stream of its device.
 
 use super::cache::Code;
-use super::{Function, occupancy};
+use super::{Function, heap, occupancy};
 use crate::device::Device;
 use crate::memory::{Allocation, Kind};
 use crate::{Error, Result, ensure};
@@ -102,6 +102,8 @@ pub struct Launch {
     /// It prints, asserts or traps.
     pub(crate) reports: bool,
     pub(crate) addresses: Addresses,
+    /// It has a loop that something outside the launch may have to end.
+    pub(crate) may_wait: bool,
     /// It may wait, and tells the host meanwhile.
     pub(crate) is_watched: bool,
     /// The code takes the address of its parameter.
@@ -145,7 +147,7 @@ impl Launch {
         let (form, code) = function.choose(device, &shape, cooperative)?;
         let mut header = Header {
             arena: function.arena(device)? as u64,
-            heap: if kernel.needs.heap { device.kernel_heap()? as u64 } else { 0 },
+            heap: if kernel.needs.heap { heap::address(device)? as u64 } else { 0 },
             grid: shape.grid,
             block: shape.block,
             dynamic_shared_bytes: shape.shared_bytes as u32,
@@ -174,6 +176,7 @@ impl Launch {
             code: code.clone(),
             reports: kernel.needs.report,
             addresses: kernel.needs.addresses,
+            may_wait: kernel.needs.resident_blocks || matches!(form, Form::Block(worker) if worker.waits),
             is_watched: matches!(form, Form::Block(worker) if worker.waits) && device.host_sees_running_kernels(),
             by_address: form.is_by_address(),
             spills_arguments: !arguments_are_inline(kernel.argument_bytes)

@@ -1,10 +1,12 @@
 //! Device code: images, the kernels and variables in them, and launches.
 
+mod architecture;
 mod builds;
 mod cache;
 mod clock;
 mod forms;
 mod function;
+pub(crate) mod heap;
 mod launch;
 mod lowering;
 mod module;
@@ -12,7 +14,7 @@ pub(crate) mod occupancy;
 mod registry;
 mod stand_ins;
 
-pub(crate) use forms::Forced;
+pub use architecture::{Architecture, architecture};
 pub use function::Function;
 pub(crate) use launch::Groups;
 pub use launch::{Arguments, Launch, Shape};

@@ -6,11 +6,10 @@ use super::clock::Ticking;
 use super::{Function, registry};
 use crate::device::Device;
 use crate::handles::Table;
+use crate::lock::{self, Mutex};
 use crate::memory::{Kind, Region};
-use crate::runtime::{self, Runtime};
-use crate::stream::Stream;
-use crate::{Error, Result, ensure, lazily};
-use parking_lot::Mutex;
+use crate::runtime::Runtime;
+use crate::{Drain, Error, Result, ensure, lazily};
 use rosehip_abi::*;
 use rosehip_image::launch::CLOCK;
 use rosehip_image::{Image, MAX_BYTES, Variable, bundle};
@@ -29,9 +28,9 @@ pub struct Module {
     source: Source,
     arenas: OnceLock<Box<[OnceLock<Arena>]>>,
     /// The memory and the size of each `__managed__` variable, which all devices share.
-    managed: Mutex<FxHashMap<String, (Region, usize)>>,
+    managed: Mutex<FxHashMap<String, (Region, usize)>, { lock::MANAGED_VARIABLES }>,
     /// The functions that have been asked for by name.
-    functions: Mutex<FxHashMap<String, Arc<Function>>>,
+    functions: Mutex<FxHashMap<String, Arc<Function>>, { lock::MODULE_FUNCTIONS }>,
 }
 
 struct Arena {
@@ -110,36 +109,19 @@ impl Module {
         self.handle as hipModule_t
     }
 
-    /// Unloads a library's module. At exit that would only cost time, and fail launches from later destructors.
-    ///
-    /// It does not wait: `dlclose` holds the loader's lock, and a driver may take that lock to start a kernel.
-    pub fn unregister(handle: hipModule_t) -> Result {
-        if runtime::is_ending() || runtime::is_forked() {
-            return Ok(());
-        }
-        let module = Self::get(handle)?;
-        let functions = module.forget();
-        if module.is_in_use() {
-            for stream in Runtime::get().devices.iter().flat_map(|device| device.streams_where(Stream::is_unsettled)) {
-                stream.keep((module.clone(), functions.clone()));
-            }
-        }
-        Ok(())
-    }
-
     /// Forgets the module, after the work that may use its variables.
-    pub fn unload(&self) -> Result {
-        let result = if self.is_in_use() { Runtime::get().synchronize() } else { Ok(()) };
+    pub fn unload(&self, drain: Drain) -> Result {
+        let result = if self.is_in_use() { drain()? } else { Ok(()) };
         self.forget();
         result
     }
 
-    fn is_in_use(&self) -> bool {
+    pub(crate) fn is_in_use(&self) -> bool {
         self.arenas.get().is_some() || !self.managed.lock().is_empty()
     }
 
     /// Returns the functions that the program had registered.
-    fn forget(&self) -> Vec<Arc<Function>> {
+    pub(crate) fn forget(&self) -> Vec<Arc<Function>> {
         MODULES.remove(self.handle);
         Function::forget_all(self);
         self.functions.lock().clear();

@@ -5,14 +5,14 @@
 
 use super::{Function, Module};
 use crate::device::Device;
+use crate::lock::{self, RwLock};
 use crate::{Error, Result};
-use parking_lot::RwLock;
 use rosehip_abi::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-type ByAddress<T> = RwLock<FxHashMap<usize, SmallVec<[T; 1]>>>;
+type ByAddress<T> = RwLock<FxHashMap<usize, SmallVec<[T; 1]>>, { lock::REGISTRY }>;
 
 static FUNCTIONS: ByAddress<Arc<Function>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
 static VARIABLES: ByAddress<Variable> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));

@@ -1,8 +1,9 @@
 //! A graph in Graphviz's language.
 
-use super::{Graph, Operation};
-use crate::memory::{Array, Home, Place};
+use super::{Action, Graph, Operation};
+use crate::memory::Array;
 use crate::stream::Command;
+use crate::transfer::{Home, Place};
 use rosehip_backend::Extent;
 
 impl Graph {
@@ -18,7 +19,7 @@ impl Graph {
             let (title, parameters) = label(&operation);
             let label = if details && !parameters.is_empty() { format!("{title}\n{parameters}") } else { title };
             text += &format!("node_{} [shape=box, label={label:?}];\n", node.handle);
-            if let Command::Child(child) = &operation.command {
+            if let Action::Child(child) = &operation.action {
                 text += &child.cluster(details);
             }
         }
@@ -40,28 +41,28 @@ fn letter(place: Place) -> char {
 
 fn label(operation: &Operation) -> (String, String) {
     let size = |Extent { width, height, depth }| format!("{width} x {height} x {depth} bytes");
-    let (title, parameters) = match &operation.command {
-        Command::Launch(launch) => {
+    let (title, parameters) = match &operation.action {
+        Action::Run(Command::Launch(launch)) => {
             let shape = launch.shape();
             let parameters = format!("<<<{:?}, {:?}, {}>>>", shape.grid, shape.block, shape.shared_bytes);
             return (format!("KERNEL\n{}", launch.function.name()), parameters);
         }
-        Command::Empty => ("EMPTY", String::new()),
-        Command::Copy(copy) => {
+        Action::Run(Command::Empty) => ("EMPTY", String::new()),
+        Action::Run(Command::Copy(copy)) => {
             let parameters =
                 format!("{:#x} to {:#x}, {}", copy.src.rows.address, copy.dst.rows.address, size(copy.extent));
             return (format!("MEMCPY\n{}to{}", letter(copy.src), letter(copy.dst)), parameters);
         }
-        Command::Fill(fill) => {
+        Action::Run(Command::Fill(fill)) => {
             ("MEMSET", format!("{:#x} at {:#x}, {}", fill.pattern.value, fill.dst.rows.address, size(fill.extent)))
         }
-        Command::Host(call) => ("HOST", format!("{:p}({:#x})", call.function, call.data)),
-        Command::Record(event) => ("EVENT_RECORD", format!("{:p}", event.handle())),
-        Command::Wait(event) => ("EVENT_WAIT", format!("{:p}", event.handle())),
-        Command::Values(operations) => ("BATCH_MEM_OP", format!("{} operations", operations.len())),
-        Command::Child(graph) => ("GRAPH", format!("graph_{}", graph.handle)),
-        Command::Allocate(memory) => ("MEM_ALLOC", format!("{} bytes at {:#x}", memory.size, memory.address())),
-        Command::Free(memory) => ("MEM_FREE", format!("{:#x}", memory.address())),
+        Action::Run(Command::Host(call)) => ("HOST", format!("{:p}({:#x})", call.function, call.data)),
+        Action::Run(Command::Record(event)) => ("EVENT_RECORD", format!("{:p}", event.handle())),
+        Action::Run(Command::Wait(event)) => ("EVENT_WAIT", format!("{:p}", event.handle())),
+        Action::Run(Command::Values(operations)) => ("BATCH_MEM_OP", format!("{} operations", operations.len())),
+        Action::Child(graph) => ("GRAPH", format!("graph_{}", graph.handle)),
+        Action::Allocate(memory) => ("MEM_ALLOC", format!("{} bytes at {:#x}", memory.size, memory.address())),
+        Action::Free(memory) => ("MEM_FREE", format!("{:#x}", memory.address())),
     };
     (title.into(), parameters)
 }

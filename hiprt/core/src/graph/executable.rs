@@ -3,11 +3,11 @@
 //! A launch submits the nodes to its stream one after another, in an order that respects every edge. That needs no
 //! fences, so it costs what the same commands would cost the driver alone.
 
-use super::{Graph, Node, Operation, Reference};
+use super::{Action, Capture, Graph, Node, Operation, Reference};
 use crate::handles::Table;
+use crate::lock::{self, Mutex};
 use crate::stream::{Command, Stream};
 use crate::{Error, Result, ensure};
-use parking_lot::Mutex;
 use rosehip_abi::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -21,9 +21,9 @@ pub struct Executable {
     handle: usize,
     pub flags: c_ulonglong,
     /// A launch in flight shares the plan, so an update copies it first.
-    plan: Mutex<Arc<Plan>>,
+    plan: Mutex<Arc<Plan>, { lock::PLAN }>,
     /// Launches never overlap, so one on another stream waits for this one's.
-    last_stream: Mutex<Option<Arc<Stream>>>,
+    last_stream: Mutex<Option<Arc<Stream>>, { lock::LEAF }>,
 }
 
 #[derive(Clone)]
@@ -69,7 +69,7 @@ impl Plan {
     }
 
     fn inside(operation: &Operation) -> Result<Option<Self>> {
-        if let Command::Child(graph) = &operation.command { Self::of(graph).map(Some) } else { Ok(None) }
+        if let Action::Child(graph) = &operation.action { Self::of(graph).map(Some) } else { Ok(None) }
     }
 
     fn find(&mut self, node: usize) -> Option<&mut Step> {
@@ -89,8 +89,8 @@ impl Plan {
             } else if new.after != old.after {
                 return mismatch(hipGraphExecUpdateErrorTopologyChanged);
             } else if !old.operation.has_same_places(&new.operation) {
-                return mismatch(match new.operation.command {
-                    Command::Launch(_) => hipGraphExecUpdateErrorUnsupportedFunctionChange,
+                return mismatch(match new.operation.action {
+                    Action::Run(Command::Launch(_)) => hipGraphExecUpdateErrorUnsupportedFunctionChange,
                     _ => hipGraphExecUpdateErrorParametersChanged,
                 });
             }
@@ -105,10 +105,10 @@ impl Plan {
         Ok(())
     }
 
-    fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Command) -> Result) -> Result {
+    fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Action) -> Result) -> Result {
         self.steps.iter().filter(|step| step.enabled).try_for_each(|step| match &step.child {
             Some(child) => child.each(visit),
-            None => visit(&step.operation.command),
+            None => visit(&step.operation.action),
         })
     }
 
@@ -120,8 +120,8 @@ impl Plan {
 
     fn submit(&self, stream: &Arc<Stream>, frees_first: bool) -> Result {
         let mut batch = Vec::with_capacity(MAX_BATCH);
-        self.each(&mut |command| {
-            if let Command::Launch(launch) = command
+        self.each(&mut |action| {
+            if let Action::Run(Command::Launch(launch)) = action
                 && stream.runs_directly(launch)
             {
                 if batch.len() == MAX_BATCH {
@@ -131,10 +131,11 @@ impl Plan {
                 return Ok(());
             }
             stream.submit_batch(batch.drain(..).as_slice())?;
-            match command {
-                Command::Allocate(memory) => memory.allocate(frees_first),
-                Command::Free(memory) => memory.free(),
-                command => stream.submit(command),
+            match action {
+                Action::Allocate(memory) => memory.allocate(frees_first),
+                Action::Free(memory) => memory.free(),
+                Action::Run(command) => stream.submit(command),
+                Action::Child(_) => unreachable!("a child's steps stand in its place"),
             }
         })?;
         stream.submit_batch(&batch)
@@ -167,9 +168,9 @@ impl Executable {
 
     pub fn launch(&self, stream: &Arc<Stream>) -> Result {
         let plan = self.plan.lock().clone();
-        if let Some(capture) = stream.capture() {
+        if let Some(capture) = Capture::find(stream) {
             plan.lend_references(&capture.graph);
-            return plan.each(&mut |command| stream.enqueue(command.clone()));
+            return plan.each(&mut |action| capture.add_action(stream, action.clone()));
         }
         stream.order()?;
         let earlier = self.last_stream.lock().replace(stream.clone());
@@ -206,7 +207,10 @@ impl Executable {
     /// Reads whether a node runs, or sets that first.
     pub fn enabled(&self, node: hipGraphNode_t, set: Option<bool>) -> Result<bool> {
         self.edit(node, |step| {
-            let optional = matches!(step.operation.command, Command::Launch(_) | Command::Copy(_) | Command::Fill(_));
+            let optional = matches!(
+                step.operation.action,
+                Action::Run(Command::Launch(_)) | Action::Run(Command::Copy(_)) | Action::Run(Command::Fill(_))
+            );
             ensure!(optional, "only a kernel, a copy or a fill can be disabled");
             step.enabled = set.unwrap_or(step.enabled);
             Ok(step.enabled)
@@ -217,7 +221,9 @@ impl Executable {
         let (mut new, old) = (Plan::of(graph)?, self.plan.lock().clone());
         let mismatch = new.succeed(&old).err();
         if mismatch.is_none() {
-            *self.plan.lock() = Arc::new(new);
+            // Dropping it may run the destructors of user objects, so that follows the lock.
+            let replaced = std::mem::replace(&mut *self.plan.lock(), Arc::new(new));
+            drop(replaced);
         }
         Ok(mismatch)
     }

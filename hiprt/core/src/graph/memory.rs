@@ -4,22 +4,25 @@
 //! whether it counts as allocated, which keeps it alive beyond its graph. A node takes over the memory that one of its
 //! ancestors has freed, if the same graph allocated that.
 
-use super::Graph;
+use super::{Action, Graph};
 use crate::device::Device;
-use crate::memory::{self, Allocation, Block, Kind, Owner, size_class};
-use crate::stream::Command;
+use crate::lock::{self, Mutex};
+use crate::memory::{self, Allocation, Block, Kind, Lender, Owner, size_class};
+use crate::runtime::PerDevice;
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::MemoryKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 /// A new node looks among its ancestors for so many of the latest that free memory of its size.
 const CANDIDATES: usize = 64;
 
-pub struct GraphMemory {
+static USES: PerDevice<Mutex<MemoryUse, { lock::GRAPH_MEMORY }>> = PerDevice::new();
+
+pub(crate) struct GraphMemory {
     pub(super) device: &'static Device,
     pub(super) size: usize,
     backing: Arc<Backing>,
@@ -40,13 +43,13 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn note(&mut self, node: usize, command: &Command) {
-        match command {
-            Command::Allocate(memory) => _ = self.live.insert(memory.address()),
-            Command::Free(memory) if self.live.remove(&memory.address()) => {
+    pub fn note(&mut self, node: usize, action: &Action) {
+        match action {
+            Action::Allocate(memory) => _ = self.live.insert(memory.address()),
+            Action::Free(memory) if self.live.remove(&memory.address()) => {
                 self.spare.insert((memory.backing.0.size, node), memory.clone());
             }
-            Command::Free(_) => {}
+            Action::Free(_) => {}
             _ => return,
         }
         self.is_used = true;
@@ -72,7 +75,7 @@ impl Graph {
 /// A device's graph memory that is allocated now, and the figures that a program can ask for. As on AMD's platform,
 /// what has been freed does not count as reserved.
 #[derive(Default)]
-pub struct MemoryUse {
+struct MemoryUse {
     allocated: FxHashMap<usize, Arc<GraphMemory>>,
     used: usize,
     used_high: usize,
@@ -90,12 +93,13 @@ impl GraphMemory {
         let address = backing.0.address;
         let extent = Allocation::find(address).map_or(size, |earlier| earlier.size.max(size));
         let memory = Arc::new(Self { device, size, backing, has_free_node: AtomicBool::new(false) });
-        Allocation::new(device, Kind::Device, address, extent, Owner::Graph(Arc::downgrade(&memory))).list();
+        Allocation::new(device, Kind::Device, address, extent, Owner::Lent(Box::new(Claim(Arc::downgrade(&memory)))))
+            .list();
         memory
     }
 
     pub(crate) fn get(address: usize) -> Result<Arc<Self>> {
-        let memory = Allocation::find(address).and_then(|found| found.graph_memory());
+        let memory = Allocation::find(address).and_then(|found| found.lender::<Claim>()?.0.upgrade());
         memory.filter(|memory| memory.address() == address).ok_or(Error::invalid("no graph allocates that memory"))
     }
 
@@ -113,7 +117,7 @@ impl GraphMemory {
     }
 
     pub(super) fn allocate(self: &Arc<Self>, frees_first: bool) -> Result {
-        let mut all = self.device.graph_memory.lock();
+        let mut all = USES.of(self.device).lock();
         let is_free = !all.allocated.contains_key(&self.address());
         ensure!(is_free || frees_first, "the graph's memory has not been freed since its last launch");
         all.used -= all.allocated.insert(self.address(), self.clone()).map_or(0, |earlier| earlier.size);
@@ -124,7 +128,7 @@ impl GraphMemory {
     }
 
     pub(crate) fn free(&self) -> Result {
-        let mut all = self.device.graph_memory.lock();
+        let mut all = USES.of(self.device).lock();
         all.used -=
             all.allocated.remove(&self.address()).ok_or(Error::invalid("the graph's memory is not allocated"))?.size;
         Ok(())
@@ -137,23 +141,36 @@ impl Drop for Backing {
     }
 }
 
-impl Device {
-    pub fn graph_memory_attribute(&self, attribute: hipGraphMemAttributeType) -> Result<usize> {
-        let all = self.graph_memory.lock();
-        match attribute {
-            hipGraphMemAttrUsedMemCurrent | hipGraphMemAttrReservedMemCurrent => Ok(all.used),
-            hipGraphMemAttrUsedMemHigh => Ok(all.used_high),
-            hipGraphMemAttrReservedMemHigh => Ok(all.reserved_high),
-            _ => Err(Error::invalid("there is no such attribute")),
-        }
-    }
+/// A graph, as the lender of a node's memory.
+struct Claim(Weak<GraphMemory>);
 
-    pub fn set_graph_memory_attribute(&self, attribute: hipGraphMemAttributeType, value: In<usize>) -> Result {
-        match attribute {
-            hipGraphMemAttrUsedMemHigh if value.get()? == 0 => self.graph_memory.lock().used_high = 0,
-            hipGraphMemAttrReservedMemHigh if value.get()? == 0 => self.graph_memory.lock().reserved_high = 0,
-            _ => return Err(Error::invalid("the attribute cannot be set to that")),
-        }
-        Ok(())
+impl Lender for Claim {
+    fn take_back(&self, _: &Allocation) -> Result<Box<dyn Send>> {
+        let memory = self.0.upgrade().ok_or(Error::invalid("no graph allocates that memory"))?;
+        memory.free()?;
+        Ok(Box::new(memory))
     }
+}
+
+pub(crate) fn reset(device: &Device) {
+    *USES.of(device).lock() = MemoryUse::default();
+}
+
+pub fn attribute(device: &Device, attribute: hipGraphMemAttributeType) -> Result<usize> {
+    let all = USES.of(device).lock();
+    match attribute {
+        hipGraphMemAttrUsedMemCurrent | hipGraphMemAttrReservedMemCurrent => Ok(all.used),
+        hipGraphMemAttrUsedMemHigh => Ok(all.used_high),
+        hipGraphMemAttrReservedMemHigh => Ok(all.reserved_high),
+        _ => Err(Error::invalid("there is no such attribute")),
+    }
+}
+
+pub fn set_attribute(device: &Device, attribute: hipGraphMemAttributeType, value: In<usize>) -> Result {
+    match attribute {
+        hipGraphMemAttrUsedMemHigh if value.get()? == 0 => USES.of(device).lock().used_high = 0,
+        hipGraphMemAttrReservedMemHigh if value.get()? == 0 => USES.of(device).lock().reserved_high = 0,
+        _ => return Err(Error::invalid("the attribute cannot be set to that")),
+    }
+    Ok(())
 }

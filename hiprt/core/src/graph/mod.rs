@@ -4,23 +4,23 @@ mod capture;
 mod dot;
 mod edges;
 mod executable;
-mod memory;
+pub mod memory;
 mod operation;
+#[cfg(test)]
+mod tests;
 mod user_object;
 
-pub use capture::{Capture, exchange_capture_mode};
-pub(crate) use capture::{CapturedPoint, any_capture, refuse_during_capture};
+pub use capture::Capture;
 pub use executable::{Executable, Mismatch};
-pub use memory::GraphMemory;
-pub(crate) use memory::MemoryUse;
+pub(crate) use operation::Action;
 pub use operation::Operation;
 pub use user_object::UserObject;
 
 use crate::handles::Table;
-use crate::stream::Command;
+use crate::lock::{self, Mutex};
 use crate::{Error, Result, ensure};
 use edges::Edges;
-use parking_lot::Mutex;
+use memory::GraphMemory;
 use rosehip_abi::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
@@ -35,7 +35,7 @@ pub struct Graph {
     handle: usize,
     /// It belongs to a node of another graph.
     is_child: bool,
-    contents: Mutex<Contents>,
+    contents: Mutex<Contents, { lock::GRAPH }>,
 }
 
 #[derive(Default)]
@@ -54,7 +54,7 @@ struct Contents {
 pub struct Node {
     handle: usize,
     graph: Weak<Graph>,
-    operation: Mutex<Operation>,
+    operation: Mutex<Operation, { lock::NODE }>,
 }
 
 impl Graph {
@@ -105,7 +105,7 @@ impl Graph {
         let dependencies = self.members(dependencies)?;
         let distinct = dependencies.iter().collect::<FxHashSet<_>>().len() == dependencies.len();
         ensure!(distinct, "a dependency is given twice");
-        if let Command::Free(memory) = &operation.command {
+        if let Action::Free(memory) = &operation.action {
             memory.claim_free()?;
         }
         Ok(self.insert(&dependencies, operation.owning_children()?))
@@ -114,7 +114,7 @@ impl Graph {
     fn insert(self: &Arc<Self>, dependencies: &[usize], operation: Operation) -> Arc<Node> {
         let node = NODES.add(|handle| Node { handle, graph: Arc::downgrade(self), operation: operation.into() });
         let mut contents = self.contents.lock();
-        contents.ledger.note(node.handle, &node.operation.lock().command);
+        contents.ledger.note(node.handle, &node.operation.lock().action);
         contents.nodes.insert(node.handle, node.clone());
         dependencies.iter().for_each(|&from| _ = contents.edges.add(from, node.handle));
         node

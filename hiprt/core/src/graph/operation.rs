@@ -1,19 +1,27 @@
 //! What a node does: a command, and the description of it that the program can ask to have back.
 
-use super::{Graph, GraphMemory};
+use super::{Capture, Graph, GraphMemory};
 use crate::code::{Arguments, Function, Launch, Shape};
 use crate::device::Device;
-use crate::event::Event;
-use crate::memory::{Copy, Fill, Home, Pool};
 use crate::runtime::Runtime;
-use crate::stream::{Command, HostCall, ValueOp};
+use crate::stream::{Command, Event, HostCall, Stream, ValueOp};
+use crate::transfer::{Copy, Fill, Home};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use std::sync::Arc;
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a command is the commonest")]
+pub(crate) enum Action {
+    Run(Command),
+    Child(Arc<Graph>),
+    Allocate(Arc<GraphMemory>),
+    Free(Arc<GraphMemory>),
+}
+
+#[derive(Clone)]
 pub struct Operation {
-    pub command: Command,
+    pub(crate) action: Action,
     given: Arc<Given>,
     window: Window,
     priority: c_int,
@@ -51,8 +59,14 @@ const WRONG_TYPE: Error = Error {
 
 impl From<Command> for Operation {
     fn from(command: Command) -> Self {
-        let given = match &command {
-            Command::Launch(launch) => {
+        Action::Run(command).into()
+    }
+}
+
+impl From<Action> for Operation {
+    fn from(action: Action) -> Self {
+        let given = match &action {
+            Action::Run(Command::Launch(launch)) => {
                 let mut values = vec![0u128; launch.arguments.len().div_ceil(size_of::<u128>())];
                 bytemuck::cast_slice_mut(&mut values)[..launch.arguments.len()].copy_from_slice(&launch.arguments);
                 let start = values.as_mut_ptr().cast::<c_void>();
@@ -62,13 +76,13 @@ impl From<Command> for Operation {
             }
             _ => Given::Nothing,
         };
-        Self::new(command, given)
+        Self::new(action, given)
     }
 }
 
 impl Operation {
-    fn new(command: Command, given: Given) -> Self {
-        Self { command, given: Arc::new(given), window: Window::default(), priority: 0, cooperative: 1 }
+    fn new(action: Action, given: Given) -> Self {
+        Self { action, given: Arc::new(given), window: Window::default(), priority: 0, cooperative: 1 }
     }
 
     pub fn kernel(device: &'static Device, given: In<hipKernelNodeParams>) -> Result<Self> {
@@ -81,11 +95,11 @@ impl Operation {
     }
 
     pub fn copy(given: hipMemcpy3DParms) -> Result<Self> {
-        Ok(Self::new(Command::Copy(Copy::from_runtime(&given)?), Given::Copy(given)))
+        Ok(Self::new(Action::Run(Command::Copy(Copy::from_runtime(&given)?)), Given::Copy(given)))
     }
 
     pub fn driver_copy(given: HIP_MEMCPY3D) -> Result<Self> {
-        Ok(Self::new(Command::Copy(Copy::from_driver_node(&given)?), Given::DriverCopy(given)))
+        Ok(Self::new(Action::Run(Command::Copy(Copy::from_driver_node(&given)?)), Given::DriverCopy(given)))
     }
 
     pub fn linear_copy(copy: Copy) -> Result<Self> {
@@ -112,7 +126,7 @@ impl Operation {
     }
 
     pub fn child(graph: hipGraph_t) -> Result<Self> {
-        Ok(Command::Child(Graph::get(graph)?).into())
+        Ok(Action::Child(Graph::get(graph)?).into())
     }
 
     pub fn batch(given: In<hipBatchMemOpNodeParams>) -> Result<Self> {
@@ -120,12 +134,21 @@ impl Operation {
         ensure!(given.flags == 0, "the flags are not valid");
         // SAFETY: the list in a caller's description is as valid as the description is.
         let entries = unsafe { In::new(given.paramArray) }.slice(given.count as usize)?;
-        Ok(Self::new(ValueOp::batch(entries)?, Given::Batch(given, entries.into())))
+        Ok(Self::new(Action::Run(ValueOp::batch(entries)?), Given::Batch(given, entries.into())))
+    }
+
+    /// Submits it, or adds it to the graph that the stream is capturing. Only a graph runs a child or a memory node.
+    pub fn enqueue(self, stream: &Arc<Stream>) -> Result {
+        match (Capture::find(stream), self) {
+            (Some(capture), operation) => capture.add_operation(stream, operation),
+            (None, Self { action: Action::Run(command), .. }) => stream.enqueue(command),
+            (None, _) => Err(Error::invalid("only a graph runs that")),
+        }
     }
 
     pub fn allocation(given: In<hipMemAllocNodeParams>) -> Result<Self> {
         let given = given.get()?;
-        let device = Pool::device_for(&given.poolProps)?;
+        let device = Runtime::get().pool_device(&given.poolProps)?;
         let most = Runtime::get().devices.len();
         ensure!(given.bytesize > 0 && given.accessDescCount <= most, "the size or the access list is not valid");
         // SAFETY: the list in a caller's description is as valid as the description is.
@@ -135,12 +158,12 @@ impl Operation {
             ensure!(reaches, "a device cannot have that access");
         }
         let memory = GraphMemory::new(device, given.bytesize)?;
-        Ok(Self::new(Command::Allocate(memory), Given::Allocation(given)))
+        Ok(Self::new(Action::Allocate(memory), Given::Allocation(given)))
     }
 
     /// The same, for a new node that will follow these. If it allocates, it may take memory that they have freed.
     pub fn placed(mut self, graph: &Graph, after: &[hipGraphNode_t]) -> Result<Self> {
-        if let Command::Allocate(memory) = &mut self.command
+        if let Action::Allocate(memory) = &mut self.action
             && let Some(recycled) = graph.recycle(memory.device, memory.size, &graph.members(after)?)
         {
             *memory = recycled;
@@ -149,7 +172,7 @@ impl Operation {
     }
 
     pub fn free(address: *mut c_void) -> Result<Self> {
-        Ok(Command::Free(GraphMemory::get(address as usize)?).into())
+        Ok(Action::Free(GraphMemory::get(address as usize)?).into())
     }
 
     pub fn of_any_type(device: &'static Device, given: In<hipGraphNodeParams>) -> Result<Self> {
@@ -177,37 +200,37 @@ impl Operation {
     }
 
     pub fn node_type(&self) -> hipGraphNodeType {
-        match self.command {
-            Command::Empty => hipGraphNodeTypeEmpty,
-            Command::Launch(_) => hipGraphNodeTypeKernel,
-            Command::Copy(_) => hipGraphNodeTypeMemcpy,
-            Command::Fill(_) => hipGraphNodeTypeMemset,
-            Command::Host(_) => hipGraphNodeTypeHost,
-            Command::Record(_) => hipGraphNodeTypeEventRecord,
-            Command::Wait(_) => hipGraphNodeTypeWaitEvent,
-            Command::Values(_) => hipGraphNodeTypeBatchMemOp,
-            Command::Child(_) => hipGraphNodeTypeGraph,
-            Command::Allocate(_) => hipGraphNodeTypeMemAlloc,
-            Command::Free(_) => hipGraphNodeTypeMemFree,
+        match self.action {
+            Action::Run(Command::Empty) => hipGraphNodeTypeEmpty,
+            Action::Run(Command::Launch(_)) => hipGraphNodeTypeKernel,
+            Action::Run(Command::Copy(_)) => hipGraphNodeTypeMemcpy,
+            Action::Run(Command::Fill(_)) => hipGraphNodeTypeMemset,
+            Action::Run(Command::Host(_)) => hipGraphNodeTypeHost,
+            Action::Run(Command::Record(_)) => hipGraphNodeTypeEventRecord,
+            Action::Run(Command::Wait(_)) => hipGraphNodeTypeWaitEvent,
+            Action::Run(Command::Values(_)) => hipGraphNodeTypeBatchMemOp,
+            Action::Child(_) => hipGraphNodeTypeGraph,
+            Action::Allocate(_) => hipGraphNodeTypeMemAlloc,
+            Action::Free(_) => hipGraphNodeTypeMemFree,
         }
     }
 
     pub(super) fn manages_memory(&self) -> bool {
-        matches!(self.command, Command::Allocate(_) | Command::Free(_))
+        matches!(self.action, Action::Allocate(_) | Action::Free(_))
     }
 
     /// The same, with a copy of any child graph, so that later changes to the program's own do not show.
     pub(super) fn owning_children(mut self) -> Result<Self> {
-        if let Command::Child(graph) = &mut self.command {
+        if let Action::Child(graph) = &mut self.action {
             *graph = graph.duplicate_as(true)?;
         }
         Ok(self)
     }
 
     pub(super) fn retire(&self) {
-        match &self.command {
-            Command::Child(graph) => graph.retire(),
-            Command::Free(memory) => memory.release_claim(),
+        match &self.action {
+            Action::Child(graph) => graph.retire(),
+            Action::Free(memory) => memory.release_claim(),
             _ => {}
         }
     }
@@ -216,7 +239,9 @@ impl Operation {
     pub(super) fn replaced_by(&self, mut new: Self) -> Result<Self> {
         ensure!(self.node_type() == new.node_type(), "the node is of another type");
         ensure!(!self.manages_memory(), hipErrorNotSupported, "a memory node cannot be changed");
-        if let (Command::Launch(old), Command::Launch(launch)) = (&self.command, &mut new.command) {
+        if let (Action::Run(Command::Launch(old)), Action::Run(Command::Launch(launch))) =
+            (&self.action, &mut new.action)
+        {
             *launch = launch.again(old.device, old.cooperative)?;
         }
         Ok(Self { window: self.window.clone(), priority: self.priority, cooperative: self.cooperative, ..new })
@@ -225,10 +250,10 @@ impl Operation {
     /// Whether an executable graph's node may change from this to `new`, which must keep to the same devices.
     pub(super) fn has_same_places(&self, new: &Self) -> bool {
         let device = |home| if let Home::Device(device) = home { Some(device.index) } else { None };
-        let places = |operation: &Self| match &operation.command {
-            Command::Copy(copy) => [device(copy.dst.home), device(copy.src.home)],
-            Command::Fill(fill) => [device(fill.dst.home), None],
-            Command::Launch(launch) => [Some(launch.device.index), None],
+        let places = |operation: &Self| match &operation.action {
+            Action::Run(Command::Copy(copy)) => [device(copy.dst.home), device(copy.src.home)],
+            Action::Run(Command::Fill(fill)) => [device(fill.dst.home), None],
+            Action::Run(Command::Launch(launch)) => [Some(launch.device.index), None],
             _ => [None; 2],
         };
         places(self) == places(new)
@@ -237,9 +262,9 @@ impl Operation {
     /// Whether `new` keeps what HIP forbids changing in one node of an executable graph: a copy's direction, and the
     /// shape of a fill of several rows.
     pub(super) fn has_same_form(&self, new: &Self) -> bool {
-        match (&self.command, &new.command) {
-            (Command::Copy(old), Command::Copy(new)) => old.kind == new.kind,
-            (Command::Fill(old), Command::Fill(new)) => {
+        match (&self.action, &new.action) {
+            (Action::Run(Command::Copy(old)), Action::Run(Command::Copy(new))) => old.kind == new.kind,
+            (Action::Run(Command::Fill(old)), Action::Run(Command::Fill(new))) => {
                 old.extent == new.extent || old.extent.height.max(new.extent.height) == 1
             }
             _ => true,
@@ -248,7 +273,8 @@ impl Operation {
 
     /// Its lists last until the node changes.
     pub fn kernel_parameters(&self) -> Result<hipKernelNodeParams> {
-        let (Command::Launch(launch), Given::Arguments(_, addresses)) = (&self.command, &*self.given) else {
+        let (Action::Run(Command::Launch(launch)), Given::Arguments(_, addresses)) = (&self.action, &*self.given)
+        else {
             return Err(WRONG_TYPE);
         };
         let shape = launch.shape();
@@ -264,40 +290,40 @@ impl Operation {
     }
 
     pub fn copy_parameters(&self) -> Result<hipMemcpy3DParms> {
-        match (&self.command, &*self.given) {
+        match (&self.action, &*self.given) {
             (_, Given::Copy(given)) => Ok(*given),
-            (Command::Copy(copy), _) => Ok(copy.to_runtime()),
+            (Action::Run(Command::Copy(copy)), _) => Ok(copy.to_runtime()),
             _ => Err(WRONG_TYPE),
         }
     }
 
     pub fn driver_copy_parameters(&self) -> Result<HIP_MEMCPY3D> {
-        match (&self.command, &*self.given) {
+        match (&self.action, &*self.given) {
             (_, Given::DriverCopy(given)) => Ok(*given),
-            (Command::Copy(copy), _) => Ok(copy.to_driver()),
+            (Action::Run(Command::Copy(copy)), _) => Ok(copy.to_driver()),
             _ => Err(WRONG_TYPE),
         }
     }
 
     pub fn fill_parameters(&self) -> Result<hipMemsetParams> {
-        if let Command::Fill(fill) = self.command { Ok(fill.to_node()) } else { Err(WRONG_TYPE) }
+        if let Action::Run(Command::Fill(fill)) = self.action { Ok(fill.to_node()) } else { Err(WRONG_TYPE) }
     }
 
     pub fn host_parameters(&self) -> Result<hipHostNodeParams> {
-        let Command::Host(call) = self.command else { return Err(WRONG_TYPE) };
+        let Action::Run(Command::Host(call)) = self.action else { return Err(WRONG_TYPE) };
         Ok(hipHostNodeParams { fn_: Some(call.function), userData: call.data as *mut c_void })
     }
 
     pub fn recorded_event(&self) -> Result<hipEvent_t> {
-        if let Command::Record(event) = &self.command { Ok(event.handle()) } else { Err(WRONG_TYPE) }
+        if let Action::Run(Command::Record(event)) = &self.action { Ok(event.handle()) } else { Err(WRONG_TYPE) }
     }
 
     pub fn awaited_event(&self) -> Result<hipEvent_t> {
-        if let Command::Wait(event) = &self.command { Ok(event.handle()) } else { Err(WRONG_TYPE) }
+        if let Action::Run(Command::Wait(event)) = &self.action { Ok(event.handle()) } else { Err(WRONG_TYPE) }
     }
 
     pub fn child_graph(&self) -> Result<hipGraph_t> {
-        if let Command::Child(graph) = &self.command { Ok(graph.handle()) } else { Err(WRONG_TYPE) }
+        if let Action::Child(graph) = &self.action { Ok(graph.handle()) } else { Err(WRONG_TYPE) }
     }
 
     pub fn batch_parameters(&self) -> Result<hipBatchMemOpNodeParams> {
@@ -306,7 +332,7 @@ impl Operation {
     }
 
     pub fn allocation_parameters(&self) -> Result<hipMemAllocNodeParams> {
-        let Command::Allocate(memory) = &self.command else { return Err(WRONG_TYPE) };
+        let Action::Allocate(memory) = &self.action else { return Err(WRONG_TYPE) };
         let given = match &*self.given {
             Given::Allocation(given) => *given,
             _ => {
@@ -319,11 +345,11 @@ impl Operation {
     }
 
     pub fn freed_address(&self) -> Result<*mut c_void> {
-        if let Command::Free(memory) = &self.command { Ok(memory.address() as *mut c_void) } else { Err(WRONG_TYPE) }
+        if let Action::Free(memory) = &self.action { Ok(memory.address() as *mut c_void) } else { Err(WRONG_TYPE) }
     }
 
     pub fn attribute(&self, attribute: hipLaunchAttributeID) -> Result<hipLaunchAttributeValue> {
-        let Command::Launch(launch) = &self.command else { return Err(WRONG_TYPE) };
+        let Action::Run(Command::Launch(launch)) = &self.action else { return Err(WRONG_TYPE) };
         let mut value = hipLaunchAttributeValue::default();
         match attribute {
             hipLaunchAttributeAccessPolicyWindow => value.accessPolicyWindow = self.window.0,
@@ -335,7 +361,7 @@ impl Operation {
     }
 
     pub fn set_attribute(&mut self, attribute: hipLaunchAttributeID, value: In<hipLaunchAttributeValue>) -> Result {
-        let Command::Launch(launch) = &mut self.command else { return Err(WRONG_TYPE) };
+        let Action::Run(Command::Launch(launch)) = &mut self.action else { return Err(WRONG_TYPE) };
         match attribute {
             hipLaunchAttributeAccessPolicyWindow => {
                 let window: hipAccessPolicyWindow = value.cast().get()?;
@@ -360,7 +386,9 @@ impl Operation {
     }
 
     pub fn copy_attributes(&mut self, from: &Self) -> Result {
-        let (Command::Launch(launch), Command::Launch(other)) = (&mut self.command, &from.command) else {
+        let (Action::Run(Command::Launch(launch)), Action::Run(Command::Launch(other))) =
+            (&mut self.action, &from.action)
+        else {
             return Err(WRONG_TYPE);
         };
         *launch = launch.again(launch.device, other.cooperative)?;

@@ -1,21 +1,19 @@
 //! Device memory. A driver shares whole allocations of its own, so a small one brings the rest of its slab.
 
-use super::exchange::{Name, Offer};
-use super::{Handle, MEMORY, POOL, system_error};
 use crate::device::Device;
-use crate::memory::{Allocation, Kind, Owner, unlist};
-use crate::runtime::Runtime;
-use crate::stream::while_paused;
-use crate::{Error, Result, ensure, graph, lazily};
-use parking_lot::Mutex;
+use crate::exchange::{Handle, MEMORY, Name, Offer, POOL, system_error};
+use crate::lock::{self, Mutex};
+use crate::memory::{Allocation, Kind, Lender, Owner, unlist};
+use crate::stream::{drain_all, while_paused};
+use crate::{Error, Result, ensure, lazily, sessions};
 use rosehip_abi::*;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Weak};
 
-static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+static OPENED: Mutex<Vec<Opened>, { lock::OPENED_MEMORY }> = Mutex::new(Vec::new());
 /// Each lasts while an allocation in it is open, or a stream's work may still use one.
-static IMPORTS: Mutex<Vec<Weak<Import>>> = Mutex::new(Vec::new());
+static IMPORTS: Mutex<Vec<Weak<Import>>, { lock::IMPORTS }> = Mutex::new(Vec::new());
 
 /// An allocation of another process.
 struct Opened {
@@ -39,6 +37,15 @@ impl Drop for Import {
     fn drop(&mut self) {
         // SAFETY: the address came from this driver, and it was closed after the work that used it.
         _ = self.device.driver().map(|driver| unsafe { driver.free(self.address) });
+    }
+}
+
+/// A pool of another process. What it lends is freed, where other imported memory is closed.
+struct OtherPool;
+
+impl Lender for OtherPool {
+    fn take_back(&self, allocation: &Allocation) -> Result<Box<dyn Send>> {
+        Ok(Box::new(release(allocation.base)?))
     }
 }
 
@@ -70,7 +77,7 @@ pub fn open_memory(device: &'static Device, handle: hipIpcMemHandle_t) -> Result
 
 /// Opening an allocation again gives the same address, and needs another close.
 pub(super) fn open(device: &'static Device, Handle { tag, name, offset, .. }: Handle) -> Result<usize> {
-    graph::refuse_during_capture()?;
+    sessions::refuse_during_capture()?;
     let (file, [start, whole, within, size]) = name.fetch()?;
     ensure!(offset < size as u64, "the handle is damaged");
     let file = File::from(file);
@@ -95,17 +102,17 @@ pub(super) fn open(device: &'static Device, Handle { tag, name, offset, .. }: Ha
     let address = import.address + within;
     let overlaps = all.iter().any(|opened| opened.address < address + size && address < opened.address + opened.size);
     ensure!(!overlaps, hipErrorAlreadyMapped, "memory that the other process has freed and used again is still open");
-    Allocation::new(device, Kind::Device, address, size, if tag == POOL { Owner::OtherPool } else { Owner::Other })
-        .list();
+    let owner = if tag == POOL { Owner::Lent(Box::new(OtherPool)) } else { Owner::Other };
+    Allocation::new(device, Kind::Device, address, size, owner).list();
     all.push(Opened { name, address, size, count: 1, import });
     Ok(address + offset as usize)
 }
 
 /// Waits for the work that may use the memory. A fault in that work is returned afterwards.
 pub fn close_memory(address: usize) -> Result {
-    graph::refuse_during_capture()?;
+    sessions::refuse_during_capture()?;
     position(&OPENED.lock(), address)?;
-    let result = Runtime::get().synchronize();
+    let result = drain_all()?;
     release(address).and(result)
 }
 
@@ -115,7 +122,7 @@ fn position(all: &[Opened], address: usize) -> Result<usize> {
 }
 
 /// Undoes one opening. The result keeps the memory in place, for work that may still use it.
-pub fn release(address: usize) -> Result<impl Send> {
+fn release(address: usize) -> Result<Arc<Import>> {
     let mut all = OPENED.lock();
     let index = position(&all, address)?;
     let import = all[index].import.clone();

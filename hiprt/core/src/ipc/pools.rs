@@ -1,31 +1,16 @@
 //! Pools. Each allocation is shared as one from `hipMalloc` is, so a pool's own file only says which pool it is.
 
-use super::exchange::random;
-use super::{Handle, POOL, memory, system_error};
+use super::memory;
 use crate::device::Device;
-use crate::memory::{Allocation, Owner, Pool, duplicate};
+use crate::exchange::{Handle, POOL, system_error};
+use crate::memory::{Allocation, duplicate};
+use crate::pool::{Loan, Pool, Sharing};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::host::blank_file;
 use std::os::fd::IntoRawFd;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
-
-/// Whether a pool is shared, and the number by which every process knows it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Sharing {
-    Private,
-    Exportable(u64),
-    Imported(u64),
-}
-
-impl Sharing {
-    /// Programs leave the types of handle unset, so none is refused until an export.
-    pub fn of(properties: &hipMemPoolProps) -> Result<Self> {
-        let is_wanted = properties.handleTypes == hipMemHandleTypePosixFileDescriptor;
-        Ok(if is_wanted { Self::Exportable(random().map_err(system_error)?) } else { Self::Private })
-    }
-}
 
 fn require_sharing(device: &Device) -> Result {
     if device.properties().shares_memory {
@@ -59,7 +44,7 @@ pub fn import_pool(device: &'static Device, descriptor: c_int) -> Result<Arc<Poo
 
 pub fn export_pointer(address: usize) -> Result<hipMemPoolPtrExportData> {
     let found = Allocation::get(address)?;
-    let Owner::Pool(pool, block) = &found.owner else { return Err(Error::invalid("the memory is not from a pool")) };
+    let Loan { pool, block } = found.lender().ok_or(Error::invalid("the memory is not from a pool"))?;
     let number = number(pool)?;
     let whole = block.lock().as_ref().map(|block| block.in_driver());
     let name = memory::offer(&found, whole.ok_or(Error::invalid("another thread has freed the memory"))?)?;

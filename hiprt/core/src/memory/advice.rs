@@ -2,7 +2,6 @@
 
 use super::{Allocation, Kind};
 use crate::runtime::Runtime;
-use crate::stream::{Command, Stream};
 use crate::{Error, Result, ensure};
 use rosehip_abi::casts::{CPU_DEVICE, INVALID_DEVICE};
 use rosehip_abi::*;
@@ -74,11 +73,10 @@ pub fn advise(address: usize, size: usize, advice: hipMemoryAdvise, device: c_in
     }
 }
 
-pub fn prefetch(address: usize, size: usize, device: c_int, stream: &Arc<Stream>) -> Result {
+pub fn prefetch(address: usize, size: usize, device: c_int) -> Result {
     pages(address, size)?;
     let device = location(device)?;
-    update(address, size, |hints| hints.prefetched = Some(device))?;
-    stream.enqueue(Command::Empty)
+    update(address, size, |hints| hints.prefetched = Some(device))
 }
 
 /// Managed memory is always visible to every stream, which satisfies any attachment.

@@ -3,9 +3,8 @@
 use super::Region;
 use crate::device::Device;
 use crate::handles::Table;
-use crate::properties::{MAX_LAYERS, MAX_TEXTURE_1D, MAX_TEXTURE_2D, MAX_TEXTURE_3D};
-use crate::runtime::Runtime;
-use crate::{Error, Result, ensure, graph};
+use crate::limits::{MAX_LAYERS, MAX_TEXTURE_1D, MAX_TEXTURE_2D, MAX_TEXTURE_3D};
+use crate::{Drain, Error, Result, ensure, sessions};
 use rosehip_abi::*;
 use rosehip_backend::{Extent, Rows};
 use std::sync::Arc;
@@ -107,7 +106,7 @@ impl Array {
         flags: c_uint,
         is_level: bool,
     ) -> Result<Arc<Self>> {
-        graph::refuse_during_capture()?;
+        sessions::refuse_during_capture()?;
         let bytes = in_bytes(format, extent);
         let memory = Region::new(device, bytes.bytes())?;
         let rows = Rows::dense(memory.address(), bytes);
@@ -126,13 +125,16 @@ impl Array {
         self.handle as hipArray_t
     }
 
-    pub fn destroy(handle: hipArray_t) -> Result {
+    pub fn destroy(handle: hipArray_t, drain: Drain) -> Result {
         ensure!(!handle.is_null(), "the array is null");
-        graph::refuse_during_capture()?;
+        sessions::refuse_during_capture()?;
         let array = Self::get(handle).map_err(|error| error.with_code(hipErrorContextIsDestroyed))?;
+        let faults = drain()?;
         // A level's memory belongs to its mipmap.
-        let _retired = (!array.is_level).then(|| ARRAYS.remove(array.handle));
-        Runtime::get().synchronize()
+        if !array.is_level {
+            ARRAYS.remove(array.handle);
+        }
+        faults
     }
 
     pub(crate) fn bytes(&self) -> Extent {
@@ -194,13 +196,15 @@ impl Mipmap {
         Ok(self.levels.get(level as usize).ok_or(Error::invalid("the mipmap has no such level"))?)
     }
 
-    pub fn destroy(handle: hipMipmappedArray_t) -> Result {
+    pub fn destroy(handle: hipMipmappedArray_t, drain: Drain) -> Result {
         ensure!(!handle.is_null(), "the mipmapped array is null");
-        graph::refuse_during_capture()?;
-        let mipmap = MIPMAPS.remove(handle as usize);
+        sessions::refuse_during_capture()?;
+        let mipmap = MIPMAPS.get(handle as usize);
         let mipmap = mipmap.ok_or(Error::new(hipErrorContextIsDestroyed, "that is not a live mipmapped array"))?;
+        let faults = drain()?;
+        MIPMAPS.remove(handle as usize);
         retire(&mipmap.levels);
-        Runtime::get().synchronize()
+        faults
     }
 }
 

@@ -48,7 +48,7 @@ pub fn pointer_attribute(out: Out<c_void>, attribute: hipPointer_attribute, addr
         HIP_POINTER_ATTRIBUTE_RANGE_SIZE => word(found.map(|found| found.size)),
         HIP_POINTER_ATTRIBUTE_BUFFER_ID => word(found.map(|found| found.id)),
         HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => word(found.map(|found| match &found.owner {
-            Owner::Pool(pool, _) => pool.handle() as usize,
+            Owner::Lent(lender) => lender.pool() as usize,
             _ => 0,
         })),
         HIP_POINTER_ATTRIBUTE_MEMORY_TYPE if Array::get(address as _).is_ok() => out.cast().set(hipMemoryTypeArray),

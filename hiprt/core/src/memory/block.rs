@@ -4,8 +4,9 @@
 //! allocations a program makes.
 
 use crate::device::Device;
+use crate::lock::{self, Mutex};
+use crate::runtime::PerDevice;
 use crate::{Error, Result, ensure};
-use parking_lot::Mutex;
 use rosehip_abi::*;
 use rosehip_backend::{ALIGNMENT, MemoryKind};
 use std::collections::VecDeque;
@@ -19,10 +20,12 @@ const LARGEST_SLAB: usize = 64 << 20;
 /// Up to this much freed memory is kept for reuse, so that a loop of allocating and freeing stays out of the driver.
 const SPARE_BYTES: usize = 8 << 20;
 
+static HEAPS: PerDevice<Heap> = PerDevice::new();
+
 #[derive(Default)]
-pub struct Heap {
-    pub used: AtomicUsize,
-    kinds: [Mutex<Stock>; 3],
+struct Heap {
+    used: AtomicUsize,
+    kinds: [Mutex<Stock, { lock::HEAP }>; 3],
 }
 
 #[derive(Default)]
@@ -55,7 +58,7 @@ impl Block {
         let mut block = Self::uncounted(device, kind, size)?;
         if kind != MemoryKind::Host {
             block.counted = size.next_multiple_of(ALIGNMENT);
-            device.heap.used.fetch_add(block.counted, Relaxed);
+            used(device).fetch_add(block.counted, Relaxed);
         }
         Ok(block)
     }
@@ -68,11 +71,11 @@ impl Block {
             MemoryKind::Shared if !properties.shared_memory => return Err(lacks("managed", device)),
             // A CPU driver would promise memory that the system cannot later provide.
             _ if kind == MemoryKind::Device || properties.in_process => {
-                ensure!(size <= device.memory_use().0, hipErrorOutOfMemory, "the device has too little free memory");
+                ensure!(size <= usage(device).0, hipErrorOutOfMemory, "the device has too little free memory");
             }
             _ => ensure!(size <= isize::MAX as usize, hipErrorOutOfMemory, "no memory is that large"),
         }
-        let mut stock = device.heap.kinds[kind as usize].lock();
+        let mut stock = HEAPS.of(device).kinds[kind as usize].lock();
         let address = match slot(device, kind, size) {
             Some(slot) => stock.take_slot(device, kind, slot),
             None => stock.take(device, kind, size),
@@ -82,7 +85,7 @@ impl Block {
 
     /// The address and size of the driver's allocation that holds this block.
     pub(crate) fn in_driver(&self) -> (usize, usize) {
-        let stock = self.device.heap.kinds[self.kind as usize].lock();
+        let stock = HEAPS.of(self.device).kinds[self.kind as usize].lock();
         let slabs = slot(self.device, self.kind, self.size).map_or(&[][..], |slot| &stock.slabs[class(slot)]);
         let slab = slabs.iter().find(|slab| slab.holds(self.address));
         slab.map_or((self.address, self.size), |slab| (slab.address, slab.size))
@@ -109,6 +112,16 @@ impl Block {
     }
 }
 
+pub(super) fn used(device: &Device) -> &'static AtomicUsize {
+    &HEAPS.of(device).used
+}
+
+/// The bytes of a device that are free, and those in all.
+pub fn usage(device: &Device) -> (usize, usize) {
+    let total = device.properties().memory_bytes;
+    (total.saturating_sub(used(device).load(Relaxed)), total)
+}
+
 /// The size, rounded up to one of four in each octave. Blocks that are kept for reuse then suit the next request, even of a
 /// buffer that grows, and all the sizes below one add up to about six times it.
 pub fn size_class(size: usize) -> usize {
@@ -122,8 +135,8 @@ fn lacks(memory: &str, device: &Device) -> Error {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        self.device.heap.used.fetch_sub(self.counted, Relaxed);
-        let mut stock = self.device.heap.kinds[self.kind as usize].lock();
+        used(self.device).fetch_sub(self.counted, Relaxed);
+        let mut stock = HEAPS.of(self.device).kinds[self.kind as usize].lock();
         match slot(self.device, self.kind, self.size) {
             Some(slot) => stock.return_slot(self.device, self.address, slot),
             // Whether an allocation is lent depends on where its address has been.

@@ -4,9 +4,9 @@ use super::host_pages::HostPages;
 use super::{Allocation, Kind, Owner, unlist};
 use crate::device::Device;
 use crate::handles::Table;
+use crate::lock::{self, Mutex};
 use crate::runtime::Runtime;
-use crate::{Error, Result, ensure};
-use parking_lot::Mutex;
+use crate::{Drain, Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{Access, AddressSpace, Pages, own};
 use std::collections::BTreeMap;
@@ -16,7 +16,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 static PHYSICAL: Table<Physical> = Table::new();
-static SPACE: Mutex<Space> = Mutex::new(Space { reserved: BTreeMap::new(), mapped: BTreeMap::new() });
+static SPACE: Mutex<Space, { lock::ADDRESS_SPACE }> =
+    Mutex::new(Space { reserved: BTreeMap::new(), mapped: BTreeMap::new() });
 /// Spares every copy of pageable memory a lock in programs that reserve nothing.
 static EVER_RESERVED: AtomicBool = AtomicBool::new(false);
 
@@ -53,17 +54,14 @@ fn system_error(error: std::io::Error) -> Error {
     Error::new(code, error.to_string())
 }
 
-impl Device {
-    pub(crate) fn address_space(&self) -> Result<&dyn AddressSpace> {
-        let space = if self.properties().in_process { Some(&HostPages as _) } else { self.driver()?.address_space() };
-        space.ok_or(Error::new(hipErrorNotSupported, "the device has no virtual memory management"))
-    }
+pub(crate) fn address_space(device: &Device) -> Result<&dyn AddressSpace> {
+    let space = if device.properties().in_process { Some(&HostPages as _) } else { device.driver()?.address_space() };
+    space.ok_or(Error::new(hipErrorNotSupported, "the device has no virtual memory management"))
+}
 
-    /// A program may reserve a range for a CPU device while one that has no virtual memory is current.
-    fn space_for_ranges(&self) -> Result<&dyn AddressSpace> {
-        self.address_space()
-            .or_else(|error| if error.code == hipErrorNotSupported { Ok(&HostPages) } else { Err(error) })
-    }
+/// A program may reserve a range for a CPU device while one that has no virtual memory is current.
+fn space_for_ranges(device: &Device) -> Result<&dyn AddressSpace> {
+    address_space(device).or_else(|error| if error.code == hipErrorNotSupported { Ok(&HostPages) } else { Err(error) })
 }
 
 fn require_files(device: &Device) -> Result {
@@ -78,20 +76,20 @@ impl Physical {
     }
 
     pub fn granularity(properties: &hipMemAllocationProp) -> Result<usize> {
-        Ok(Self::device_for(properties)?.address_space()?.granularity())
+        Ok(address_space(Self::device_for(properties)?)?.granularity())
     }
 
     pub fn create(size: usize, properties: &hipMemAllocationProp) -> Result<Arc<Self>> {
         let (device, shared_as) = (Self::device_for(properties)?, properties.requestedHandleType);
-        let space = device.address_space()?;
+        let space = address_space(device)?;
         ensure!(size > 0 && size.is_multiple_of(space.granularity()), "the size is not a multiple of the granularity");
         ensure!(shared_as.0 <= hipMemHandleTypePosixFileDescriptor.0, "memory is shared only by file descriptor");
-        ensure!(size <= device.memory_use().0, hipErrorOutOfMemory, "the device has too little free memory");
+        ensure!(size <= super::usage(device).0, hipErrorOutOfMemory, "the device has too little free memory");
         Ok(Self::new(device, space.create(size)?, size, shared_as))
     }
 
     fn new(device: &'static Device, pages: Pages, size: usize, shared_as: hipMemAllocationHandleType) -> Arc<Self> {
-        device.heap.used.fetch_add(size, Relaxed);
+        super::block::used(device).fetch_add(size, Relaxed);
         PHYSICAL.add(|handle| Self { handle, device, pages, size, shared_as, references: AtomicUsize::new(1) })
     }
 
@@ -142,7 +140,7 @@ impl Physical {
 
 impl Drop for Physical {
     fn drop(&mut self) {
-        self.device.heap.used.fetch_sub(self.size, Relaxed);
+        super::block::used(self.device).fetch_sub(self.size, Relaxed);
     }
 }
 
@@ -166,7 +164,7 @@ impl Space {
     /// The address space of the reserved range that holds `address`.
     fn owner(&self, address: usize) -> Result<&'static dyn AddressSpace> {
         let found = self.reserved.range(..=address).next_back().filter(|(_, (end, _))| address < *end);
-        found.ok_or(Error::invalid("the range is not reserved"))?.1.1.space_for_ranges()
+        space_for_ranges(found.ok_or(Error::invalid("the range is not reserved"))?.1.1)
     }
 
     fn maps_any(&self, start: usize, end: usize) -> bool {
@@ -198,7 +196,7 @@ impl VirtualRange {
     }
 
     pub fn reserve(device: &'static Device, size: usize, alignment: usize, hint: usize) -> Result<usize> {
-        let space = device.space_for_ranges()?;
+        let space = space_for_ranges(device)?;
         let is_whole = size > 0 && size.is_multiple_of(space.granularity());
         ensure!(is_whole, hipErrorOutOfMemory, "the size is not a multiple of the granularity");
         ensure!(alignment == 0 || alignment.is_power_of_two(), "the alignment is not a power of two");
@@ -231,8 +229,8 @@ impl VirtualRange {
         Ok(())
     }
 
-    pub fn unmap(self) -> Result {
-        let result = Runtime::get().synchronize();
+    pub fn unmap(self, drain: Drain) -> Result {
+        let result = drain()?;
         let mut space = SPACE.lock();
         for start in space.tiles(self)? {
             // SAFETY: the range is one mapping, and the work that used it is complete.
@@ -272,12 +270,12 @@ impl VirtualRange {
         Ok(SPACE.lock().mapping(address)?.access.get(&device.index).copied().unwrap_or(hipMemAccessFlagsProtNone))
     }
 
-    pub(super) fn holds(address: usize) -> bool {
+    pub(crate) fn holds(address: usize) -> bool {
         EVER_RESERVED.load(Relaxed) && SPACE.lock().reserves(address, address + 1)
     }
 
     /// Whether all of a range is mapped with some access, to memory that `device` can reach.
-    pub(super) fn is_accessible(device: &Device, mut start: usize, end: usize) -> bool {
+    pub(crate) fn is_accessible(device: &Device, mut start: usize, end: usize) -> bool {
         let space = SPACE.lock();
         let is_open = |mapping: &Mapping| mapping.access.values().any(|flags| flags.0 != 0);
         while start < end {

@@ -6,32 +6,25 @@ mod attributes;
 mod block;
 mod host_pages;
 mod mapping;
-mod pool;
-mod shapes;
-mod transfer;
 
 pub use advice::{advise, attach, prefetch, range_attribute};
 pub use array::{Array, Format, Mipmap};
 pub use attributes::{pointer_attribute, pointer_attributes, set_pointer_attribute};
-pub(crate) use block::{Block, Heap, size_class};
-pub(crate) use mapping::duplicate;
+pub use block::usage;
+pub(crate) use block::{Block, size_class};
 pub use mapping::{Physical, VirtualRange};
-pub(crate) use pool::Pools;
-pub use pool::{Pool, free_async};
-pub use shapes::End;
-pub use transfer::{Copy, Fill, Home, Place};
+pub(crate) use mapping::{address_space, duplicate};
 
 use crate::device::Device;
-use crate::graph::{self, GraphMemory};
-use crate::ipc::{self, Offer};
-use crate::runtime::Runtime;
-use crate::{Error, Result, ensure, handles};
-use parking_lot::{Mutex, RwLock};
+use crate::exchange::Offer;
+use crate::lock::{self, Mutex, RwLock};
+use crate::{Drain, Error, Result, ensure, handles, sessions};
 use rosehip_abi::*;
 use rosehip_backend::MemoryKind;
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 /// The alignment of pitched rows.
 pub const PITCH_ALIGNMENT: usize = 256;
@@ -39,7 +32,7 @@ pub const PITCH_ALIGNMENT: usize = 256;
 /// ours is too, since neither we nor the C library keep such blocks for reuse.
 const LARGEST_CLEARED: usize = 32 << 20;
 
-static ALLOCATIONS: RwLock<BTreeMap<usize, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
+static ALLOCATIONS: RwLock<BTreeMap<usize, Arc<Allocation>>, { lock::ALLOCATIONS }> = RwLock::new(BTreeMap::new());
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -55,12 +48,19 @@ pub enum Kind {
 /// What keeps an allocation's memory, and so how it is freed.
 pub(crate) enum Owner {
     Program(Block),
-    Pool(Arc<Pool>, Mutex<Option<Block>>),
-    Graph(Weak<GraphMemory>),
-    /// Another process's pool.
-    OtherPool,
+    Lent(Box<dyn Lender>),
     /// Something else, which also takes it off the list.
     Other,
+}
+
+/// A pool, a graph or another process, as the keeper of one allocation.
+pub(crate) trait Lender: Any + Send + Sync {
+    /// See [`Allocation::release`].
+    fn take_back(&self, allocation: &Allocation) -> Result<Box<dyn Send>>;
+
+    fn pool(&self) -> hipMemPool_t {
+        std::ptr::null_mut()
+    }
 }
 
 pub struct Allocation {
@@ -73,8 +73,8 @@ pub struct Allocation {
     /// To other processes. It is declared, and so withdrawn, before the memory is freed.
     pub(crate) offer: OnceLock<Box<Offer>>,
     pub(crate) owner: Owner,
-    synchronous: AtomicBool,
-    advice: Mutex<Option<Box<advice::Advice>>>,
+    pub(crate) synchronous: AtomicBool,
+    advice: Mutex<Option<Box<advice::Advice>>, { lock::LEAF }>,
 }
 
 impl Allocation {
@@ -100,22 +100,31 @@ impl Allocation {
         Self::find(address).ok_or(Error::invalid("the runtime does not know the pointer"))
     }
 
-    fn inspect<T>(address: usize, look: impl FnOnce(&Arc<Self>) -> T) -> Option<T> {
+    pub(crate) fn inspect<T>(address: usize, look: impl FnOnce(&Arc<Self>) -> T) -> Option<T> {
         let all = ALLOCATIONS.read();
         all.range(..=address).next_back().map(|(_, found)| found).filter(|found| address < found.end()).map(look)
     }
 
-    fn starting_at(address: usize) -> Result<Arc<Self>> {
+    pub(crate) fn starting_at(address: usize) -> Result<Arc<Self>> {
         let found = ALLOCATIONS.read().get(&address).cloned();
         found.ok_or(Error::invalid("the pointer is not the start of a live allocation"))
     }
 
-    fn end(&self) -> usize {
+    /// Frees it. The result keeps the memory in place, for work that may still use it.
+    pub(crate) fn release(&self) -> Result<Box<dyn Send>> {
+        match &self.owner {
+            Owner::Program(_) => Ok(Box::new(unlist_once(self.base)?)),
+            Owner::Lent(lender) => lender.take_back(self),
+            Owner::Other => Err(Error::invalid("that memory is not freed by this call")),
+        }
+    }
+
+    pub(crate) fn end(&self) -> usize {
         self.base + self.size
     }
 
-    pub(crate) fn graph_memory(&self) -> Option<Arc<GraphMemory>> {
-        if let Owner::Graph(memory) = &self.owner { memory.upgrade() } else { None }
+    pub(crate) fn lender<T: Lender>(&self) -> Option<&T> {
+        if let Owner::Lent(lender) = &self.owner { (&**lender as &dyn Any).downcast_ref() } else { None }
     }
 
     pub fn is_host(&self) -> bool {
@@ -132,6 +141,10 @@ impl Allocation {
 
 pub(crate) fn unlist(base: usize) -> Option<Arc<Allocation>> {
     ALLOCATIONS.write().remove(&base)
+}
+
+pub(crate) fn unlist_once(base: usize) -> Result<Arc<Allocation>> {
+    unlist(base).ok_or(Error::invalid("another thread has freed the memory"))
 }
 
 /// Memory that the runtime keeps for itself, and that a program may still point into.
@@ -171,7 +184,7 @@ impl Kind {
 
 /// Returns the address of new memory, which is null if `size` is zero.
 pub fn allocate(device: &'static Device, kind: Kind, size: usize, flags: c_uint) -> Result<usize> {
-    graph::refuse_during_capture()?;
+    sessions::refuse_during_capture()?;
     if size == 0 {
         return Ok(0);
     }
@@ -191,46 +204,32 @@ pub fn allocate_pitched(device: &'static Device, width: usize, height: usize, de
 }
 
 /// Waits for the work that may use an allocation, and frees it. A fault in that work is returned afterwards.
-pub fn free(address: usize, host_only: bool) -> Result {
+pub fn free(address: usize, host_only: bool, drain: Drain) -> Result {
     if address == 0 {
         return Ok(());
     }
-    graph::refuse_during_capture()?;
+    sessions::refuse_during_capture()?;
     let allocation = Allocation::starting_at(address)?;
     ensure!(!matches!(allocation.owner, Owner::Other), "that memory is not freed by this call");
     ensure!(!host_only || allocation.kind != Kind::Device, "that is device memory");
     // Peers and host memory let any device use it.
-    let result = Runtime::get().synchronize();
-    match &allocation.owner {
-        Owner::Graph(memory) => memory.upgrade().map_or(Ok(()), |memory| memory.free())?,
-        Owner::OtherPool => drop(ipc::release(address)?),
-        owner => {
-            ensure!(unlist(address).is_some(), "another thread has freed the memory");
-            if let Owner::Pool(pool, block) = owner {
-                pool.take_back(block, allocation.size, None);
-            }
-        }
-    }
-    result
+    let faults = drain()?;
+    allocation.release().and(faults)
 }
 
-pub(crate) fn free_all(device: &'static Device) {
+/// Returns what it takes off the list.
+pub(crate) fn unlist_where(device: &Device, unwanted: impl Fn(&Allocation) -> bool) -> Vec<Arc<Allocation>> {
+    let mut all = ALLOCATIONS.write();
+    all.extract_if(.., |_, found| found.device == device && unwanted(found)).map(|(_, found)| found).collect()
+}
+
+pub(crate) fn free_all(device: &Device) {
     array::destroy_all(device);
-    let freed = |_: &usize, found: &mut Arc<Allocation>| {
-        let program = matches!(found.owner, Owner::Program(_) | Owner::Pool(..)) || found.kind == Kind::Registered;
-        found.device == device && program
-    };
-    let freed: Vec<_> = ALLOCATIONS.write().extract_if(.., freed).collect();
-    for (_, allocation) in freed {
-        if let Owner::Pool(pool, block) = &allocation.owner {
-            pool.take_back(block, allocation.size, None);
-        }
-    }
-    device.pools.reset();
+    unlist_where(device, |found| matches!(found.owner, Owner::Program(_)) || found.kind == Kind::Registered);
 }
 
 pub fn register(device: &'static Device, address: usize, size: usize, flags: c_uint) -> Result {
-    graph::refuse_during_capture()?;
+    sessions::refuse_during_capture()?;
     let known = hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | hipHostRegisterReadOnly;
     ensure!(flags & !known == 0, "the flags are not valid");
     let end = address.checked_add(size).filter(|_| address != 0 && size != 0);
@@ -244,12 +243,12 @@ pub fn register(device: &'static Device, address: usize, size: usize, flags: c_u
     Ok(())
 }
 
-pub fn unregister(address: usize) -> Result {
+pub fn unregister(address: usize, drain: Drain) -> Result {
     ensure!(address != 0, "the pointer is null");
-    graph::refuse_during_capture()?;
+    sessions::refuse_during_capture()?;
     let registered = Allocation::starting_at(address).is_ok_and(|found| found.kind == Kind::Registered);
     ensure!(registered, hipErrorHostMemoryNotRegistered, "the pointer was not registered");
-    let result = Runtime::get().synchronize();
+    let faults = drain()?;
     unlist(address);
-    result
+    faults
 }

@@ -2,7 +2,7 @@
 
 use super::{Failure, Outcome, Tools, run};
 use crate::handles::Table;
-use parking_lot::Mutex;
+use crate::lock::{self, Mutex};
 use rosehip_abi::*;
 use rosehip_image::bundle;
 use std::ffi::OsStr;
@@ -17,9 +17,9 @@ static LINKERS: Table<Linker> = Table::new();
 
 pub struct Linker {
     pub handle: usize,
-    inputs: Mutex<Vec<Vec<u8>>>,
+    inputs: Mutex<Vec<Vec<u8>>, { lock::LEAF }>,
     /// The program holds their addresses until it destroys the linker.
-    images: Mutex<Vec<Vec<u8>>>,
+    images: Mutex<Vec<Vec<u8>>, { lock::LEAF }>,
 }
 
 fn invalid(reason: impl Into<String>) -> Failure {

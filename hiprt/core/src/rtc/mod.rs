@@ -8,7 +8,7 @@ mod link;
 pub use link::Linker;
 
 use crate::handles::Table;
-use parking_lot::Mutex;
+use crate::lock::{self, Mutex};
 use rosehip_abi::*;
 use serde::{Deserialize, Serialize};
 use std::ffi::{CStr, CString};
@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-static PROGRAMS: Table<Mutex<Program>> = Table::new();
+static PROGRAMS: Table<Mutex<Program, { lock::RTC_PROGRAM }>> = Table::new();
 
 #[derive(Debug)]
 pub struct Failure(pub hiprtcResult, pub String);

@@ -1,9 +1,8 @@
 //! One asynchronous operation, already checked.
 
+use super::Event;
 use crate::code::Launch;
-use crate::event::Event;
-use crate::graph::{Graph, GraphMemory};
-use crate::memory::{Copy, Fill, Home, Place};
+use crate::transfer::{Copy, Fill, Home, Place};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::Extent;
@@ -20,10 +19,6 @@ pub enum Command {
     Record(Arc<Event>),
     Wait(Arc<Event>),
     Values(Vec<ValueOp>),
-    /// Only in a graph, as are the next two.
-    Child(Arc<Graph>),
-    Allocate(Arc<GraphMemory>),
-    Free(Arc<GraphMemory>),
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use super::faults::Waiter;
 use super::helper::Helper;
 use super::{Mark, State, Stream};
+use crate::lock::MutexGuard;
 use crate::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -21,10 +22,10 @@ impl Stream {
         let released: Vec<_> = state.held.drain(..passed).collect();
         // A wait stays listed until its faults are this stream's, so that no other thread finds neither.
         while let Some((step, mark)) = state.awaited.front().filter(|(step, _)| *step <= number).cloned() {
-            let faults = parking_lot::MutexGuard::unlocked(&mut state, || mark.faults())?;
+            let faults = MutexGuard::unlocked(&mut state, || mark.faults())?;
             state.awaited.pop_front_if(|(front, _)| *front == step);
             faults.into_iter().for_each(|(error, _)| self.add_fault(&mut state, step, error));
-            parking_lot::MutexGuard::unlocked(&mut state, || drop(mark));
+            MutexGuard::unlocked(&mut state, || drop(mark));
         }
         drop(state);
         drop(released);
@@ -70,7 +71,7 @@ impl Stream {
         let companions = state.companions.clone();
         let scratch = if submitted <= number { state.take_large_scratch() } else { None };
         drop(state);
-        scratch.into_iter().for_each(|piece| self.device.idle_scratch.add(piece));
+        scratch.into_iter().for_each(|piece| self.roster.idle_scratch.add(piece));
         // Everything on a companion is followed by a wait here, so it is complete when this stream is.
         let idle = companions.iter().filter(|_| !self.is_ahead_of(0));
         idle.map(|companion| companion.drain()).fold(fault.and(failure.map_or(Ok(()), Err)), Result::and)

@@ -1,7 +1,8 @@
 //! The thread that runs a stream's work on the host: callbacks, and waits that the driver cannot do itself.
 
+use crate::lock::{self, Mutex};
 use crate::{Error, Result};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Condvar;
 use rosehip_abi::hipErrorOperatingSystem;
 use rosehip_backend::{Fence, Gate, Queue};
 use std::cell::Cell;
@@ -22,7 +23,8 @@ type Job = Box<dyn FnOnce() + Send>;
 
 /// How many threads have lost their stream and wait for another, and the jobs that have been promised to them.
 /// Threads are used again because a driver may keep memory for every thread that has ever called it.
-static IDLE: Mutex<(usize, Vec<Job>)> = Mutex::new((0, Vec::new()));
+/// A condition variable needs a plain lock, and nothing is taken under this one.
+static IDLE: parking_lot::Mutex<(usize, Vec<Job>)> = parking_lot::Mutex::new((0, Vec::new()));
 static PROMISED: Condvar = Condvar::new();
 
 fn run_on_a_thread(job: Job) -> std::io::Result<()> {
@@ -48,14 +50,15 @@ fn run_on_a_thread(job: Job) -> std::io::Result<()> {
 /// The thread is let go when this is dropped.
 pub struct Helper {
     tasks: mpsc::Sender<(Arc<dyn Fence>, Task, Gate)>,
-    failure: Arc<Mutex<Option<Error>>>,
+    failure: Arc<Mutex<Option<Error>, { lock::LEAF }>>,
 }
 
 impl Helper {
     pub fn start() -> Result<Self> {
         let (tasks, inbox) = mpsc::channel::<(Arc<dyn Fence>, Task, Gate)>();
-        let failure = Arc::<Mutex<Option<Error>>>::default();
-        let first_failure = failure.clone();
+        let failure = Arc::new(Mutex::new(None));
+        let helper = Self { tasks, failure };
+        let first_failure = helper.failure.clone();
         let work = move || {
             IS_HELPER.set(true);
             for (earlier_work, task, gate) in inbox {
@@ -67,7 +70,7 @@ impl Helper {
         };
         let thread = run_on_a_thread(Box::new(work));
         thread.map_err(Error::no_thread)?;
-        Ok(Self { tasks, failure })
+        Ok(helper)
     }
 
     /// Runs `task` after the queue's earlier work and before its later work.

@@ -10,7 +10,7 @@ use rosehip_backend::{self as backend, Dispatch, MemoryKind, Op};
 use rosehip_image::launch::{self, Header};
 use smallvec::SmallVec;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::Release;
 
 /// The size of each piece of memory for parameters.
 const LODGED_WORDS: usize = 1024;
@@ -19,13 +19,13 @@ const _: () = assert!(size_of::<Header>() + launch::MAX_INLINE_ARGUMENT_BYTES as
 impl Stream {
     /// [`Stream::enqueue`] for the commonest command, without the cost of moving it.
     pub fn launch(self: &Arc<Self>, launch: &Launch) -> Result {
-        if self.capturing.load(Acquire) || !self.runs_directly(launch) {
+        if self.is_capturing() || !self.runs_directly(launch) {
             self.enqueue(Command::Launch(launch.clone()))?;
         } else {
             self.order()?;
             self.step(|state, number| self.dispatch(state, number, launch))?;
         }
-        if runtime::Runtime::get().blocks_launches && self.capture().is_none() { self.drain() } else { Ok(()) }
+        if runtime::Runtime::get().blocks_launches && !self.is_capturing() { self.drain() } else { Ok(()) }
     }
 
     /// Whether a launch needs nothing but this stream's queue.
@@ -46,9 +46,9 @@ impl Stream {
     /// Passes on the error of a launch that never reached the stream. If it is one that AMD's platform would not give,
     /// the program may not look for it, and would go on to read stale memory. So the next wait fails too.
     pub fn refuse_launch(&self, error: Error) -> Error {
-        match self.capture() {
+        match self.recorder() {
             _ if !error.loud => {}
-            Some(capture) => capture.invalidate(),
+            Some(recorder) => recorder.session().invalidate(),
             None => _ = self.fail_next_wait(as_fault(&error)),
         }
         error
@@ -63,6 +63,9 @@ impl Stream {
         let mut header = launch.header;
         if header.workers > 0 {
             header.scratch = self.scratch(state, number, header.scratch_bytes() as usize)?;
+        }
+        if launch.may_wait {
+            self.note_open_ended(number);
         }
         if launch.is_watched {
             self.watch(&launch.function, &mut header)?;

@@ -3,8 +3,12 @@
 //! A stream numbers what it submits, and remembers the highest number known to be complete. Waiting for an idle stream,
 //! or ordering against one, therefore makes no call to the driver.
 
+mod capturing;
 mod command;
 mod completion;
+mod devices;
+mod event;
+mod exit;
 mod faults;
 mod helper;
 mod launches;
@@ -12,22 +16,27 @@ mod pause;
 mod reports;
 mod scratch;
 mod submit;
+#[cfg(test)]
+mod tests;
 mod transfers;
 mod watchdog;
 
+pub use capturing::Recorder;
 pub use command::{Command, HostCall, ValueOp};
-pub(crate) use helper::in_callback;
-pub(crate) use pause::{while_paused, writing_directly};
-pub(crate) use scratch::IdleScratch;
+pub use devices::drain_all;
+pub(crate) use devices::{drain_device, on_any_device, on_device, reset};
+pub use event::Event;
+pub(crate) use exit::finish_work_at_exit;
+pub(crate) use pause::while_paused;
 
 use crate::device::Device;
 use crate::float_mode::DefaultFloatMode;
-use crate::graph::{self, Capture};
 use crate::handles::{self, Table};
+use crate::lock::{self, Mutex};
 use crate::memory::Block;
-use crate::runtime::{self, Runtime};
-use crate::{Error, Result, ensure, trace};
-use parking_lot::Mutex;
+use crate::runtime::Runtime;
+use crate::{Drained, Error, Result, ensure, process, sessions, trace};
+use devices::{Roster, null_stream};
 use rosehip_abi::*;
 use rosehip_backend::{Fence, Queue};
 use smallvec::SmallVec;
@@ -61,12 +70,15 @@ pub enum Role {
 pub struct Stream {
     handle: usize,
     pub device: &'static Device,
+    roster: &'static Roster,
     pub role: Role,
     pub flags: c_uint,
     pub priority: c_int,
     queue: Box<dyn Queue>,
     submitted: AtomicU64,
     completed: AtomicU64,
+    /// The latest step that may wait for the program, or for another process.
+    open_ended: AtomicU64,
     /// The last of this stream's numbers that the null stream has waited for.
     seen_by_null: AtomicU64,
     /// The last of the null stream's numbers that this stream has waited for.
@@ -75,12 +87,12 @@ pub struct Stream {
     untidy: AtomicBool,
     /// It has had work that can fail, or has waited for a stream that has.
     may_fault: AtomicBool,
-    state: Mutex<State>,
-    /// They outlast the state, for events. Its lock comes first.
-    faults: Mutex<faults::Faults>,
+    state: Mutex<State, { lock::STREAM }>,
+    /// They outlast the state, for events.
+    faults: Mutex<faults::Faults, { lock::LEAF }>,
     pulses: OnceLock<watchdog::Pulses>,
     capturing: AtomicBool,
-    capture: Mutex<Option<Arc<Capture>>>,
+    recorder: Mutex<Option<Arc<dyn Recorder>>, { lock::LEAF }>,
 }
 
 #[derive(Default)]
@@ -124,7 +136,11 @@ impl Mark {
 
     /// Waits, and leaves what the work has to report for another call.
     pub fn reach(&self) -> Result {
-        Ok(if self.is_known_complete() { Ok(()) } else { self.fence.wait() }?)
+        if !self.is_known_complete() {
+            self.stream.refuse_endless_wait(Some(&*self.fence))?;
+            self.fence.wait()?;
+        }
+        Ok(())
     }
 
     /// Delivers what the work, which is complete, has printed. Returns its fault unless that `is_told`, and then sets that.
@@ -134,7 +150,7 @@ impl Mark {
     }
 
     pub fn time(&self) -> Result<u64> {
-        runtime::require_drivers()?;
+        process::require_drivers()?;
         // Later work may have shown the mark to be complete before the driver has finished with the fence itself.
         self.fence.wait()?;
         Ok(self.fence.time()?)
@@ -146,8 +162,11 @@ struct OwnStreams(RefCell<Vec<Arc<Stream>>>);
 impl Drop for OwnStreams {
     fn drop(&mut self) {
         let _mode = DefaultFloatMode::enter();
-        for stream in self.0.take().iter().filter(|_| !runtime::is_forked()) {
-            if let Err(error) = stream.destroy() {
+        for stream in self.0.take().iter().filter(|_| !process::is_forked()) {
+            // The main thread's own streams end with the process, whose wait has a limit.
+            if !exit::is_main_thread()
+                && let Err(error) = stream.destroy()
+            {
                 log::error!("at the end of a thread: {}", error.reason);
             }
         }
@@ -167,12 +186,19 @@ impl Stream {
         let stream = Arc::new(Self {
             handle: handles::fresh(),
             device,
+            roster: Roster::of(device),
             role,
             flags,
             priority,
-            queue: trace::traced(device.driver()?.queue(priority)?, device, role == Role::Null)?,
+            queue: trace::traced(
+                device.driver()?.queue(priority)?,
+                device.index,
+                &device.properties().name,
+                role == Role::Null,
+            )?,
             submitted: AtomicU64::new(0),
             completed: AtomicU64::new(0),
+            open_ended: AtomicU64::new(0),
             seen_by_null: AtomicU64::new(0),
             null_seen: AtomicU64::new(0),
             untidy: AtomicBool::new(false),
@@ -181,11 +207,10 @@ impl Stream {
             faults: Mutex::default(),
             pulses: OnceLock::new(),
             capturing: AtomicBool::new(false),
-            capture: Mutex::default(),
+            recorder: Mutex::default(),
         });
-        runtime::watch_for_exit();
-        device.streams.write().push(stream.clone());
-        device.blocking_streams.fetch_add(stream.is_blocking().into(), Relaxed);
+        exit::watch_main_thread();
+        stream.roster.add(&stream);
         Ok(stream)
     }
 
@@ -199,7 +224,7 @@ impl Stream {
     pub fn get(runtime: &'static Runtime, handle: hipStream_t) -> Result<Cow<'static, Arc<Self>>> {
         match handle as usize {
             0 => Self::default_on(runtime.current()),
-            casts::STREAM_LEGACY => runtime.current().null_stream().map(Cow::Borrowed),
+            casts::STREAM_LEGACY => null_stream(runtime.current()).map(Cow::Borrowed),
             casts::STREAM_PER_THREAD => Self::per_thread(runtime.current()).map(Cow::Owned),
             handle => {
                 let stream = STREAMS.get(handle).map(Cow::Owned);
@@ -213,7 +238,7 @@ impl Stream {
         if NULL_IS_PER_THREAD.get() {
             Self::per_thread(device).map(Cow::Owned)
         } else {
-            device.null_stream().map(Cow::Borrowed)
+            null_stream(device).map(Cow::Borrowed)
         }
     }
 
@@ -228,7 +253,7 @@ impl Stream {
             Ok(stream)
         });
         // Static destructors run after the thread's own streams have gone.
-        own.unwrap_or_else(|_| device.null_stream().cloned())
+        own.unwrap_or_else(|_| null_stream(device).cloned())
     }
 
     pub fn handle(&self) -> hipStream_t {
@@ -239,18 +264,11 @@ impl Stream {
     pub fn destroy(&self) -> Result {
         STREAMS.remove(self.handle);
         self.abandon_capture();
-        let result = self.drain();
-        let listed = self.device.streams.write().extract_if(.., |stream| stream.handle == self.handle).count();
-        self.device.blocking_streams.fetch_sub(if self.is_blocking() { listed } else { 0 }, Relaxed);
+        let result = self.try_drain()?;
+        self.roster.remove(self);
         // Events may keep the stream itself alive for long after this.
         let state = std::mem::take(&mut *self.state.lock());
         state.companions.iter().map(|companion| companion.destroy()).fold(result, Result::and)
-    }
-
-    pub(crate) fn abandon_capture(&self) {
-        if let Some(capture) = self.capture() {
-            capture.leave(self);
-        }
     }
 
     fn is_blocking(&self) -> bool {
@@ -265,53 +283,21 @@ impl Stream {
         self.is_ahead_of(0) || self.untidy.load(Acquire)
     }
 
-    pub fn capture(&self) -> Option<Arc<Capture>> {
-        if self.capturing.load(Acquire) { self.capture.lock().clone() } else { None }
-    }
-
-    pub(crate) fn set_capture(&self, capture: Option<Arc<Capture>>) {
-        let mut slot = self.capture.lock();
-        self.capturing.store(capture.is_some(), Release);
-        *slot = capture;
-    }
-
     /// The streams that the null stream is ordered with, if this is it, and of those, the `wanted` ones.
     fn followed(&self, wanted: impl Fn(&Stream) -> bool) -> impl Iterator<Item = Arc<Stream>> {
-        let any = self.role == Role::Null && self.device.blocking_streams.load(Relaxed) > 0;
-        any.then(|| self.device.streams_where(|stream| stream.is_blocking() && wanted(stream))).into_iter().flatten()
-    }
-
-    /// The captures that work on this stream would have to wait for.
-    pub fn implied_captures(&self) -> impl Iterator<Item = Arc<Capture>> {
-        self.followed(|stream| stream.capturing.load(Relaxed)).filter_map(|stream| stream.capture())
-    }
-
-    fn refuse_implied_captures(&self) -> Result {
-        if graph::any_capture() {
-            let spoiled = self.implied_captures().map(|capture| capture.invalidate()).count();
-            ensure!(spoiled == 0, hipErrorStreamCaptureImplicit, "the null stream would wait for a capturing stream");
-        }
-        Ok(())
-    }
-
-    /// Refuses a call that waits for the stream, which no graph could replay.
-    pub(crate) fn refuse_capture(&self) -> Result {
-        if let Some(capture) = self.capture() {
-            capture.invalidate();
-            return Err(Error::new(hipErrorStreamCaptureUnsupported, "a capturing stream cannot be waited for"));
-        }
-        self.refuse_implied_captures()
+        let any = self.role == Role::Null && self.roster.has_blocking();
+        any.then(|| on_device(self.device, |stream| stream.is_blocking() && wanted(stream))).into_iter().flatten()
     }
 
     /// Makes the null stream wait for the blocking streams, or one of those wait for the null stream.
     pub(crate) fn order(self: &Arc<Self>) -> Result {
-        if self.role == Role::Null && self.device.blocking_streams.load(Relaxed) > 0 {
+        if self.role == Role::Null && self.roster.has_blocking() {
             self.refuse_implied_captures()?;
             for stream in self.followed(|stream| stream.is_ahead_of(stream.seen_by_null.load(Acquire))) {
                 self.follow(&stream, &stream.seen_by_null)?;
             }
         } else if self.is_blocking()
-            && let Some(null) = self.device.existing_null_stream()
+            && let Some(null) = self.roster.null.get()
             && null.is_ahead_of(self.null_seen.load(Acquire))
         {
             self.follow(null, &self.null_seen)?;
@@ -329,7 +315,7 @@ impl Stream {
 
     /// The point after all the work submitted so far.
     pub(crate) fn mark(self: &Arc<Self>) -> Result<Mark> {
-        runtime::require_drivers()?;
+        process::require_drivers()?;
         let number = self.submitted.load(Acquire);
         Ok(Mark { stream: self.clone(), number, fence: self.queue.signal()? })
     }
@@ -346,41 +332,49 @@ impl Stream {
     pub(crate) fn drain(&self) -> Result {
         let number = self.submitted.load(Acquire);
         if self.completed.load(Acquire) < number {
+            self.refuse_endless_wait(None)?;
             self.queue.finish()?;
         }
         self.settle(number)
     }
 
+    fn try_drain(&self) -> Drained {
+        match self.drain() {
+            Err(error) if error.is_endless_wait() => Err(error),
+            ended => Ok(ended),
+        }
+    }
+
     pub fn synchronize(&self) -> Result {
-        self.refuse_capture().and_then(|()| graph::refuse_during_capture())?;
-        let result = self.followed(Stream::is_unsettled).map(|stream| stream.drain()).fold(self.drain(), Result::and);
-        self.device.pools.release_unused();
-        result
+        self.refuse_capture().and_then(|()| sessions::refuse_during_capture())?;
+        self.followed(Stream::is_unsettled).map(|stream| stream.drain()).fold(self.drain(), Result::and)
     }
 
     pub fn query(self: &Arc<Self>) -> Result {
-        self.refuse_capture().and_then(|()| graph::refuse_during_capture())?;
+        self.refuse_capture().and_then(|()| sessions::refuse_during_capture())?;
         for stream in self.followed(Stream::is_unsettled).chain([self.clone()]) {
             ensure!(stream.poll()?, hipErrorNotReady, "the stream's work is not complete");
         }
         Ok(())
     }
 
-    /// A fence completes a little after it is submitted, even on an idle queue, so every poll of the same work must
-    /// look at the same fence.
     fn poll(&self) -> Result<bool> {
         let number = self.submitted.load(Acquire);
-        if self.completed.load(Acquire) < number {
-            let mut state = self.state.lock();
-            let fence = match &state.polled {
-                Some((last, fence)) if *last >= number => fence.clone(),
-                _ => state.polled.insert((self.submitted.load(Acquire), self.queue.signal()?)).1.clone(),
-            };
-            drop(state);
-            if !fence.is_complete()? {
-                return Ok(false);
-            }
+        Ok(self.has_reached(number)? && self.settle(number).map(|()| true)?)
+    }
+
+    /// A fence completes a little after it is submitted, even on an idle queue, so every poll of the same work must
+    /// look at the same fence.
+    fn has_reached(&self, number: u64) -> Result<bool> {
+        if self.completed.load(Acquire) >= number {
+            return Ok(true);
         }
-        self.settle(number).map(|()| true)
+        let mut state = self.state.lock();
+        let fence = match &state.polled {
+            Some((last, fence)) if *last >= number => fence.clone(),
+            _ => state.polled.insert((self.submitted.load(Acquire), self.queue.signal()?)).1.clone(),
+        };
+        drop(state);
+        Ok(fence.is_complete()?)
     }
 }

@@ -1,21 +1,14 @@
 //! A moment at which nothing writes to any device's memory.
 
-use super::Stream;
-use crate::Result;
-use crate::runtime::{self, Runtime};
-use parking_lot::{RwLock, RwLockReadGuard};
+use super::{Roster, Stream};
+use crate::device::DIRECT_WRITES;
+use crate::runtime::Runtime;
+use crate::{Result, process};
 use std::time::{Duration, Instant};
-
-static DIRECT_WRITES: RwLock<()> = RwLock::new(());
-
-/// Held over a write to device memory that is not one of a stream's steps.
-pub(crate) fn writing_directly() -> RwLockReadGuard<'static, ()> {
-    DIRECT_WRITES.read()
-}
 
 /// Runs `action` once all submitted work is complete, and keeps other threads from submitting more until it returns.
 pub(crate) fn while_paused<T>(mut action: impl FnMut() -> T) -> Result<T> {
-    runtime::require_drivers()?;
+    process::require_drivers()?;
     // Work may be waiting for what another thread has yet to submit, so each attempt gives up its locks after a while.
     let mut patience = Duration::from_millis(10);
     loop {
@@ -29,7 +22,9 @@ pub(crate) fn while_paused<T>(mut action: impl FnMut() -> T) -> Result<T> {
 
 fn attempt<T>(deadline: Instant, action: impl FnOnce() -> T) -> Result<Option<T>> {
     let Some(_writes) = DIRECT_WRITES.try_write_until(deadline) else { return Ok(None) };
-    let lists: Vec<_> = Runtime::get().devices.iter().map(|device| device.streams.read()).collect();
+    let rosters = Runtime::get().devices.iter().map(Roster::of);
+    let lists: Option<Vec<_>> = rosters.map(|roster| roster.all.try_read_until(deadline)).collect();
+    let Some(lists) = lists else { return Ok(None) };
     let streams = || lists.iter().flat_map(|list| list.iter());
     let states: Option<Vec<_>> = streams().map(|stream| stream.state.try_lock_until(deadline)).collect();
     let Some(_states) = states else { return Ok(None) };

@@ -2,8 +2,8 @@
 
 use super::{State, Stream};
 use crate::Result;
+use crate::lock::{self, Mutex};
 use crate::memory::Block;
-use parking_lot::Mutex;
 use rosehip_backend::MemoryKind;
 
 /// A stream keeps this much for good, so that most launches and waits take no further lock.
@@ -13,7 +13,7 @@ const IDLE_PIECES: usize = 2;
 
 /// The counters of each are zero. The largest is first.
 #[derive(Default)]
-pub struct IdleScratch(Mutex<Vec<Block>>);
+pub struct IdleScratch(Mutex<Vec<Block>, { lock::IDLE_SCRATCH }>);
 
 impl IdleScratch {
     pub fn add(&self, piece: Block) {
@@ -47,7 +47,7 @@ impl Stream {
             return Ok(piece.address as u64);
         }
         let size = bytes + bytes / 2;
-        let (piece, result) = match (size > KEPT_BYTES).then(|| self.device.idle_scratch.take(bytes)).flatten() {
+        let (piece, result) = match (size > KEPT_BYTES).then(|| self.roster.idle_scratch.take(bytes)).flatten() {
             Some(piece) => (piece, Ok(())),
             None => {
                 let piece = Block::new(self.device, MemoryKind::Device, size)?;

@@ -1,11 +1,11 @@
 //! Numbers what a stream submits, orders it with other streams and the host, and bounds how far the host runs ahead.
 
+use super::event::{Event, Point};
 use super::helper::{self, Helper};
 use super::{Command, Mark, Role, State, Stream};
 use crate::device::Device;
-use crate::event::{Event, Point};
-use crate::ipc::Progress;
-use crate::{Error, Result, ensure, runtime};
+use crate::exchange::Progress;
+use crate::{Error, Result, ensure, process};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Op};
 use smallvec::SmallVec;
@@ -24,8 +24,8 @@ const BYTES_PER_COMMAND: usize = 8 << 10;
 impl Stream {
     /// Submits `command`, or adds it to the graph that the stream is capturing.
     pub fn enqueue(self: &Arc<Self>, command: Command) -> Result {
-        if let Some(capture) = self.capture() {
-            return capture.add(self, command);
+        if let Some(recorder) = self.recorder() {
+            return recorder.add(self, command);
         }
         self.order()?;
         self.submit(&command)
@@ -33,8 +33,8 @@ impl Stream {
 
     pub fn record(self: &Arc<Self>, event: Arc<Event>) -> Result {
         ensure!(event.device == self.device, hipErrorInvalidHandle, "the event belongs to another device");
-        match self.capture() {
-            Some(capture) => capture.record(self, &event),
+        match self.recorder() {
+            Some(recorder) => recorder.position(self).map(|position| event.set(Point::Captured(recorder, position))),
             None => self.order().and_then(|()| self.submit_record(&event)),
         }
     }
@@ -62,10 +62,7 @@ impl Stream {
 
     fn submit_wait(self: &Arc<Self>, event: &Event) -> Result {
         match (event.mark()?, event.shared.get().map(Progress::latest)) {
-            (_, Some(record)) if !record.is_complete() => self.on_host(move || {
-                record.wait();
-                Ok(())
-            }),
+            (_, Some(record)) if !record.is_complete().unwrap_or(false) => self.await_on_host(move || record.wait()),
             (Some(mark), None) => self.wait_for(mark),
             _ => Ok(()),
         }
@@ -74,9 +71,9 @@ impl Stream {
     pub fn wait_event(self: &Arc<Self>, event: Arc<Event>) -> Result {
         let point = event.point.lock().clone();
         match point {
-            Point::Captured(point) if point.capture.is_open() => point.join(self),
+            Point::Captured(recorder, position) if recorder.session().is_open() => recorder.join(self, &position),
             // Work from before a capture is not part of its graph.
-            _ if self.capture().is_some() => Ok(()),
+            _ if self.is_capturing() => Ok(()),
             _ => self.enqueue(Command::Wait(event)),
         }
     }
@@ -107,15 +104,12 @@ impl Stream {
             Command::Record(event) => self.submit_record(event),
             Command::Wait(event) => self.submit_wait(event),
             Command::Values(operations) => operations.iter().try_for_each(|&operation| self.submit_value(operation)),
-            Command::Child(_) | Command::Allocate(_) | Command::Free(_) => {
-                Err(Error::invalid("only a graph runs that"))
-            }
         }
     }
 
     /// Runs `action`, which submits work under the number that it is given, and keeps the backlog bounded.
     pub(super) fn step<T>(&self, action: impl FnOnce(&mut State, u64) -> Result<T>) -> Result<T> {
-        runtime::require_drivers()?;
+        process::require_drivers()?;
         let mut state = self.state.lock();
         let number = self.submitted.load(Acquire) + 1;
         let result = action(&mut state, number);
@@ -136,6 +130,7 @@ impl Stream {
         let must_pass = if helper::in_callback() { 0 } else { checkpoints.len().saturating_sub(MAX_CHECKPOINTS) };
         for (index, (number, fence)) in checkpoints.iter().enumerate() {
             if index < must_pass {
+                self.refuse_endless_wait(Some(&**fence))?;
                 fence.wait()?;
             } else if !fence.is_complete()? {
                 break;
@@ -173,6 +168,14 @@ impl Stream {
 
     pub(super) fn on_host(&self, task: impl FnOnce() -> Result + Send + 'static) -> Result {
         self.step(|state, _| self.help(state, Box::new(task)))
+    }
+
+    /// [`Stream::on_host`] for a task that waits for the program, or for another process.
+    pub(super) fn await_on_host(&self, task: impl FnOnce() -> Result + Send + 'static) -> Result {
+        self.step(|state, number| {
+            self.note_open_ended(number);
+            self.help(state, Box::new(task))
+        })
     }
 
     fn help(&self, state: &mut State, task: helper::Task) -> Result {

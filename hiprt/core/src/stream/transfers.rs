@@ -1,9 +1,9 @@
 //! A stream's copies, fills and operations on single words, and which of them the host waits for.
 
-use super::{Command, Stream, ValueOp, writing_directly};
-use crate::device::Device;
-use crate::memory::{Copy, Fill, Home, Place};
-use crate::{Result, ensure, graph, runtime};
+use super::{Command, Stream, ValueOp};
+use crate::device::{DIRECT_WRITES, Device};
+use crate::transfer::{Copy, Fill, Home, Place};
+use crate::{Result, ensure, process, sessions};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Op};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ impl Stream {
     /// A copy that the host does not wait for, unless the program could otherwise see pageable memory change late.
     pub fn copy_async(self: &Arc<Self>, copy: Copy) -> Result {
         let pageable = [copy.dst, copy.src].map(|side| side.home == Home::Pageable);
-        if copy.extent.is_empty() || pageable == [false; 2] || self.capture().is_some() {
+        if copy.extent.is_empty() || pageable == [false; 2] || self.is_capturing() {
             return self.enqueue(Command::Copy(copy));
         }
         if pageable[0] || copy.extent.bytes() > MAX_STAGED_BYTES {
@@ -33,7 +33,7 @@ impl Stream {
     /// A copy whose effect on host memory is over when it returns. It follows the default stream of each device whose
     /// memory it touches.
     pub fn copy(self: &Arc<Self>, copy: Copy) -> Result {
-        graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
+        sessions::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
         if copy.dst.home == copy.src.home && self.may_defer(copy.dst) && self.may_defer(copy.src) {
             self.refuse_capture()?;
             return self.enqueue(Command::Copy(copy));
@@ -50,7 +50,7 @@ impl Stream {
 
     /// A fill whose effect on host memory is over when it returns.
     pub fn fill(self: &Arc<Self>, fill: Fill) -> Result {
-        graph::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
+        sessions::refuse_during_capture().map_err(|error| error.with_code(hipErrorStreamCaptureImplicit))?;
         self.refuse_capture()?;
         self.enqueue(Command::Fill(fill))?;
         if self.may_defer(fill.dst) { Ok(()) } else { self.drain() }
@@ -66,13 +66,14 @@ impl Stream {
         if copy.does_nothing() {
             return Ok(());
         }
-        runtime::require_drivers()?;
+        process::require_drivers()?;
         self.order()?;
         if self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)).is_some() {
             self.submit_copy(copy)?;
             return self.synchronize();
         }
-        let (number, writing) = (self.submitted.load(Acquire), writing_directly());
+        self.refuse_endless_wait(None)?;
+        let (number, writing) = (self.submitted.load(Acquire), DIRECT_WRITES.read());
         // SAFETY: both sides were checked or are the caller's own, and the call lasts as long as the copy.
         unsafe {
             if self.completed.load(Acquire) >= number {
@@ -134,7 +135,7 @@ impl Stream {
             let result = self.submit_copy(&operation.copy_from(&value));
             return self.hold(0, value).and(result);
         }
-        self.on_host(move || {
+        self.await_on_host(move || {
             while !operation.is_met()? {
                 std::thread::sleep(Duration::from_micros(20));
             }

@@ -1,11 +1,10 @@
 //! Says so when a launch has done nothing but wait for a long time. It cannot tell whether the wait will ever end, since
 //! the host or another stream may yet end it, so the launch runs on.
 
-use super::Stream;
+use super::{Stream, on_any_device};
 use crate::code::Function;
 use crate::memory::Block;
-use crate::runtime::Runtime;
-use crate::{Error, Result, lazily};
+use crate::{Error, Result, lazily, process};
 use bytemuck::{cast_slice, cast_slice_mut};
 use rosehip_abi::hipFunction_t;
 use rosehip_backend::MemoryKind;
@@ -59,11 +58,10 @@ impl Pulses {
 
 fn run() {
     let mut samples: HashMap<usize, Sample> = HashMap::new();
-    loop {
-        std::thread::sleep(TICK);
+    // A driver may free its memory at exit, under work that is still waiting.
+    while !process::is_ending() {
         let mut earlier = std::mem::take(&mut samples);
-        // At exit all work is waited for before a driver frees its memory, so no stream is then read.
-        for stream in Runtime::get().devices.iter().flat_map(|device| device.streams_where(|s| s.is_ahead_of(0))) {
+        for stream in on_any_device(|stream| stream.is_ahead_of(0)) {
             let Some(pulses) = stream.pulses.get().and_then(Pulses::read) else { continue };
             let before = earlier.remove(&stream.handle).unwrap_or_default();
             let waiting = waiting_kernel(&before.pulses, &pulses);
@@ -71,6 +69,7 @@ fn run() {
             waiting.filter(|_| idle_ticks == PATIENCE_TICKS).into_iter().for_each(complain);
             samples.insert(stream.handle, Sample { pulses, idle_ticks });
         }
+        std::thread::sleep(TICK);
     }
 }
 

@@ -10,9 +10,10 @@ pub use reference::Reference;
 
 use crate::device::Device;
 use crate::handles::Table;
-use crate::memory::{self, Allocation, Array, Format, Mipmap, Place, Region};
-use crate::properties::{MAX_LINEAR_TEXTURE, MAX_TEXTURE_2D};
-use crate::{Error, Result, ensure};
+use crate::limits::{MAX_LINEAR_TEXTURE, MAX_TEXTURE_2D};
+use crate::memory::{Allocation, Array, Format, Mipmap, Region};
+use crate::transfer::{Home, Place};
+use crate::{Error, Result, ensure, stream};
 use rosehip_abi::*;
 use rosehip_backend::{Extent, Rows};
 use rosehip_image::texture as layout;
@@ -91,10 +92,7 @@ impl Image {
         ensure!(!extent.is_empty() && bytes.width <= pitch, "the texture is empty, or its rows exceed its pitch");
         let aligned = (address | if height > 1 { pitch } else { 0 }).is_multiple_of(format.channel_bytes);
         ensure!(aligned, "the texture's memory is not aligned");
-        ensure!(
-            Place::new(rows, bytes)?.home != memory::Home::Pageable,
-            "the device cannot reach the texture's memory"
-        );
+        ensure!(Place::new(rows, bytes)?.home != Home::Pageable, "the device cannot reach the texture's memory");
         Allocation::get(address)?.device_address(address)?;
         Ok(Self { format, levels: vec![(rows, extent)], arrays: Vec::new() })
     }
@@ -188,8 +186,9 @@ impl Texture {
             return Ok(());
         }
         let texture = Self::get(handle)?;
+        let faults = stream::drain_device(texture.device)?;
         TEXTURES.remove(texture.descriptor.address());
-        texture.device.drain()
+        faults
     }
 }
 

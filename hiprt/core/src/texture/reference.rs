@@ -2,15 +2,15 @@
 
 use super::{Texture, check_modes, driver};
 use crate::device::Device;
+use crate::lock::{self, Mutex};
 use crate::memory::{Allocation, Array, Format, Mipmap};
-use crate::{Error, Result, code, ensure};
-use parking_lot::Mutex;
+use crate::{Error, Result, code, ensure, stream};
 use rosehip_abi::*;
 use std::collections::BTreeMap;
 use std::mem::offset_of;
 
 /// What the runtime knows of each reference beyond its own fields, by its address.
-static EXTRAS: Mutex<BTreeMap<usize, Extra>> = Mutex::new(BTreeMap::new());
+static EXTRAS: Mutex<BTreeMap<usize, Extra>, { lock::LEAF }> = Mutex::new(BTreeMap::new());
 
 #[derive(Default)]
 struct Extra {
@@ -150,7 +150,7 @@ impl Reference {
 
     /// Earlier launches must see the earlier texture, so this waits for them.
     fn point(&self, copies: &[usize], texture: usize) -> Result {
-        let earlier_work = self.device.drain();
+        let earlier_work = stream::drain_device(self.device)?;
         for copy in copies {
             self.device.write(copy + offset_of!(textureReference, textureObject), &texture.to_le_bytes())?;
         }

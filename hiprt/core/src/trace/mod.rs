@@ -6,7 +6,7 @@ mod queue;
 
 pub(crate) use queue::traced;
 
-use parking_lot::Mutex;
+use crate::lock::{self, Mutex};
 use rosehip_backend::Kernel;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
@@ -24,11 +24,11 @@ struct Trace {
     started: Instant,
     path: String,
     /// Gone once it is complete, or cannot be written.
-    file: Mutex<Option<BufWriter<File>>>,
+    file: Mutex<Option<BufWriter<File>>, { lock::LEAF }>,
     /// The names of built kernels, by their addresses.
-    kernels: Mutex<HashMap<usize, String>>,
+    kernels: Mutex<HashMap<usize, String>, { lock::LEAF }>,
     /// Each kernel's launches, and their time.
-    totals: Mutex<BTreeMap<String, (u64, Duration)>>,
+    totals: Mutex<BTreeMap<String, (u64, Duration)>, { lock::LEAF }>,
     running: queue::Running,
 }
 
@@ -109,7 +109,7 @@ fn naming(what: &str, (process, thread): (usize, usize), name: &str) -> Value {
 impl Trace {
     fn write(&self, text: std::fmt::Arguments<'_>) {
         // A forked child would write its parent's buffer a second time.
-        if crate::runtime::is_forked() {
+        if crate::process::is_forked() {
             return;
         }
         let mut file = self.file.lock();

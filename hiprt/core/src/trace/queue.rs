@@ -1,8 +1,7 @@
 //! A queue that puts a fence on each side of every operation, to time it on the device's clock.
 
 use super::{TRACE, Trace, address, naming};
-use crate::device::Device;
-use parking_lot::Mutex;
+use crate::lock::{self, Mutex};
 use rosehip_backend::{Copy, Fence, Gate, Op, Queue, Result};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -28,7 +27,7 @@ struct Operation {
 
 /// The operations whose times have not been written, the oldest first.
 #[derive(Default)]
-pub struct Running(Mutex<VecDeque<Operation>>);
+pub struct Running(Mutex<VecDeque<Operation>, { lock::TRACED_WORK }>);
 
 struct Traced {
     queue: Box<dyn Queue>,
@@ -37,12 +36,12 @@ struct Traced {
 }
 
 /// A new stream's queue, which shows in the timeline if there is one.
-pub fn traced(queue: Box<dyn Queue>, device: &Device, is_null: bool) -> Result<Box<dyn Queue>> {
+pub fn traced(queue: Box<dyn Queue>, device: usize, device_name: &str, is_null: bool) -> Result<Box<dyn Queue>> {
     static STREAMS: AtomicUsize = AtomicUsize::new(1);
     let Some(trace) = TRACE.get() else { return Ok(queue) };
-    let place = (device.index + 1, if is_null { 0 } else { STREAMS.fetch_add(1, Relaxed) });
+    let place = (device + 1, if is_null { 0 } else { STREAMS.fetch_add(1, Relaxed) });
     let name = if is_null { "Null stream".into() } else { format!("Stream {}", place.1) };
-    trace.event(&naming("process_name", place, &format!("Device {}: {}", device.index, device.properties().name)));
+    trace.event(&naming("process_name", place, &format!("Device {device}: {device_name}")));
     trace.event(&naming("thread_name", place, &name));
     let fence = queue.signal()?;
     fence.wait()?;

@@ -5,8 +5,9 @@
 mod self_test;
 
 use rosehip_backend::{DeviceKind, Dialect, Features, Properties};
+use rosehip_core::code::architecture;
 use rosehip_core::device::Device;
-use rosehip_core::properties::architecture;
+use rosehip_core::properties;
 use rosehip_core::runtime::Runtime;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -27,7 +28,7 @@ fn denormals(device: &Properties) -> &'static str {
 }
 
 fn describe(out: &mut impl Write, device: &Device) -> io::Result<()> {
-    let (found, hip) = (device.properties(), device.describe());
+    let (found, hip) = (device.properties(), properties::describe(device));
     let kind = match found.kind {
         DeviceKind::DiscreteGpu => "discrete GPU",
         DeviceKind::IntegratedGpu => "integrated GPU",

@@ -1,7 +1,11 @@
 //! Copies and fills whose ends have been found and checked against their allocations.
 
-use super::{Allocation, Kind, VirtualRange};
+mod shapes;
+
+pub use shapes::End;
+
 use crate::device::Device;
+use crate::memory::{Allocation, Kind, VirtualRange};
 use crate::{Error, Result, code, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Extent, Pattern, Rows};
@@ -84,7 +88,7 @@ impl Place {
 }
 
 /// Whether a kind of copy says that its destination and its source are on a device, unless it leaves that open.
-pub(super) fn sides(kind: hipMemcpyKind) -> Result<Option<[bool; 2]>> {
+fn sides(kind: hipMemcpyKind) -> Result<Option<[bool; 2]>> {
     Ok(Some(match kind {
         hipMemcpyHostToHost => [false, false],
         hipMemcpyHostToDevice => [true, false],

@@ -5,15 +5,17 @@
 //! pool's threshold. Blocks come in few sizes, and a pool that must grow first releases what it cannot be needing, so it
 //! holds a small multiple of what has been live at once.
 
-use super::{Allocation, Block, Kind, Owner, size_class, unlist};
+#[cfg(test)]
+mod tests;
+
 use crate::device::Device;
-use crate::graph::GraphMemory;
+use crate::graph::Capture;
 use crate::handles::Table;
-use crate::ipc::{self, Sharing};
-use crate::runtime::Runtime;
-use crate::stream::{Command, Mark, Stream};
-use crate::{Error, Result, ensure};
-use parking_lot::Mutex;
+use crate::lock::{self, Mutex};
+use crate::memory::{self, Allocation, Block, Kind, Lender, Owner, size_class};
+use crate::runtime::{PerDevice, Runtime};
+use crate::stream::{Mark, Stream};
+use crate::{Error, Result, ensure, exchange};
 use rosehip_abi::*;
 use rosehip_backend::{ALIGNMENT, MemoryKind};
 use std::collections::BTreeMap;
@@ -21,14 +23,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 static POOLS: Table<Pool> = Table::new();
+static BY_DEVICE: PerDevice<Pools> = PerDevice::new();
 
 /// A device's pools.
 #[derive(Default)]
-pub struct Pools {
+struct Pools {
     default: OnceLock<Arc<Pool>>,
-    current: Mutex<Option<Arc<Pool>>>,
+    current: Mutex<Option<Arc<Pool>>, { lock::POOL_CHOICE }>,
     /// Those that may hold free blocks.
-    stocked: Mutex<Vec<Arc<Pool>>>,
+    stocked: Mutex<Vec<Arc<Pool>>, { lock::POOL_CHOICE }>,
     any_stocked: AtomicBool,
 }
 
@@ -37,7 +40,27 @@ pub struct Pool {
     pub(crate) device: &'static Device,
     limit: usize,
     pub(crate) sharing: Sharing,
-    state: Mutex<State>,
+    state: Mutex<State, { lock::POOL }>,
+}
+
+/// Whether a pool is shared, and the number by which every process knows it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sharing {
+    Private,
+    Exportable(u64),
+    Imported(u64),
+}
+
+impl Sharing {
+    /// Programs leave the types of handle unset, so none is refused until an export.
+    fn of(properties: &hipMemPoolProps) -> Result<Self> {
+        let is_wanted = properties.handleTypes == hipMemHandleTypePosixFileDescriptor;
+        Ok(if is_wanted {
+            Self::Exportable(exchange::random().map_err(exchange::system_error)?)
+        } else {
+            Self::Private
+        })
+    }
 }
 
 #[derive(Default)]
@@ -70,7 +93,7 @@ fn aligned(size: usize) -> usize {
 }
 
 impl Pools {
-    pub fn release_unused(&self) {
+    fn release_unused(&self) {
         if !self.any_stocked.load(Relaxed) {
             return;
         }
@@ -96,7 +119,7 @@ impl Pools {
         self.any_stocked.store(true, Relaxed);
     }
 
-    pub fn reset(&self) {
+    fn reset(&self) {
         *self.current.lock() = None;
         let stocked = std::mem::take(&mut *self.stocked.lock());
         stocked.iter().for_each(|pool| pool.trim(0));
@@ -109,14 +132,9 @@ impl Pool {
     }
 
     pub fn create(properties: &hipMemPoolProps) -> Result<Arc<Self>> {
-        let device = Self::device_for(properties)?;
+        let device = Runtime::get().pool_device(properties)?;
         let limit = if properties.maxSize == 0 { usize::MAX } else { properties.maxSize };
         Ok(Self::new(device, limit, Sharing::of(properties)?))
-    }
-
-    pub fn device_for(properties: &hipMemPoolProps) -> Result<&'static Device> {
-        ensure!(properties.allocType == hipMemAllocationTypePinned, "there is no such type of allocation");
-        Runtime::get().location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))
     }
 
     pub fn get(handle: hipMemPool_t) -> Result<Arc<Self>> {
@@ -128,17 +146,17 @@ impl Pool {
     }
 
     pub fn default_of(device: &'static Device) -> &'static Arc<Self> {
-        device.pools.default.get_or_init(|| Self::new(device, usize::MAX, Sharing::Private))
+        BY_DEVICE.of(device).default.get_or_init(|| Self::new(device, usize::MAX, Sharing::Private))
     }
 
     pub fn current_of(device: &'static Device) -> Arc<Self> {
-        device.pools.current.lock().clone().unwrap_or_else(|| Self::default_of(device).clone())
+        BY_DEVICE.of(device).current.lock().clone().unwrap_or_else(|| Self::default_of(device).clone())
     }
 
     pub fn make_current(self: Arc<Self>, device: &Device) -> Result {
         ensure!(self.device == device, hipErrorInvalidDevice, "the pool belongs to another device");
         self.refuse_imported()?;
-        *device.pools.current.lock() = Some(self);
+        *BY_DEVICE.of(device).current.lock() = Some(self);
         Ok(())
     }
 
@@ -151,7 +169,7 @@ impl Pool {
     pub fn destroy(&self) -> Result {
         ensure!(Self::default_of(self.device).handle != self.handle, "a default pool cannot be destroyed");
         POOLS.remove(self.handle);
-        self.device.pools.current.lock().take_if(|current| current.handle == self.handle);
+        BY_DEVICE.of(self.device).current.lock().take_if(|current| current.handle == self.handle);
         self.state.lock().threshold = 0;
         self.trim(0);
         Ok(())
@@ -162,7 +180,7 @@ impl Pool {
         if size == 0 {
             return Ok(0);
         }
-        if let Some(capture) = stream.capture() {
+        if let Some(capture) = Capture::find(stream) {
             return capture.allocate(stream, self.device, size);
         }
         stream.order()?;
@@ -180,7 +198,7 @@ impl Pool {
         };
         self.state.lock().used.add(rounded);
         let address = block.address;
-        let owner = Owner::Pool(self.clone(), Mutex::new(Some(block)));
+        let owner = Owner::Lent(Box::new(Loan { pool: self.clone(), block: Mutex::new(Some(block)) }));
         Ok(Allocation::new(self.device, Kind::Device, address, size, owner).list())
     }
 
@@ -205,16 +223,6 @@ impl Pool {
         let block = Block::new(self.device, MemoryKind::Device, size)?;
         state.reserved.add(size);
         Ok(block)
-    }
-
-    /// Takes back the block of an allocation of `size`, which is in use until `mark`.
-    pub(super) fn take_back(self: &Arc<Self>, block: &Mutex<Option<Block>>, size: usize, mark: Option<Mark>) {
-        let Some(block) = block.lock().take() else { return };
-        let mut state = self.state.lock();
-        state.used.now -= aligned(size);
-        state.free.insert((block.size, block.address), (block, mark));
-        drop(state);
-        self.device.pools.note(self);
     }
 
     /// Releases idle blocks until at most `keep` bytes are reserved.
@@ -270,30 +278,66 @@ impl Pool {
     }
 }
 
+/// One of a pool's blocks, while the program has it.
+pub(crate) struct Loan {
+    pub pool: Arc<Pool>,
+    pub block: Mutex<Option<Block>, { lock::POOL }>,
+}
+
+impl Loan {
+    /// Gives the pool back the block of an allocation of `size`, which is in use until `mark`.
+    fn end(&self, size: usize, mark: Option<Mark>) {
+        let Some(block) = self.block.lock().take() else { return };
+        let mut state = self.pool.state.lock();
+        state.used.now -= aligned(size);
+        state.free.insert((block.size, block.address), (block, mark));
+        drop(state);
+        BY_DEVICE.of(self.pool.device).note(&self.pool);
+    }
+}
+
+impl Lender for Loan {
+    /// The block may be lent again at once, so this is only for work that is complete.
+    fn take_back(&self, allocation: &Allocation) -> Result<Box<dyn Send>> {
+        memory::unlist_once(allocation.base)?;
+        self.end(allocation.size, None);
+        Ok(Box::new(()))
+    }
+
+    fn pool(&self) -> hipMemPool_t {
+        self.pool.handle()
+    }
+}
+
 /// Frees memory after the stream's earlier work.
 pub fn free_async(address: usize, stream: &Arc<Stream>) -> Result {
     if address == 0 {
         return Ok(());
     }
-    if stream.capture().is_some() {
-        return stream.enqueue(Command::Free(GraphMemory::get(address)?));
+    if let Some(capture) = Capture::find(stream) {
+        return capture.free(stream, address);
     }
     let allocation = Allocation::starting_at(address)?;
     stream.order()?;
-    match &allocation.owner {
-        Owner::Other => Err(Error::invalid("that memory is not freed by this call")),
-        Owner::Graph(_) => {
-            let memory = GraphMemory::get(address)?;
-            memory.free()?;
-            stream.hold(0, memory)
-        }
-        Owner::Pool(pool, block) => {
-            let mark = stream.mark()?;
-            unlist(address);
-            pool.take_back(block, allocation.size, Some(mark));
-            Ok(())
-        }
-        Owner::OtherPool => stream.hold(0, ipc::release(address)?),
-        Owner::Program(_) => stream.hold(allocation.size, unlist(address)),
+    if let Some(loan) = allocation.lender::<Loan>() {
+        let mark = stream.mark()?;
+        memory::unlist_once(address)?;
+        loan.end(allocation.size, Some(mark));
+        return Ok(());
     }
+    let bytes = if matches!(allocation.owner, Owner::Program(_)) { allocation.size } else { 0 };
+    stream.hold(bytes, allocation.release()?)
+}
+
+/// Releases what exceeds the threshold of each of a device's pools.
+pub(crate) fn release_unused(device: &Device) {
+    BY_DEVICE.of(device).release_unused();
+}
+
+/// Frees all that an idle device's pools have lent, and all that they hold.
+pub(crate) fn reset(device: &Device) {
+    for allocation in memory::unlist_where(device, |found| found.lender::<Loan>().is_some()) {
+        allocation.lender::<Loan>().into_iter().for_each(|loan| loan.end(allocation.size, None));
+    }
+    BY_DEVICE.of(device).reset();
 }

@@ -1,8 +1,8 @@
 //! The ways in which HIP describes copies of two and three dimensions, between memory and arrays.
 
-use super::transfer::sides;
-use super::{Array, Copy, Home, Place};
-use crate::properties::MAX_PITCH;
+use super::{Copy, Home, Place, sides};
+use crate::limits::MAX_PITCH;
+use crate::memory::Array;
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{Extent, Rows};

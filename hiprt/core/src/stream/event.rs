@@ -1,12 +1,11 @@
 //! Events: a named point in a stream's work.
 
+use super::{Mark, Recorder};
 use crate::device::Device;
-use crate::graph::CapturedPoint;
+use crate::exchange::Progress;
 use crate::handles::Table;
-use crate::ipc::Progress;
-use crate::stream::Mark;
+use crate::lock::{self, Mutex};
 use crate::{Error, Result, ensure};
-use parking_lot::Mutex;
 use rosehip_abi::*;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
@@ -17,18 +16,18 @@ pub struct Event {
     handle: usize,
     pub device: &'static Device,
     flags: c_uint,
-    pub(crate) point: Mutex<Point>,
+    pub(super) point: Mutex<Point, { lock::LEAF }>,
     /// A wait has returned a fault of the work before that point.
-    pub(crate) has_told: AtomicBool,
+    pub(super) has_told: AtomicBool,
     /// Once other processes can record the event, this and not `point` says whether it is complete.
-    pub(crate) shared: OnceLock<Arc<Progress>>,
+    pub(super) shared: OnceLock<Arc<Progress>>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Point {
+pub(super) enum Point {
     Unrecorded,
     Submitted(Mark),
-    Captured(CapturedPoint),
+    Captured(Arc<dyn Recorder>, Vec<usize>),
 }
 
 impl Event {
@@ -78,18 +77,18 @@ impl Event {
         EVENTS.remove(self.handle);
     }
 
-    pub(crate) fn set(&self, point: Point) {
+    pub(super) fn set(&self, point: Point) {
         let earlier = std::mem::replace(&mut *self.point.lock(), point);
         drop(earlier);
     }
 
     /// Where the event was last recorded, if it has been.
-    pub(crate) fn mark(&self) -> Result<Option<Mark>> {
+    pub(super) fn mark(&self) -> Result<Option<Mark>> {
         let point = self.point.lock().clone();
         match point {
             Point::Submitted(mark) => Ok(Some(mark)),
-            Point::Captured(point) if point.capture.is_open() => {
-                point.capture.invalidate();
+            Point::Captured(recorder, _) if recorder.session().is_open() => {
+                recorder.session().invalidate();
                 Err(Error::new(hipErrorCapturedEvent, "the event was last recorded in a capture that is still open"))
             }
             _ => Ok(None),
@@ -103,21 +102,19 @@ impl Event {
 
     pub fn query(&self) -> Result {
         let complete = self.mark()?.map_or(Ok(true), |mark| self.poll(&mark))?;
-        let complete = self.shared.get().map_or(complete, |progress| progress.latest().is_complete());
+        let complete = self.shared.get().map_or(Ok(complete), |progress| progress.latest().is_complete())?;
         ensure!(complete, hipErrorNotReady, "the work before the event is not complete");
         Ok(())
     }
 
     pub fn synchronize(&self) -> Result {
-        let result = match (self.mark()?, self.shared.get()) {
+        match (self.mark()?, self.shared.get()) {
             (mark, None) => mark.map_or(Ok(()), |mark| mark.reach().and_then(|()| mark.settle(&self.has_told))),
             (mark, Some(progress)) => {
-                progress.latest().wait();
+                progress.latest().wait()?;
                 mark.map_or(Ok(()), |mark| self.poll(&mark).map(drop))
             }
-        };
-        self.device.pools.release_unused();
-        result
+        }
     }
 
     pub fn milliseconds_until(&self, stop: &Self) -> Result<f32> {

@@ -4,8 +4,8 @@
 //! an offer's file to a caller of the same user who knows the offer's secret.
 
 use super::system_error;
+use crate::lock::{self, Mutex};
 use crate::{Error, Result, ensure};
-use parking_lot::Mutex;
 use rosehip_abi::*;
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
@@ -23,8 +23,8 @@ type Secret = [u64; 2];
 pub type Details = [usize; 4];
 
 /// This process's number among those that make offers, once it has made one.
-static PROCESS: Mutex<Option<u64>> = Mutex::new(None);
-static OFFERS: Mutex<BTreeMap<Secret, (Arc<OwnedFd>, Details)>> = Mutex::new(BTreeMap::new());
+static PROCESS: Mutex<Option<u64>, { lock::LEAF }> = Mutex::new(None);
+static OFFERS: Mutex<BTreeMap<Secret, (Arc<OwnedFd>, Details)>, { lock::LEAF }> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Name {
@@ -33,10 +33,10 @@ pub struct Name {
 }
 
 /// It is withdrawn when this is dropped.
-pub struct Offer(pub(super) Name);
+pub struct Offer(pub Name);
 
 impl Offer {
-    pub(super) fn new(file: Arc<OwnedFd>, details: Details) -> Result<Self> {
+    pub fn new(file: Arc<OwnedFd>, details: Details) -> Result<Self> {
         let name = Name { process: listen().map_err(system_error)?, secret: random().map_err(system_error)? };
         OFFERS.lock().insert(name.secret, (file, details));
         Ok(Self(name))
@@ -64,7 +64,7 @@ impl Name {
     }
 }
 
-pub(super) fn random<T: bytemuck::Pod>() -> io::Result<T> {
+pub fn random<T: bytemuck::Pod>() -> io::Result<T> {
     let mut value = T::zeroed();
     std::fs::File::open("/dev/urandom")?.read_exact(bytemuck::bytes_of_mut(&mut value)).map(|()| value)
 }
