@@ -25,7 +25,8 @@ void race(const std::string &row, const OpenCl &cl, const Work &rosehip, const W
        theirs = round(baseline, [&] { CL(clFinish(cl.queue)); });
   ours(), theirs();
   Times times = compare(ROUNDS, ours, theirs);
-  report(row, {times.rosehip / calls, times.baseline / calls});
+  std::string spread = ", \"spread\": [" + std::to_string(times.low) + ", " + std::to_string(times.high) + "]";
+  report(row, {times.rosehip / calls, times.baseline / calls}, spread);
 }
 
 // A counter behind a pointer in the same allocation, and what the launches should have added to it.

@@ -51,17 +51,21 @@ inline double median(std::vector<double> values) {
 
 struct Times {
   double rosehip, baseline;
+  // The quartiles of the ratio of the two in each round.
+  double low = 0, high = 0;
 };
 
 // The two sides take turns, so that a change in the machine's load falls on both. `prepare` is not timed.
 inline Times compare(int rounds, const Work &rosehip, const Work &baseline, const Work &prepare = [] {}) {
-  std::vector<double> ours, theirs;
+  std::vector<double> ours, theirs, ratios;
   for (int round = 0; round < rounds; round++) {
     prepare();
     ours.push_back(seconds(rosehip));
     theirs.push_back(seconds(baseline));
+    ratios.push_back(ours.back() / theirs.back());
   }
-  return {median(ours), median(theirs)};
+  std::sort(ratios.begin(), ratios.end());
+  return {median(ours), median(theirs), ratios[rounds / 4], ratios[rounds * 3 / 4]};
 }
 
 // `more` holds further JSON members, each after a comma.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 pub fn update(page: &str, results: &Results) -> Result<String> {
     let mut page = fill(page, "machine", &format!("{}, {} cores.\n", results.processor, results.cores))?;
-    for group in ["kernels", "calls", "thrust", "gpu", "vulkan", "start", "build", "memory"] {
+    for group in ["kernels", "calls", "growth", "thrust", "gpu", "vulkan", "start", "build", "memory"] {
         page = fill(&page, group, &table(results, group))?;
     }
     Ok(page)
@@ -34,7 +34,7 @@ fn table(Results { rows, devices, .. }: &Results, group: &str) -> String {
     };
     let cells = |row: &Row| {
         let fraction = row.memcpy_fraction.map(|fraction| format!("{:.0}%", 100.0 * fraction));
-        [format!("**{}**", row.result()), row.figures(), fraction.unwrap_or_default()]
+        [format!("**{}**{}", row.result(), row.range()), row.figures(), fraction.unwrap_or_default()]
     };
 
     let mut text = line("Row", &|column| [column, "Rosehip / baseline", "Of `memcpy`"].map(String::from));

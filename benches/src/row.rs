@@ -14,6 +14,9 @@ pub struct Row {
     pub baseline: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memcpy_fraction: Option<f64>,
+    /// The quartiles of the ratio of the two times in each round.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spread: Option<[f64; 2]>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub baseline_is_wrong: bool,
 }
@@ -66,6 +69,11 @@ impl Row {
             Measure::Cost | Measure::Size => format!("{:.2}x", 1.0 / self.speed()),
             Measure::Excess => format!("{:+.1} MB", (self.rosehip - self.baseline) / 1e6),
         }
+    }
+
+    /// The spread, such as " (0.91 to 1.20)", if it was measured.
+    pub fn range(&self) -> String {
+        self.spread.map(|[low, high]| format!(" ({low:.2} to {high:.2})")).unwrap_or_default()
     }
 
     /// Rosehip's figure and the baseline's, such as "1.2 / 3.7 ms".

@@ -54,6 +54,7 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     let mut suite = Suite { options, root, hipcc, work: tempfile::tempdir()?, rows: vec![] };
     suite.self_timed("kernels", &["kernels/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
+    suite.self_timed("growth", &["growth/"], &[])?;
     suite.self_timed("thrust", &["thrust/"], ROCTHRUST)?;
     suite.gpu_forms()?;
     suite.warm_start()?;
@@ -76,7 +77,7 @@ impl Suite<'_> {
     fn add(&mut self, row: Row) {
         let device = row.device.as_deref().unwrap_or("");
         let fraction = row.memcpy_fraction.map(|f| format!("  {:.0}% of memcpy", 100.0 * f)).unwrap_or_default();
-        println!("{:<38} {device:<10} {:>9}  {}{fraction}", row.name, row.result(), row.figures());
+        println!("{:<38} {device:<10} {:>9}  {}{fraction}{}", row.name, row.result(), row.figures(), row.range());
         self.rows.push(row);
     }
 
