@@ -6,6 +6,7 @@
 // STDOUT: the destructor ended the first wait, and saw 7
 // STDOUT: the last destructor ran
 // EXIT: 3
+// TIMEOUT: 60
 #include "parts/expect.h"
 #include <dlfcn.h>
 #include <sys/wait.h>

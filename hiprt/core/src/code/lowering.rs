@@ -4,6 +4,7 @@ use crate::{Error, Result};
 use rosehip_abi::*;
 use rosehip_codegen::{Dumps, Refused, Target, stored};
 use rosehip_image::{Form, Image, Kernel};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The form, and its SPIR-V.
@@ -21,10 +22,7 @@ pub fn lower(image: &Image<'_>, kernel: &Kernel<'_>, target: &Target) -> Result<
         dumps.spirv(target.form, &spirv).unwrap_or_else(|error| log::error!("{error}"));
         Ok((lowered.form, spirv))
     };
-    // The caller's stack may be any size.
-    let thread = std::thread::Builder::new().name("rosehip-lower".into()).stack_size(kernel.stack_bytes());
-    std::thread::scope(|scope| {
-        let outcome = thread.spawn_scoped(scope, run).map_err(Error::no_thread)?.join();
-        outcome.map_err(|_| Error::loud(hipErrorNotSupported, "it could not be lowered, which is a fault in Rosehip"))
-    })
+    // The caller's stack may be any size. A new thread would not start while the caller holds the loader's lock.
+    let outcome = catch_unwind(AssertUnwindSafe(|| stacker::grow(kernel.stack_bytes(), run)));
+    outcome.map_err(|_| Error::loud(hipErrorNotSupported, "it could not be lowered, which is a fault in Rosehip"))
 }

@@ -11,6 +11,7 @@ use super::{Stream, drain_all, helper, on_any_device};
 use crate::float_mode::DefaultFloatMode;
 use crate::{Error, Result, process, trace};
 use rosehip_backend::Fence;
+use std::ffi::{c_int, c_void};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
@@ -34,9 +35,14 @@ impl Drop for Watch {
     }
 }
 
+unsafe extern "C" {
+    /// `atexit`, for a handler that is told the status.
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+}
+
 pub(crate) fn finish_work_at_exit() {
-    // SAFETY: the handler takes nothing and does not unwind.
-    unsafe { libc::atexit(on_exit) };
+    // SAFETY: the handler does not unwind, and this library is never unloaded.
+    unsafe { on_exit(at_exit, std::ptr::null_mut()) };
     watch_main_thread();
 }
 
@@ -51,28 +57,45 @@ pub(super) fn watch_main_thread() {
     }
 }
 
-extern "C" fn on_exit() {
-    finish_work();
+extern "C" fn at_exit(status: c_int, _: *mut c_void) {
+    if !finish_work() {
+        _ = std::thread::Builder::new().spawn(move || end_if_stuck(status));
+    }
     if !process::is_forked() {
         trace::finish();
     }
     process::note_drivers_gone();
 }
 
-fn finish_work() {
+/// A driver's own finaliser may wait for the abandoned work, and nothing of ours runs between the program's last destructor
+/// and that.
+fn end_if_stuck(status: c_int) {
+    std::thread::sleep(PATIENCE);
+    log::error!("at exit: ending the process, whose driver may still be waiting for that work");
+    // SAFETY: the process is ending with this status anyway, and null means every stream.
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(status);
+    }
+}
+
+/// Returns false if it gave up.
+fn finish_work() -> bool {
     let _mode = DefaultFloatMode::enter();
     process::note_ending();
     // A callback that ends the process would be waiting for itself.
     if helper::in_callback() || process::is_forked() {
-        return;
+        return true;
     }
     let is_news = GIVEN_UP.load(Relaxed) == 0;
-    let (faults, running) = match drain_all() {
-        Ok(faults) => (faults.err(), None),
-        Err(running) => (None, is_news.then_some(running)),
-    };
-    faults.or(running).into_iter().for_each(|error| log::error!("at exit: {}", error.reason));
+    let drained = drain_all();
+    match &drained {
+        Ok(Err(fault)) => log::error!("at exit: {}", fault.reason),
+        Err(endless) if is_news => log::error!("at exit: {}", endless.reason),
+        _ => {}
+    }
     trace::collect();
+    drained.is_ok()
 }
 
 impl Stream {
