@@ -66,7 +66,13 @@ impl Packer {
         sources.retain(|source| source.extension().is_some_and(|extension| extension == "hip"));
         sources.sort();
         for source in sources {
-            let mut builds = directives::parse(&String::from_utf8_lossy(&fs::read(&source)?))?.into_iter();
+            let bytes = fs::read(&source)?;
+            let text = String::from_utf8_lossy(&bytes);
+            // hipRTC needs the compiler, which the kit does not carry.
+            if text.contains("<hip/hiprtc.h>") {
+                continue;
+            }
+            let mut builds = directives::parse(&text)?.into_iter();
             let is_current = |suffix: &str| !suffix.contains(".rocm-") || suffix.ends_with(ROCM);
             let Some(build) =
                 builds.find(|build| build.errors.is_empty() && build.device.is_none() && is_current(&build.suffix))
