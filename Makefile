@@ -103,8 +103,8 @@ test-aarch64: aarch64-runtime
 	@scripts/setup mesa-arm64
 	HIPCC_COMPILE_FLAGS_APPEND='$(FOR_ARM)' scripts/test --ignored ::vulkan-arm64
 
-test-mesa: aarch64-runtime
-	tests/mesa/run $(FOR_ARM)
+test-mesa: all
+	tests/mesa/run
 
 test-all: test
 	scripts/test --ignored --skip ::rusticl --skip ::vulkan-arm64 --skip backends::dry_

@@ -62,7 +62,7 @@ impl Clang {
             [arguments!["--start-no-unused-arguments"], own, arguments!["--end-no-unused-arguments"]].concat();
         all.extend_from_slice(&request.arguments);
         if request.links() {
-            all.extend(self.builtins()?);
+            all.extend(self.builtins(request)?);
         }
         if request.links_runtime() {
             all.extend(runtime_flags(&installation.lib())?);
@@ -72,8 +72,15 @@ impl Clang {
 
     /// GCC 12's support library lacks the bfloat16 conversions that clang calls. `--rtlib` would also bring clang's
     /// start-up files, and with those, a program that gold links crashes when it throws.
-    fn builtins(&self) -> Result<Vec<OsString>> {
-        let archive = self.ask(&["--rtlib=compiler-rt", "-print-libgcc-file-name"])?;
+    fn builtins(&self, request: &Request) -> Result<Vec<OsString>> {
+        let target =
+            request.arguments.iter().filter_map(|word| word.to_str()).rfind(|word| word.starts_with("--target="));
+        let question: Vec<_> = target.into_iter().chain(["--rtlib=compiler-rt", "-print-libgcc-file-name"]).collect();
+        let archive = self.ask(&question)?;
+        // Debian has the archive only for the machine's own architecture.
+        if target.is_some() && !PathBuf::from(&archive).exists() {
+            return Ok(Vec::new());
+        }
         Ok(arguments!["--start-no-unused-arguments", "-Xlinker", archive, "--end-no-unused-arguments"])
     }
 
