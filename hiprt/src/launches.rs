@@ -2,6 +2,7 @@
 
 use rosehip_abi::*;
 use rosehip_core::code::{Arguments, Function, Launch, MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES, Shape};
+use rosehip_core::context;
 use rosehip_core::runtime::Runtime;
 use rosehip_core::stream::Event;
 use rosehip_core::stream::Stream;
@@ -193,8 +194,12 @@ fn hipExtLaunchMultiKernelMultiDevice(
         let arguments = Arguments::Pointers(unsafe { In::new(given.args) });
         ready.push((Arc::clone(&stream), prepare(&stream, Function::at(given.func)?, shape, arguments, false)?));
     }
-    let wait_unless =
-        |flag: c_uint| ready.iter().filter(|_| flags & flag == 0).try_for_each(|(stream, _)| stream.synchronize());
+    let wait_unless = |flag: c_uint| {
+        ready
+            .iter()
+            .filter(|_| flags & flag == 0)
+            .try_for_each(|(stream, _)| context::after_wait(stream.device, stream.synchronize()))
+    };
     wait_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
     ready.iter().try_for_each(|(stream, launch)| stream.launch(launch))?;
     wait_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
