@@ -13,7 +13,7 @@ C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.cuh' '*.h' '*.hip' '*.hpp'
 
 .PHONY: all toolchain programs device-library static-files
 .PHONY: test-all check-ocloc test-rusticl test-mpi test-clone check-panfrost gpu-kit test-gpu-kit aarch64-runtime test-aarch64 test-mesa
-.PHONY: demo test lint install package bench check-random check-locks check-threads check-aarch64 test-intel-driver test-libraries clean
+.PHONY: demo test lint install package bench check-random check-locks check-threads check-aarch64 test-intel-driver test-libraries test-apps clean
 
 # Only a second make sees whether the first has changed the compiler.
 all: programs device-library static-files
@@ -41,15 +41,8 @@ build/lib/rosehip/device.bc: $(BITCODE) bitcode
 	llvm-link-22 $(BITCODE) -o $@.new
 	@mv $@.new $@
 
-static-files:
-	@mkdir -p build/libexec/rosehip/bin
-	@cp -R packaging/tree/. build
-	@scripts/cuda-names >build/lib/rosehip/cuda/rosehip_cuda_names.h
-	@ln -sf hipcc build/bin/cucc
-	@ln -sfn ../include build/include
-	@ln -sf ../../../bin/hipcc build/libexec/rosehip/bin/clang++
-	@ln -sf librosehip.so build/lib/libamdhip64.so
-	@ln -sf librosehip.so build/lib/libhiprtc.so
+static-files: programs
+	@scripts/stage
 
 # It is linked by hand, so that it finds the runtime wherever the tree is moved.
 $(SELF_TEST): hiprt/src/bin/hipInfo/self_test.hip build/libexec/rosehip/llvm-spirv-22 build/lib/rosehip/device.bc
@@ -62,6 +55,7 @@ demo: all
 test: all
 	@scripts/setup test
 	cargo test --release --locked --workspace --no-fail-fast
+	scripts/test
 
 lint: toolchain
 	@scripts/setup linters
@@ -69,7 +63,7 @@ lint: toolchain
 	git ls-files -z $(C_FILES) | xargs -0 clang-format-22 --dry-run --Werror
 	git grep -lzE '^#!.*(/| )(ba)?sh$$' -- ':!*.md' ':!*.rs' | xargs -0 shellcheck --external-sources --check-sourced
 	.deps/actionlint/env/bin/actionlint
-	cargo clippy --release --locked --workspace --all-targets -- -D warnings
+	cargo clippy --release --locked --workspace --all-targets --test suite -- -D warnings
 
 install: all
 	@scripts/install "$$PREFIX"
@@ -78,14 +72,13 @@ package: all
 	@scripts/package dist
 
 gpu-kit: all
-	@scripts/setup rocm-6.4
 	"$(RELEASE)/rosehip-kit-pack" dist/rosehip-gpu-kit.tar.gz
 
 test-gpu-kit: gpu-kit
 	tests/kit/check dist/rosehip-gpu-kit.tar.gz
 
 bench: all
-	@scripts/setup pocl intel-cpu vulkan rocm-6.4
+	@scripts/setup pocl intel-cpu vulkan
 	benches/run $(ARGS)
 
 check-random: all
@@ -142,6 +135,9 @@ check-locks: all
 
 test-libraries: all
 	@scripts/test-libraries $(ARGS)
+
+test-apps: all
+	@scripts/test-apps $(ARGS)
 
 clean:
 	rm -rf build dist

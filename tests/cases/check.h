@@ -20,6 +20,8 @@ template <class T> T *poisoned(size_t n) {
   T *p;
   HIP(hipMalloc(&p, n * sizeof(T)));
   HIP(hipMemset(p, 0xA5, n * sizeof(T)));
+  // The fill may still be running, and a non-blocking stream would not wait for it.
+  HIP(hipStreamSynchronize(nullptr));
   return p;
 }
 

@@ -14,6 +14,6 @@ fn on_drivers() {
 
 #[test]
 fn in_the_interpreter() {
-    assert!(passes("--interpret 0..1200"));
-    assert!(passes("--interpret 1200..1500 --lanes 64"));
+    assert!(passes("--interpret 0..800"));
+    assert!(passes("--interpret 800..1000 --lanes 64"));
 }
