@@ -15,3 +15,6 @@ ulong __rosehip_llvm_readcyclecounter(void) {
 ulong __rosehip_llvm_readsteadycounter(void) { return __rosehip_llvm_readcyclecounter(); }
 ulong __rosehip_amdgcn_s_memtime(void) { return __rosehip_llvm_readcyclecounter(); }
 ulong __rosehip_amdgcn_s_memrealtime(void) { return __rosehip_llvm_readcyclecounter(); }
+ulong __rosehip_instruction_s_memtime(void) { return __rosehip_llvm_readcyclecounter(); }
+ulong __rosehip_instruction_s_memrealtime(void) { return __rosehip_llvm_readcyclecounter(); }
+ulong __ockl_steadyctr_u64(void) { return __rosehip_llvm_readcyclecounter(); }

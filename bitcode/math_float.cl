@@ -18,7 +18,3 @@ typedef uint unsigned_word;
 #include "math/float_constants.h"
 #include "math/families.h"
 #include "math/approximate.h"
-
-// The one function in half that clang's headers call.
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-half __ocml_pown_f16(half x, int n) { return OCML(pown)(x, n); }

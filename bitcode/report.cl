@@ -21,6 +21,9 @@ __attribute__((noreturn)) void __rosehip_assert_failed(void) {
   __builtin_trap();
 }
 
+// What __builtin_abort calls.
+__attribute__((noreturn)) void abort(void) { __builtin_trap(); }
+
 // The size of the item for a text of this length, or for its pointer if the length is negative.
 uint __rosehip_print_size(int length) { return sizeof(Item) + (length < 0 ? 8 : (length + 7) & ~7); }
 
@@ -104,7 +107,17 @@ __attribute__((noreturn)) void __rosehip_stack_overflow(void) {
   fail(text, sizeof text - 1);
 }
 
-// And this from the last copy of a cycle that it has unrolled.
+// The pass `meetings` calls this before a _sync function, with the lanes of its mask that are in another arm of a
+// branch.
+void __rosehip_require_meeting(ulong elsewhere) {
+  static const global char text[] =
+      "rosehip: both arms of a branch call a _sync warp function with one mask, and lanes "
+      "cannot meet across them: move the call out of the branch\n";
+  if (elsewhere)
+    fail(text, sizeof text - 1);
+}
+
+// The recursion pass calls this from the last copy of a cycle that it has unrolled.
 __attribute__((noreturn)) void __rosehip_calls_too_deep(void) {
   static const global char text[] = "rosehip: a kernel's calls through pointers nest too deep for functions with a "
                                     "barrier, a warp operation or large variables\n";

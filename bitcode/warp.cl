@@ -1,7 +1,7 @@
-// AMD's intrinsics for barriers and warps, on Rosehip's primitives. Their controls are constants, so each
-// folds to a little lane arithmetic once it is inlined.
+// AMD's intrinsics and instructions for barriers and warps, on Rosehip's primitives. Their controls are constants, so
+// each folds to a little lane arithmetic once it is inlined.
 
-#include "primitives.h"
+#include "amdgcn/names.h"
 
 void __rosehip_amdgcn_s_barrier(void) { __rosehip_barrier(); }
 void __rosehip_amdgcn_wave_barrier(void) { __rosehip_warp_barrier(); }
@@ -23,6 +23,17 @@ uint __rosehip_amdgcn_ballot_i32(int vote) { return __rosehip_ballot(vote); }
   }
 COMPARE(32, uint, int)
 COMPARE(64, ulong, long)
+
+// The predicate has a bit for each outcome that it accepts: equal, greater, less and unordered.
+#define COMPARE_REALS(suffix, T)                                                                                       \
+  ulong BUILTIN(fcmp_i64_##suffix)(T a, T b, int predicate) {                                                          \
+    return __rosehip_ballot(predicate & (a == b ? 1 : a > b ? 2 : a < b ? 4 : 8));                                     \
+  }
+COMPARE_REALS(f32, float)
+COMPARE_REALS(f64, double)
+
+int BUILTIN(inverse_ballot_i64)(ulong mask) { return mask >> __rosehip_lane() & 1; }
+int BUILTIN(inverse_ballot_i32)(uint mask) { return BUILTIN(inverse_ballot_i64)(mask); }
 
 // How many of the lanes below this one, among the 32 from `first`, have their bit set.
 static uint count_below(uint bits, uint first) {
@@ -125,6 +136,22 @@ uint __rosehip_amdgcn_mov_dpp_i32(uint value, uint control, uint rows, uint bank
   return __rosehip_amdgcn_update_dpp_i32(0, value, control, rows, banks, zero_fills);
 }
 
+ulong BUILTIN(update_dpp_i64)(ulong old, ulong value, uint control, uint rows, uint banks, int zero_fills) {
+  return upsample(BUILTIN(update_dpp_i32)(old >> 32, value >> 32, control, rows, banks, zero_fills),
+                  BUILTIN(update_dpp_i32)(old, value, control, rows, banks, zero_fills));
+}
+
+// Each lane of eight has three bits, which pick one of the eight.
+uint BUILTIN(mov_dpp8_i32)(uint value, uint picks) {
+  uint lane = __rosehip_lane();
+  return __rosehip_shuffle(value, (lane & ~7) | (picks >> 3 * (lane & 7) & 7));
+}
+
+uint BUILTIN(permlane64_i32)(uint value) { return __rosehip_shuffle(value, __rosehip_lane() ^ 32); }
+uint BUILTIN(writelane_i32)(uint value, uint lane, uint old) {
+  return lane % __rosehip_warp_size() == __rosehip_lane() ? value : old;
+}
+
 // Each lane of a row of 16 has a nibble, which picks a lane of `row`.
 static uint pick_in_row(uint old, uint value, uint row, ulong picks, bool zero_fills) {
   uint source = (row & ~15) | (picks >> 4 * (__rosehip_lane() & 15) & 15), moved = __rosehip_shuffle(value, source);
@@ -138,3 +165,78 @@ uint __rosehip_amdgcn_permlane16_i32(uint old, uint value, uint low, uint high, 
 uint __rosehip_amdgcn_permlanex16_i32(uint old, uint value, uint low, uint high, int reads_idle, int zero_fills) {
   return pick_in_row(old, value, __rosehip_lane() ^ 16, upsample(high, low), reads_idle | zero_fills);
 }
+
+void INSTRUCTION(s_barrier)(void) { __rosehip_barrier(); }
+SAME_1(INSTRUCTION(v_readfirstlane_b32), uint, uint, BUILTIN(readfirstlane_i32))
+SAME_2(INSTRUCTION(v_readlane_b32), uint, uint, uint, BUILTIN(readlane_i32))
+SAME_3(INSTRUCTION(v_writelane_b32), uint, uint, uint, uint, BUILTIN(writelane_i32))
+SAME_2(INSTRUCTION(v_mbcnt_lo_u32_b32), uint, uint, uint, BUILTIN(mbcnt_lo))
+SAME_2(INSTRUCTION(v_mbcnt_hi_u32_b32), uint, uint, uint, BUILTIN(mbcnt_hi))
+SAME_2(INSTRUCTION(ds_bpermute_b32), uint, uint, uint, BUILTIN(ds_bpermute))
+SAME_2(INSTRUCTION(ds_permute_b32), uint, uint, uint, BUILTIN(ds_permute))
+SAME_2(INSTRUCTION(ds_swizzle_b32), uint, uint, uint, BUILTIN(ds_swizzle))
+
+// Combines the values of the active lanes, in their order.
+#define REDUCTION(name, T, Bits, shuffle, combined)                                                                    \
+  static T reduce_##name(T value) {                                                                                    \
+    ulong left = __rosehip_ballot(1);                                                                                  \
+    T a = as_##T((Bits)shuffle(as_##Bits(value), __builtin_ctzl(left)));                                               \
+    while (left &= left - 1) {                                                                                         \
+      T b = as_##T((Bits)shuffle(as_##Bits(value), __builtin_ctzl(left)));                                             \
+      a = combined;                                                                                                    \
+    }                                                                                                                  \
+    return a;                                                                                                          \
+  }                                                                                                                    \
+  T __ockl_wfred_##name(T value) { return reduce_##name(value); }
+
+#define OF_NUMBERS(suffix, T, Bits, shuffle)                                                                           \
+  REDUCTION(add_##suffix, T, Bits, shuffle, a + b)                                                                     \
+  REDUCTION(min_##suffix, T, Bits, shuffle, b < a || a != a ? b : a)                                                   \
+  REDUCTION(max_##suffix, T, Bits, shuffle, b > a || a != a ? b : a)
+
+#define OF_INTEGERS(suffix, T, Bits, shuffle)                                                                          \
+  OF_NUMBERS(suffix, T, Bits, shuffle)                                                                                 \
+  REDUCTION(and_##suffix, T, Bits, shuffle, (a & b))                                                                   \
+  REDUCTION(or_##suffix, T, Bits, shuffle, a | b)                                                                      \
+  REDUCTION(xor_##suffix, T, Bits, shuffle, a ^ b)
+
+#define WAVE_REDUCE(name, T, result)                                                                                   \
+  T BUILTIN(wave_reduce_##name)(T value, int strategy) { return result(value); }
+
+#define REDUCTIONS(bits, Signed, Unsigned, Real, shuffle)                                                              \
+  OF_INTEGERS(i##bits, Signed, Unsigned, shuffle)                                                                      \
+  OF_INTEGERS(u##bits, Unsigned, Unsigned, shuffle)                                                                    \
+  OF_NUMBERS(f##bits, Real, Unsigned, shuffle)                                                                         \
+  WAVE_REDUCE(add_i##bits, Unsigned, reduce_add_u##bits)                                                               \
+  WAVE_REDUCE(sub_i##bits, Unsigned, -reduce_add_u##bits)                                                              \
+  WAVE_REDUCE(min_i##bits, Signed, reduce_min_i##bits)                                                                 \
+  WAVE_REDUCE(max_i##bits, Signed, reduce_max_i##bits)                                                                 \
+  WAVE_REDUCE(umin_i##bits, Unsigned, reduce_min_u##bits)                                                              \
+  WAVE_REDUCE(umax_i##bits, Unsigned, reduce_max_u##bits)                                                              \
+  WAVE_REDUCE(and_i##bits, Unsigned, reduce_and_u##bits)                                                               \
+  WAVE_REDUCE(or_i##bits, Unsigned, reduce_or_u##bits)                                                                 \
+  WAVE_REDUCE(xor_i##bits, Unsigned, reduce_xor_u##bits)                                                               \
+  WAVE_REDUCE(fadd_f##bits, Real, reduce_add_f##bits)                                                                  \
+  WAVE_REDUCE(fsub_f##bits, Real, -reduce_add_f##bits)                                                                 \
+  WAVE_REDUCE(fmin_f##bits, Real, reduce_min_f##bits)                                                                  \
+  WAVE_REDUCE(fmax_f##bits, Real, reduce_max_f##bits)
+REDUCTIONS(32, int, uint, float, __rosehip_shuffle)
+REDUCTIONS(64, long, ulong, double, shuffle_64)
+
+uint __ockl_lane_u32(void) { return __rosehip_lane(); }
+uint __ockl_activelane_u32(void) { return popcount(__rosehip_ballot(1) & ((1ul << __rosehip_lane()) - 1)); }
+bool __ockl_wfany_i32(int vote) { return __rosehip_ballot(vote); }
+bool __ockl_wfall_i32(int vote) { return !__rosehip_ballot(!vote); }
+
+// Adds to a counter once for each active lane, and gives them all what it was.
+static int count_lanes(int *counter, int step) {
+  ulong active = __rosehip_ballot(1);
+  int before = 0;
+  __rosehip_warp_barrier();
+  if (__rosehip_lane() == __builtin_ctzl(active))
+    before = __scoped_atomic_fetch_add(counter, step * (int)popcount(active), __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+  __rosehip_warp_barrier();
+  return __rosehip_shuffle(before, __builtin_ctzl(active));
+}
+int BUILTIN(ds_append_p3)(int *counter, int is_volatile) { return count_lanes(counter, 1); }
+int BUILTIN(ds_consume_p3)(int *counter, int is_volatile) { return count_lanes(counter, -1); }

@@ -8,6 +8,9 @@ float __rosehip_amdgcn_rsq_f32(float x) { return OCML(rsqrt)(x); }
 float __rosehip_amdgcn_sqrt_f32(float x) { return SQRT(x); }
 
 float OCML(native_exp)(float x) { return OCML(exp)(x); }
+float OCML(native_exp10)(float x) { return OCML(exp10)(x); }
+float OCML(native_log2)(float x) { return OCML(log2)(x); }
+float OCML(native_log10)(float x) { return OCML(log10)(x); }
 float OCML(native_log)(float x) { return OCML(log)(x); }
 float OCML(native_sqrt)(float x) { return SQRT(x); }
 

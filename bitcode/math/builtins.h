@@ -50,3 +50,24 @@ LIBRARY_CALL(BINARY, nextafter)
 LIBRARY_CALL(BINARY, remainder)
 real C_NAME(scalbn)(real x, int n) { return OCML(ldexp)(x, n); }
 int C_NAME(ilogb)(real x) { return OCML(ilogb)(x); }
+
+// The other way about: AMD's library has these, which clang's headers declare and then replace by built-in functions.
+#define ELEMENTWISE(name)                                                                                              \
+  real OCML(name)(real x) { return __builtin_elementwise_##name(x); }
+ELEMENTWISE(ceil)
+ELEMENTWISE(floor)
+ELEMENTWISE(nearbyint)
+ELEMENTWISE(rint)
+ELEMENTWISE(round)
+ELEMENTWISE(sqrt)
+ELEMENTWISE(trunc)
+real OCML(fabs)(real x) { return __builtin_elementwise_abs(x); }
+real OCML(copysign)(real x, real y) { return __builtin_elementwise_copysign(x, y); }
+real OCML(fmax)(real x, real y) { return __builtin_elementwise_maxnum(x, y); }
+real OCML(fmin)(real x, real y) { return __builtin_elementwise_minnum(x, y); }
+real OCML(fma)(real x, real y, real z) { return __builtin_elementwise_fma(x, y, z); }
+real OCML(scalbn)(real x, int n) { return OCML(ldexp)(x, n); }
+int OCML(isfinite)(real x) { return __builtin_isfinite(x); }
+int OCML(isinf)(real x) { return __builtin_isinf(x); }
+int OCML(isnan)(real x) { return __builtin_isnan(x); }
+int OCML(signbit)(real x) { return __builtin_signbit(x); }

@@ -1,6 +1,7 @@
-// AMD's cross-lane intrinsics, as its instruction set manuals define them, on a warp with one lane idle; and those
-// that tell which memory a pointer is in.
-#include "../cases/check.h"
+// AMD's cross-lane intrinsics, as its instruction set manuals define them, on a warp with one lane idle; those
+// that tell which memory a pointer is in; and the arithmetic that has no name in C.
+#include "../device/parts/expect.h"
+#include <hip/amd_detail/amd_hip_unsafe_atomics.h>
 
 constexpr int IDLE = 21, OLD = -1, ROWS = 13;
 
@@ -37,7 +38,41 @@ __global__ void spaces(int *out) {
   out[t] = 1000 * space(places[t % 4]) + 100 * space(out) + 10 * space(shared) + space(local);
 }
 
+__global__ void arithmetic() {
+  int lane = threadIdx.x;
+  EXPECT(__builtin_amdgcn_sdot4(hidden(0x80ff0201), 0x7ffe0304, 5, false) == 17 - 128 * 127);
+  EXPECT(__builtin_amdgcn_udot8(hidden(0xf0000002), 0x30000007, ~0u - 3, true) == ~0u);
+  EXPECT(__builtin_amdgcn_lerp(hidden(0x0101ff00), 0x0202ff01, 0x00010000) == 0x0102ff00);
+  EXPECT(__builtin_amdgcn_fmed3f(hidden(3.f), -1, 2) == 2 && __builtin_amdgcn_fractf(hidden(-2.25f)) == .75f);
+  EXPECT(__builtin_amdgcn_frexp_mantf(hidden(-6.f)) == -.75f && __builtin_amdgcn_frexp_expf(hidden(-6.f)) == 3);
+  EXPECT(__builtin_amdgcn_classf(hidden(-INFINITY), 4) && !__builtin_amdgcn_classf(hidden(-0.f), 64));
+  EXPECT(__builtin_amdgcn_cubeid(hidden(1.f), -3, 2) == 3 && __builtin_amdgcn_cubema(hidden(1.f), -3, 2) == -6);
+  EXPECT(__builtin_amdgcn_workgroup_size_x() == 32 && __builtin_amdgcn_grid_size_y() == 3);
+  EXPECT(__builtin_amdgcn_inverse_ballot_w32(6) == (lane == 1 || lane == 2));
+  if (lane % 2)
+    EXPECT(__builtin_amdgcn_wave_reduce_add_u32(lane, 0) == 256 && __ockl_activelane_u32() == lane / 2);
+}
+
+__global__ void buffers_and_counters(unsigned *words) {
+  unsigned lane = threadIdx.x;
+  __amdgpu_buffer_rsrc_t five = __builtin_amdgcn_make_buffer_rsrc(words, 0, 20, 0x31014000);
+  __builtin_amdgcn_raw_buffer_store_b32(lane + 1, five, 4 * lane, 0, 0);
+  auto three = __builtin_amdgcn_raw_buffer_load_b96(five, 12, 0, 0);
+  EXPECT(three.x == 4 && three.y == 5 && three.z == 0 && words[5] == 0xA5A5A5A5);
+  EXPECT(__builtin_amdgcn_raw_buffer_load_b8(five, 4, 4, 0) == 3 &&
+         !__builtin_amdgcn_raw_buffer_load_b16(five, -2, 0, 0));
+
+  __shared__ int count;
+  count = 10;
+  if (lane % 4 == 1)
+    EXPECT(__builtin_amdgcn_ds_append((__attribute__((address_space(3))) int *)&count) == 10 && count == 18);
+}
+
 int main() {
+  buffers_and_counters<<<1, 32>>>(poisoned<unsigned>(32));
+  arithmetic<<<dim3(1, 3), 32>>>();
+  want_expectations_met();
+
   int *out = poisoned<int>(ROWS * 32);
   spaces<<<1, 32, 32 * sizeof(int)>>>(out);
   want_each(out, 32, [](int t) { return 1000 * (t % 4 == 3 ? 1 : t % 4) + 12; });

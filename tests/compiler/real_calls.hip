@@ -3,6 +3,7 @@
 // STDOUT: thread 37 saw 111
 #include "../cases/check.h"
 #include <cassert>
+#include <cstdarg>
 
 #define CALLED __host__ __device__ __noinline__
 constexpr int THREADS = 96;
@@ -94,6 +95,27 @@ __device__ __noinline__ int checked_twice(int value, int limit) { return checked
 
 __global__ void asserts(int *out, int limit) { out[threadIdx.x] = checked_twice(threadIdx.x, limit); }
 
+__device__ int sum_list(const char *kinds, va_list list) {
+  int sum = 0;
+  for (; *kinds; kinds++)
+    sum += *kinds == 'i' ? va_arg(list, int) : *kinds == 'd' ? int(va_arg(list, double)) : *va_arg(list, int *);
+  return sum;
+}
+
+__device__ __noinline__ int sum_twice(const char *kinds, ...) {
+  va_list list, copy;
+  va_start(list, kinds);
+  va_copy(copy, list);
+  int sum = sum_list(kinds, list) + sum_list(kinds, copy);
+  va_end(copy), va_end(list);
+  return sum;
+}
+
+__global__ void variable_arguments(int *out) {
+  int own = threadIdx.x;
+  out[own] = own % 3 ? sum_twice("idp", 'a', 2.5f, &own) : sum_twice("");
+}
+
 int main() {
   auto digests = poisoned<unsigned>(THREADS);
   values<<<1, THREADS - 3>>>(digests, 25);
@@ -105,6 +127,9 @@ int main() {
   int count;
   HIP(hipMemcpyFromSymbol(&count, HIP_SYMBOL(calls), sizeof count));
   WANT(count == 2 * THREADS + 1);
+
+  variable_arguments<<<1, THREADS>>>(out);
+  want_each(out, THREADS, [](int i) { return i % 3 ? 2 * (99 + i) : 0; });
 
   reads_shared<<<1, THREADS>>>(out);
   want_each(out, THREADS, [](int i) { return THREADS - 1 - i; });

@@ -1,6 +1,6 @@
 // What cannot be lowered is an error that names it and the function and line that it is in.
 // BUILD: assembly -DASSEMBLY
-// ERROR: in ns::helper(int*), called from kernel(int*): inline assembly is not supported
+// ERROR: in ns::helper(int*), called from kernel(int*): the instruction s_getpc_b64 in inline assembly
 // ERROR: refusals.hip:29: note: the code that was refused is here
 // BUILD: undefined -DUNDEFINED -g
 // ERROR: refusals.hip:31: in ns::helper(int*), called from kernel(int*): undefined device function ns::elsewhere(int)
@@ -26,7 +26,7 @@ extern __device__ int missing;
 
 __device__ void helper(int *p) {
 #if defined(ASSEMBLY)
-  asm volatile("v_mov_b32 %0, 1" : "=v"(*p));
+  asm volatile("s_getpc_b64 %0" : "=s"(*(long *)p));
 #elif defined(UNDEFINED)
   *p = elsewhere(*p);
 #elif defined(VARIABLE)

@@ -3,7 +3,7 @@
 use super::{Importer, Lowered, Parts};
 use crate::error::demangle;
 use crate::ir::{self, ValueKind};
-use crate::passes::{library, recursion};
+use crate::passes::{assembly, library, recursion};
 use rosehip_codegen::ssa::{Math, Op, Slot, Type, Update, Value, math_named};
 use rosehip_image::launch::{COOPERATIVE, Counters, Header};
 use rosehip_image::primitives::Primitive;
@@ -14,17 +14,15 @@ impl<'c> Importer<'_, 'c> {
     pub fn call(&mut self, call: ir::Value<'c>) -> Lowered<Parts> {
         let callee = call.callee().expect("it is a call").without_casts();
         if callee.kind() == ValueKind::LLVMInlineAsmValueKind {
-            // With no text and no results, it only keeps the optimiser from moving things.
-            let is_empty = callee.assembly().trim_ascii().is_empty() && call.ty().is_void();
-            if !is_empty {
-                return Err("inline assembly is not supported".into());
+            if !assembly::is_barrier(call) {
+                return Err(call.note(assembly::REFUSAL).unwrap_or("this inline assembly is not supported".into()));
             }
             self.b.effect(Op::Clobber);
             return Ok(Vec::new());
         }
         let name = callee.name();
         if !callee.is_function() || (call.signature().is_variadic() && !callee.is_declaration()) {
-            Err("functions with variable arguments are not supported".into())
+            Err("a pointer to a function with variable arguments is not supported".into())
         } else if let Some(number) = self.callees.iter().position(|&known| known == callee) {
             let args = call.arguments().into_iter().map(|arg| self.parts(arg)).collect::<Lowered<Vec<_>>>()?;
             let results = self.part_types(call.ty())?;

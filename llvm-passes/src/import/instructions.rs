@@ -25,7 +25,7 @@ impl<'c> Importer<'_, 'c> {
                     (self.scalar(inst.operand(0))?, self.parts(inst.operand(1))?, self.parts(inst.operand(2))?);
                 Ok(select(&mut self.b, condition, &yes, &no))
             }
-            LLVMVAArg => Err("functions with variable arguments are not supported".into()),
+            LLVMVAArg => Err("a class among variable arguments is not supported".into()),
             _ => {
                 let fused = if matches!(opcode, LLVMFAdd | LLVMFSub) { self.fuse(inst, opcode)? } else { None };
                 fused.map_or_else(|| self.each_lane(&inst.operands(), |this, args| this.lane(inst, opcode, args)), Ok)

@@ -29,7 +29,9 @@ impl<'c> Importer<'_, 'c> {
         let base = name.split('.').next().unwrap_or(name);
         let refusal = || match name.strip_prefix("amdgcn.") {
             Some(builtin) => format!("the AMD intrinsic llvm.amdgcn.{builtin} is not supported"),
-            None if base.starts_with("va_") => "functions with variable arguments are not supported".into(),
+            None if base.starts_with("va_") => {
+                "a pointer to a function with variable arguments is not supported".into()
+            }
             None => format!("the intrinsic llvm.{name} is not supported"),
         };
         match base {

@@ -52,6 +52,19 @@ impl<'c> Editor<'c> {
         Value::new(llvm!(LLVMBuildICmp(self.0, predicate, left.0, right.0, UNNAMED)))
     }
 
+    pub fn select(&self, condition: Value<'c>, yes: Value<'c>, no: Value<'c>) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildSelect(self.0, condition.0, yes.0, no.0, UNNAMED)))
+    }
+
+    /// Truncates an integer, or extends it.
+    pub fn resize(&self, value: Value<'c>, to: Type<'c>, is_signed: bool) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildIntCast2(self.0, value.0, to.0, is_signed.into(), UNNAMED)))
+    }
+
+    pub fn insert_member(&self, aggregate: Value<'c>, index: usize, member: Value<'c>) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildInsertValue(self.0, aggregate.0, member.0, index as u32, UNNAMED)))
+    }
+
     /// A pointer plus a number of bytes.
     pub fn offset(&self, pointer: Value<'c>, mut bytes: Value<'c>) -> Value<'c> {
         Value::new(llvm!(LLVMBuildInBoundsGEP2(
@@ -72,8 +85,18 @@ impl<'c> Editor<'c> {
         Value::new(llvm!(LLVMBuildLoad2(self.0, ty.0, pointer.0, UNNAMED)))
     }
 
-    pub fn store(&self, pointer: Value<'c>, value: Value<'c>) {
-        llvm!(LLVMBuildStore(self.0, value.0, pointer.0));
+    pub fn store(&self, pointer: Value<'c>, value: Value<'c>) -> Value<'c> {
+        Value::new(llvm!(LLVMBuildStore(self.0, value.0, pointer.0)))
+    }
+
+    /// What `asm volatile("" ::: "memory")` is.
+    pub fn clobber_memory(&self) {
+        let signature = Type::new(llvm!(LLVMVoidTypeInContext(self.1))).function(&[]).0;
+        let clobbers = "~{memory}";
+        let dialect = inkwell::llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        let assembly =
+            llvm!(LLVMGetInlineAsm(signature, UNNAMED, 0, clobbers.as_ptr().cast(), clobbers.len(), 1, 0, dialect, 0));
+        llvm!(LLVMBuildCall2(self.0, signature, assembly, std::ptr::null_mut(), 0, UNNAMED));
     }
 
     /// Stops LLVM from moving any access across this place, and costs nothing at run time.

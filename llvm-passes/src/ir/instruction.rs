@@ -51,6 +51,13 @@ impl<'c> Value<'c> {
         llvm!(LLVMGetVolatile(self.0)) != 0
     }
 
+    /// For a load or a store.
+    pub fn with_access(self, alignment: u32, is_volatile: bool) -> Self {
+        llvm!(LLVMSetAlignment(self.0, alignment));
+        llvm!(LLVMSetVolatile(self.0, is_volatile.into()));
+        self
+    }
+
     /// Whether an `or` has no bit set in both operands.
     pub fn is_disjoint(self) -> bool {
         llvm!(LLVMGetIsDisjoint(self.0)) != 0

@@ -155,6 +155,15 @@ impl<'c> Module<'c> {
         Type::new(llvm!(LLVMIntTypeInContext(self.context.raw(), bits)))
     }
 
+    /// The floating-point type of 16, 32 or 64 bits.
+    pub fn real(&self, bits: u32) -> Type<'c> {
+        Type::new(match bits {
+            16 => llvm!(LLVMHalfTypeInContext(self.context.raw())),
+            32 => llvm!(LLVMFloatTypeInContext(self.context.raw())),
+            _ => llvm!(LLVMDoubleTypeInContext(self.context.raw())),
+        })
+    }
+
     pub fn pointer(&self, space: u32) -> Type<'c> {
         Type::new(llvm!(LLVMPointerTypeInContext(self.context.raw(), space)))
     }

@@ -24,6 +24,15 @@ impl<'c> Type<'c> {
         self.kind() == TypeKind::LLVMVectorTypeKind
     }
 
+    pub fn is_real(self) -> bool {
+        use TypeKind::*;
+        matches!(self.kind(), LLVMHalfTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind)
+    }
+
+    pub fn vector(self, length: u32) -> Self {
+        Self::new(llvm!(LLVMVectorType(self.0, length)))
+    }
+
     pub fn integer_bits(self) -> Option<u32> {
         (self.kind() == TypeKind::LLVMIntegerTypeKind).then(|| llvm!(LLVMGetIntTypeWidth(self.0)))
     }
@@ -74,11 +83,22 @@ impl<'c> Type<'c> {
         llvm!(LLVMIsFunctionVarArg(self.0)) != 0
     }
 
-    /// An integer constant.
+    /// What a function of this type takes.
+    pub fn parameters(self) -> Vec<Self> {
+        let mut raw = vec![std::ptr::null_mut(); llvm!(LLVMCountParamTypes(self.0)) as usize];
+        llvm!(LLVMGetParamTypes(self.0, raw.as_mut_ptr()));
+        raw.into_iter().map(Self::new).collect()
+    }
+
+    pub fn real(self, value: f64) -> Value<'c> {
+        Value::new(llvm!(LLVMConstReal(self.0, value)))
+    }
+
     pub fn zero(self) -> Value<'c> {
         Value::new(llvm!(LLVMConstNull(self.0)))
     }
 
+    /// An integer constant.
     pub fn constant(self, bits: u64) -> Value<'c> {
         let spare = 64u32.saturating_sub(self.integer_bits().expect("an integer type"));
         Value::new(llvm!(LLVMConstInt(self.0, bits & u64::MAX >> spare, 0)))

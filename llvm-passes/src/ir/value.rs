@@ -138,6 +138,17 @@ impl<'c> Value<'c> {
         bytes(llvm!(LLVMGetInlineAsmAsmString(self.0, &mut length)), length)
     }
 
+    /// What inline assembly says of its operands and clobbers.
+    pub fn constraints(self) -> &'c [u8] {
+        let mut length = 0;
+        bytes(llvm!(LLVMGetInlineAsmConstraintString(self.0, &mut length)), length)
+    }
+
+    /// Whether inline assembly is volatile.
+    pub fn has_side_effects(self) -> bool {
+        llvm!(LLVMGetInlineAsmHasSideEffects(self.0)) != 0
+    }
+
     /// A member of a constant aggregate or vector.
     pub fn member(self, index: u64) -> Self {
         Self::new(llvm!(LLVMGetAggregateElement(self.0, index as u32)))

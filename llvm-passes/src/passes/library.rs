@@ -1,6 +1,6 @@
 //! Links the functions of the device library that the module calls. A program's own definition wins.
 
-use super::{Program, inlining, symbols};
+use super::{Program, calls, inlining, optimise, symbols};
 use crate::Error;
 use crate::ir::{Attribute, Linkage, Module, Place, Value};
 
@@ -10,6 +10,13 @@ pub const OPENCL: &str = "opencl.";
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
     link(&program.module, Module::read_lazily(program.module.context, program.library)?)
+}
+
+/// Links and inlines the functions that a later pass has begun to call.
+pub fn link_again(program: &mut Program<'_>) -> Result<(), Error> {
+    run(program)?;
+    calls::run(program)?;
+    optimise::inline(program)
 }
 
 pub fn link<'c>(module: &Module<'c>, library: Module<'c>) -> Result<(), Error> {

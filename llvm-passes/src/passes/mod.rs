@@ -2,14 +2,17 @@
 
 mod amdgcn;
 mod argument_copies;
+pub mod assembly;
 mod call_graph;
 mod calls;
 mod indirect_calls;
 mod inlining;
 mod kernels;
 pub mod library;
+mod meetings;
 mod optimise;
 mod origins;
+mod packets;
 mod printf;
 pub mod recursion;
 mod retarget;
@@ -17,6 +20,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 mod unrolling;
+mod variadics;
 mod virtual_calls;
 
 pub use kernels::Entry;
@@ -41,11 +45,15 @@ const PASSES: &[(&str, Pass)] = &[
     ("virtual-calls", virtual_calls::run),
     ("symbols", symbols::run),
     ("kernels", kernels::run),
+    ("variadics", variadics::run),
     ("amdgcn", amdgcn::run),
     ("library", library::run),
     ("calls", calls::run),
     ("inline", optimise::inline),
     ("indirect-calls", indirect_calls::run),
+    ("assembly", assembly::run),
+    ("packets", packets::run),
+    ("meetings", meetings::run),
     ("recursion", recursion::run),
     ("optimise", optimise::run),
     ("argument-copies", argument_copies::run),

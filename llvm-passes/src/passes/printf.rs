@@ -3,7 +3,7 @@
 //! Runs after `optimise`, when most formats and strings have become constants. It then links its own helpers, among
 //! them `_cl_print_str`, into the module: no driver is asked to link anything.
 
-use super::{Program, calls, library, optimise};
+use super::{Program, library};
 use crate::Error;
 use crate::ir::{Editor, Module, Opcode, TypeKind, Value, space};
 use rosehip_image::report;
@@ -39,12 +39,7 @@ enum Limit {
 }
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
-    if replace(&program.module)? {
-        library::run(program)?;
-        calls::run(program)?;
-        optimise::inline(program)?;
-    }
-    Ok(())
+    if replace(&program.module)? { library::link_again(program) } else { Ok(()) }
 }
 
 /// Says whether there were any.

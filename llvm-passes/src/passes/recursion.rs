@@ -256,7 +256,7 @@ impl<'c> Machine<'_, 'c> {
         let frame = self.running_frame(&at);
         result
             .into_iter()
-            .for_each(|result| at.store(at.offset(frame, self.number(self.frames[&function].result)), result));
+            .for_each(|result| _ = at.store(at.offset(frame, self.number(self.frames[&function].result)), result));
         let number = at.load(self.module.integer(32), frame);
         self.choose(at, number, resumes).ret(None);
     }
