@@ -54,6 +54,7 @@ fn of_function(imported: &Function) -> Needs {
     let waits = waits::find(function, &regions);
     Needs {
         clock: function.any(|inst| matches!(inst.op, Op::Atomic(Atomic { update: Update::Clock, .. }))),
+        is_empty: !function.any(|inst| inst.op.writes() || matches!(inst.op, Op::Call(_))),
         sums_floats: sums_floats(function, &regions),
         awaited_arguments: outside_waits::arguments(function, &waits),
         double: first_use(function, "it uses double", is_double),

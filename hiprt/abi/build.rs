@@ -6,8 +6,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let include = "../../include";
     bindgen::builder()
         .headers(["types", "rtc"].map(|name| format!("{include}/hip/api/{name}.h")))
+        .header(format!("{include}/rocm-core/rocm_version.h"))
         .clang_arg(format!("-I{include}"))
-        .allowlist_file(".*/include/hip/.*")
+        .allowlist_file(".*/include/(hip|rocm-core)/.*")
+        .ignore_functions()
         // A C caller can pass any integer, which a Rust enum must never hold.
         .default_enum_style(bindgen::EnumVariation::NewType { is_bitfield: false, is_global: true })
         .prepend_enum_name(false)

@@ -65,9 +65,9 @@ fn hipCtxGetDevice(runtime: &'static Runtime, device: Out<hipDevice_t>) -> Resul
 
 /// Gives the release of HIP that Rosehip provides.
 #[entry]
-fn hipCtxGetApiVersion(runtime: &'static Runtime, context: hipCtx_t, version: Out<c_int>) -> Result {
+fn hipCtxGetApiVersion(runtime: &'static Runtime, context: hipCtx_t, version: Out<c_uint>) -> Result {
     runtime.context(context)?;
-    version.set(rosehip_core::properties::VERSION)
+    version.set(rosehip_core::properties::VERSION as c_uint)
 }
 
 /// Gives the current context's cache preference.

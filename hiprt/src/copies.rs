@@ -55,7 +55,7 @@ fn hipMemcpyWithStream(
 
 /// Copies to a device.
 #[entry]
-fn hipMemcpyHtoD(runtime: &'static Runtime, dst: hipDeviceptr_t, src: *mut c_void, size: usize) -> Result {
+fn hipMemcpyHtoD(runtime: &'static Runtime, dst: hipDeviceptr_t, src: *const c_void, size: usize) -> Result {
     copy_now(runtime, Copy::linear(dst, src, size, hipMemcpyHostToDevice)?)
 }
 
@@ -76,7 +76,7 @@ fn hipMemcpyDtoD(runtime: &'static Runtime, dst: hipDeviceptr_t, src: hipDevicep
 fn hipMemcpyHtoDAsync(
     runtime: &'static Runtime,
     dst: hipDeviceptr_t,
-    src: *mut c_void,
+    src: *const c_void,
     size: usize,
     stream: hipStream_t,
 ) -> Result {

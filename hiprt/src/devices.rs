@@ -5,6 +5,8 @@ use rosehip_abi::*;
 use rosehip_core::code::architecture;
 use rosehip_core::context;
 use rosehip_core::device::Device;
+use rosehip_core::limits::MAX_LINEAR_TEXTURE;
+use rosehip_core::memory::Format;
 use rosehip_core::properties::{self, VERSION};
 use rosehip_core::runtime::Runtime;
 use rosehip_core::{Error, Result, ensure};
@@ -144,7 +146,7 @@ fn hipDeviceGetAttribute(
     value.required()?.set(properties::attribute(runtime.device(device)?, attribute)?)
 }
 
-/// Gives 10.1, the version of the AMD family that Rosehip stands in for.
+/// Gives 10.3, or 9.0 with 64 lanes: the version of the AMD family that Rosehip stands in for.
 #[entry]
 fn hipDeviceComputeCapability(
     runtime: &'static Runtime,
@@ -296,5 +298,15 @@ fn hipDeviceGetP2PAttribute(
 #[entry(unsupported = "links are described in the terms of AMD's hardware")]
 fn hipExtGetLinkTypeAndHopCount(device1: c_int, device2: c_int, linktype: Out<u32>, hopcount: Out<u32>) -> Result;
 
-#[entry(unsupported = "its declaration in HIP 6.4 cannot return a width")]
-fn hipDeviceGetTexture1DLinearMaxWidth(mem_pool: Out<hipMemPool_t>, device: c_int) -> Result;
+/// Gives the most texels that a texture over linear memory may have.
+#[entry]
+fn hipDeviceGetTexture1DLinearMaxWidth(
+    runtime: &'static Runtime,
+    width: Out<usize>,
+    channels: In<hipChannelFormatDesc>,
+    device: c_int,
+) -> Result {
+    runtime.device(device)?;
+    Format::from_channels(&channels.get()?)?;
+    width.set(MAX_LINEAR_TEXTURE)
+}

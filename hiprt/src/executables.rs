@@ -1,6 +1,5 @@
 //! Graphs: launching and updating executable graphs.
 
-use crate::graph_nodes::driver_fill;
 use rosehip_abi::*;
 use rosehip_core::graph::{Executable, Graph, Mismatch, Operation};
 use rosehip_core::runtime::Runtime;
@@ -201,10 +200,10 @@ fn hipGraphExecMemsetNodeSetParams(
 fn hipDrvGraphExecMemsetNodeSetParams(
     executable: hipGraphExec_t,
     node: hipGraphNode_t,
-    parameters: In<HIP_MEMSET_NODE_PARAMS>,
+    parameters: In<hipMemsetParams>,
     _context: hipCtx_t,
 ) -> Result {
-    Executable::get(executable)?.set_operation(node, driver_fill(parameters)?)
+    Executable::get(executable)?.set_operation(node, Operation::fill(parameters.get()?)?)
 }
 
 /// Changes, for later launches, a node that calls a host function.

@@ -97,7 +97,7 @@ fn hipMemset2D(
     width: usize,
     height: usize,
 ) -> Result {
-    fill_now(runtime, Fill::rectangle(dst, pitch, value, width, height)?)
+    fill_now(runtime, Fill::rectangle(dst, pitch, value as u32, 1, [width, height])?)
 }
 
 /// Sets the bytes of rows in stream order.
@@ -111,7 +111,88 @@ fn hipMemset2DAsync(
     height: usize,
     #[default(0)] stream: hipStream_t,
 ) -> Result {
-    fill_later(runtime, stream, Fill::rectangle(dst, pitch, value, width, height)?)
+    fill_later(runtime, stream, Fill::rectangle(dst, pitch, value as u32, 1, [width, height])?)
+}
+
+/// Sets rows of bytes.
+#[entry]
+fn hipMemsetD2D8(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    pitch: usize,
+    value: u8,
+    width: usize,
+    height: usize,
+) -> Result {
+    fill_now(runtime, Fill::rectangle(dst, pitch, value.into(), 1, [width, height])?)
+}
+
+/// Sets rows of bytes in stream order.
+#[entry]
+fn hipMemsetD2D8Async(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    pitch: usize,
+    value: u8,
+    width: usize,
+    height: usize,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    fill_later(runtime, stream, Fill::rectangle(dst, pitch, value.into(), 1, [width, height])?)
+}
+
+/// Sets rows of 16-bit words.
+#[entry]
+fn hipMemsetD2D16(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    pitch: usize,
+    value: u16,
+    width: usize,
+    height: usize,
+) -> Result {
+    fill_now(runtime, Fill::rectangle(dst, pitch, value.into(), 2, [width, height])?)
+}
+
+/// Sets rows of 16-bit words in stream order.
+#[entry]
+fn hipMemsetD2D16Async(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    pitch: usize,
+    value: u16,
+    width: usize,
+    height: usize,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    fill_later(runtime, stream, Fill::rectangle(dst, pitch, value.into(), 2, [width, height])?)
+}
+
+/// Sets rows of 32-bit words.
+#[entry]
+fn hipMemsetD2D32(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    pitch: usize,
+    value: c_uint,
+    width: usize,
+    height: usize,
+) -> Result {
+    fill_now(runtime, Fill::rectangle(dst, pitch, value, 4, [width, height])?)
+}
+
+/// Sets rows of 32-bit words in stream order.
+#[entry]
+fn hipMemsetD2D32Async(
+    runtime: &'static Runtime,
+    dst: hipDeviceptr_t,
+    pitch: usize,
+    value: c_uint,
+    width: usize,
+    height: usize,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    fill_later(runtime, stream, Fill::rectangle(dst, pitch, value, 4, [width, height])?)
 }
 
 /// Sets the bytes of a box.

@@ -12,11 +12,6 @@ fn add(node: Out<hipGraphNode_t>, graph: hipGraph_t, dependencies: &[hipGraphNod
     node.required()?.set(Graph::get(graph)?.add(dependencies, operation)?.handle())
 }
 
-pub(crate) fn driver_fill(given: In<HIP_MEMSET_NODE_PARAMS>) -> Result<Operation> {
-    let HIP_MEMSET_NODE_PARAMS { dst, pitch, value, elementSize, width, height } = given.get()?;
-    Operation::fill(hipMemsetParams { dst, pitch, value, elementSize, width, height })
-}
-
 /// Adds a node that launches a kernel on the current device.
 #[entry]
 fn hipGraphAddKernelNode(
@@ -239,10 +234,10 @@ fn hipDrvGraphAddMemsetNode(
     graph: hipGraph_t,
     dependencies: In<hipGraphNode_t>,
     count: usize,
-    parameters: In<HIP_MEMSET_NODE_PARAMS>,
+    parameters: In<hipMemsetParams>,
     _context: hipCtx_t,
 ) -> Result {
-    add(node, graph, dependencies.slice(count)?, driver_fill(parameters)?)
+    add(node, graph, dependencies.slice(count)?, Operation::fill(parameters.get()?)?)
 }
 
 /// Adds a node that calls a host function.

@@ -4,8 +4,7 @@ use rosehip_abi::*;
 use rosehip_core::code::{Arguments, Function, Launch, MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES, Shape};
 use rosehip_core::context;
 use rosehip_core::runtime::Runtime;
-use rosehip_core::stream::Event;
-use rosehip_core::stream::Stream;
+use rosehip_core::stream::{Event, Hints, Stream};
 use rosehip_core::{Error, Result, ensure};
 use rosehip_entry_macro::entry;
 use std::cell::RefCell;
@@ -95,6 +94,22 @@ fn launch_threads(
     between_events(&stream, events, prepare(&stream, function, shape, arguments, false).map_err(as_driver)?)
 }
 
+/// Checks a launch's attributes, and says whether they make it cooperative.
+///
+/// # Safety
+/// They come from a caller's description of a launch.
+unsafe fn is_cooperative(attributes: *const hipLaunchAttribute, count: c_uint) -> Result<bool> {
+    let mut cooperative = false;
+    // SAFETY: the list in a caller's description is as valid as the description is.
+    for attribute in unsafe { In::new(attributes) }.slice(count as usize)? {
+        match attribute.id {
+            hipLaunchAttributeCooperative => cooperative = attribute.value().cast::<c_int>().get()? != 0,
+            hint => Hints::new(0).set(hint, attribute.value())?,
+        }
+    }
+    Ok(cooperative)
+}
+
 /// Begins a launch with `<<<>>>`. The compiler calls it.
 #[entry]
 fn __hipPushCallConfiguration(
@@ -150,6 +165,45 @@ fn hipLaunchCooperativeKernel(
     ensure!(shared_bytes <= MAX_SHARED_BYTES, hipErrorCooperativeLaunchTooLarge, "no block has so much shared memory");
     let (shape, arguments) = (Shape::new(grid, block, shared_bytes as usize), Arguments::Pointers(arguments.input()));
     launch(&*Stream::get(runtime, stream)?, Function::at(kernel)?, shape, arguments, true)
+}
+
+/// Launches a kernel with attributes. All are hints but the one that makes it cooperative.
+#[entry]
+fn hipLaunchKernelExC(
+    runtime: &'static Runtime,
+    config: In<hipLaunchConfig_t>,
+    kernel: *const c_void,
+    arguments: Out<*mut c_void>,
+) -> Result {
+    let function = Function::at(kernel)?;
+    let config = config.get()?;
+    let stream = Stream::get(runtime, config.stream)?;
+    let shape = Shape::new(config.gridDim, config.blockDim, config.dynamicSmemBytes);
+    // SAFETY: the description is the caller's.
+    let cooperative = unsafe { is_cooperative(config.attrs, config.numAttrs) }?;
+    launch(&stream, function, shape, Arguments::Pointers(arguments.input()), cooperative)
+}
+
+/// `hipLaunchKernelExC`, for a module's kernel.
+#[entry]
+fn hipDrvLaunchKernelEx(
+    runtime: &'static Runtime,
+    config: In<HIP_LAUNCH_CONFIG>,
+    function: hipFunction_t,
+    arguments: Out<*mut c_void>,
+    extra: Out<*mut c_void>,
+) -> Result {
+    let config = config.get()?;
+    let stream = Stream::get(runtime, config.hStream)?;
+    let shape = Shape {
+        grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
+        block: [config.blockDimX, config.blockDimY, config.blockDimZ],
+        shared_bytes: config.sharedMemBytes as usize,
+    };
+    // SAFETY: the description is the caller's.
+    let cooperative = unsafe { is_cooperative(config.attrs, config.numAttrs) }?;
+    let arguments = Arguments::either(arguments.input(), extra.input())?;
+    launch(&stream, Function::get(function)?, shape, arguments, cooperative).map_err(as_driver)
 }
 
 /// Launches a kernel between two events, either of which may be null.

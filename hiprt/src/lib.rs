@@ -7,6 +7,7 @@
 
 mod arrays;
 mod backends;
+mod batches;
 mod capture;
 mod contexts;
 mod copies;
@@ -20,13 +21,16 @@ mod graphs;
 mod guards;
 mod interop;
 mod ipc;
+mod kernel_libraries;
 mod launches;
 mod library;
 mod linking;
+mod markers;
 mod memory;
 mod modules;
 mod pools;
 mod registration;
+mod rocm_version;
 mod rtc;
 mod shaped_copies;
 mod streams;

@@ -2,7 +2,7 @@
 
 use rosehip_abi::*;
 use rosehip_core::memory::{self, Allocation, Kind};
-use rosehip_core::runtime::Runtime;
+use rosehip_core::runtime::{Runtime, is_host};
 use rosehip_core::stream::drain_all;
 use rosehip_core::stream::{Command, Stream};
 use rosehip_core::{Result, code, ensure};
@@ -16,8 +16,24 @@ fn allocate(runtime: &'static Runtime, pointer: Out<*mut c_void>, kind: Kind, si
 fn allocate_pinned(runtime: &'static Runtime, pointer: Out<*mut c_void>, size: usize, flags: c_uint) -> Result {
     let coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
     let known = hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined | hipHostMallocNumaUser;
+    let known = known | hipHostMallocUncached;
     ensure!(flags & !(known | coherence) == 0 && flags & coherence != coherence, "the flags are not valid");
     allocate(runtime, pointer, Kind::Pinned, size, flags)
+}
+
+fn prefetch(runtime: &'static Runtime, pointer: *const c_void, size: usize, device: c_int, on: hipStream_t) -> Result {
+    let stream = Stream::get(runtime, on)?;
+    memory::prefetch(pointer as usize, size, device)?;
+    stream.enqueue(Command::Empty)
+}
+
+/// The number by which advice names a location.
+fn ordinal_at(location: hipMemLocation) -> c_int {
+    match location.type_ {
+        hipMemLocationTypeDevice if location.id >= 0 => location.id,
+        _ if is_host(location) => casts::CPU_DEVICE,
+        _ => casts::INVALID_DEVICE,
+    }
 }
 
 /// Allocates device memory, aligned to 256 bytes.
@@ -195,7 +211,6 @@ fn hipGetSymbolSize(runtime: &'static Runtime, size: Out<usize>, symbol: *const 
 /// Describes the memory at an address, which may be unregistered.
 #[entry]
 fn hipPointerGetAttributes(attributes: Out<hipPointerAttribute_t>, pointer: *const c_void) -> Result {
-    ensure!(!pointer.is_null(), "the pointer is null");
     attributes.set(memory::pointer_attributes(pointer as usize))
 }
 
@@ -240,9 +255,27 @@ fn hipMemPrefetchAsync(
     device: c_int,
     #[default(0)] stream: hipStream_t,
 ) -> Result {
-    let stream = Stream::get(runtime, stream)?;
-    memory::prefetch(pointer as usize, size, device)?;
-    stream.enqueue(Command::Empty)
+    prefetch(runtime, pointer, size, device, stream)
+}
+
+/// `hipMemAdvise`, with a location.
+#[entry(no_effect)]
+fn hipMemAdvise_v2(pointer: *const c_void, size: usize, advice: hipMemoryAdvise, location: hipMemLocation) -> Result {
+    memory::advise(pointer as usize, size, advice, ordinal_at(location))
+}
+
+/// `hipMemPrefetchAsync`, with a location.
+#[entry(no_effect)]
+fn hipMemPrefetchAsync_v2(
+    runtime: &'static Runtime,
+    pointer: *const c_void,
+    size: usize,
+    location: hipMemLocation,
+    flags: c_uint,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    ensure!(flags == 0, "the flags must be zero");
+    prefetch(runtime, pointer, size, ordinal_at(location), stream)
 }
 
 /// Gives the advice that holds for a whole range of managed memory.

@@ -4,8 +4,8 @@ use crate::devices::{check_banks, check_cache};
 use rosehip_abi::*;
 use rosehip_core::code::{Function, Module};
 use rosehip_core::runtime::Runtime;
-use rosehip_core::stream::drain_all;
-use rosehip_core::{Result, ensure};
+use rosehip_core::stream::{drain_all, null_is_per_thread};
+use rosehip_core::{Error, Result, ensure};
 use rosehip_entry_macro::entry;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -37,10 +37,29 @@ fn resident(
     blocks.required()?.set(Function::at(kernel)?.resident_blocks(runtime.current(), threads, shared_bytes)?)
 }
 
+pub(crate) fn load_file(path: In<c_char>) -> Result<hipModule_t> {
+    Ok(Module::load_file(OsStr::from_bytes(path.text()?.to_bytes()).as_ref())?.handle())
+}
+
+/// The address of a call as a release of HIP had it, or null. `flags` may choose its twin for per-thread streams.
+fn address_of(name: In<c_char>, version: c_int, flags: u64) -> Result<*mut c_void> {
+    let name = name.text()?.to_string_lossy();
+    let has_versions = matches!(&*name, "hipGetDeviceProperties" | "hipChooseDevice");
+    let per_thread = match c_uint::try_from(flags) {
+        Ok(hipEnableDefault) => null_is_per_thread(),
+        Ok(hipEnableLegacyStream) => false,
+        Ok(hipEnablePerThreadDefaultStream) => true,
+        _ => return Err(Error::invalid("the flags are not valid")),
+    };
+    let suffixes = [(has_versions && version >= 600).then_some("R0600"), per_thread.then_some("_spt"), Some("")];
+    let mut found = suffixes.into_iter().flatten().map(|suffix| crate::library::function(&format!("{name}{suffix}")));
+    Ok(found.find(|address| !address.is_null()).unwrap_or_default())
+}
+
 /// Loads a file from `hipcc --genco`.
 #[entry]
 fn hipModuleLoad(module: Out<hipModule_t>, path: In<c_char>) -> Result {
-    module.required()?.set(Module::load_file(OsStr::from_bytes(path.text()?.to_bytes()).as_ref())?.handle())
+    module.required()?.set(load_file(path)?)
 }
 
 /// Loads code from `hipcc --genco` or hipRTC. The bytes are copied.
@@ -59,6 +78,18 @@ fn hipModuleLoadDataEx(
     _values: Out<*mut c_void>,
 ) -> Result {
     module.required()?.set(Module::load_data(image)?.handle())
+}
+
+/// Another name for `hipModuleLoadData`.
+#[entry]
+fn hipModuleLoadFatBinary(module: Out<hipModule_t>, image: In<c_void>) -> Result {
+    module.required()?.set(Module::load_data(image)?.handle())
+}
+
+/// Counts a module's kernels.
+#[entry]
+fn hipModuleGetFunctionCount(count: Out<c_uint>, module: hipModule_t) -> Result {
+    count.set(Module::get(module)?.kernel_names()?.len() as c_uint)
 }
 
 /// Unloads a module. Its kernels that are in flight finish.
@@ -139,7 +170,7 @@ fn hipFuncSetSharedMemConfig(kernel: *const c_void, config: hipSharedMemConfig) 
     Function::at(kernel).and(check_banks(config)).map(drop)
 }
 
-/// Gives how many blocks a compute unit runs at a time. On a CPU that is one.
+/// Gives how many blocks a compute unit runs at a time.
 #[entry]
 fn hipOccupancyMaxActiveBlocksPerMultiprocessor(
     runtime: &'static Runtime,
@@ -191,6 +222,18 @@ fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     resident(runtime, blocks, function.cast(), threads, shared_bytes)
 }
 
+/// Gives the most dynamic shared memory with which a compute unit still runs a number of blocks at a time.
+#[entry]
+fn hipOccupancyAvailableDynamicSMemPerBlock(
+    runtime: &'static Runtime,
+    shared_bytes: Out<usize>,
+    kernel: *const c_void,
+    blocks: c_int,
+    threads: c_int,
+) -> Result {
+    shared_bytes.set(Function::at(kernel)?.available_shared(runtime.current(), blocks, threads)?)
+}
+
 /// Gives the largest block, and the smallest grid of those that fills the device.
 #[entry]
 fn hipOccupancyMaxPotentialBlockSize(
@@ -238,19 +281,31 @@ fn hipGetProcAddress(
     name: In<c_char>,
     function: Out<*mut c_void>,
     version: c_int,
-    _flags: u64,
+    flags: u64,
     status: Out<hipDriverProcAddressQueryResult>,
 ) -> Result {
-    let (function, name) = (function.required()?, name.text()?.to_string_lossy());
-    let has_versions = matches!(&*name, "hipGetDeviceProperties" | "hipChooseDevice");
-    let suffix = if has_versions && version >= 600 { "R0600" } else { "" };
-    let found = crate::library::function(&format!("{name}{suffix}"));
-    function.set_if_wanted(found);
+    let found = address_of(name, version, flags)?;
+    function.set::<Error>(found)?;
     status.set_if_wanted(if found.is_null() {
         HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
     } else {
         HIP_GET_PROC_ADDRESS_SUCCESS
     });
     ensure!(!found.is_null(), "there is no call of that name");
+    Ok(())
+}
+
+/// Finds one of these calls by name. One that is missing gives null, which is an error unless `status` says so.
+#[entry(no_device, per_thread)]
+fn hipGetDriverEntryPoint(
+    name: In<c_char>,
+    function: Out<*mut c_void>,
+    flags: c_ulonglong,
+    #[default(NULL)] status: Out<hipDriverEntryPointQueryResult>,
+) -> Result {
+    let found = address_of(name, c_int::MAX, flags)?;
+    function.set::<Error>(found)?;
+    status.set_if_wanted(if found.is_null() { hipDriverEntryPointSymbolNotFound } else { hipDriverEntryPointSuccess });
+    ensure!(!found.is_null() || !status.is_null(), "there is no call of that name");
     Ok(())
 }

@@ -10,8 +10,8 @@ pub(crate) fn tools() -> Outcome<Tools> {
     crate::library::prefix().map(Tools).ok_or_else(lost)
 }
 
-fn texts<'call>(list: Out<*const c_char>, count: c_int) -> Outcome<Vec<&'call [u8]>> {
-    let list = list.input().cast::<In<c_char>>().slice(count as usize)?;
+fn texts<'call>(list: In<*const c_char>, count: c_int) -> Outcome<Vec<&'call [u8]>> {
+    let list = list.cast::<In<c_char>>().slice(count as usize)?;
     list.iter().map(|text| Ok(text.text()?.to_bytes())).collect()
 }
 
@@ -34,8 +34,8 @@ fn hiprtcCreateProgram(
     text: In<c_char>,
     name: In<c_char>,
     count: c_int,
-    headers: Out<*const c_char>,
-    header_names: Out<*const c_char>,
+    headers: In<*const c_char>,
+    header_names: In<*const c_char>,
 ) -> Outcome {
     let headers = texts(header_names, count)?.into_iter().zip(texts(headers, count)?);
     let source = Source {
@@ -62,7 +62,7 @@ fn hiprtcAddNameExpression(program: hiprtcProgram, expression: In<c_char>) -> Ou
 
 /// Compiles a program with hipcc's options, unless the cache holds the result.
 #[entry]
-fn hiprtcCompileProgram(program: hiprtcProgram, count: c_int, options: Out<*const c_char>) -> Outcome {
+fn hiprtcCompileProgram(program: hiprtcProgram, count: c_int, options: In<*const c_char>) -> Outcome {
     Program::with(program, |program| program.compile(&tools()?, &texts(options, count)?))
 }
 

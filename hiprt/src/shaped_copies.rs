@@ -277,6 +277,30 @@ fn hipMemcpy3DAsync(
     copy_later(runtime, stream, Copy::from_runtime(&copy.get()?)?)
 }
 
+fn between_devices(runtime: &'static Runtime, given: In<hipMemcpy3DPeerParms>) -> Result<Copy> {
+    let hipMemcpy3DPeerParms { srcArray, srcPos, srcPtr, srcDevice, dstArray, dstPos, dstPtr, dstDevice, extent } =
+        given.get()?;
+    runtime.device(dstDevice).and(runtime.device(srcDevice))?;
+    let kind = hipMemcpyDeviceToDevice;
+    Copy::from_runtime(&hipMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind })
+}
+
+/// Copies a box between devices.
+#[entry]
+fn hipMemcpy3DPeer(runtime: &'static Runtime, copy: Out<hipMemcpy3DPeerParms>) -> Result {
+    copy_now(runtime, between_devices(runtime, copy.input())?)
+}
+
+/// `hipMemcpy3DPeer`, in stream order.
+#[entry]
+fn hipMemcpy3DPeerAsync(
+    runtime: &'static Runtime,
+    copy: Out<hipMemcpy3DPeerParms>,
+    #[default(0)] stream: hipStream_t,
+) -> Result {
+    copy_later(runtime, stream, between_devices(runtime, copy.input())?)
+}
+
 /// Copies a box, as the driver API describes it.
 #[entry]
 fn hipDrvMemcpy3D(runtime: &'static Runtime, copy: In<HIP_MEMCPY3D>) -> Result {

@@ -106,7 +106,43 @@ fn hipStreamGetFlags(runtime: &'static Runtime, stream: hipStream_t, flags: Out<
 /// Gives a stream's priority.
 #[entry(per_thread)]
 fn hipStreamGetPriority(runtime: &'static Runtime, stream: hipStream_t, priority: Out<c_int>) -> Result {
-    priority.required()?.set(Stream::get(runtime, stream)?.priority)
+    priority.required()?.set(Stream::get(runtime, stream)?.hints.lock().priority)
+}
+
+/// Gives a number that no other stream of the process has had.
+#[entry]
+fn hipStreamGetId(runtime: &'static Runtime, stream: hipStream_t, identifier: Out<c_ulonglong>) -> Result {
+    identifier.set(Stream::get(runtime, stream)?.handle() as c_ulonglong)
+}
+
+/// Gives one of a stream's attributes.
+#[entry]
+fn hipStreamGetAttribute(
+    runtime: &'static Runtime,
+    stream: hipStream_t,
+    attribute: hipLaunchAttributeID,
+    value: Out<hipLaunchAttributeValue>,
+) -> Result {
+    value.set(Stream::get(runtime, stream)?.hints.lock().get(attribute)?)
+}
+
+/// Remembers one of a stream's attributes, all of which are hints.
+#[entry(no_effect)]
+fn hipStreamSetAttribute(
+    runtime: &'static Runtime,
+    stream: hipStream_t,
+    attribute: hipLaunchAttributeID,
+    value: In<hipLaunchAttributeValue>,
+) -> Result {
+    Stream::get(runtime, stream)?.hints.lock().set(attribute, value)
+}
+
+/// Gives a stream another's attributes.
+#[entry(no_effect)]
+fn hipStreamCopyAttributes(runtime: &'static Runtime, stream: hipStream_t, from: hipStream_t) -> Result {
+    let hints = *Stream::get(runtime, from)?.hints.lock();
+    *Stream::get(runtime, stream)?.hints.lock() = hints;
+    Ok(())
 }
 
 /// Gives a stream's device.

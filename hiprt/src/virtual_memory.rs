@@ -140,3 +140,12 @@ fn hipMemImportFromShareableHandle(
 
 #[entry(unsupported = "there are no sparse arrays")]
 fn hipMemMapArrayAsync(map_info_list: Out<hipArrayMapInfo>, count: c_uint, stream: hipStream_t) -> Result;
+
+#[entry(unsupported = "a range of addresses cannot become a dma-buf")]
+fn hipMemGetHandleForAddressRange(
+    handle: Out<c_void>,
+    pointer: hipDeviceptr_t,
+    size: usize,
+    handle_type: hipMemRangeHandleType,
+    flags: c_ulonglong,
+) -> Result;

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 /// The files of entry points, in the manual's order.
-const RUNTIME: [&str; 23] = [
+const RUNTIME: [&str; 25] = [
     "devices",
     "contexts",
     "errors",
@@ -17,12 +17,14 @@ const RUNTIME: [&str; 23] = [
     "memory",
     "copies",
     "shaped_copies",
+    "batches",
     "fills",
     "arrays",
     "pools",
     "virtual_memory",
     "launches",
     "modules",
+    "kernel_libraries",
     "linking",
     "textures",
     "texture_references",
@@ -34,8 +36,9 @@ const RUNTIME: [&str; 23] = [
     "interop",
 ];
 const RTC: [&str; 1] = ["rtc"];
-/// Those that no header of ours declares.
-const UNDECLARED: [&str; 2] = ["registration", "unversioned"];
+const MARKERS: [&str; 1] = ["markers"];
+/// Those that no generated header declares.
+const UNDECLARED: [&str; 3] = ["registration", "rocm_version", "unversioned"];
 const NOTICE: &str = "Generated from hiprt by `ROSEHIP_UPDATE=1 cargo test -p rosehip-runtime`.";
 
 fn chapter(name: &str) -> Chapter {
@@ -110,8 +113,13 @@ fn hiprtcs_header_is_current() {
 }
 
 #[test]
+fn the_markers_header_is_current() {
+    expect_current("include/hip/api/marker_functions.h", &c_header(&header(&MARKERS.map(chapter))));
+}
+
+#[test]
 fn the_table_of_functions_is_current() {
-    let chapters: Vec<_> = RUNTIME.into_iter().chain(RTC).map(chapter).collect();
+    let chapters: Vec<_> = RUNTIME.into_iter().chain(RTC).chain(MARKERS).map(chapter).collect();
     let page = format!("# Runtime functions\n\n<!-- {NOTICE} -->\n\n{}", table(&chapters));
     expect_current("docs/runtime-functions.md", &page);
 }
@@ -120,7 +128,7 @@ fn the_table_of_functions_is_current() {
 fn every_file_of_entry_points_is_a_chapter() {
     for file in fs::read_dir("src").unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
         let name = file.file_stem().unwrap().to_str().unwrap();
-        let listed = RUNTIME.contains(&name) || RTC.contains(&name) || UNDECLARED.contains(&name);
+        let listed = [&RUNTIME[..], &RTC, &MARKERS, &UNDECLARED].concat().contains(&name);
         assert_eq!(chapter(name).entries.is_empty(), !listed, "{name}");
     }
 }

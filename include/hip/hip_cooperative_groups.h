@@ -143,9 +143,9 @@ public:
   __ROSEHIP_DEVICE__ unsigned meta_group_rank() const { return __meta_rank; }
   __ROSEHIP_DEVICE__ unsigned meta_group_size() const { return __meta_size; }
 
-  __ROSEHIP_DEVICE__ int any(int predicate) const { return (__ballot(predicate) & __members) != 0; }
+  __ROSEHIP_DEVICE__ int any(int predicate) const { return vote(predicate) != 0; }
   __ROSEHIP_DEVICE__ int all(int predicate) const { return !any(!predicate); }
-  __ROSEHIP_DEVICE__ unsigned long long ballot(int predicate) const { return by_rank(__ballot(predicate)); }
+  __ROSEHIP_DEVICE__ unsigned long long ballot(int predicate) const { return by_rank(vote(predicate)); }
 
   template <class T> __ROSEHIP_DEVICE__ unsigned long long match_any(T value) const {
     return by_rank(__match_any(value));
@@ -167,9 +167,27 @@ public:
     return thread_group(__lanes, side ? chosen : others, side && others, (chosen != 0) + (others != 0));
   }
 
+  // The caller's part when each member names the lanes of its own.
+  __ROSEHIP_DEVICE__ thread_group __among(unsigned long long lanes) const {
+    unsigned long long own = lanes & __members, first = own & -own;
+    unsigned long long leaders = __ballot(first == __lanemask_eq()) & __members;
+    return thread_group(__lanes, own, __popcll(leaders & (first - 1)), __popcll(leaders));
+  }
+
+protected:
+  template <class T> __ROSEHIP_DEVICE__ T met(T value) const {
+    __ROSEHIP_MEET(__members, __shfl);
+    return value;
+  }
+
 private:
+  __ROSEHIP_DEVICE__ unsigned long long vote(int predicate) const {
+    __ROSEHIP_MEET(__members, vote);
+    return __ballot(predicate) & __members;
+  }
+
   template <class T> __ROSEHIP_DEVICE__ T from_rank(T value, unsigned rank) const {
-    return __rosehip::shuffle(value, __fns64(__members, 0, rank + 1));
+    return __rosehip::shuffle(met(value), __fns64(__members, 0, rank + 1));
   }
 
   __ROSEHIP_DEVICE__ unsigned long long by_rank(unsigned long long lanes) const {
@@ -205,12 +223,16 @@ public:
   static __host__ __device__ constexpr unsigned num_threads() { return _Size; }
   static __ROSEHIP_DEVICE__ unsigned thread_rank() { return __lane_id() & (_Size - 1); }
 
-  template <class T> __ROSEHIP_DEVICE__ T shfl(T value, int rank) const { return __shfl(value, rank, _Size); }
-  template <class T> __ROSEHIP_DEVICE__ T shfl_up(T value, unsigned by) const { return __shfl_up(value, by, _Size); }
-  template <class T> __ROSEHIP_DEVICE__ T shfl_down(T value, unsigned by) const {
-    return __shfl_down(value, by, _Size);
+  template <class T> __ROSEHIP_DEVICE__ T shfl(T value, int rank) const { return __shfl(met(value), rank, _Size); }
+  template <class T> __ROSEHIP_DEVICE__ T shfl_up(T value, unsigned by) const {
+    return __shfl_up(met(value), by, _Size);
   }
-  template <class T> __ROSEHIP_DEVICE__ T shfl_xor(T value, unsigned by) const { return __shfl_xor(value, by, _Size); }
+  template <class T> __ROSEHIP_DEVICE__ T shfl_down(T value, unsigned by) const {
+    return __shfl_down(met(value), by, _Size);
+  }
+  template <class T> __ROSEHIP_DEVICE__ T shfl_xor(T value, unsigned by) const {
+    return __shfl_xor(met(value), by, _Size);
+  }
 };
 
 template <unsigned _Size, class _Parent> class thread_block_tile : public thread_block_tile<_Size, void> {

@@ -10,8 +10,15 @@
 /* Not with the others, since each inclusion reads NDEBUG anew. */
 #include <assert.h>
 
+#ifdef NDEBUG
+#define __hip_assert(condition)
+#else
+#define __hip_assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
+
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>
+#include <hip/library_types.h>
 
 #if defined(__clang__) && defined(__HIP__)
 #include <hip/rosehip/launch.h>
@@ -24,4 +31,5 @@
 #include <hip/rosehip/conversions.h>
 #include <hip/rosehip/textures.h>
 #include <hip/rosehip/surfaces.h>
+#include <hip/rosehip/device_library.h>
 #endif

@@ -1,6 +1,9 @@
 // HIP's host API. Any C or C++ compiler can include this file; link with -lrosehip.
 #pragma once
 
+// Programs test for AMD's include guard.
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
+
 #include <limits.h>
 #include <stdbool.h>
 #include <string.h>
@@ -25,5 +28,6 @@
 
 #ifdef __cplusplus
 #include <hip/api/overloads.h>
+#include <hip/api/overloads_6.h>
 #include <hip/api/texture_reference.h>
 #endif

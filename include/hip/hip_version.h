@@ -1,9 +1,9 @@
 // The release of HIP whose API Rosehip provides.
 #pragma once
 
-#define HIP_VERSION_MAJOR 6
-#define HIP_VERSION_MINOR 4
-#define HIP_VERSION_PATCH 43484
+#define HIP_VERSION_MAJOR 7
+#define HIP_VERSION_MINOR 2
+#define HIP_VERSION_PATCH 53211
 #define HIP_VERSION_GITHASH ""
 #define HIP_VERSION_BUILD_ID 0
 #define HIP_VERSION_BUILD_NAME "rosehip"

@@ -61,3 +61,8 @@ typedef enum hipJitFallback {
   hipJitPreferPTX = 0,
   hipJitPreferBinary,
 } hipJitFallback;
+
+typedef enum hipLibraryOption_e {
+  hipLibraryHostUniversalFunctionAndDataTable = 0,
+  hipLibraryBinaryIsPreserved = 1,
+} hipLibraryOption;

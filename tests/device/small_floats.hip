@@ -1,8 +1,10 @@
-// half, bfloat16 and fp8 give correctly rounded results on the device and the host. The reference searches a table of
-// every value of the format, so it shares nothing with the headers.
+// half, bfloat16, fp8, fp6 and fp4 give correctly rounded results on the device and the host. The reference searches a
+// table of every value of the format, so it shares nothing with the headers.
 #include "../cases/denormals.h"
 #include "parts/expect.h"
 #include <hip/hip_bfloat16.h>
+#include <hip/hip_fp4.h>
+#include <hip/hip_fp6.h>
 #include <hip/hip_fp8.h>
 #include <random>
 
@@ -162,6 +164,17 @@ void fp8(__hip_fp8_interpretation_t interpretation, const Format &format) {
   }
 }
 
+// These formats have no infinity, so whatever is too large becomes the largest value.
+template <class T, class Convert> void microscaled(const Format &format, Convert convert) {
+  for (unsigned bits = 0; bits < format.overflow(); bits++)
+    for (float part : {0.0f, 0.499f, 0.5f, 0.501f}) {
+      float x = format.magnitudes[bits] * (1 - part) + format.magnitudes[bits + 1] * part;
+      unsigned largest = format.overflow() - 1, nearest = std::min(format.round(x), largest);
+      WANT(T(x).__x == nearest && T(-x).__x == (nearest | format.sign) && float(T(x)) == format.value(nearest));
+      WANT(convert(x, hipRoundZero) == bits && convert(x, hipRoundPosInf) == std::min(bits + (part > 0), largest));
+    }
+}
+
 template <class T, class Raw> __device__ bool takes_raw_values() {
   static_assert(__is_trivially_copyable(T));
   Raw raw = T(3.0f);
@@ -202,6 +215,9 @@ __global__ void pairs_and_classes() {
   EXPECT(int(__hip_fp8_e5m2_fnuz(hidden(-100))) == -96 && __hip_fp8x2_e5m2(v).__x == 0xc03e);
   EXPECT(__hip_fp8_e5m2(hidden(1e30f)).__x == 0x7b && __hip_fp8_e5m2(hidden(INFINITY)).__x == 0x7c);
   EXPECT(__hip_fp8_e5m2_fnuz(hidden(-INFINITY)).__x == 0x80 && isnan(float(__hip_fp8_e4m3_fnuz(hidden(NAN)))));
+  __hip_fp4x4_e2m1 nibbles(hidden(make_float4(.75f, -100, 2.5f, 0.2f)));
+  EXPECT(nibbles.__x == 0x04f2 && nibbles.operator float4() == make_float4(1, -6, 2, 0));
+  EXPECT(__hip_fp6x2_e3m2(hidden(make_float2(26, -.0625f))).__x == 0x211e);
 
   EXPECT(__shfl_xor(__half2(__int2half_rn(threadIdx.x), v.y), 1) == __floats2half2_rn(threadIdx.x ^ 1, -2));
   EXPECT(float(__shfl_xor(__int2bfloat16_rn(threadIdx.x), 1)) == (threadIdx.x ^ 1));
@@ -218,6 +234,12 @@ int main() {
   fp8(__HIP_E5M2, Format(2, 15, 0x7b, 0x80));
   fp8(__HIP_E4M3_FNUZ, Format(3, 8, 0x7f, 0x80));
   fp8(__HIP_E5M2_FNUZ, Format(2, 16, 0x7f, 0x80));
+  microscaled<__hip_fp4_e2m1>(Format(1, 1, 7, 8),
+                              [](float x, auto mode) { return __hip_cvt_float_to_fp4(x, __HIP_E2M1, mode); });
+  microscaled<__hip_fp6_e2m3>(Format(3, 1, 31, 32),
+                              [](float x, auto mode) { return __hip_cvt_float_to_fp6(x, __HIP_E2M3, mode); });
+  microscaled<__hip_fp6_e3m2>(Format(2, 3, 31, 32),
+                              [](float x, auto mode) { return __hip_cvt_float_to_fp6(x, __HIP_E3M2, mode); });
   pairs_and_classes<<<1, 64>>>();
   want_expectations_met();
 }

@@ -21,7 +21,7 @@ int main() {
   WANT(lanes == LANES);
   hipDeviceProp_t device;
   HIP(hipGetDeviceProperties(&device, 0));
-  WANT(std::string(device.gcnArchName) == (LANES == 64 ? "gfx900" : "gfx1010") &&
+  WANT(std::string(device.gcnArchName) == (LANES == 64 ? "gfx906" : "gfx1030") &&
        device.major == (LANES == 64 ? 9 : 10));
 
   hiprtcProgram program;

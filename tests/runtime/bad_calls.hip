@@ -13,8 +13,10 @@ const char *const ACCEPTED[] = {
     // Null names a default, or declines a result.
     ".* (stream|data|extra|start|stop|view|edges|offset|hint|options|error_node|id) null",
     "hip(CtxSetCurrent|DevicePrimaryCtxGetState|DeviceGetStreamPriorityRange|MemGetInfo|ArrayGetInfo) .* null",
-    "hip(MemGetAddressRange (base|size)|MemPtrGetInfo pointer|GraphInstantiate log|Graph.*Get.* nodes) null",
+    "hip(MemGetAddressRange (base|size)|(MemPtrGetInfo|PointerGetAttributes) pointer|GraphInstantiate log|Graph.*Get.* "
+    "nodes) null",
     "hipStreamGetCaptureInfo_v2.* (graph|dependencies|count) null",
+    "hip(StreamCopyAttributes from|Memcpy.*BatchAsync failed|LibraryLoad.* _?(jit_)?(options|values)) null",
     "hiprtc(CreateProgram|LinkAddData) name null",
     // Freeing nothing is no error.
     "hip(Free|HostFree|FreeHost|FreeAsync|Destroy.*Object|TexObjectDestroy) (pointer|object) null",
@@ -23,7 +25,7 @@ const char *const ACCEPTED[] = {
     // These are limits or questions, and the pitch of a single row is never used.
     "hip(MemPoolTrimTo keep|GraphInstantiate room|.*Occupancy.* shared_bytes|(BindTexture|TexRefSetAddress) size) "
     "large",
-    "hip((Ext|Hcc)ModuleLaunchKernel block_.|(Memset2D|BindTexture2D|TexRefSetAddress2D).* pitch) large",
+    "hip((Ext|Hcc)ModuleLaunchKernel block_.|(Memset2D|MemsetD2D|BindTexture2D|TexRefSetAddress2D).* pitch) large",
     "hip(ChooseDevice.* wanted|Graph.*HostNode.* parameters) garbage",
     // AMD's runtime ignores these.
     "hip(StreamWriteValue..|Ext.*LaunchKernel|GraphDebugDotPrint) flags .*",
@@ -45,9 +47,9 @@ template <class Result, class... Types> struct Describe<Result(Types...)> {
   }
 
   static int invoke(void *function, Value *arguments) {
-    Result result = apply(function, arguments, std::index_sequence_for<Types...>());
     if constexpr (std::is_enum_v<Result>)
-      return result;
+      return apply(function, arguments, std::index_sequence_for<Types...>());
+    apply(function, arguments, std::index_sequence_for<Types...>());
     return -1;
   }
 
@@ -82,7 +84,7 @@ std::vector<Fault> faultsFor(const Parameter &parameter) {
   }
   if (Parameter::matches(type, "const (hip|HIP_).* \\*"))
     return {{"null", always(0)}, {"garbage", &Scene::garbage}};
-  if (parameter.named("kernel|symbol"))
+  if (parameter.named("kernel|symbol") && type != "hipKernel_t *")
     return {{"null", always(0)}, {"wild", always(0xdeadbeef)}};
   if (parameter.isPointer)
     return {{"null", always(0)}};
@@ -148,5 +150,5 @@ int main() {
     WANT(take(value) == 7);
   }
   printf("%zu bad calls to %zu functions, of which %zu succeed with the good arguments\n", bad, calls.size(), sound);
-  WANT(wrong == 0 && calls.size() >= 493 && sound > 350);
+  WANT(wrong == 0 && calls.size() >= 534 && sound > 350);
 }

@@ -1,6 +1,7 @@
 // ROSEHIP_TRACE and HIP_LAUNCH_BLOCKING. The program runs itself with each.
 #include "parts/shell.h"
 #include <regex>
+#include <roctracer/roctx.h>
 
 void child(std::string task) {
   int *value = zeroed();
@@ -14,7 +15,10 @@ void child(std::string task) {
     WANT(hasRun);
     return;
   }
+  roctxRangePushA("a \"range\"");
   append<<<1, 1>>>(value, 1);
+  roctxRangeStop(roctxRangeStartA("loose"));
+  roctxRangePop();
   WANT(take(value) == 1);
   // These are still running at exit.
   append<<<1, 1, 0, stream>>>(value, 2);
@@ -37,6 +41,7 @@ int main(int argc, char **argv) {
   WANT(count("call", "hipLaunchKernel", R"("pid":0)") == 3 && count("build", "append", R"("pid":0)") == 1);
   WANT(count("kernel", "append", R"("pid":1,"tid":0)") == 1 && count("kernel", "append", R"("pid":1,"tid":1)") == 2);
   WANT(count("copy", "Copy of 4 bytes", R"("pid":1,"tid":0)") == 1);
+  WANT(said(R"("name":"a \"range\"","ph":"B")") && said(R"("ph":"E")") && said(R"("name":"loose","ph":"e")"));
 
   WANT(passes("ROSEHIP_TRACE=missing/trace.json ./self trace") && said("cannot write the trace to missing/trace.json"));
 }

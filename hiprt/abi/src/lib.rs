@@ -12,6 +12,20 @@ pub use generated::*;
 pub use pointers::{In, NullPointer, Out};
 pub use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 
+impl hipMemAllocationProp {
+    pub fn handle_type(&self) -> hipMemAllocationHandleType {
+        // SAFETY: the union only gives one field two names.
+        unsafe { self.__bindgen_anon_1.requestedHandleType }
+    }
+}
+
+impl hipLaunchAttribute {
+    pub fn value(&self) -> In<hipLaunchAttributeValue> {
+        // SAFETY: the union only gives one field two names.
+        unsafe { In::new(&raw const self.__bindgen_anon_1.value) }
+    }
+}
+
 /// The macros that bindgen cannot evaluate, because they hold casts.
 pub mod casts {
     pub const STREAM_LEGACY: usize = 1;

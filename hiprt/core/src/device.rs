@@ -147,6 +147,9 @@ impl Settings {
             hipLimitStackSize => Ok(&mut self.stack_bytes),
             hipLimitPrintfFifoSize => Ok(&mut self.report_bytes),
             hipLimitMallocHeapSize => Ok(&mut self.heap_bytes),
+            hipExtLimitScratchMin | hipExtLimitScratchMax | hipExtLimitScratchCurrent => {
+                Err(Error::new(hipErrorUnsupportedLimit, "scratch memory is sized by each launch"))
+            }
             // AMD's runtime compares the limit as a signed number, and programs test for both codes.
             _ if (limit.0 as c_int) < 0 => Err(Error::new(hipErrorUnsupportedLimit, "there is no such limit")),
             _ => Err(Error::invalid("there is no such limit")),

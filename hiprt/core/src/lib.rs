@@ -19,7 +19,7 @@
 
 mod error;
 pub mod float_mode;
-mod limits;
+pub mod limits;
 pub mod lock;
 
 mod disk;

@@ -259,6 +259,10 @@ pub fn attribute(device: &Device, attribute: hipDeviceAttribute_t) -> Result<c_i
         hipDeviceAttributePhysicalMultiProcessorCount => all.multiProcessorCount,
         hipDeviceAttributeFineGrainSupport => all.hostNativeAtomicSupported,
         hipDeviceAttributeWallClockRate => all.clockInstructionRate,
+        hipDeviceAttributeHostNumaId => -1,
+        hipDeviceAttributeNumberOfXccs => 1,
+        hipDeviceAttributeMaxAvailableVgprsPerThread => 256,
+        hipDeviceAttributePciChipId => 0,
         _ => return Err(Error::invalid("there is no such attribute")),
     })
 }

@@ -63,10 +63,19 @@ impl Runtime {
         self.device(location.id)
     }
 
+    /// The device for a pool, or for physical memory, of this type and at this location.
+    pub(crate) fn device_for(&'static self, kind: hipMemAllocationType, at: hipMemLocation) -> Result<&'static Device> {
+        let known = [hipMemAllocationTypePinned, hipMemAllocationTypeUncached];
+        ensure!(known.contains(&kind), "there is no such type of allocation");
+        if is_host(at) {
+            return Err(Error::loud(hipErrorNotSupported, "pools and physical memory lie only on devices"));
+        }
+        self.location(at).map_err(|error| error.with_code(hipErrorInvalidValue))
+    }
+
     /// The device that a pool with these properties would be on.
     pub(crate) fn pool_device(&'static self, properties: &hipMemPoolProps) -> Result<&'static Device> {
-        ensure!(properties.allocType == hipMemAllocationTypePinned, "there is no such type of allocation");
-        self.location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))
+        self.device_for(properties.allocType, properties.location)
     }
 
     /// The calling thread's device. There is at least one device.
@@ -96,6 +105,10 @@ impl Runtime {
         let earlier = earlier.ok_or(Error::new(hipErrorInvalidContext, "this thread has pushed no context"))?;
         Ok(&self.devices[CURRENT.replace(earlier)])
     }
+}
+
+pub fn is_host(location: hipMemLocation) -> bool {
+    [hipMemLocationTypeHost, hipMemLocationTypeHostNuma, hipMemLocationTypeHostNumaCurrent].contains(&location.type_)
 }
 
 /// What a higher layer keeps for each device.

@@ -14,7 +14,7 @@ pub fn table(chapters: &[Chapter]) -> String {
     let unsupported = all - working - idle;
     let sections: String = chapters.iter().map(section).collect();
     format!(
-        "`librosehip.so` exports these {all} functions of HIP 6.4 and hipRTC. \
+        "`librosehip.so` exports these {all} functions of HIP 7.2, hipRTC and roctx. \
          [The runtime](runtime.md) describes the behaviour that they share.\n\n\
          - {working} work.\n\
          - {idle} are accepted, with no effect: they check their arguments, and change nothing that runs.\n\

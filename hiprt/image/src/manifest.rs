@@ -104,4 +104,6 @@ pub struct Needs {
     pub stack: bool,
     /// A block's threads add floats to one word, and do not look at what it held.
     pub sums_floats: bool,
+    /// It writes nothing and calls nothing.
+    pub is_empty: bool,
 }

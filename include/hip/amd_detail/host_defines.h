@@ -43,6 +43,15 @@
 
 #endif
 
+typedef unsigned char __hip_uint8_t;
+typedef unsigned short __hip_uint16_t;
+typedef unsigned __hip_uint32_t;
+typedef unsigned long long __hip_uint64_t;
+typedef signed char __hip_int8_t;
+typedef short __hip_int16_t;
+typedef int __hip_int32_t;
+typedef long long __hip_int64_t;
+
 #ifndef __align__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #endif

@@ -10,6 +10,11 @@
 #define hipChooseDevice hipChooseDeviceR0600
 
 #define hipExtHostRegisterCoarseGrained 0x8
+#define hipExtHostRegisterUncached 0x80000000
+
+#define hipEnableDefault 0x0
+#define hipEnableLegacyStream 0x1
+#define hipEnablePerThreadDefaultStream 0x2
 
 #define hipDeviceScheduleAuto 0x0
 #define hipDeviceScheduleSpin 0x1
@@ -230,7 +235,8 @@ typedef enum hipDeviceAttribute_t {
   hipDeviceAttributePageableMemoryAccessUsesHostPageTables,
   hipDeviceAttributePciBusId,
   hipDeviceAttributePciDeviceId,
-  hipDeviceAttributePciDomainID,
+  hipDeviceAttributePciDomainId,
+  hipDeviceAttributePciDomainID = hipDeviceAttributePciDomainId,
   hipDeviceAttributePersistingL2CacheMaxSize,
   hipDeviceAttributeMaxRegistersPerBlock,
   hipDeviceAttributeMaxRegistersPerMultiprocessor,
@@ -253,6 +259,7 @@ typedef enum hipDeviceAttribute_t {
   hipDeviceAttributeVirtualMemoryManagementSupported,
   hipDeviceAttributeHostRegisterSupported,
   hipDeviceAttributeMemoryPoolSupportedHandleTypes,
+  hipDeviceAttributeHostNumaId,
   hipDeviceAttributeCudaCompatibleEnd = 9999,
   hipDeviceAttributeAmdSpecificBegin = 10000,
   hipDeviceAttributeClockInstructionRate = hipDeviceAttributeAmdSpecificBegin,
@@ -273,6 +280,9 @@ typedef enum hipDeviceAttribute_t {
   hipDeviceAttributePhysicalMultiProcessorCount,
   hipDeviceAttributeFineGrainSupport,
   hipDeviceAttributeWallClockRate,
+  hipDeviceAttributeNumberOfXccs,
+  hipDeviceAttributeMaxAvailableVgprsPerThread,
+  hipDeviceAttributePciChipId,
   hipDeviceAttributeAmdSpecificEnd = 19999,
   hipDeviceAttributeVendorSpecificBegin = 20000,
 } hipDeviceAttribute_t;
@@ -282,6 +292,12 @@ typedef enum hipDriverProcAddressQueryResult {
   HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND = 1,
   HIP_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
 } hipDriverProcAddressQueryResult;
+
+typedef enum hipDriverEntryPointQueryResult {
+  hipDriverEntryPointSuccess = 0,
+  hipDriverEntryPointSymbolNotFound = 1,
+  hipDriverEntryPointVersionNotSufficent = 2,
+} hipDriverEntryPointQueryResult;
 
 typedef enum hipComputeMode {
   hipComputeModeDefault = 0,
@@ -312,5 +328,8 @@ typedef enum hipLimit_t {
   hipLimitStackSize = 0x0,
   hipLimitPrintfFifoSize = 0x01,
   hipLimitMallocHeapSize = 0x02,
+  hipExtLimitScratchMin = 0x1000,
+  hipExtLimitScratchMax = 0x1001,
+  hipExtLimitScratchCurrent = 0x1002,
   hipLimitRange,
 } hipLimit_t;

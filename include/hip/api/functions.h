@@ -45,7 +45,7 @@ hipError_t hipGetDevicePropertiesR0000(hipDeviceProp_tR0000 *properties, int dev
 // Gives one of a device's properties.
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device);
 
-// Gives 10.1, the version of the AMD family that Rosehip stands in for.
+// Gives 10.3, or 9.0 with 64 lanes: the version of the AMD family that Rosehip stands in for.
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device);
 
 // Gives as much of a device's name as fits.
@@ -108,8 +108,8 @@ hipError_t hipDeviceGetP2PAttribute(int *value, hipDeviceP2PAttr attribute, int 
 // Not supported: links are described in the terms of AMD's hardware.
 hipError_t hipExtGetLinkTypeAndHopCount(int device1, int device2, uint32_t *linktype, uint32_t *hopcount);
 
-// Not supported: its declaration in HIP 6.4 cannot return a width.
-hipError_t hipDeviceGetTexture1DLinearMaxWidth(hipMemPool_t *mem_pool, int device);
+// Gives the most texels that a texture over linear memory may have.
+hipError_t hipDeviceGetTexture1DLinearMaxWidth(size_t *width, const hipChannelFormatDesc *channels, int device);
 
 // Pushes a device's context onto the calling thread's stack.
 hipError_t hipCtxCreate(hipCtx_t *context, unsigned int flags, hipDevice_t device);
@@ -133,7 +133,7 @@ hipError_t hipCtxGetCurrent(hipCtx_t *context);
 hipError_t hipCtxGetDevice(hipDevice_t *device);
 
 // Gives the release of HIP that Rosehip provides.
-hipError_t hipCtxGetApiVersion(hipCtx_t context, int *version);
+hipError_t hipCtxGetApiVersion(hipCtx_t context, unsigned int *version);
 
 // Gives the current context's cache preference.
 hipError_t hipCtxGetCacheConfig(hipFuncCache_t *config);
@@ -235,6 +235,18 @@ hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int *flags);
 // Gives a stream's priority.
 hipError_t hipStreamGetPriority(hipStream_t stream, int *priority);
 hipError_t hipStreamGetPriority_spt(hipStream_t stream, int *priority);
+
+// Gives a number that no other stream of the process has had.
+hipError_t hipStreamGetId(hipStream_t stream, unsigned long long *identifier);
+
+// Gives one of a stream's attributes.
+hipError_t hipStreamGetAttribute(hipStream_t stream, hipLaunchAttributeID attribute, hipLaunchAttributeValue *value);
+
+// Remembers one of a stream's attributes, all of which are hints.
+hipError_t hipStreamSetAttribute(hipStream_t stream, hipLaunchAttributeID attribute, const hipLaunchAttributeValue *value);
+
+// Gives a stream another's attributes.
+hipError_t hipStreamCopyAttributes(hipStream_t stream, hipStream_t from);
 
 // Gives a stream's device.
 hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t *device);
@@ -374,6 +386,12 @@ hipError_t hipMemAdvise(const void *pointer, size_t size, hipMemoryAdvise advice
 // Remembers where pages of managed memory are wanted. The driver moves them when they are used.
 hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
+// `hipMemAdvise`, with a location.
+hipError_t hipMemAdvise_v2(const void *pointer, size_t size, hipMemoryAdvise advice, hipMemLocation location);
+
+// `hipMemPrefetchAsync`, with a location.
+hipError_t hipMemPrefetchAsync_v2(const void *pointer, size_t size, hipMemLocation location, unsigned int flags, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
 // Gives the advice that holds for a whole range of managed memory.
 hipError_t hipMemRangeGetAttribute(void *value, size_t bytes, hipMemRangeAttribute attribute, const void *pointer, size_t size);
 
@@ -395,7 +413,7 @@ hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size, hipMemcpy
 hipError_t hipMemcpyWithStream(void *dst, const void *src, size_t size, hipMemcpyKind kind, hipStream_t stream);
 
 // Copies to a device.
-hipError_t hipMemcpyHtoD(hipDeviceptr_t dst, void *src, size_t size);
+hipError_t hipMemcpyHtoD(hipDeviceptr_t dst, const void *src, size_t size);
 
 // Copies from a device.
 hipError_t hipMemcpyDtoH(void *dst, hipDeviceptr_t src, size_t size);
@@ -404,7 +422,7 @@ hipError_t hipMemcpyDtoH(void *dst, hipDeviceptr_t src, size_t size);
 hipError_t hipMemcpyDtoD(hipDeviceptr_t dst, hipDeviceptr_t src, size_t size);
 
 // Copies to a device in stream order.
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, void *src, size_t size, hipStream_t stream);
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, const void *src, size_t size, hipStream_t stream);
 
 // Copies from a device in stream order.
 hipError_t hipMemcpyDtoHAsync(void *dst, hipDeviceptr_t src, size_t size, hipStream_t stream);
@@ -506,11 +524,23 @@ hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms *copy);
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *copy, hipStream_t stream __ROSEHIP_DEFAULT(0));
 hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *copy, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
+// Copies a box between devices.
+hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms *copy);
+
+// `hipMemcpy3DPeer`, in stream order.
+hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms *copy, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
 // Copies a box, as the driver API describes it.
 hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D *copy);
 
 // `hipDrvMemcpy3D`, in stream order.
 hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D *copy, hipStream_t stream);
+
+// Makes several copies in stream order. Each set of attributes holds from the copy that its index names.
+hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t count, hipMemcpyAttributes *attributes, size_t *starts, size_t attribute_count, size_t *failed, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
+// Copies several boxes in stream order.
+hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *copies, size_t *failed, unsigned long long flags, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Sets bytes to the low byte of a value. It waits, unless the memory is the current device's.
 hipError_t hipMemset(void *dst, int value, size_t size);
@@ -545,6 +575,24 @@ hipError_t hipMemset2D_spt(void *dst, size_t pitch, int value, size_t width, siz
 // Sets the bytes of rows in stream order.
 hipError_t hipMemset2DAsync(void *dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
 hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
+// Sets rows of bytes.
+hipError_t hipMemsetD2D8(hipDeviceptr_t dst, size_t pitch, uint8_t value, size_t width, size_t height);
+
+// Sets rows of bytes in stream order.
+hipError_t hipMemsetD2D8Async(hipDeviceptr_t dst, size_t pitch, uint8_t value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
+// Sets rows of 16-bit words.
+hipError_t hipMemsetD2D16(hipDeviceptr_t dst, size_t pitch, uint16_t value, size_t width, size_t height);
+
+// Sets rows of 16-bit words in stream order.
+hipError_t hipMemsetD2D16Async(hipDeviceptr_t dst, size_t pitch, uint16_t value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
+// Sets rows of 32-bit words.
+hipError_t hipMemsetD2D32(hipDeviceptr_t dst, size_t pitch, unsigned int value, size_t width, size_t height);
+
+// Sets rows of 32-bit words in stream order.
+hipError_t hipMemsetD2D32Async(hipDeviceptr_t dst, size_t pitch, unsigned int value, size_t width, size_t height, hipStream_t stream __ROSEHIP_DEFAULT(0));
 
 // Sets the bytes of a box.
 hipError_t hipMemset3D(hipPitchedPtr dst, int value, hipExtent extent);
@@ -686,6 +734,9 @@ hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *hand
 // Not supported: there are no sparse arrays.
 hipError_t hipMemMapArrayAsync(hipArrayMapInfo *map_info_list, unsigned int count, hipStream_t stream);
 
+// Not supported: a range of addresses cannot become a dma-buf.
+hipError_t hipMemGetHandleForAddressRange(void *handle, hipDeviceptr_t pointer, size_t size, hipMemRangeHandleType handle_type, unsigned long long flags);
+
 // Begins a launch with `<<<>>>`. The compiler calls it.
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes __ROSEHIP_DEFAULT(0), hipStream_t stream __ROSEHIP_DEFAULT(0));
 
@@ -699,6 +750,12 @@ hipError_t hipLaunchKernel_spt(const void *kernel, dim3 grid, dim3 block, void *
 // Launches blocks that all run at once. There may be no more than its occupancy allows.
 hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream __ROSEHIP_DEFAULT(0));
 hipError_t hipLaunchCooperativeKernel_spt(const void *kernel, dim3 grid, dim3 block, void **arguments, unsigned int shared_bytes, hipStream_t stream __ROSEHIP_DEFAULT(0));
+
+// Launches a kernel with attributes. All are hints but the one that makes it cooperative.
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *kernel, void **arguments);
+
+// `hipLaunchKernelExC`, for a module's kernel.
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *config, hipFunction_t function, void **arguments, void **extra);
 
 // Launches a kernel between two events, either of which may be null.
 hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, hipStream_t stream, hipEvent_t start, hipEvent_t stop, int flags);
@@ -742,6 +799,12 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image);
 // `hipModuleLoadData`. The options are ignored, as on AMD's platform.
 hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned int count, hipJitOption *options, void **values);
 
+// Another name for `hipModuleLoadData`.
+hipError_t hipModuleLoadFatBinary(hipModule_t *module, const void *image);
+
+// Counts a module's kernels.
+hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t module);
+
 // Unloads a module. Its kernels that are in flight finish.
 hipError_t hipModuleUnload(hipModule_t module);
 
@@ -775,7 +838,7 @@ hipError_t hipFuncSetCacheConfig(const void *kernel, hipFuncCache_t config);
 // Checks a size of shared memory banks, which is a hint.
 hipError_t hipFuncSetSharedMemConfig(const void *kernel, hipSharedMemConfig config);
 
-// Gives how many blocks a compute unit runs at a time. On a CPU that is one.
+// Gives how many blocks a compute unit runs at a time.
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t shared_bytes);
 
 // `hipOccupancyMaxActiveBlocksPerMultiprocessor`, with flags.
@@ -786,6 +849,9 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFu
 
 // `hipModuleOccupancyMaxActiveBlocksPerMultiprocessor`, with flags.
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, hipFunction_t function, int threads, size_t shared_bytes, unsigned int flags);
+
+// Gives the most dynamic shared memory with which a compute unit still runs a number of blocks at a time.
+hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, const void *kernel, int blocks, int threads);
 
 // Gives the largest block, and the smallest grid of those that fills the device.
 hipError_t hipOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const void *kernel, size_t shared_bytes, int limit);
@@ -798,6 +864,34 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *blocks, int *th
 
 // Finds one of these calls by name. From version 600, device properties have the layout of HIP 6.
 hipError_t hipGetProcAddress(const char *name, void **function, int version, uint64_t flags, hipDriverProcAddressQueryResult *status);
+
+// Finds one of these calls by name. One that is missing gives null, which is an error unless `status` says so.
+hipError_t hipGetDriverEntryPoint(const char *name, void **function, unsigned long long flags, hipDriverEntryPointQueryResult *status __ROSEHIP_DEFAULT(NULL));
+hipError_t hipGetDriverEntryPoint_spt(const char *name, void **function, unsigned long long flags, hipDriverEntryPointQueryResult *status __ROSEHIP_DEFAULT(NULL));
+
+// Loads code from `hipcc --genco` or hipRTC. The bytes are copied, and the options are ignored.
+hipError_t hipLibraryLoadData(hipLibrary_t *library, const void *image, hipJitOption *jit_options, void **jit_values, unsigned int jit_count, hipLibraryOption *options, void **values, unsigned int count);
+
+// Loads a file from `hipcc --genco`. The options are ignored.
+hipError_t hipLibraryLoadFromFile(hipLibrary_t *library, const char *path, hipJitOption *jit_options, void **jit_values, unsigned int jit_count, hipLibraryOption *options, void **values, unsigned int count);
+
+// Unloads a library. Its kernels that are in flight finish.
+hipError_t hipLibraryUnload(hipLibrary_t library);
+
+// Finds a kernel by its mangled name. Every kind of launch takes it.
+hipError_t hipLibraryGetKernel(hipKernel_t *kernel, hipLibrary_t library, const char *name);
+
+// Counts a library's kernels.
+hipError_t hipLibraryGetKernelCount(unsigned int *count, hipLibrary_t library);
+
+// Gives as many of a library's kernels as there is room for.
+hipError_t hipLibraryEnumerateKernels(hipKernel_t *kernels, unsigned int room, hipLibrary_t library);
+
+// Gives a kernel's library.
+hipError_t hipKernelGetLibrary(hipLibrary_t *library, hipKernel_t kernel);
+
+// Gives a kernel's mangled name, which lasts as long as its library.
+hipError_t hipKernelGetName(const char **name, hipKernel_t kernel);
 
 // Makes a linker. The options are ignored.
 hipError_t hipLinkCreate(unsigned int count, hipJitOption *options, void **values, hipLinkState_t *linker);
@@ -1070,7 +1164,7 @@ hipError_t hipGraphMemsetNodeGetParams(hipGraphNode_t node, hipMemsetParams *par
 hipError_t hipGraphMemsetNodeSetParams(hipGraphNode_t node, const hipMemsetParams *parameters);
 
 // Adds a node that fills rows, as the driver API describes them.
-hipError_t hipDrvGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *dependencies, size_t count, const HIP_MEMSET_NODE_PARAMS *parameters, hipCtx_t context);
+hipError_t hipDrvGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *dependencies, size_t count, const hipMemsetParams *parameters, hipCtx_t context);
 
 // Adds a node that calls a host function.
 hipError_t hipGraphAddHostNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *dependencies, size_t count, const hipHostNodeParams *parameters);
@@ -1200,7 +1294,7 @@ hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t executable, 
 hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, const hipMemsetParams *parameters);
 
 // Changes, for later launches, a node that fills rows, as the driver API describes them.
-hipError_t hipDrvGraphExecMemsetNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, const HIP_MEMSET_NODE_PARAMS *parameters, hipCtx_t context);
+hipError_t hipDrvGraphExecMemsetNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, const hipMemsetParams *parameters, hipCtx_t context);
 
 // Changes, for later launches, a node that calls a host function.
 hipError_t hipGraphExecHostNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, const hipHostNodeParams *parameters);

@@ -64,15 +64,6 @@ typedef struct hipMemAllocNodeParams {
   void *dptr;
 } hipMemAllocNodeParams;
 
-typedef struct HIP_MEMSET_NODE_PARAMS {
-  hipDeviceptr_t dst;
-  size_t pitch;
-  unsigned int value;
-  unsigned int elementSize;
-  size_t width;
-  size_t height;
-} HIP_MEMSET_NODE_PARAMS;
-
 typedef enum hipGraphExecUpdateResult {
   hipGraphExecUpdateSuccess = 0x0,
   hipGraphExecUpdateError = 0x1,

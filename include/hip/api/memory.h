@@ -12,6 +12,8 @@
 #define hipHostMallocMapped 0x2
 #define hipHostAllocWriteCombined 0x4
 #define hipHostMallocWriteCombined 0x4
+#define hipHostAllocUncached 0x10000000
+#define hipHostMallocUncached 0x10000000
 #define hipHostMallocNumaUser 0x20000000
 #define hipHostMallocCoherent 0x40000000
 #define hipHostMallocNonCoherent 0x80000000
@@ -87,7 +89,11 @@ typedef enum hipMemPoolAttr {
 
 typedef enum hipMemLocationType {
   hipMemLocationTypeInvalid = 0,
+  hipMemLocationTypeNone = 0,
   hipMemLocationTypeDevice = 1,
+  hipMemLocationTypeHost = 2,
+  hipMemLocationTypeHostNuma = 3,
+  hipMemLocationTypeHostNumaCurrent = 4,
 } hipMemLocationType;
 
 typedef struct hipMemLocation {
@@ -109,6 +115,7 @@ typedef struct hipMemAccessDesc {
 typedef enum hipMemAllocationType {
   hipMemAllocationTypeInvalid = 0x0,
   hipMemAllocationTypePinned = 0x1,
+  hipMemAllocationTypeUncached = 0x40000000,
   hipMemAllocationTypeMax = 0x7FFFFFFF,
 } hipMemAllocationType;
 
@@ -139,7 +146,10 @@ typedef struct hipMemsetParams {
 
 typedef struct hipMemAllocationProp {
   hipMemAllocationType type;
-  hipMemAllocationHandleType requestedHandleType;
+  union {
+    hipMemAllocationHandleType requestedHandleType;
+    hipMemAllocationHandleType requestedHandleTypes;
+  };
   hipMemLocation location;
   void *win32HandleMetaData;
   struct {
@@ -157,6 +167,16 @@ typedef enum hipMemAllocationGranularity_flags {
 typedef enum hipMemHandleType {
   hipMemHandleTypeGeneric = 0x0,
 } hipMemHandleType;
+
+typedef enum hipMemRangeHandleType {
+  hipMemRangeHandleTypeDmaBufFd = 0x1,
+  hipMemRangeHandleTypeMax = 0x7fffffff,
+} hipMemRangeHandleType;
+
+typedef enum hipMemRangeFlags {
+  hipMemRangeFlagDmaBufMappingTypePcie = 0x1,
+  hipMemRangeFlagsMax = 0x7fffffff,
+} hipMemRangeFlags;
 
 typedef enum hipMemOperationType {
   hipMemOperationTypeMap = 0x1,

@@ -76,6 +76,31 @@ inline hipError_t hipLaunchCooperativeKernel(_Kernel kernel, dim3 grid, dim3 blo
   return hipLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, sharedBytes, stream);
 }
 
+namespace __rosehip {
+// The runtime copies bytes, so each argument must first become the type that the kernel declares.
+template <typename... _Parameters> struct Launch {
+  template <typename _Start> static hipError_t with(_Start start, _Parameters... arguments) {
+    void *addresses[] = {const_cast<void *>(static_cast<const void *>(__builtin_addressof(arguments)))..., nullptr};
+    return start(addresses);
+  }
+};
+
+template <typename... _Parameters> Launch<_Parameters...> launchOf(void (*)(_Parameters...));
+} // namespace __rosehip
+
+template <typename... _Parameters, typename... _Arguments>
+inline hipError_t hipLaunchKernelEx(const hipLaunchConfig_t *config, void (*kernel)(_Parameters...),
+                                    _Arguments &&...arguments) {
+  auto start = [=](void **addresses) { return hipLaunchKernelExC(config, (const void *)kernel, addresses); };
+  return __rosehip::Launch<_Parameters...>::with(start, static_cast<_Arguments &&>(arguments)...);
+}
+
+template <typename _Kernel>
+inline hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes, _Kernel kernel, int blocks,
+                                                           int blockSize) {
+  return hipOccupancyAvailableDynamicSMemPerBlock(sharedBytes, (const void *)kernel, blocks, blockSize);
+}
+
 template <typename _Kernel>
 inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, _Kernel kernel, int blockSize,
                                                                size_t sharedBytes) {

@@ -35,6 +35,7 @@
 #define hipMemset3DAsync hipMemset3DAsync_spt
 #define hipLaunchKernel hipLaunchKernel_spt
 #define hipLaunchCooperativeKernel hipLaunchCooperativeKernel_spt
+#define hipGetDriverEntryPoint hipGetDriverEntryPoint_spt
 #define hipGraphLaunch hipGraphLaunch_spt
 #define hipStreamBeginCapture hipStreamBeginCapture_spt
 #define hipStreamEndCapture hipStreamEndCapture_spt

@@ -13,7 +13,7 @@ hiprtcResult hiprtcVersion(int *major, int *minor);
 const char *hiprtcGetErrorString(hiprtcResult result);
 
 // Makes a program from its source and the headers that it may include.
-hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *text, const char *name, int count, const char **headers, const char **header_names);
+hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *text, const char *name, int count, const char *const *headers, const char *const *header_names);
 
 // Destroys a program, with its code and names.
 hiprtcResult hiprtcDestroyProgram(hiprtcProgram *program);
@@ -22,7 +22,7 @@ hiprtcResult hiprtcDestroyProgram(hiprtcProgram *program);
 hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char *expression);
 
 // Compiles a program with hipcc's options, unless the cache holds the result.
-hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char **options);
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char *const *options);
 
 // Gives the mangled name for an expression that was added.
 hiprtcResult hiprtcGetLoweredName(hiprtcProgram program, const char *expression, const char **name);

@@ -1,6 +1,7 @@
 // Every type of the runtime API. The runtime's own definitions are generated from this file.
 #pragma once
 
+#include <hip/api/copies.h>
 #include <hip/api/devices.h>
 #include <hip/api/errors.h>
 #include <hip/api/graphs.h>

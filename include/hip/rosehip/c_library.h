@@ -2,12 +2,20 @@
 // using-declarations then make std::printf, std::memcpy and the like callable too.
 #pragma once
 
-extern "C" {
 #ifdef __ROSEHIP_BUFFERED_PRINTF__
-__attribute__((device, format(printf, 1, 2))) int printf(const char *, ...) __asm__("__rosehip_buffered_printf");
+#define __ROSEHIP_PRINTF __asm__("__rosehip_buffered_printf")
 #else
-__attribute__((device, format(printf, 1, 2))) int printf(const char *, ...);
+#define __ROSEHIP_PRINTF __asm__("printf")
 #endif
+
+// clang would turn the built-in function into calls of AMD's library.
+#ifdef __HIP_DEVICE_COMPILE__
+__attribute__((host, device, format(printf, 1, 2))) int __rosehip_builtin_printf(const char *, ...) __ROSEHIP_PRINTF;
+#define __builtin_printf __rosehip_builtin_printf
+#endif
+
+extern "C" {
+__attribute__((device, format(printf, 1, 2))) int printf(const char *, ...) __ROSEHIP_PRINTF;
 __attribute__((device, format(printf, 1, 2))) int __rosehip_eprintf(const char *, ...);
 __attribute__((device, noreturn)) void __rosehip_assert_failed(void);
 

@@ -17,16 +17,30 @@
 #define __AMDGCN_WAVEFRONT_SIZE__ __AMDGCN_WAVEFRONT_SIZE
 #endif
 
-/* The ROCm libraries insist on a GPU family. These are the most modest of each warp size: no matrix instructions. */
+/* The GPU that every device passes for, as gcnArchName does. It has the program's warps, and no matrix instructions. */
 #ifdef __HIP_DEVICE_COMPILE__
 #if __AMDGCN_WAVEFRONT_SIZE == 64
-#define __gfx900__ 1
+#define __gfx906__ 1
 #define __GFX9__ 1
+#define __amdgcn_processor__ "gfx906"
+#define __AMDGCN_CUMODE__ 1
 #else
-#define __gfx1010__ 1
+#define __gfx1030__ 1
 #define __GFX10__ 1
+#define __amdgcn_processor__ "gfx1030"
+#define __AMDGCN_CUMODE__ 0
 #endif
+#define __amdgcn_target_id__ __amdgcn_processor__
+#define __HAS_FMAF__ 1
+#define __HAS_LDEXPF__ 1
+#define __HAS_FP64__ 1
 #endif
+
+/* With these, libraries would take the GPU to be unknown until run time, and keep a kernel for each. */
+#undef __SPIRV
+#undef __SPIRV__
+#undef __SPIRV64
+#undef __SPIRV64__
 
 /* rocPRIM's own switches for leaving out inline assembly. The misspelling is its own. */
 #define ROCPRIM_TARGET_UKNOWN 1
@@ -46,7 +60,18 @@ extern "C" __attribute__((device, weak, used)) void __rosehip_warps_of_32() {}
 #endif
 #endif
 
+/*
+ * clang looks these up to write a kernel's stub, even in a source that includes no header. It needs only the layout of
+ * their arguments. As friends they are hidden from the program, which may declare the same names as it likes.
+ */
+struct __rosehip_extent {
+  unsigned x, y, z;
+  friend int hipLaunchKernel(const void *, __rosehip_extent, __rosehip_extent, void **, __SIZE_TYPE__, void *);
+  friend int hipLaunchKernel_spt(const void *, __rosehip_extent, __rosehip_extent, void **, __SIZE_TYPE__, void *);
+};
+
 #include <hip/rosehip/c_library.h>
+#include <hip/rosehip/features.h>
 
 /* Makes clang's math header declare __fadd_rd and the other operations with a rounding mode. */
 #ifndef OCML_BASIC_ROUNDED_OPERATIONS
@@ -67,6 +92,7 @@ extern "C" __attribute__((device, weak, used)) void __rosehip_warps_of_32() {}
 #undef yn
 #undef ynf
 
+#include <hip/rosehip/buffer_resources.h>
 #include <hip/rosehip/math.h>
 
 /* hipcc keeps this file precompiled, so these cost less here than in hip_runtime.h. */

@@ -5,16 +5,23 @@
 
 __ROSEHIP_DEVICE__ void __syncthreads() { __rosehip_barrier(); }
 
-// Any thread may have returned, so none can be given the job of clearing the counter: all of them do it.
-__ROSEHIP_DEVICE__ int __syncthreads_count(int predicate) {
-  __shared__ int count;
-  __syncthreads();
-  count = 0;
-  __syncthreads();
-  __hip_atomic_fetch_add(&count, predicate != 0, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
-  __syncthreads();
-  return count;
-}
+// Any thread may have returned, so none can be given the job of clearing the total: all of them do it.
+#define __ROSEHIP_OF_BLOCK(name, start)                                                                                \
+  extern "C" __ROSEHIP_DEVICE__ int __ockl_wgred_##name##_i32(int value) {                                             \
+    __shared__ int total;                                                                                              \
+    __syncthreads();                                                                                                   \
+    total = start;                                                                                                     \
+    __syncthreads();                                                                                                   \
+    __hip_atomic_fetch_##name(&total, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);                          \
+    __syncthreads();                                                                                                   \
+    return total;                                                                                                      \
+  }
+__ROSEHIP_OF_BLOCK(add, 0)
+__ROSEHIP_OF_BLOCK(and, -1)
+__ROSEHIP_OF_BLOCK(or, 0)
+#undef __ROSEHIP_OF_BLOCK
+
+__ROSEHIP_DEVICE__ int __syncthreads_count(int predicate) { return __ockl_wgred_add_i32(predicate != 0); }
 __ROSEHIP_DEVICE__ int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
 __ROSEHIP_DEVICE__ int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 

@@ -74,16 +74,20 @@ template <class T, unsigned _Rank> struct HIP_vector_type : HIP_vector_base<T, _
 };
 
 #define __ROSEHIP_VECTOR HIP_vector_type<T, _Rank>
+// Preprocessed text must not join `operator<<` and `<` into the start of a launch.
+// clang-format off
+#define __ROSEHIP_CALL(op) operator op <T, _Rank>
+// clang-format on
 #define __ROSEHIP_FOR_SCALAR                                                                                           \
   template <class T, unsigned _Rank, class U, __rosehip::when_converts<U, T> = 0> __ROSEHIP_HOST_DEVICE__
 
 // A scalar operand is first converted to the element type.
 #define __ROSEHIP_WITH_SCALARS(Result, op)                                                                             \
   __ROSEHIP_FOR_SCALAR constexpr Result operator op(const __ROSEHIP_VECTOR &a, U b) noexcept {                         \
-    return operator op<T, _Rank>(a, __ROSEHIP_VECTOR(b));                                                              \
+    return __ROSEHIP_CALL(op)(a, __ROSEHIP_VECTOR(b));                                                                 \
   }                                                                                                                    \
   __ROSEHIP_FOR_SCALAR constexpr Result operator op(U a, const __ROSEHIP_VECTOR &b) noexcept {                         \
-    return operator op<T, _Rank>(__ROSEHIP_VECTOR(a), b);                                                              \
+    return __ROSEHIP_CALL(op)(__ROSEHIP_VECTOR(a), b);                                                                 \
   }
 
 #define __ROSEHIP_BINARY(op, assign)                                                                                   \
@@ -97,10 +101,10 @@ template <class T, unsigned _Rank> struct HIP_vector_type : HIP_vector_base<T, _
   template <class T, unsigned _Rank>                                                                                   \
   __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR &operator assign(__ROSEHIP_VECTOR &a,                                       \
                                                             const __rosehip::exactly<__ROSEHIP_VECTOR> &b) noexcept {  \
-    return a = operator op<T, _Rank>(a, b);                                                                            \
+    return a = __ROSEHIP_CALL(op)(a, b);                                                                               \
   }                                                                                                                    \
   __ROSEHIP_FOR_SCALAR __ROSEHIP_VECTOR &operator assign(__ROSEHIP_VECTOR &a, U b) noexcept {                          \
-    return a = operator op<T, _Rank>(a, __ROSEHIP_VECTOR(b));                                                          \
+    return a = __ROSEHIP_CALL(op)(a, __ROSEHIP_VECTOR(b));                                                             \
   }
 
 __ROSEHIP_BINARY(+, +=)
@@ -135,7 +139,7 @@ __ROSEHIP_UNARY(~)
 
 #define __ROSEHIP_STEP(step, op)                                                                                       \
   template <class T, unsigned _Rank> __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR &operator step(__ROSEHIP_VECTOR &v) {    \
-    return v = operator op<T, _Rank>(v, __ROSEHIP_VECTOR(1));                                                          \
+    return v = __ROSEHIP_CALL(op)(v, __ROSEHIP_VECTOR(1));                                                             \
   }                                                                                                                    \
   template <class T, unsigned _Rank>                                                                                   \
   __ROSEHIP_HOST_DEVICE__ __ROSEHIP_VECTOR operator step(__ROSEHIP_VECTOR &v, int) {                                   \
@@ -151,4 +155,5 @@ __ROSEHIP_STEP(--, -)
 #undef __ROSEHIP_BINARY
 #undef __ROSEHIP_WITH_SCALARS
 #undef __ROSEHIP_FOR_SCALAR
+#undef __ROSEHIP_CALL
 #undef __ROSEHIP_VECTOR

@@ -6,6 +6,11 @@
 
 #include <hip/rosehip/indices.h>
 
+// cucc defines this to mark each _sync function, whose lanes CUDA would let meet across the arms of a branch.
+#ifndef __ROSEHIP_MEET
+#define __ROSEHIP_MEET(mask, function) (void)(mask)
+#endif
+
 namespace __rosehip {
 
 template <class T> struct words {
@@ -106,10 +111,12 @@ template <class T> __ROSEHIP_DEVICE__ unsigned long long __match_any(T value) {
 }
 
 template <class _Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_any_sync(_Mask mask, T value) {
+  __ROSEHIP_MEET(mask, match);
   return __match_any(value) & __rosehip::lanes(mask);
 }
 
 template <class _Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_all_sync(_Mask mask, T value, int *same) {
+  __ROSEHIP_MEET(mask, match);
   unsigned long long group = __rosehip::lanes(mask) & __activemask();
   T first = __rosehip::shuffle(value, group ? __builtin_ctzll(group) : __lane_id());
   *same = (__ballot(!__rosehip::same_bits(value, first)) & group) == 0;
@@ -123,11 +130,13 @@ template <class T> __ROSEHIP_DEVICE__ unsigned long long __match_all(T value, in
 #ifndef HIP_DISABLE_WARP_SYNC_BUILTINS
 
 // A template, so that a program's own stand-in for releases of HIP that lack this function is chosen over it.
-template <class _Mask = unsigned long long> __ROSEHIP_DEVICE__ void __syncwarp(_Mask = ~_Mask()) {
+template <class _Mask = unsigned long long> __ROSEHIP_DEVICE__ void __syncwarp(_Mask mask = ~_Mask()) {
+  __ROSEHIP_MEET(mask, barrier);
   __rosehip_warp_barrier();
 }
 
 template <class _Mask> __ROSEHIP_DEVICE__ unsigned long long __ballot_sync(_Mask mask, int predicate) {
+  __ROSEHIP_MEET(mask, vote);
   return __ballot(predicate) & __rosehip::lanes(mask);
 }
 template <class _Mask> __ROSEHIP_DEVICE__ int __any_sync(_Mask mask, int predicate) {
@@ -139,7 +148,8 @@ template <class _Mask> __ROSEHIP_DEVICE__ int __all_sync(_Mask mask, int predica
 
 #define __ROSEHIP_SHUFFLE_SYNC(name, Operand)                                                                          \
   template <class _Mask, class T>                                                                                      \
-  __ROSEHIP_DEVICE__ T name##_sync(_Mask, T value, Operand operand, int width = warpSize) {                            \
+  __ROSEHIP_DEVICE__ T name##_sync(_Mask mask, T value, Operand operand, int width = warpSize) {                       \
+    __ROSEHIP_MEET(mask, name);                                                                                        \
     return name(value, operand, width);                                                                                \
   }
 __ROSEHIP_SHUFFLE_SYNC(__shfl, int)
@@ -150,6 +160,7 @@ __ROSEHIP_SHUFFLE_SYNC(__shfl_xor, int)
 
 #define __ROSEHIP_REDUCE_SYNC(name, combined)                                                                          \
   template <class _Mask, class T> __ROSEHIP_DEVICE__ T __reduce_##name##_sync(_Mask mask, T value) {                   \
+    __ROSEHIP_MEET(mask, reduction);                                                                                   \
     return __rosehip::reduce(__rosehip::lanes(mask), value, [](T a, T b) -> T { return combined; });                   \
   }
 __ROSEHIP_REDUCE_SYNC(add, a + b)

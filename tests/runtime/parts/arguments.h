@@ -69,6 +69,9 @@ public:
          kind([](Scene &, auto out) { return hipMallocMipmappedArray(out, &CHANNELS, {8, 8, 0}, 2, 0); },
               hipFreeMipmappedArray)},
         {"hipModule_t", kind([](Scene &, auto out) { return hipModuleLoad(out, "../module.co"); }, hipModuleUnload)},
+        {"hipLibrary_t",
+         kind([](Scene &, auto out) { return hipLibraryLoadFromFile(out, "../module.co", 0, 0, 0, 0, 0, 0); },
+              hipLibraryUnload)},
         {"hipMemPool_t", kind([](Scene &, auto out) { return hipMemPoolCreate(out, &POOL); }, hipMemPoolDestroy)},
         {"hipMemGenericAllocationHandle_t",
          kind([](Scene &, auto out) { return hipMemCreate(out, getpagesize(), &PHYSICAL, 0); }, hipMemRelease)},
@@ -88,6 +91,10 @@ public:
          kind([](Scene &,
                  auto out) { return hipUserObjectCreate(out, nullptr, nothing, 1, hipUserObjectNoDestructorSync); },
               +[](hipUserObject_t object) { return hipUserObjectRelease(object); })},
+        {"hipKernel_t", {[](Scene &scene) {
+           auto library = scene.the<hipLibrary_t>("hipLibrary_t");
+           return made<hipKernel_t>([&](auto out) { return hipLibraryGetKernel(out, library, "scale"); });
+         }}},
         // These last as long as the process.
         {"hipFunction_t", {[](Scene &) {
            return made<hipFunction_t>([](auto out) { return hipGetFuncBySymbol(out, (void *)append); });
@@ -215,7 +222,7 @@ private:
     auto is = [&](const char *type) { return parameter.type.find(type) != std::string::npos; };
     if (is("hipHostFn_t") || is("hipStreamCallback_t"))
       return (void *)nothing;
-    if (parameter.named("kernel"))
+    if (parameter.named("kernel") && is("void"))
       return (void *)append;
     if (parameter.named("symbol"))
       return symbol;

@@ -9,11 +9,11 @@ pub struct Architecture {
     pub minor: c_int,
 }
 
-/// The most modest of AMD's families with the program's warps. Device code is built with its macros, so the host and
-/// device halves of ROCm's libraries agree on their tuning.
+/// A GPU with the program's warps that build systems know, and that has no matrix instructions. Device code is
+/// built with its macros, so the host and device halves of ROCm's libraries agree on their tuning.
 pub fn architecture() -> Architecture {
     match warp_size() {
-        64 => Architecture { name: "gfx900", major: 9, minor: 0 },
-        _ => Architecture { name: "gfx1010", major: 10, minor: 1 },
+        64 => Architecture { name: "gfx906", major: 9, minor: 0 },
+        _ => Architecture { name: "gfx1030", major: 10, minor: 3 },
     }
 }

@@ -20,7 +20,7 @@ static FUNCTIONS: Table<Function> = Table::new();
 
 pub struct Function {
     handle: OnceLock<usize>,
-    pub(super) module: Arc<Module>,
+    pub module: Arc<Module>,
     name: CString,
     /// Zero if the function came from a loaded module.
     host_address: usize,
@@ -129,6 +129,12 @@ impl Function {
             kernel.needs.atomics_64.as_ref().filter(|_| !properties.features.contains(Features::ATOMICS_64))
         {
             return Err(self.refusal(hipErrorNotSupported, &format!("{need}, which {} lacks", properties.name)));
+        }
+        // Libraries choose a kernel by the GPU that the device passes for, and leave those for other GPUs empty.
+        let (own, program) = (self.module.image()?.warp_size, super::warp_size());
+        if kernel.needs.is_empty && own != program {
+            let reason = format!("it is empty when built for warps of {own}, and the program's have {program} lanes");
+            return Err(self.refusal(hipErrorNoBinaryForGpu, &reason));
         }
         let workarounds = properties.workarounds | Forced::get()?.workarounds;
         let mut request = Request {

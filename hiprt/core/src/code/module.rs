@@ -158,6 +158,10 @@ impl Module {
         Ok(self.functions.lock().entry(name.into()).or_insert_with(|| Function::new(self.clone(), name, 0)).clone())
     }
 
+    pub fn kernel_names(&self) -> Result<impl ExactSizeIterator<Item = &str>> {
+        Ok(self.image()?.kernels.iter().map(|kernel| kernel.name.as_ref()))
+    }
+
     fn variable(&self, name: &str) -> Result<Option<&Variable<'_>>> {
         Ok(self.image()?.arena.variables.iter().find(|variable| variable.name.as_deref() == Some(name)))
     }

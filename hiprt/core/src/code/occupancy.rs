@@ -86,6 +86,20 @@ impl Function {
         Ok(blocks_per_unit(device.properties(), kernel, threads as u32, dynamic_shared as u32) as c_int)
     }
 
+    /// The most dynamic shared memory with which a compute unit holds `blocks` blocks, or as many as it ever can.
+    pub fn available_shared(&self, device: &Device, blocks: c_int, threads: c_int) -> Result<usize> {
+        ensure!(blocks > 0, "there are no blocks");
+        let blocks = blocks.min(self.resident_blocks(device, threads, 0)?);
+        ensure!(blocks > 0, "the kernel cannot have so many threads");
+        let mut bytes = 0;
+        for bit in (0..=MAX_SHARED_BYTES.ilog2()).rev() {
+            if self.resident_blocks(device, threads, bytes | 1 << bit)? >= blocks {
+                bytes |= 1 << bit;
+            }
+        }
+        Ok(bytes)
+    }
+
     /// The grid and block sizes that fill the device.
     pub fn best_shape(&self, device: &Device, dynamic_shared: usize, limit: c_int) -> Result<(c_int, c_int)> {
         let largest = self.attributes()?.maxThreadsPerBlock;

@@ -4,7 +4,7 @@ use super::{Capture, Graph, GraphMemory};
 use crate::code::{Arguments, Function, Launch, Shape};
 use crate::device::Device;
 use crate::runtime::Runtime;
-use crate::stream::{Command, Event, HostCall, Stream, ValueOp};
+use crate::stream::{Command, Event, Hints, HostCall, Stream, ValueOp};
 use crate::transfer::{Copy, Fill, Home};
 use crate::{Error, Result, ensure};
 use rosehip_abi::*;
@@ -23,8 +23,7 @@ pub(crate) enum Action {
 pub struct Operation {
     pub(crate) action: Action,
     given: Arc<Given>,
-    window: Window,
-    priority: c_int,
+    hints: Hints,
     /// What the program gave for true.
     cooperative: c_int,
 }
@@ -39,17 +38,10 @@ enum Given {
     Batch(hipBatchMemOpNodeParams, Vec<hipStreamBatchMemOpParams>),
 }
 
-#[derive(Clone, Default)]
-struct Window(hipAccessPolicyWindow);
-
 // SAFETY: the pointers in a description are only handed back to the program, and never followed.
 unsafe impl Send for Given {}
 // SAFETY: as above.
 unsafe impl Sync for Given {}
-// SAFETY: as above.
-unsafe impl Send for Window {}
-// SAFETY: as above.
-unsafe impl Sync for Window {}
 
 const WRONG_TYPE: Error = Error {
     code: hipErrorInvalidValue,
@@ -82,7 +74,7 @@ impl From<Action> for Operation {
 
 impl Operation {
     fn new(action: Action, given: Given) -> Self {
-        Self { action, given: Arc::new(given), window: Window::default(), priority: 0, cooperative: 1 }
+        Self { action, given: Arc::new(given), hints: Hints::new(0), cooperative: 1 }
     }
 
     pub fn kernel(device: &'static Device, given: In<hipKernelNodeParams>) -> Result<Self> {
@@ -244,7 +236,7 @@ impl Operation {
         {
             *launch = launch.again(old.device, old.cooperative)?;
         }
-        Ok(Self { window: self.window.clone(), priority: self.priority, cooperative: self.cooperative, ..new })
+        Ok(Self { hints: self.hints, cooperative: self.cooperative, ..new })
     }
 
     /// Whether an executable graph's node may change from this to `new`, which must keep to the same devices.
@@ -350,38 +342,22 @@ impl Operation {
 
     pub fn attribute(&self, attribute: hipLaunchAttributeID) -> Result<hipLaunchAttributeValue> {
         let Action::Run(Command::Launch(launch)) = &self.action else { return Err(WRONG_TYPE) };
-        let mut value = hipLaunchAttributeValue::default();
-        match attribute {
-            hipLaunchAttributeAccessPolicyWindow => value.accessPolicyWindow = self.window.0,
-            hipLaunchAttributeCooperative => value.cooperative = if launch.cooperative { self.cooperative } else { 0 },
-            hipLaunchAttributePriority => value.priority = self.priority,
-            _ => return Err(Error::invalid("there is no such attribute")),
+        if attribute != hipLaunchAttributeCooperative {
+            return self.hints.get(attribute);
         }
+        let mut value = hipLaunchAttributeValue::default();
+        value.cooperative = if launch.cooperative { self.cooperative } else { 0 };
         Ok(value)
     }
 
     pub fn set_attribute(&mut self, attribute: hipLaunchAttributeID, value: In<hipLaunchAttributeValue>) -> Result {
         let Action::Run(Command::Launch(launch)) = &mut self.action else { return Err(WRONG_TYPE) };
-        match attribute {
-            hipLaunchAttributeAccessPolicyWindow => {
-                let window: hipAccessPolicyWindow = value.cast().get()?;
-                let valid = (0.0..=1.0).contains(&window.hitRatio) && window.missProp != hipAccessPropertyPersisting;
-                ensure!(valid && window.num_bytes == 0, "the device has no such access policy window");
-                self.window.0 = window;
-            }
-            hipLaunchAttributeCooperative => {
-                let given = value.cast().get()?;
-                *launch = launch.again(launch.device, given != 0)?;
-                self.cooperative = given;
-            }
-            hipLaunchAttributePriority => {
-                let priority = value.cast().get()?;
-                let range = crate::stream::GREATEST_PRIORITY..=crate::stream::LEAST_PRIORITY;
-                ensure!(range.contains(&priority), "there is no such priority");
-                self.priority = priority;
-            }
-            _ => return Err(Error::invalid("there is no such attribute")),
+        if attribute != hipLaunchAttributeCooperative {
+            return self.hints.set(attribute, value);
         }
+        let given = value.cast().get()?;
+        *launch = launch.again(launch.device, given != 0)?;
+        self.cooperative = given;
         Ok(())
     }
 
@@ -392,7 +368,8 @@ impl Operation {
             return Err(WRONG_TYPE);
         };
         *launch = launch.again(launch.device, other.cooperative)?;
-        (self.window, self.priority, self.cooperative) = (from.window.clone(), from.priority, from.cooperative);
+        self.hints = from.hints;
+        self.cooperative = from.cooperative;
         Ok(())
     }
 }

@@ -71,8 +71,7 @@ fn require_files(device: &Device) -> Result {
 
 impl Physical {
     fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
-        ensure!(properties.type_ == hipMemAllocationTypePinned, "there is no such type of allocation");
-        Runtime::get().location(properties.location).map_err(|error| error.with_code(hipErrorInvalidValue))
+        Runtime::get().device_for(properties.type_, properties.location)
     }
 
     pub fn granularity(properties: &hipMemAllocationProp) -> Result<usize> {
@@ -80,7 +79,8 @@ impl Physical {
     }
 
     pub fn create(size: usize, properties: &hipMemAllocationProp) -> Result<Arc<Self>> {
-        let (device, shared_as) = (Self::device_for(properties)?, properties.requestedHandleType);
+        let device = Self::device_for(properties)?;
+        let shared_as = properties.handle_type();
         let space = address_space(device)?;
         ensure!(size > 0 && size.is_multiple_of(space.granularity()), "the size is not a multiple of the granularity");
         ensure!(shared_as.0 <= hipMemHandleTypePosixFileDescriptor.0, "memory is shared only by file descriptor");
@@ -131,7 +131,7 @@ impl Physical {
     pub fn properties(&self) -> hipMemAllocationProp {
         hipMemAllocationProp {
             type_: hipMemAllocationTypePinned,
-            requestedHandleType: self.shared_as,
+            __bindgen_anon_1: hipMemAllocationProp__bindgen_ty_1 { requestedHandleType: self.shared_as },
             location: hipMemLocation { type_: hipMemLocationTypeDevice, id: self.device.ordinal() },
             ..Default::default()
         }

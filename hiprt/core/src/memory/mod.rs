@@ -231,7 +231,7 @@ pub(crate) fn free_all(device: &Device) {
 pub fn register(device: &'static Device, address: usize, size: usize, flags: c_uint) -> Result {
     sessions::refuse_during_capture()?;
     let known = hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | hipHostRegisterReadOnly;
-    ensure!(flags & !known == 0, "the flags are not valid");
+    ensure!(flags & !(known | hipExtHostRegisterUncached) == 0, "the flags are not valid");
     let end = address.checked_add(size).filter(|_| address != 0 && size != 0);
     let end = end.ok_or(Error::invalid("the range is empty or not valid"))?;
     ensure!(host_pages::is_mapped(address, end), "the range is not memory of this process");

@@ -15,17 +15,58 @@ const NAME_PREFIX: &str = "__rosehip_name_";
 /// What AMD's hipRTC declares unasked, beyond `hip_runtime.h`.
 const LIBRARIES: [&str; 5] = ["fp16", "bfloat16", "complex", "math_constants", "cooperative_groups"];
 
-/// Returns the result, and the files outside the program that it read.
-///
-/// The libraries are included only for a program that fails for want of a name. They are slow to parse, and a program
-/// written for NVRTC may define their names itself.
-pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Compiled, Vec<OsString>)> {
-    let errors = |failure: &Failure| failure.1.matches("error: ").count();
-    compile_with(tools, source, options, &[]).or_else(|first| {
-        if !["undeclared", "unknown type", "expected namespace"].iter().any(|lack| first.1.contains(lack)) {
-            return Err(first);
+/// What goes before a program's first line, beyond `hip_runtime.h`.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Prologue {
+    /// They are slow to parse, and a program written for NVRTC may define their names itself.
+    libraries: bool,
+    /// `int64_t` and `uint64_t` are `long long`, as programs that define them for AMD's hipRTC or NVRTC have them.
+    long_long: bool,
+}
+
+impl Prologue {
+    /// The prologue that may mend these errors.
+    fn mended(self, log: &str) -> Self {
+        let lacks_name = ["undeclared", "unknown type", "expected namespace"].iter().any(|lack| log.contains(lack));
+        let redefines = log.contains("redefinition with different types") && log.contains("int64_t");
+        Self { libraries: self.libraries || lacks_name, long_long: self.long_long || redefines }
+    }
+
+    fn flags(self) -> &'static [&'static str] {
+        if self.long_long { &["-Dint64_t=__rosehip_int64_t", "-Duint64_t=__rosehip_uint64_t"] } else { &[] }
+    }
+
+    /// A program needs no include, and its messages carry the name that it was given.
+    fn text(self, source: &Source) -> Vec<u8> {
+        let mut text = String::from("#include <hip/hip_runtime.h>\n");
+        if self.libraries {
+            text.extend(LIBRARIES.map(|library| format!("#include <hip/hip_{library}.h>\n")));
         }
-        compile_with(tools, source, options, &LIBRARIES).map_err(|second| min_by_key(second, first, errors))
+        if self.long_long {
+            text +=
+                "#undef int64_t\ntypedef long long int64_t;\n#undef uint64_t\ntypedef unsigned long long uint64_t;\n";
+        }
+        let name: String = source.name.iter().map(|byte| format!("\\{byte:03o}")).collect();
+        format!("{text}#line 1 \"{name}\"\n").into()
+    }
+}
+
+/// Returns the result, and the files outside the program that it read. A program that fails is tried again, for as long
+/// as its errors suggest another prologue.
+pub fn compile(tools: &Tools, source: &Source, options: &[&[u8]]) -> Outcome<(Compiled, Vec<OsString>)> {
+    compile_from(tools, source, options, Prologue::default())
+}
+
+fn compile_from(
+    tools: &Tools,
+    source: &Source,
+    options: &[&[u8]],
+    prologue: Prologue,
+) -> Outcome<(Compiled, Vec<OsString>)> {
+    let errors = |failure: &Failure| failure.1.matches("error: ").count();
+    compile_with(tools, source, options, prologue).or_else(|first| match prologue.mended(&first.1) {
+        same if same == prologue => Err(first),
+        mended => compile_from(tools, source, options, mended).map_err(|second| min_by_key(second, first, errors)),
     })
 }
 
@@ -33,16 +74,17 @@ fn compile_with(
     tools: &Tools,
     source: &Source,
     options: &[&[u8]],
-    libraries: &[&str],
+    prologue: Prologue,
 ) -> Outcome<(Compiled, Vec<OsString>)> {
     let folder = tempfile::Builder::new().prefix("rosehip-rtc").tempdir()?;
     let [code, read, includes] = ["code", "read", "include"].map(|name| folder.path().join(name));
     let mut flags = write_headers(source, &includes)?;
+    flags.extend(prologue.flags().iter().map(OsString::from));
     flags.extend(translate(options));
     let is_bitcode = options.contains(&&b"-fgpu-rdc"[..]);
     let hipcc_for = |name: &str, epilogue: String| -> Outcome<Command> {
         let path = folder.path().join(name);
-        fs::write(&path, [&prologue(source, libraries)[..], without_mark(&source.text), epilogue.as_bytes()].concat())?;
+        fs::write(&path, [&prologue.text(source)[..], without_mark(&source.text), epilogue.as_bytes()].concat())?;
         let mut command = hipcc(tools);
         command.args(&flags).arg(path);
         Ok(command)
@@ -110,13 +152,6 @@ pub fn trace(tools: &Tools, options: &[&[u8]], headers: Vec<OsString>) -> Option
 
 fn without_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
-}
-
-/// A program needs no include, and its messages carry the name that it was given.
-fn prologue(source: &Source, libraries: &[&str]) -> Vec<u8> {
-    let name: String = source.name.iter().map(|byte| format!("\\{byte:03o}")).collect();
-    let includes: String = libraries.iter().map(|library| format!("#include <hip/hip_{library}.h>\n")).collect();
-    format!("#include <hip/hip_runtime.h>\n{includes}#line 1 \"{name}\"\n").into()
 }
 
 fn expressions(source: &Source, line: impl Fn(usize, &str) -> String) -> String {

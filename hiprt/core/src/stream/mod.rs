@@ -11,6 +11,7 @@ mod event;
 mod exit;
 mod faults;
 mod helper;
+mod hints;
 mod launches;
 mod pause;
 mod reports;
@@ -27,6 +28,7 @@ pub use devices::drain_all;
 pub(crate) use devices::{drain_device, on_any_device, on_device, reset};
 pub use event::Event;
 pub(crate) use exit::finish_work_at_exit;
+pub use hints::Hints;
 pub(crate) use pause::while_paused;
 
 use crate::device::Device;
@@ -73,7 +75,7 @@ pub struct Stream {
     roster: &'static Roster,
     pub role: Role,
     pub flags: c_uint,
-    pub priority: c_int,
+    pub hints: Mutex<Hints, { lock::LEAF }>,
     queue: Box<dyn Queue>,
     submitted: AtomicU64,
     completed: AtomicU64,
@@ -181,6 +183,10 @@ pub fn with_per_thread_default<T>(call: impl FnOnce() -> T) -> T {
     result
 }
 
+pub fn null_is_per_thread() -> bool {
+    NULL_IS_PER_THREAD.get()
+}
+
 impl Stream {
     pub(crate) fn new(device: &'static Device, role: Role, flags: c_uint, priority: c_int) -> Result<Arc<Self>> {
         let stream = Arc::new(Self {
@@ -189,7 +195,7 @@ impl Stream {
             roster: Roster::of(device),
             role,
             flags,
-            priority,
+            hints: Hints::new(priority).into(),
             queue: trace::traced(
                 device.driver()?.queue(priority)?,
                 device.index,

@@ -224,7 +224,8 @@ impl Stream {
         let companion = match known {
             Some(companion) => companion,
             None => {
-                let companion = Stream::new(device, Role::Companion, hipStreamNonBlocking, self.priority)?;
+                let priority = self.hints.lock().priority;
+                let companion = Stream::new(device, Role::Companion, hipStreamNonBlocking, priority)?;
                 self.state.lock().companions.push(companion.clone());
                 companion
             }

@@ -2,6 +2,7 @@
 //!
 //! The host's threads are one process in it, and each device is another, with its streams as threads.
 
+pub mod markers;
 mod queue;
 
 pub(crate) use queue::traced;
@@ -30,17 +31,25 @@ struct Trace {
     /// Each kernel's launches, and their time.
     totals: Mutex<BTreeMap<String, (u64, Duration)>, { lock::LEAF }>,
     running: queue::Running,
+    /// The names of the program's open ranges, by their numbers.
+    ranges: Mutex<HashMap<u64, String>, { lock::LEAF }>,
 }
 
-/// Starts the timeline if the environment asks for one.
+/// The file that the environment asks for.
+pub fn wanted_path() -> Option<&'static str> {
+    static PATH: OnceLock<Option<String>> = OnceLock::new();
+    PATH.get_or_init(|| std::env::var("ROSEHIP_TRACE").ok().filter(|path| !path.is_empty())).as_deref()
+}
+
 pub(crate) fn start() {
-    let Some(path) = std::env::var("ROSEHIP_TRACE").ok().filter(|path| !path.is_empty()) else { return };
+    let Some(path) = wanted_path() else { return };
     let path = path.replace("%p", &std::process::id().to_string());
     match File::create(&path).map(BufWriter::new) {
         Err(error) => log::error!("cannot write the trace to {path}: {error}"),
         Ok(file) => {
-            let (started, file, (kernels, totals, running)) = (Instant::now(), Some(file).into(), Default::default());
-            let trace = TRACE.get_or_init(|| Trace { started, path, file, kernels, totals, running });
+            let (started, file, (kernels, totals, running, ranges)) =
+                (Instant::now(), Some(file).into(), Default::default());
+            let trace = TRACE.get_or_init(|| Trace { started, path, file, kernels, totals, running, ranges });
             trace.write(format_args!("[{}", naming("process_name", (HOST, 0), "Host")));
         }
     }
@@ -62,11 +71,14 @@ pub fn span<'a>(category: &'static str, name: &'a str) -> Option<Span<'a>> {
 impl Drop for Span<'_> {
     #[cold]
     fn drop(&mut self) {
-        // SAFETY: the call only returns a number.
-        let thread = unsafe { libc::gettid() } as usize;
         let start = self.started - self.trace.started;
-        self.trace.slice((HOST, thread), self.category, self.name, start, self.started.elapsed());
+        self.trace.slice((HOST, this_thread()), self.category, self.name, start, self.started.elapsed());
     }
+}
+
+fn this_thread() -> usize {
+    // SAFETY: the call only returns a number.
+    unsafe { libc::gettid() as usize }
 }
 
 pub(crate) fn name_kernel(kernel: &dyn Kernel, name: impl FnOnce() -> String) {

@@ -184,9 +184,12 @@ impl Fill {
         Self::new(rows, value as u32, 1, extent)
     }
 
-    pub fn rectangle(dst: *mut c_void, pitch: usize, value: c_int, width: usize, height: usize) -> Result<Self> {
-        let dst = hipPitchedPtr { ptr: dst, pitch, xsize: width, ysize: height };
-        Self::pitched(dst, value, hipExtent { width, height, depth: 1 })
+    /// The width is in elements of `bytes` each.
+    pub fn rectangle(dst: *mut c_void, pitch: usize, value: u32, bytes: usize, size: [usize; 2]) -> Result<Self> {
+        let extent = Extent { width: size[0].saturating_mul(bytes), height: size[1], depth: 1 };
+        ensure!(extent.is_empty() || extent.width <= pitch, "a row is wider than the pitch");
+        let rows = Rows { address: dst as usize, pitch, slice_pitch: pitch.saturating_mul(extent.height) };
+        Self::new(rows, value, bytes, extent)
     }
 
     pub fn from_node(node: &hipMemsetParams) -> Result<Self> {

@@ -94,6 +94,31 @@ impl End {
         Ok(Self { height, ..Self::memory(address, if pitch == 0 { width } else { pitch }) })
     }
 
+    /// The pitch of memory is left in elements, whose size the other end may decide.
+    fn of_batch(given: &hipMemcpy3DOperand, width: usize) -> Result<Self> {
+        // SAFETY: both members are plain numbers, and the type says which the caller filled in.
+        let (memory, array) = unsafe { (given.op.ptr, given.op.array) };
+        match given.type_ {
+            hipMemcpyOperandTypePointer => {
+                let pitch = if memory.rowLength == 0 { width } else { memory.rowLength };
+                Ok(Self { height: memory.layerHeight, ..Self::memory(memory.ptr, pitch) })
+            }
+            hipMemcpyOperandTypeArray => {
+                let hipOffset3D { x, y, z } = array.offset;
+                Self::of_runtime(array.array, hipPitchedPtr::default(), hipPos { x, y, z })
+            }
+            _ => Err(Error::invalid("there is no such type of operand")),
+        }
+    }
+
+    /// The size of the elements that a box's width counts: those of an array if there is one, and otherwise bytes.
+    fn unit_with(&self, other: &Self) -> Result<usize> {
+        match (self.element_bytes(), other.element_bytes()) {
+            (Some(own), Some(other)) if own != other => Err(Error::invalid("the arrays' elements differ in size")),
+            (own, other) => Ok(own.or(other).unwrap_or(1)),
+        }
+    }
+
     fn element_bytes(&self) -> Option<usize> {
         self.array.as_ref().map(|array| array.format.bytes())
     }
@@ -136,13 +161,21 @@ impl Copy {
     pub fn from_runtime(given: &hipMemcpy3DParms) -> Result<Self> {
         let dst = End::of_runtime(given.dstArray, given.dstPtr, given.dstPos)?;
         let src = End::of_runtime(given.srcArray, given.srcPtr, given.srcPos)?;
-        let element = match (dst.element_bytes(), src.element_bytes()) {
-            (Some(dst), Some(src)) if dst != src => return Err(Error::invalid("the arrays' elements differ in size")),
-            (dst, src) => dst.or(src).unwrap_or(1),
-        };
+        let element = dst.unit_with(&src)?;
         let hipExtent { width, height, depth } = given.extent;
         let extent = Extent { width: width.saturating_mul(element), height, depth };
         Self::between(&dst.spanning(extent), &src.spanning(extent), extent, given.kind)
+    }
+
+    pub fn from_batch(given: &hipMemcpy3DBatchOp) -> Result<Self> {
+        let hipExtent { width, height, depth } = given.extent;
+        let mut dst = End::of_batch(&given.dst, width)?;
+        let mut src = End::of_batch(&given.src, width)?;
+        let element = dst.unit_with(&src)?;
+        for end in [&mut dst, &mut src].into_iter().filter(|end| end.array.is_none()) {
+            end.pitch = end.pitch.saturating_mul(element);
+        }
+        Self::between(&dst, &src, Extent { width: width.saturating_mul(element), height, depth }, hipMemcpyDefault)
     }
 
     /// Outside graphs, the driver API has one code for every fault.

@@ -1,0 +1,4 @@
+/* Programs include this file by name. Its contents are part of hip_fp16.h. */
+#pragma once
+
+#include <hip/hip_fp16.h>

@@ -1,0 +1,4 @@
+// Another name for rocm_version.h.
+#pragma once
+
+#include <rocm-core/rocm_version.h>

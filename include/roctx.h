@@ -1,0 +1,4 @@
+// Another name for roctx.h.
+#pragma once
+
+#include <roctracer/roctx.h>
