@@ -1,8 +1,7 @@
 // Sorts and sums on the device with rocThrust as AMD ships it, and checks both against the standard library.
 //
-//   hipcc -O2 -isystem ROCM/include thrust_sort.hip -o thrust_sort
+//   hipcc -O2 thrust_sort.hip -o thrust_sort
 //
-// ROCM: 6.4
 // TIMEOUT: 600
 #include <algorithm>
 #include <cstdio>

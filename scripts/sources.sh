@@ -60,6 +60,18 @@ in_suite() {
   "${suite_apt[@]}" update
 }
 
+# suite_with PACKAGE VERSION: prints the first suite whose package has a version that starts so. Versions move among them.
+suite_with() {
+  local suite
+  for suite in forky sid experimental trixie; do
+    if (in_suite deb "$suite" && [[ $("${suite_apt[@]}" --print-uris download "$1" 2>/dev/null) == *"$1_$2"* ]]); then
+      echo "$suite"
+      return
+    fi
+  done
+  fail "no suite of Debian has $1 $2"
+}
+
 # unpack_from_suite SUITE FOLDER PACKAGE...
 unpack_from_suite() (
   in_suite deb "$1"
@@ -82,7 +94,7 @@ unpack_system() (
 # unpack_sources SUITE FOLDER PACKAGE...: unpacks each source package's upstream tarball as FOLDER/PACKAGE.
 unpack_sources() (
   in_suite deb-src "$1"
-  "${suite_apt[@]}" source --tar-only --download-only "${@:3}" >/dev/null
+  "${suite_apt[@]}" source --tar-only --download-only "${@:3}" >/dev/null || fail "the mirror lacks the sources of ${*:3}"
   for package in "${@:3}"; do
     mkdir "$2/$package"
     tar -xf "$package"_*.orig.tar.* -C "$2/$package" --strip-components=1 --no-same-owner

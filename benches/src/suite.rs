@@ -13,7 +13,6 @@ use tempfile::TempDir;
 
 /// The OpenCL headers come with PoCL, and the loader has no unversioned name unless a development package adds one.
 const OPENCL: &[&str] = &["-idirafter", "../.deps/pocl/env/include", "-l:libOpenCL.so.1", "-pthread"];
-const ROCTHRUST: &[&str] = &["-isystem", "../.deps/rocm-6.4/include"];
 const VULKAN: &[&str] = &[
     "-idirafter",
     "../.deps/vulkan/env/include",
@@ -55,7 +54,7 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     suite.self_timed("kernels", &["kernels/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("growth", &["growth/"], &[])?;
-    suite.self_timed("thrust", &["thrust/"], ROCTHRUST)?;
+    suite.self_timed("thrust", &["thrust/"], &[])?;
     suite.gpu_forms()?;
     suite.warm_start()?;
     suite.cold_start()?;
@@ -156,7 +155,7 @@ impl Suite<'_> {
             self.measure(&program, "vulkan-8", &self.options.rows, |name| name)?;
         }
         if self.wants(&["gpu/thrust_"]) {
-            let (program, _) = self.build("thrust.hip", ROCTHRUST)?;
+            let (program, _) = self.build("thrust.hip", &[])?;
             self.measure(&program, GPU_STAND_IN, &[], |name| name.replace("thrust/", "gpu/thrust_"))?;
         }
         Ok(())
@@ -190,7 +189,7 @@ impl Suite<'_> {
     fn cold_start(&mut self) -> Result<()> {
         const NAME: &str = "start/cold_sort";
         if self.wants(&[NAME]) {
-            let (program, build_seconds) = self.build("first_sort.hip", ROCTHRUST)?;
+            let (program, build_seconds) = self.build("first_sort.hip", &[])?;
             for device in &self.options.devices {
                 let cache = tempfile::tempdir()?;
                 let run = self.time(&mut self.on(device, cache.path(), &program)?)?;
@@ -234,8 +233,8 @@ impl Suite<'_> {
         const NAMES: [&str; 2] = ["build/sample_time", "build/sample_size"];
         const SAMPLE: &str = "../../samples/thrust_sort.hip";
         if self.wants(&NAMES) {
-            let (_, parsing) = self.build(SAMPLE, &[ROCTHRUST, &["-fsyntax-only", "-w"]].concat())?;
-            let (sample, seconds) = self.build(SAMPLE, ROCTHRUST)?;
+            let (_, parsing) = self.build(SAMPLE, &["-fsyntax-only", "-w"])?;
+            let (sample, seconds) = self.build(SAMPLE, &[])?;
             let (small, _) = self.build("small.hip", &[])?;
             self.add(Row::new(NAMES[0], None, seconds, parsing));
             self.add(Row::new(NAMES[1], None, sample.metadata()?.len() as f64, small.metadata()?.len() as f64));

@@ -42,13 +42,19 @@ impl Clang {
         let mut own = arguments!["--driver-mode=g++"];
         own.extend(PLATFORM_MACROS.map(OsString::from));
         // CMake takes the installation that `clang -v` reports, which would otherwise be any ROCm on the machine.
-        own.extend(arguments!["-isystem", installation.include(), joined("--hip-path=", installation.root())]);
+        own.push(joined("--hip-path=", installation.root()));
+        // HIP's own headers come before any of AMD's. The libraries beside them come after the user's copies, even those in
+        // CPLUS_INCLUDE_PATH, and before the system's, which may be NVIDIA's Thrust.
+        own.extend(arguments!["-isystem", installation.hip_include()]);
+        for language in ["-c-isystem", "-cxx-isystem"] {
+            own.extend(arguments!["-Xclang", language, "-Xclang", installation.include()]);
+        }
         if request.has_hip || request.links() {
             installation.require_device_linker()?;
             own.extend(arguments!["--offload-arch=amdgcnspirv", "-nogpulib", "-B", installation.libexec()]);
         }
         if request.has_hip {
-            own.extend(self.language_flags(installation, request)?);
+            own.extend(Self::language_flags(installation, request)?);
             if env::var_os("ROSEHIP_PRECOMPILE").is_none_or(|value| value != "0") {
                 let flags = precompiled::flags(self, &own, &request.arguments);
                 own.extend(flags.inspect_err(|why| log::info!("no precompiled prelude: {why:#}")).unwrap_or_default());
@@ -56,6 +62,9 @@ impl Clang {
         }
         if request.links() {
             own.extend(arguments!["--hip-link", "-no-hip-rt", "-L", installation.lib()]);
+        }
+        if request.links() && request.has_objects {
+            own.extend(arguments!["-B", installation.libexec().join("quiet")]);
         }
         // Which of our flags a command uses depends on how far it goes, and `-Werror` must not trip over the rest.
         let mut all =
@@ -84,14 +93,14 @@ impl Clang {
         Ok(arguments!["--start-no-unused-arguments", "-Xlinker", archive, "--end-no-unused-arguments"])
     }
 
-    fn language_flags(&self, installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
-        // `-nogpuinc` drops AMD's headers, and with them clang's wrappers that give <new> and <complex> to devices.
-        let wrappers = PathBuf::from(self.ask(&["-print-resource-dir"])?).join("include/cuda_wrappers");
-        let mut flags = arguments!["-nogpuinc", "-isystem", wrappers, "-include", installation.prelude()];
+    fn language_flags(installation: &Installation, request: &Request) -> Result<Vec<OsString>> {
+        // Given a version, clang adds its wrappers that give <new> and <complex> to devices, and only for HIP sources.
+        let version = format!("--hip-version={}", installation.hip_version()?);
+        let mut flags = arguments!["-nogpuinc", version, "-include", installation.prelude()];
         // The device linker lowers printf itself, so it needs the plain call.
         flags.extend(arguments!["-Xarch_device", "-fno-builtin-printf"]);
-        // Vtables then say where their slots start. `-Wp` is the one way to hand a flag to the device's front end alone.
-        flags.extend(arguments!["-Xarch_device", "-Wp,-flto-unit"]);
+        // Vtables then say where their slots start.
+        flags.extend(arguments!["-Xclang", "-flto-unit"]);
         if request.buffered_printf {
             flags.extend(arguments!["-Xarch_device", "-D__ROSEHIP_BUFFERED_PRINTF__"]);
         }

@@ -1,6 +1,7 @@
 //! Where the parts of Rosehip lie. Every path follows from the running program's own, so the tree may be moved.
 
 use anyhow::{Context, Result, ensure};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -27,6 +28,11 @@ impl Installation {
         self.root.join("include")
     }
 
+    /// A folder with nothing but `hip`.
+    pub fn hip_include(&self) -> PathBuf {
+        self.root.join("lib/rosehip/include")
+    }
+
     pub fn lib(&self) -> PathBuf {
         self.root.join("lib")
     }
@@ -36,8 +42,8 @@ impl Installation {
         self.root.join("include/hip/rosehip/prelude.h")
     }
 
-    /// The headers that give HIP's names their CUDA spellings.
-    pub fn cuda_include(&self) -> PathBuf {
+    /// What passes for NVIDIA's toolkit. Its headers give HIP's names their CUDA spellings.
+    pub fn toolkit(&self) -> PathBuf {
         self.root.join("lib/rosehip/cuda")
     }
 
@@ -49,6 +55,16 @@ impl Installation {
     /// The folder that holds hipcc under the name `clang++`, for build systems that refuse any other.
     pub fn clang_folder(&self) -> PathBuf {
         self.libexec().join("bin")
+    }
+
+    /// The flags with which any C or C++ compiler can include HIP's host headers.
+    pub fn preprocessor_flags(&self) -> OsString {
+        [format!(" {} -I", PLATFORM_MACROS.join(" ")).as_ref(), self.include().as_os_str()].into_iter().collect()
+    }
+
+    /// The flags with which any compiler can link the runtime.
+    pub fn linker_flags(&self) -> OsString {
+        [" -L", " -Wl,-rpath,", " -lamdhip64"].map(OsStr::new).join(self.lib().as_os_str())
     }
 
     /// Without the device linker, clang would run any SPIR-V translator on `PATH` and build a program that cannot run.

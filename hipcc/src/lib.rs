@@ -9,6 +9,7 @@ pub mod nvcc;
 mod precompiled;
 pub mod request;
 pub mod response_file;
+pub mod verbosity;
 mod warps;
 
 use std::process::ExitCode;

@@ -8,9 +8,12 @@ use std::path::{Path, PathBuf};
 /// Flags that tune AMD hardware, or locate ROCm. One image runs on every device, so they have no meaning
 /// here. An entry that ends in `=` stands for every value.
 const IGNORED: &[&str] = &[
+    "--amdhsa-code-object-version=",
     "--hip-device-lib-path=",
     "--hip-device-lib=",
     "--hip-path=",
+    "--hipcc-func-supp",
+    "--hipcc-no-func-supp",
     "--offload-compress",
     "--offload-compression-level=",
     "--offload-new-driver",
@@ -55,6 +58,18 @@ const STOP_EARLY: &[&str] = &[
 /// Flags that ask for a link without the runtime library.
 const OMIT_RUNTIME: &[&str] = &["--emit-static-lib", "-no-hip-rt", "-nodefaultlibs", "-nostdlib", "-r"];
 
+/// How the flags that instrument code for a host's tools start. Devices have no such tools.
+const INSTRUMENT_HOST: &[&str] = &[
+    "--coverage",
+    "-fcoverage-",
+    "-fcs-profile-generate",
+    "-finstrument-function",
+    "-fprofile-",
+    "-ftest-coverage",
+    "-fxray-",
+    "-pg",
+];
+
 /// The compilers that hipcc stands in for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Manner {
@@ -72,6 +87,8 @@ pub struct Request {
     pub arguments: Vec<OsString>,
     pub has_inputs: bool,
     pub has_hip: bool,
+    /// Some input is not a source, but may be an object or a library.
+    pub has_objects: bool,
     pub warps: Warps,
     pub buffered_printf: bool,
     pub shows_version: bool,
@@ -106,6 +123,7 @@ impl Request {
                 _ => request.add_input(language_of(&argument, chosen_language.as_deref(), manner), argument),
             }
         }
+        request.has_inputs |= request.has_objects;
         if request.has_hip {
             request.adapt_to_device(manner);
         }
@@ -147,13 +165,16 @@ impl Request {
             _ if flag.starts_with("-mprintf-kind=") => self.buffered_printf = flag.ends_with("=buffered"),
             _ if self.warps.take(flag) || is_ignored(flag) => {}
             _ => {
-                self.has_inputs |= flag.starts_with("-l") || flag.starts_with("-Wl,");
+                self.has_objects |= flag.starts_with("-l") || flag.starts_with("-Wl,");
                 self.shows_version |= flag == "--version";
                 self.stops_early |= STOP_EARLY.contains(&flag);
                 self.omits_runtime |= OMIT_RUNTIME.contains(&flag);
                 self.sets_optimisation |= flag.starts_with("-O");
                 if let Some(path) = ["--output=", "-o"].iter().find_map(|start| flag.strip_prefix(start)) {
                     self.output = Some(path.into());
+                }
+                if INSTRUMENT_HOST.iter().any(|start| flag.starts_with(start)) {
+                    self.arguments.push("-Xarch_host".into());
                 }
                 self.arguments.push(argument);
             }
@@ -165,7 +186,7 @@ impl Request {
         let for_device = flag == "-Xarch_device";
         let tunes_amd_back_end = flag == "-mllvm" && text.trim_start_matches('-').starts_with("amdgpu-");
         if !(tunes_amd_back_end || for_device && (self.warps.take(&text) || is_ignored(&text))) {
-            self.has_inputs |= flag == "-l" || flag == "-Xlinker";
+            self.has_objects |= flag == "-l" || flag == "-Xlinker";
             if flag == "-o" || flag == "--output" {
                 self.output = Some(value.clone().into());
             }
@@ -179,7 +200,8 @@ impl Request {
             self.current_language = language.map(str::to_owned);
         }
         self.has_inputs = true;
-        self.has_hip |= language == Some("hip");
+        self.has_objects |= language.is_none();
+        self.has_hip |= matches!(language, Some("hip" | "hip-cpp-output"));
         self.arguments.push(input);
     }
 }
@@ -205,6 +227,7 @@ fn language_of<'a>(input: &OsStr, chosen: Option<&'a str>, manner: Manner) -> Op
         "o" | "a" | "so" => None,
         _ if chosen.is_some() => chosen,
         "hip" | "cu" | "cuh" => Some("hip"),
+        "hipi" => Some("hip-cpp-output"),
         // clang++ would take it as C++, which is what a capital `.C` means.
         "c" if extension == "c" => Some("c"),
         "cpp" | "cxx" | "cc" | "c++" | "c" if cxx_is_hip => Some("hip"),

@@ -1,9 +1,9 @@
 // Unmodified rocThrust, checked against the C++ standard library.
 // TIMEOUT: 600
 // BUILD: optimised
-// ROCM: 5.7 6.4
+// ROCM: 5.7 6.4 7.2
 // BUILD: debug -O0 -g
-// ROCM: 6.4
+// ROCM: 7.2
 #include "check.h"
 #include <algorithm>
 #include <numeric>

@@ -2,10 +2,10 @@
 
 use super::{fixture, run, run_square};
 use anyhow::{Context, Result};
-use rosehip_tests::workspace::{Run, Workspace, prefix};
+use rosehip_tests::workspace::{Run, Workspace, prefix, repository};
 use std::env;
 
-fn cmake(workspace: &Workspace, project: &str, environment: &[(&str, &str)]) -> Result<()> {
+pub fn cmake(workspace: &Workspace, project: &str, environment: &[(&str, &str)]) -> Result<()> {
     let inherited = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([prefix().join("bin")].into_iter().chain(env::split_paths(&inherited)))?;
     let mut configure = workspace.tool("cmake");
@@ -31,6 +31,22 @@ pub fn cmake_macros(workspace: &Workspace) -> Result<()> {
     run(workspace, "out/program").map(drop)
 }
 
+pub fn cmake_libraries(workspace: &Workspace) -> Result<()> {
+    cmake(workspace, "libraries", &[])?;
+    run(workspace, "out/program")?.expect_stdout("4 4 4").map(drop)
+}
+
+pub fn a_users_own_library_wins(workspace: &Workspace) -> Result<()> {
+    let own = repository().join(".deps/rocm-6.4/include");
+    for (flags, search_path) in [(&["-I"][..], None), (&["-isystem"], None), (&[], Some(&own))] {
+        let mut hipcc = workspace.hipcc();
+        hipcc.args(flags).args(flags.iter().map(|_| &own)).envs(search_path.map(|path| ("CPLUS_INCLUDE_PATH", path)));
+        hipcc.arg(fixture("parts/library_versions.hip")).succeed()?;
+        workspace.tool("./a.out").succeed()?.expect_stdout("3 3 3")?;
+    }
+    Ok(())
+}
+
 pub fn pkg_config_and_rocm_names(workspace: &Workspace) -> Result<()> {
     let lib = prefix().join("lib");
     let mut pkg_config = workspace.tool("pkg-config");
@@ -53,15 +69,12 @@ pub fn pkg_config_and_rocm_names(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-pub fn cuda_sources(workspace: &Workspace) -> Result<()> {
-    let cucc = |flags: &str| {
-        let mut cucc = workspace.tool(prefix().join("bin/cucc"));
-        cucc.args(flags.split(' '));
-        cucc
-    };
-    std::fs::write(workspace.path("weight.cu"), "__device__ int weight() { return 2; }\n")?;
-    let flags = "-dc -std=c++14 -arch sm_70 -Xcompiler -Wall,-Werror -Xptxas=-v --use_fast_math -lineinfo weight.cu";
-    cucc(flags).arg(fixture("parts/cuda_program.cu")).succeed()?;
-    cucc("-gencode arch=compute_80,code=sm_80 cuda_program.o weight.o -lcudart -o program").succeed()?;
-    run(workspace, "program")?.expect_stdout("sum 1992").map(drop)
+pub fn versioned_names(workspace: &Workspace) -> Result<()> {
+    let script = "import ctypes, sys\n\
+                  for name, function in zip(sys.argv[2::2], sys.argv[3::2]):\n\
+                  \tgetattr(ctypes.CDLL(f'{sys.argv[1]}/{name}'), function)";
+    let mut python = workspace.tool("python3");
+    python.args(["-c", script]).arg(prefix().join("lib"));
+    python.args(["libamdhip64.so.7", "hipMalloc", "libhiprtc.so.7", "hiprtcVersion", "libroctx64.so.4", "roctxMarkA"]);
+    python.args(["libroctracer64.so.4", "roctracer_start", "librocm-core.so.1", "getROCmVersion"]).succeed().map(drop)
 }

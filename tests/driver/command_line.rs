@@ -138,7 +138,7 @@ pub fn answers(workspace: &Workspace) -> Result<()> {
     hipconfig("--check")?.expect_stdout("clang version 22")?;
 
     let version = hipconfig("--version")?.stdout;
-    ensure!(version.starts_with("6.4."), "the version is {version}");
+    ensure!(version.starts_with("7.2."), "the version is {version}");
     let banner = workspace.hipcc().arg("--version").succeed()?;
     ensure!(banner.stdout.starts_with(&format!("HIP version: {version}\n")), "{banner}");
     banner.expect_stdout("clang version 22").map(drop)

@@ -1,6 +1,6 @@
 //! An installed tree stands on its own, wherever it is put.
 
-use super::{fixture, run_square};
+use super::{fixture, run, run_square};
 use anyhow::{Context, Result, ensure};
 use rosehip_tests::workspace::{RUN_SECONDS, Run, Workspace, prefix, repository};
 use std::fs;
@@ -19,6 +19,19 @@ fn use_tree(workspace: &Workspace, hipcc: &str, tree: &str) -> Result<()> {
     run_square(workspace, "program")
 }
 
+/// The tree has ROCm's libraries, with their licences and packages.
+fn use_libraries(workspace: &Workspace, tree: &str) -> Result<()> {
+    let tree = workspace.path(tree);
+    for library in ["rocthrust", "rocprim", "hipcub"] {
+        for file in [format!("doc/rosehip/LICENSE-{library}"), format!("cmake/{library}/{library}-config.cmake")] {
+            ensure!(tree.join("share").join(&file).exists(), "{file} is missing");
+        }
+    }
+    let mut build = workspace.tool(tree.join("bin/hipcc"));
+    build.args(["-O1", "-o", "sample"]).arg(repository().join("samples/thrust_sort.hip")).succeed()?;
+    run(workspace, "sample").map(drop)
+}
+
 pub fn moved_tree(workspace: &Workspace) -> Result<()> {
     let mut make = workspace.tool("make");
     make.arg("-C").arg(repository()).args(["--assume-old=all", "install"]);
@@ -26,6 +39,11 @@ pub fn moved_tree(workspace: &Workspace) -> Result<()> {
     make.succeed()?;
     // Installing over an earlier copy works too.
     make.succeed()?;
+    // It leaves a library that the user has put there.
+    let own = workspace.path("first place/include/thrust/version.h");
+    fs::write(&own, "// mine")?;
+    make.succeed()?.expect_stderr("its own Thrust")?;
+    ensure!(fs::read_to_string(own)? == "// mine", "the user's library was replaced");
 
     let tree = "l'outil, déplacé";
     fs::rename(workspace.path("first place"), workspace.path(tree))?;
@@ -38,8 +56,10 @@ pub fn packages(workspace: &Workspace) -> Result<()> {
     let (tarball, package) = files.trim().split_once('\n').context("there should be two packages")?;
     workspace.tool("tar").args(["-xf", tarball]).succeed()?;
     use_tree(workspace, "rosehip/bin/hipcc", "rosehip")?;
+    use_libraries(workspace, "rosehip")?;
     workspace.tool("dpkg").args(["-x", package, "system root"]).succeed()?;
-    use_tree(workspace, "system root/usr/bin/hipcc", "system root/opt/rosehip")
+    use_tree(workspace, "system root/usr/bin/hipcc", "system root/opt/rosehip")?;
+    use_libraries(workspace, "system root/opt/rosehip")
 }
 
 pub fn no_usable_device(workspace: &Workspace) -> Result<()> {

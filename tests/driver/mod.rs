@@ -2,7 +2,9 @@
 
 mod backends;
 mod build_systems;
+mod clang_flags;
 mod command_line;
+mod cucc;
 mod installation;
 mod intel_compiler;
 mod precompiled;
@@ -34,8 +36,14 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         build_systems::cmake_language,
         build_systems::cmake_packages,
         build_systems::cmake_macros,
-        build_systems::cuda_sources,
+        build_systems::cmake_libraries,
+        build_systems::a_users_own_library_wins,
+        build_systems::versioned_names,
         build_systems::pkg_config_and_rocm_names,
+        clang_flags::preprocessing_as_its_own_step,
+        clang_flags::coverage,
+        clang_flags::library_assertions,
+        clang_flags::a_kernel_with_no_header_and_an_archive,
         command_line::separate_steps_with_files_as_saved,
         command_line::longer_than_the_system_allows,
         command_line::partial_outputs,
@@ -45,6 +53,10 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         command_line::interrupts,
         command_line::missing_parts,
         command_line::answers,
+        cucc::separate_steps,
+        cucc::beside_plain_sources,
+        cucc::cmake_language,
+        cucc::lanes_do_not_meet_across_arms,
         installation::moved_tree,
         installation::packages,
         installation::no_usable_device,

@@ -11,6 +11,7 @@ fn make_tree(workspace: &Workspace) -> Result<()> {
     }
     std::os::unix::fs::symlink(prefix().join("libexec"), workspace.path("tree/libexec"))?;
     workspace.tool("cp").arg(prefix().join("bin/hipcc")).arg("tree/bin").succeed()?;
+    fs::copy(prefix().join("include/hip/hip_version.h"), workspace.path("tree/include/hip/hip_version.h"))?;
     let prelude = "#pragma once\n#include <base.h>\n#ifndef EXTRA\n#define EXTRA 0\n#endif\n\
                    #ifdef __FAST_MATH__\nconst int seen = -1;\n\
                    #elif __has_include(<optional.h>)\nconst int seen = -2;\n\
@@ -28,7 +29,7 @@ pub fn follows_flags_and_files(workspace: &Workspace) -> Result<()> {
         let mut hipcc = workspace.tool("tree/bin/hipcc");
         hipcc.env("XDG_CACHE_HOME", workspace.path(cache)).env("HIPCC_VERBOSE", "1").env_remove("ROSEHIP_PRECOMPILE");
         let outcome = hipcc.args(["-fsyntax-only", "a.hip", &format!("-DWANTED={wanted}")]).args(flags).succeed()?;
-        ensure!(outcome.stderr.contains("-include-pch") == precompiled, "precompiled is not {precompiled}: {outcome}");
+        ensure!(outcome.stdout.contains("-include-pch") == precompiled, "precompiled is not {precompiled}: {outcome}");
         Ok(())
     };
     check("cache", &["-Iother"], 1, true)?;

@@ -4,6 +4,9 @@ use crate::devices::{DEVICES, Device};
 use crate::workspace::RUN_SECONDS;
 use anyhow::{Context, Result, bail, ensure};
 
+/// The libraries that are installed with Rosehip, and so need no flag.
+pub const BUNDLED_ROCM: &str = "7.2";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Exit {
     #[default]
@@ -100,7 +103,9 @@ impl Build {
         let against = |version| {
             let mut build = self.clone();
             build.suffix += &format!(".rocm-{version}");
-            build.flags.extend(["-isystem".to_owned(), format!("{{deps}}/rocm-{version}/include")]);
+            if version != BUNDLED_ROCM {
+                build.flags.extend(["-isystem".to_owned(), format!("{{deps}}/rocm-{version}/include")]);
+            }
             build
         };
         self.rocm.iter().map(against).collect()

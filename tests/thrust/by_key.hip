@@ -1,5 +1,5 @@
 // rocThrust's by-key algorithms, against plain loops.
-// ROCM: 5.7 6.4
+// ROCM: 5.7 6.4 7.2
 // TIMEOUT: 600
 #include "data.h"
 #include <numeric>

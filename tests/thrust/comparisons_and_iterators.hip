@@ -1,5 +1,5 @@
 // rocThrust with the user's own comparisons, with fancy iterators, and generating through const iterators.
-// ROCM: 5.7 6.4
+// ROCM: 5.7 6.4 7.2
 // TIMEOUT: 600
 #include "data.h"
 #include <thrust/binary_search.h>

@@ -1,5 +1,5 @@
 // Generating through a host vector's const iterators stops the build with Thrust's own message.
-// ROCM: 5.7 6.4
+// ROCM: 5.7 6.4 7.2
 // ERROR: generating to `const` iterators is not allowed
 #include <thrust/generate.h>
 #include <thrust/host_vector.h>

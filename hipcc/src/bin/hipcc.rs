@@ -5,10 +5,10 @@ use rosehip_hipcc::clang::Clang;
 use rosehip_hipcc::installation::Installation;
 use rosehip_hipcc::interrupt::End;
 use rosehip_hipcc::request::{Manner, Request};
+use rosehip_hipcc::verbosity::{Verbosity, say};
 use rosehip_hipcc::{locate, nvcc, response_file};
 use std::env;
-use std::ffi::OsString;
-use std::io::{self, Write};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::ExitCode;
@@ -20,18 +20,23 @@ fn main() -> ExitCode {
 
 fn run() -> Result<ExitCode> {
     let mut arguments = env::args_os();
-    let manner = match arguments.next() {
-        Some(name) if Path::new(&name).ends_with("clang++") => Manner::Clang,
-        Some(name) if Path::new(&name).ends_with("cucc") || Path::new(&name).ends_with("nvcc") => Manner::Nvcc,
+    let program = arguments.next().unwrap_or_default();
+    let manner = match Path::new(&program).file_name().and_then(OsStr::to_str) {
+        Some("clang" | "clang++" | "amdclang" | "amdclang++") => Manner::Clang,
+        Some("cucc" | "nvcc") => Manner::Nvcc,
         _ => Manner::Hipcc { cxx_is_hip: env::var_os("HIP_COMPILE_CXX_AS_HIP").is_none_or(|value| value != "0") },
     };
     let arguments = response_file::expand(arguments)?;
     let installation = Installation::find()?;
-    if arguments == ["--short-version"] {
-        writeln!(io::stdout(), "{}", installation.hip_version()?).context("cannot write the version")?;
-        return Ok(ExitCode::SUCCESS);
+    if let Some(answer) = answer(manner, &arguments, &installation)? {
+        return say(answer).map(|()| ExitCode::SUCCESS);
+    }
+    if arguments.is_empty() && matches!(manner, Manner::Hipcc { .. }) {
+        return say("No Arguments passed, exiting ...").map(|()| ExitCode::FAILURE);
     }
 
+    let verbosity = Verbosity::from_environment();
+    verbosity.describe(&installation, &arguments)?;
     let request = match manner {
         Manner::Hipcc { .. } => hipcc_request(manner, arguments, &installation)?,
         Manner::Clang => Request::parse(manner, arguments)?,
@@ -39,11 +44,7 @@ fn run() -> Result<ExitCode> {
     };
     let clang = Clang::from_environment();
     let arguments = clang.arguments(&installation, &request)?;
-    if env::var_os("HIPCC_VERBOSE").is_some_and(|level| !level.is_empty() && level != "0") {
-        let words = arguments.iter().map(|argument| argument.as_bytes());
-        let line = shlex::bytes::try_join([clang.program().as_bytes()].into_iter().chain(words))?;
-        eprintln!("hipcc-cmd: {}", String::from_utf8_lossy(&line));
-    }
+    verbosity.show_command(clang.program(), &arguments)?;
     let end = clang.run(&arguments, request.output())?;
     if !matches!(end, End::Code(locate::NEEDS_LINES)) {
         return Ok(end.repeat());
@@ -55,10 +56,22 @@ fn run() -> Result<ExitCode> {
     Ok(ExitCode::FAILURE)
 }
 
+/// What to print for a flag that only asks a question.
+fn answer(manner: Manner, arguments: &[OsString], installation: &Installation) -> Result<Option<OsString>> {
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    Ok(match manner {
+        _ if has("--short-version") => Some(installation.hip_version()?.into()),
+        Manner::Nvcc if has("--version") || has("-V") => Some(nvcc::VERSION.into()),
+        Manner::Hipcc { .. } if has("--cxxflags") => Some(installation.preprocessor_flags()),
+        Manner::Hipcc { .. } if has("--ldflags") => Some(installation.linker_flags()),
+        _ => None,
+    })
+}
+
 fn hipcc_request(manner: Manner, mut arguments: Vec<OsString>, installation: &Installation) -> Result<Request> {
     let given = Request::parse(manner, arguments.clone())?;
     if given.shows_version {
-        writeln!(io::stdout(), "HIP version: {}", installation.hip_version()?).context("cannot write the version")?;
+        say(format!("HIP version: {}", installation.hip_version()?))?;
     }
     if given.has_hip {
         arguments.extend(words_in("HIPCC_COMPILE_FLAGS_APPEND")?);

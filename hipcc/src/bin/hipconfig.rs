@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use rosehip_hipcc::clang::Clang;
-use rosehip_hipcc::installation::{Installation, PLATFORM_MACROS};
+use rosehip_hipcc::installation::Installation;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -51,8 +51,6 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<ExitCode> {
     let installation = Installation::find()?;
-    let mut cpp_config = OsString::from(format!(" {} -I", PLATFORM_MACROS.join(" ")));
-    cpp_config.push(installation.include());
     let facts: [(bool, &str, OsString); 7] = [
         (options.version, "HIP version", installation.hip_version()?.into()),
         (options.path, "HIP_PATH", installation.root().into()),
@@ -60,7 +58,7 @@ fn run(options: &Options) -> Result<ExitCode> {
         (options.platform, "HIP_PLATFORM", "amd".into()),
         (options.runtime, "HIP_RUNTIME", "rocclr".into()),
         (options.hipclangpath, "HIP_CLANG_PATH", installation.clang_folder().into()),
-        (options.cpp_config, "CPP_CONFIG", cpp_config),
+        (options.cpp_config, "CPP_CONFIG", installation.preprocessor_flags()),
     ];
 
     let mut lines: Vec<OsString> = facts.iter().filter(|fact| fact.0).map(|fact| fact.2.clone()).collect();

@@ -2,14 +2,13 @@
 
 use anyhow::{Context, Result};
 use rosehip_kit::{Excuse, Item, LIST, digest};
-use rosehip_tests::directives::{self, Exit};
+use rosehip_tests::directives::{self, BUNDLED_ROCM, Exit};
 use rosehip_tests::workspace::{Run, prefix, repository};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const FOLDER: &str = "rosehip-gpu-kit";
-const ROCM: &str = "6.4";
 const SEEDS: &str = "0..40";
 const SELF_TEST: &str = "libexec/rosehip/self-test";
 /// The self-test's exit code.
@@ -73,21 +72,18 @@ impl Packer {
                 continue;
             }
             let mut builds = directives::parse(&text)?.into_iter();
-            let is_current = |suffix: &str| !suffix.contains(".rocm-") || suffix.ends_with(ROCM);
+            let is_current = |suffix: &str| !suffix.contains(".rocm-") || suffix.ends_with(BUNDLED_ROCM);
             let Some(build) =
                 builds.find(|build| build.errors.is_empty() && build.device.is_none() && is_current(&build.suffix))
             else {
                 continue;
             };
             let name = format!("{folder}/{}", source.file_stem().unwrap_or_default().display());
-            let deps = repository().join(".deps");
-            let flags: Vec<_> =
-                build.flags.iter().map(|flag| flag.replace("{deps}", &deps.to_string_lossy())).collect();
             let excuse = EXCUSES.iter().find(|excuse| excuse.0 == name).map(|(_, property, reason)| Excuse {
                 property: property.map(String::from).into(),
                 reason: String::from(*reason),
             });
-            let program = self.build(&source, &name, &flags)?;
+            let program = self.build(&source, &name, &build.flags)?;
             self.items.push(Item {
                 arguments: build.arguments,
                 environment: build.environment,
@@ -135,7 +131,7 @@ fn main() -> Result<()> {
     }
     // The programs hold rocThrust's and rocPRIM's code.
     for library in ["rocthrust", "rocprim", "hipcub"] {
-        let notice = repository().join(format!(".deps/rocm-{ROCM}/usr/share/doc/lib{library}-dev/copyright"));
+        let notice = prefix().join(format!("share/doc/rosehip/LICENSE-{library}"));
         fs::copy(notice, packer.kit.join(format!("LICENSE-{library}")))?;
     }
 

@@ -3,7 +3,7 @@
 include("${CMAKE_CURRENT_LIST_DIR}/rosehip-tree.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/rosehip-macros.cmake")
 
-set(AMDGPU_TARGETS gfx1010 CACHE STRING "Decides only the width of a warp")
+set(AMDGPU_TARGETS gfx1030 CACHE STRING "Decides only the width of a warp")
 set(GPU_TARGETS "${AMDGPU_TARGETS}" CACHE STRING "Decides only the width of a warp")
 
 rosehip_import_runtime(hip::amdhip64 hip::host)

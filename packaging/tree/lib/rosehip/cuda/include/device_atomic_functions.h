@@ -1,4 +1,3 @@
 #pragma once
 
 #include "cuda_runtime.h"
-#include <hip/hip_cooperative_groups.h>

@@ -1,6 +1,10 @@
 /* CUDA's runtime API, as other names for HIP's. */
 #pragma once
 
+/* Programs test for NVIDIA's include guards. */
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+
 #include <hip/hip_runtime_api.h>
 #include "rosehip_cuda_names.h"
 
@@ -18,7 +22,19 @@
 #define cudaDevAttrMaxBlocksPerMultiprocessor hipDeviceAttributeMaxBlocksPerMultiProcessor
 #define cudaDevAttrMaxSharedMemoryPerBlockOptin hipDeviceAttributeSharedMemPerBlockOptin
 #define cudaDevAttrMultiProcessorCount hipDeviceAttributeMultiprocessorCount
-#define cudaDevAttrPciDomainId hipDeviceAttributePciDomainID
+#define cudaDeviceBlockingSync hipDeviceScheduleBlockingSync
+#define cudaLimit hipLimit_t
+#define cudaErrorCudartUnloading hipErrorDeinitialized
+#define cudaErrorLaunchTimeout hipErrorLaunchTimeOut
+#define cudaErrorNoKernelImageForDevice hipErrorNoBinaryForGpu
+#define cudaErrorSymbolNotFound hipErrorNotFound
+#define cudaUUID_t hipUUID
+#define CUDA_IPC_HANDLE_SIZE HIP_IPC_HANDLE_SIZE
+
+#define __device_builtin__
+#define __builtin_align__(bytes) __align__(bytes)
+#define __grid_constant__
+#define CUDARTAPI
 #define cudaThreadExit hipDeviceReset
 #define cudaThreadSynchronize hipDeviceSynchronize
 

@@ -1,0 +1,6 @@
+/* CUB, as another name for hipCUB. */
+#pragma once
+
+#include <hipcub/hipcub.hpp>
+
+namespace cub = hipcub;

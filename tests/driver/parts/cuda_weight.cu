@@ -1,0 +1,1 @@
+__device__ int weight() { return 2; }
