@@ -44,4 +44,8 @@
 #ifdef __cplusplus
 #undef cudaMallocHost
 #define cudaMallocHost hipHostMalloc
+
+template <class T> inline hipError_t hipHostGetDevicePointer(T **device, void *host, unsigned flags) {
+  return hipHostGetDevicePointer((void **)device, host, flags);
+}
 #endif
