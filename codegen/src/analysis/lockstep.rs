@@ -4,7 +4,8 @@
 //! Votes, shuffles and warp barriers are meetings by their nature. Any other is the later half of a *hazard*: two
 //! accesses with no barrier or meeting between them, of which one writes, and with which two lanes may touch the same
 //! byte. A wavefront makes them in order, so a program can rely on that without saying so. Through plain global memory
-//! that would be a race, so there a hazard also needs a volatile access, or a fence between the two.
+//! that would be a race, so there a hazard also needs a volatile access, or a fence between the two, or that both belong
+//! to `redundant` updates.
 //!
 //! A call counts as a write to anywhere. There is no hazard within one: `llvm-passes` inlines what could hold any.
 //!
@@ -12,7 +13,7 @@
 //! set, unless some lanes may go round it and come back. For those lanes it has ordered nothing.
 
 use super::cfg::reaching;
-use super::{Analysed, overlap, spaces};
+use super::{Analysed, overlap, redundant, spaces};
 use crate::ssa::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -28,6 +29,7 @@ struct Kind {
     may_be_shared: bool,
     /// It is volatile, or a fence has followed it. It then counts in global memory too.
     is_published: bool,
+    is_redundant: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +54,7 @@ struct Search<'a> {
     shared_escapes: bool,
     /// Whether anything in the kernel makes accesses to global memory count.
     publishes: bool,
+    redundant: FxHashSet<Value>,
     answers: FxHashMap<([Value; 2], Option<usize>), bool>,
     found: Meetings,
 }
@@ -74,6 +77,7 @@ pub fn meetings(analysed: &Analysed) -> Meetings {
         homes: function.homes(),
         shared_escapes: spaces::escapes(function, Space::Shared),
         publishes: function.any(publishes),
+        redundant: redundant::updates(analysed),
         answers: FxHashMap::default(),
         found: Meetings::default(),
     };
@@ -213,13 +217,17 @@ impl Search<'_> {
         };
         let may_be_shared = space == Space::Shared || space == Space::Generic && self.shared_escapes;
         let writes = inst.op.writes() || !inst.op.is_access();
-        let kind = Kind { writes, may_be_shared, is_published: inst.op.is_volatile() };
-        (may_be_shared || self.publishes).then_some(kind)
+        let is_redundant = self.redundant.contains(&value);
+        let kind = Kind { writes, may_be_shared, is_published: inst.op.is_volatile(), is_redundant };
+        (may_be_shared || self.publishes || is_redundant).then_some(kind)
     }
 
     fn is_hazard(&mut self, earlier: Unordered, later: Value, later_kind: Kind) -> bool {
         let (Unordered::Access { kind, .. } | Unordered::Many(kind)) = earlier else { return false };
-        let counts = kind.may_be_shared && later_kind.may_be_shared || kind.is_published || later_kind.is_published;
+        let counts = kind.may_be_shared && later_kind.may_be_shared
+            || kind.is_redundant && later_kind.is_redundant
+            || kind.is_published
+            || later_kind.is_published;
         if !counts || !(kind.writes || later_kind.writes) {
             return false;
         }

@@ -10,6 +10,7 @@ mod linear;
 mod lockstep;
 pub mod outside_waits;
 mod overlap;
+mod redundant;
 pub mod regions;
 pub mod residues;
 pub mod shape;
