@@ -17,7 +17,9 @@ C_FILES := '*.c' '*.cl' '*.cpp' '*.cu' '*.cuh' '*.h' '*.hip' '*.hpp'
 
 # Only a second make sees whether the first has changed the compiler.
 all: programs device-library static-files
-	@$(MAKE) --silent $(SELF_TEST)
+	@$(MAKE) --silent --jobs=$$(nproc) $(SELF_TEST) math-libraries
+
+include libraries/build.mk
 
 toolchain:
 	@scripts/setup toolchain
@@ -63,6 +65,7 @@ lint: toolchain
 	git ls-files -z $(C_FILES) | xargs -0 clang-format-22 --dry-run --Werror
 	git grep -lzE '^#!.*(/| )(ba)?sh$$' -- ':!*.md' ':!*.rs' | xargs -0 shellcheck --external-sources --check-sourced
 	.deps/actionlint/env/bin/actionlint
+	git ls-files -z '*.py' | xargs -0 .deps/ruff/bin/ruff check --no-cache
 	cargo clippy --release --locked --workspace --all-targets --test suite -- -D warnings
 
 install: all
@@ -78,7 +81,7 @@ test-gpu-kit: gpu-kit
 	tests/kit/check dist/rosehip-gpu-kit.tar.gz
 
 bench: all
-	@scripts/setup pocl intel-cpu vulkan
+	@scripts/setup pocl intel-cpu vulkan rivals
 	benches/run $(ARGS)
 
 check-random: all

@@ -91,13 +91,19 @@ unpack_system() (
   ln -s usr/lib "$3/lib"
 )
 
-# unpack_sources SUITE FOLDER PACKAGE...: unpacks each source package's upstream tarball as FOLDER/PACKAGE.
+# unpack_sources SUITE FOLDER PACKAGE...: unpacks each source package's upstream tarballs as FOLDER/PACKAGE.
 unpack_sources() (
   in_suite deb-src "$1"
   "${suite_apt[@]}" source --tar-only --download-only "${@:3}" >/dev/null || fail "the mirror lacks the sources of ${*:3}"
   for package in "${@:3}"; do
     mkdir "$2/$package"
     tar -xf "$package"_*.orig.tar.* -C "$2/$package" --strip-components=1 --no-same-owner
+    for component in "$package"_*.orig-*.tar.*; do
+      [[ -f $component ]] || continue
+      folder=${component#*.orig-} && folder=$2/$package/${folder%%.tar.*}
+      mkdir -p "$folder"
+      tar -xf "$component" -C "$folder" --strip-components=1 --no-same-owner
+    done
   done
 )
 

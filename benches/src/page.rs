@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 pub fn update(page: &str, results: &Results) -> Result<String> {
     let mut page = fill(page, "machine", &format!("{}, {} cores.\n", results.processor, results.cores))?;
-    for group in ["kernels", "calls", "growth", "thrust", "gpu", "vulkan", "start", "build", "memory"] {
+    for group in ["kernels", "calls", "growth", "thrust", "libraries", "gpu", "vulkan", "start", "build", "memory"] {
         page = fill(&page, group, &table(results, group))?;
     }
     Ok(page)

@@ -49,7 +49,7 @@ impl Row {
 
     pub fn measure(&self) -> Measure {
         match self.group() {
-            "kernels" | "thrust" => Measure::Speed,
+            "kernels" | "thrust" | "libraries" => Measure::Speed,
             _ if self.name.starts_with("gpu/thrust_") => Measure::Speed,
             "memory" => Measure::Excess,
             _ if self.name.ends_with("size") => Measure::Size,

@@ -55,6 +55,7 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("growth", &["growth/"], &[])?;
     suite.self_timed("thrust", &["thrust/"], &[])?;
+    suite.libraries()?;
     suite.gpu_forms()?;
     suite.warm_start()?;
     suite.cold_start()?;
@@ -142,6 +143,17 @@ impl Suite<'_> {
         }
         let status = child.wait()?;
         ensure!(status.success(), "{} failed on {device}: {status}", program.display());
+        Ok(())
+    }
+
+    fn libraries(&mut self) -> Result<()> {
+        if self.wants(&["libraries/"]) {
+            let rivals = ["-l:libopenblas.so.0", "-lclblast", "-lfftw3f", "-lfftw3f_threads", "-lhipblas", "-lhipfft"];
+            let (program, _) = self.build("libraries.hip", &[OPENCL, &rivals].concat())?;
+            for device in &self.options.devices {
+                self.measure(&program, device, &self.options.rows, |name| name)?;
+            }
+        }
         Ok(())
     }
 

@@ -89,13 +89,13 @@ fn hiprtcGetProgramLog(program: hiprtcProgram, log: Out<c_char>) -> Outcome {
 /// Gives the size of the code for `hipModuleLoadData`.
 #[entry]
 fn hiprtcGetCodeSize(program: hiprtcProgram, size: Out<usize>) -> Outcome {
-    Program::with(program, |program| size.set(program.code(false)?.len()))
+    Program::with(program, |program| size.set(program.code(false)?.len() + 1))
 }
 
-/// Gives the code for `hipModuleLoadData`.
+/// Gives the code for `hipModuleLoadData`. It ends in a spare zero, since some callers drop the last byte as a text's end.
 #[entry]
 fn hiprtcGetCode(program: hiprtcProgram, code: Out<c_char>) -> Outcome {
-    Program::with(program, |program| Ok(code.cast().set_all(program.code(false)?.iter().copied())?))
+    Program::with(program, |program| Ok(code.cast().set_all(program.code(false)?.iter().copied().chain([0]))?))
 }
 
 /// Gives the size of the bitcode from a compilation with `-fgpu-rdc`.

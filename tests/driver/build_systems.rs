@@ -76,5 +76,7 @@ pub fn versioned_names(workspace: &Workspace) -> Result<()> {
     let mut python = workspace.tool("python3");
     python.args(["-c", script]).arg(prefix().join("lib"));
     python.args(["libamdhip64.so.7", "hipMalloc", "libhiprtc.so.7", "hiprtcVersion", "libroctx64.so.4", "roctxMarkA"]);
-    python.args(["libroctracer64.so.4", "roctracer_start", "librocm-core.so.1", "getROCmVersion"]).succeed().map(drop)
+    python.args(["libroctracer64.so.4", "roctracer_start", "librocm-core.so.1", "getROCmVersion"]);
+    python.args(["libhipblas.so.3", "hipblasSgemm", "libhipfft.so.0", "hipfftPlan1d"]);
+    python.args(["libhiprand.so.1", "hiprandGenerate"]).succeed().map(drop)
 }

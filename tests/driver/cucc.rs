@@ -25,6 +25,11 @@ pub fn beside_plain_sources(workspace: &Workspace) -> Result<()> {
     run(workspace, "program").map(drop)
 }
 
+pub fn math_libraries(workspace: &Workspace) -> Result<()> {
+    cucc(workspace, "-lcublas -lcufft -lcurand -o program", &["cuda_libraries.cu"]).succeed()?;
+    run(workspace, "program").map(drop)
+}
+
 pub fn cmake_language(workspace: &Workspace) -> Result<()> {
     cmake(workspace, "cuda", &[("CUDACXX", "cucc"), ("CUDAARCHS", "70")])?;
     run(workspace, "out/program")?.expect_stdout("sum 1992")?;

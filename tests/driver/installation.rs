@@ -29,7 +29,11 @@ fn use_libraries(workspace: &Workspace, tree: &str) -> Result<()> {
     }
     let mut build = workspace.tool(tree.join("bin/hipcc"));
     build.args(["-O1", "-o", "sample"]).arg(repository().join("samples/thrust_sort.hip")).succeed()?;
-    run(workspace, "sample").map(drop)
+    run(workspace, "sample")?;
+
+    let mut build = workspace.tool(tree.join("bin/cucc"));
+    build.args(["-lcublas", "-lcufft", "-lcurand"]).arg(fixture("parts/cuda_libraries.cu")).succeed()?;
+    run(workspace, "a.out").map(drop)
 }
 
 pub fn moved_tree(workspace: &Workspace) -> Result<()> {

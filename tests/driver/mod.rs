@@ -55,6 +55,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         command_line::answers,
         cucc::separate_steps,
         cucc::beside_plain_sources,
+        cucc::math_libraries,
         cucc::cmake_language,
         cucc::lanes_do_not_meet_across_arms,
         installation::moved_tree,

@@ -1,5 +1,4 @@
 // The device generators of rocRAND and hipRAND, against known answers and the same code on the host.
-// ROCM: 5.7
 // TIMEOUT: 600
 #include "../cases/check.h"
 #include <array>

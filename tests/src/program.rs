@@ -10,8 +10,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-const FOLDERS: [&str; 8] = [
+const FOLDERS: [&str; 9] = [
     "tests/thrust",
+    "tests/libraries",
     "tests/rand",
     "tests/cases",
     "tests/compiler",

@@ -36,7 +36,7 @@ hiprtcResult hiprtcGetProgramLog(hiprtcProgram program, char *log);
 // Gives the size of the code for `hipModuleLoadData`.
 hiprtcResult hiprtcGetCodeSize(hiprtcProgram program, size_t *size);
 
-// Gives the code for `hipModuleLoadData`.
+// Gives the code for `hipModuleLoadData`. It ends in a spare zero, since some callers drop the last byte as a text's end.
 hiprtcResult hiprtcGetCode(hiprtcProgram program, char *code);
 
 // Gives the size of the bitcode from a compilation with `-fgpu-rdc`.

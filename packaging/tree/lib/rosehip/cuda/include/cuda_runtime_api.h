@@ -6,6 +6,7 @@
 #define __DRIVER_TYPES_H__
 
 #include <hip/hip_runtime_api.h>
+#include <hip/library_types.h>
 #include "rosehip_cuda_names.h"
 
 #define CUDART_VERSION 12000
@@ -23,6 +24,7 @@
 #define cudaDevAttrMaxSharedMemoryPerBlockOptin hipDeviceAttributeSharedMemPerBlockOptin
 #define cudaDevAttrMultiProcessorCount hipDeviceAttributeMultiprocessorCount
 #define cudaDeviceBlockingSync hipDeviceScheduleBlockingSync
+#define cudaDataType_t hipDataType
 #define cudaLimit hipLimit_t
 #define cudaErrorCudartUnloading hipErrorDeinitialized
 #define cudaErrorLaunchTimeout hipErrorLaunchTimeOut

@@ -1,0 +1,6 @@
+# It serves requests for any earlier version.
+
+set(PACKAGE_VERSION @VERSION@)
+if(NOT PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
