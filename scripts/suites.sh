@@ -23,10 +23,8 @@ read_options() {
 
 # Filters a list of names. Ordering by a hash shuffles the same way on every machine.
 choose() {
-  local name
-  while read -r name; do
-    [[ ! $name =~ $only ]] || echo "$(sha256sum <<<"$seed $name" | cut -c-16) $name"
-  done | LC_ALL=C sort | awk -v count="$sample" 'count == 0 || NR <= count { print $2 }'
+  grep -E -- "$only" | perl -MDigest::SHA=sha256_hex -spe 'print substr(sha256_hex("$seed $_"), 0, 16), " "' -- -seed="$seed" |
+    LC_ALL=C sort | awk -v count="$sample" 'count == 0 || NR <= count { print substr($0, 18) }'
 }
 
 # Runs the cases that run.log has not seen begin, until the program ends or one is silent for too long.

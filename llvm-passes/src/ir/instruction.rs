@@ -132,6 +132,10 @@ impl<'c> Value<'c> {
         llvm!(LLVMSetMetadata(self.0, self.metadata_kind(kind), node));
     }
 
+    pub fn remove_metadata(self, kind: &str) {
+        llvm!(LLVMSetMetadata(self.0, self.metadata_kind(kind), std::ptr::null_mut()));
+    }
+
     pub fn note(self, kind: &str) -> Option<String> {
         let (node, mut length) = (Self::optional(llvm!(LLVMGetMetadata(self.0, self.metadata_kind(kind))))?, 0);
         Some(

@@ -1,5 +1,6 @@
 //! The passes that inline and optimise each kernel, and leave nothing in it that is particular to AMD.
 
+mod aliasing;
 mod amdgcn;
 mod argument_copies;
 pub mod assembly;
@@ -45,6 +46,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("virtual-calls", virtual_calls::run),
     ("symbols", symbols::run),
     ("kernels", kernels::run),
+    ("aliasing", aliasing::run),
     ("variadics", variadics::run),
     ("amdgcn", amdgcn::run),
     ("library", library::run),
