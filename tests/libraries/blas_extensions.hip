@@ -1,6 +1,7 @@
 // What hipBLAS has beyond netlib's routines, on small whole numbers so that results are exact; and its bad arguments.
 // FLAGS: -lhipblas
 #include "../cases/check.h"
+#include <complex>
 #include <hipblas/hipblas.h>
 
 #define BLAS(call) WANT((call) == HIPBLAS_STATUS_SUCCESS)
@@ -62,6 +63,50 @@ void extras() {
   WANT(fetch(c, 1)[0] == 22);
 }
 
+// Each system is made from its solution. The second matrix of the batch is singular.
+void systems() {
+  using C = std::complex<float>;
+  const int n = 41, rows = n + 5;
+  auto entry = [](int i, int j) { return C(small(3 * i + 5 * j) + 50 * (i == (j + 7) % n), small(i + j * j)); };
+  auto matrices = [&] {
+    return (hipComplex *)made<C>(2 * rows * n,
+                                 [&](int at) { return at / rows == n + 2 ? 0 : entry(at % rows, at / rows % n); });
+  };
+  auto side = [&](bool is_adjoint) {
+    return (hipComplex *)made<C>(rows, [&](int i) {
+      C sum = 0;
+      for (int j = 0; j < n; j++)
+        sum += (is_adjoint ? conj(entry(j, i)) : entry(i, j)) * C(j, 1);
+      return sum;
+    });
+  };
+  auto want_solution = [&](hipComplex *x) {
+    auto got = fetch((C *)x, n);
+    for (int j = 0; j < n; j++)
+      WANT(abs(got[j] - C(j, 1)) < 1e-3f);
+  };
+
+  int info, *pivots = poisoned<int>(2 * n), *singular = poisoned<int>(2);
+  hipComplex *a = matrices(), *b, *inverse = poisoned<hipComplex>(n * n), one(1, 0), zero(0, 0);
+  BLAS(hipblasCgetrfStridedBatched(handle, n, a, rows, rows * n, pivots, n, singular, 2));
+  WANT(fetch(singular, 2) == (std::vector<int>{0, 3}) && fetch(pivots, 1)[0] == 8);
+  for (auto operation : {N, HIPBLAS_OP_C}) {
+    BLAS(hipblasCgetrs(handle, operation, n, 1, a, rows, pivots, b = side(operation != N), rows, &info));
+    want_solution(b);
+  }
+  auto list = [](hipComplex *only) { return made<hipComplex *>(1, [=](int) { return only; }); };
+  BLAS(hipblasCgetriBatched(handle, n, list(a), rows, pivots, list(inverse), n, singular, 1));
+  BLAS(hipblasCgemv(handle, N, n, n, &one, inverse, n, side(false), 1, &zero, b, 1));
+  want_solution(b);
+  BLAS(hipblasCgels(handle, N, rows, n, 1, matrices(), rows, b = side(false), rows, &info, singular));
+  want_solution(b);
+
+  // The column (3, 4) is reflected to (-5, 0).
+  float *column = made<float>(3, [](int at) { return 3 + at; });
+  BLAS(hipblasSgeqrf(handle, 2, 1, column, 2, column + 2, &info));
+  WANT(fetch(column, 3) == (std::vector<float>{-5, .5f, 1.6f}) && info == 0);
+}
+
 void bad_arguments() {
   float one = 1, zero = 0, *a = made<float>(4, small), *c = made<float>(4, small);
   auto gemm = [&](hipblasHandle_t own, hipblasOperation_t operation, int m, float *alpha, float *first, int lda) {
@@ -77,7 +122,6 @@ void bad_arguments() {
     WANT(status == HIPBLAS_STATUS_INVALID_VALUE);
   WANT(hipblasGemmEx(handle, N, N, 2, 2, 2, &one, a, HIP_R_32F, 2, a, HIP_R_16F, 2, &zero, c, HIP_R_32F, 2,
                      HIPBLAS_COMPUTE_32F, HIPBLAS_GEMM_DEFAULT) == HIPBLAS_STATUS_NOT_SUPPORTED);
-  WANT(hipblasSgetrf(handle, 2, c, 2, nullptr, nullptr) == HIPBLAS_STATUS_NOT_SUPPORTED);
   BLAS(gemm(handle, N, 0, nullptr, nullptr, 2));
   want_each(c, 4, small);
   BLAS(gemm(handle, N, 2, &zero, nullptr, 2));
@@ -91,5 +135,6 @@ int main() {
   mixed_product<int8_t, int, int>(HIP_R_8I, HIP_R_32I, HIPBLAS_COMPUTE_32I);
   half_vectors();
   extras();
+  systems();
   bad_arguments();
 }

@@ -44,6 +44,12 @@ Matrix copy_of(Call &call, const Matrix &a) {
   return copy;
 }
 
+void set_identity(const Call &call, const Matrix &a) {
+  Matrix identity = a;
+  identity.below = identity.above = 0, identity.has_unit_diagonal = true;
+  combine(call, 1, identity, 0, identity, a);
+}
+
 void scale(const Call &call, Scalar alpha, const Matrix &a) {
   with_type(a.type, [&]<class T>(T) { scale_as<T>(call, alpha.as<T>(), a); });
 }

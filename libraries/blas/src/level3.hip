@@ -70,14 +70,15 @@ void trsm(Call &call, Side side, Fill uplo, Operation trans, Diagonal diag, Inde
 }
 
 void trtri(Call &call, Fill uplo, Diagonal diag, Index n, Array a, Array inverse) {
-  Matrix square = triangular(uplo, HIPBLAS_OP_N, diag, a, n), result = dense(inverse, n, n), identity = square;
+  Matrix square = triangular(uplo, HIPBLAS_OP_N, diag, a, n), result = dense(inverse, n, n);
   if (!has_work(call, result))
     return;
   require(a.data && inverse.data);
-  if (a.data == inverse.data || a.is_indirect)
-    square = copy_of(call, square), square.below = identity.below, square.above = identity.above;
-  identity.below = identity.above = 0, identity.has_unit_diagonal = true;
-  combine(call, 1, identity, 0, identity, result);
+  if (a.data == inverse.data || a.is_indirect) {
+    square = copy_of(call, square);
+    (is_upper(uplo) ? square.below : square.above) = 0;
+  }
+  set_identity(call, result);
   solve(call, square, result);
 }
 

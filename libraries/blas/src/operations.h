@@ -20,6 +20,8 @@ void combine(const Call &call, Scalar alpha, const Matrix &a, Scalar beta, const
 // A dense copy in the working type.
 Matrix copy_of(Call &call, const Matrix &a);
 
+void set_identity(const Call &call, const Matrix &a);
+
 // A = alpha A. Unlike in `combine`, zero times a NaN is a NaN.
 void scale(const Call &call, Scalar alpha, const Matrix &a);
 
@@ -40,5 +42,16 @@ void rotate_modified(const Call &call, const Matrix &x, const Matrix &y, const M
 void make_rotation(const Call &call, const Matrix &a, const Matrix &b, const Matrix &cosine, const Matrix &sine);
 void make_modified_rotation(const Call &call, const Matrix &d1, const Matrix &d2, const Matrix &x1, const Matrix &y1,
                             const Matrix &parameters);
+
+// LAPACK's factorisations of a dense A, in place. `pivots` and `scales` may have no data.
+void factor_lu(const Call &call, const Matrix &a, const Matrix &pivots);
+// It also multiplies `others` by the inverse of Q.
+void factor_qr(const Call &call, const Matrix &a, const Matrix &scales, const Matrix &others);
+
+// Exchanges the rows of B as `factor_lu` did A's, or back.
+void permute(const Call &call, const Matrix &pivots, const Matrix &b, bool is_undone);
+
+// Writes each problem's first such place from one, or zero.
+void find_zero_on_diagonal(const Call &call, const Matrix &a, int *places);
 
 } // namespace blas

@@ -78,4 +78,11 @@ void dot_ex(Call &call, Index n, Array x, Array y, Pointer result, hipDataType e
 void nrm2_ex(Call &call, Index n, Array x, Pointer result, hipDataType execution);
 void rot_ex(Call &call, Index n, Array x, Array y, Pointer c, Pointer s, hipDataType execution);
 
+void getrf(Call &call, Index n, Array a, int *pivots, Index stride, int *device_info);
+void getrs(Call &call, Operation trans, Index n, Index columns, Array a, const int *pivots, Index stride, Array b,
+           int *info);
+void getri(Call &call, Index n, Array a, int *pivots, Array c, int *device_info);
+void geqrf(Call &call, Index m, Index n, Array a, Array scales, int *info);
+void gels(Call &call, Operation trans, Index m, Index n, Index columns, Array a, Array b, int *info, int *device_info);
+
 } // namespace blas

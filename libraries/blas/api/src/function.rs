@@ -4,7 +4,7 @@ use crate::table::{Element, Form, Routine};
 
 pub struct Function {
     pub name: String,
-    implementation: Option<&'static str>,
+    implementation: &'static str,
     form: Form,
     /// The element, and its real part.
     elements: [Element; 2],
@@ -88,9 +88,7 @@ impl Function {
 
     pub fn definition(&self) -> String {
         let count = if self.form == Form::Plain { "1" } else { "batchCount" };
-        let result = self.implementation.map_or("HIPBLAS_STATUS_NOT_SUPPORTED".into(), |routine| {
-            format!("run({routine}, handle, {count}, {})", self.arguments.join(", "))
-        });
-        format!("{} {{ return {result}; }}", self.declaration())
+        let (routine, arguments) = (self.implementation, self.arguments.join(", "));
+        format!("{} {{ return run({routine}, handle, {count}, {arguments}); }}", self.declaration())
     }
 }

@@ -19,18 +19,16 @@ fn manual() -> String {
     for routine in routines() {
         if routine.chapter != chapter {
             chapter = routine.chapter;
-            text +=
-                &format!("\n## {chapter}\n\n| Routine | Prefixes | Forms | `_64` | State |\n|---|---|---|---|---|\n");
+            text += &format!("\n## {chapter}\n\n| Routine | Prefixes | Forms | `_64` |\n|---|---|---|---|\n");
         }
         let prefixes: Vec<_> = routine.precisions().map(|(prefix, _)| prefix.trim_matches('*')).collect();
         let forms: Vec<_> = routine.forms().map(|(_, name)| if name.is_empty() { "plain" } else { name }).collect();
         text += &format!(
-            "| `{}` | {} | {} | {} | {} |\n",
+            "| `{}` | {} | {} | {} |\n",
             routine.name.trim_start_matches('?'),
             prefixes.join(" "),
             forms.join(", "),
             if routine.has_wide_forms() { "yes" } else { "no" },
-            if routine.implementation.is_some() { "Works" } else { "`HIPBLAS_STATUS_NOT_SUPPORTED`" },
         );
     }
     text

@@ -18,7 +18,7 @@ pub struct Routine {
     pub name: &'static str,
     precisions: &'static str,
     forms: &'static str,
-    pub implementation: Option<&'static str>,
+    pub implementation: &'static str,
     pub parameters: Vec<&'static str>,
 }
 
@@ -45,7 +45,6 @@ pub fn routines() -> Vec<Routine> {
         for line in lines {
             let words: Vec<_> = line.split(' ').collect();
             let [name, precisions, forms, implementation, ref parameters @ ..] = words[..] else { panic!("{line}") };
-            let implementation = Some(implementation).filter(|&name| name != "-");
             routines.push(Routine { chapter, name, precisions, forms, implementation, parameters: parameters.into() });
         }
     }
