@@ -15,6 +15,7 @@ pub use error::Error;
 use rosehip_codegen::ssa::lay_out;
 use rosehip_codegen::stored;
 use rosehip_image::{Image, Kernel, Needs};
+use rustc_hash::FxHashMap;
 use std::path::Path;
 
 /// Shown what each pass made: a file name for it, and a way to get its text.
@@ -30,9 +31,13 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
     let variables = arena::Variables::new(&program.module, addresses)?;
     let mut functions = import::Functions::new(&program.module, &variables);
     let mut kernels = Vec::new();
-    for (number, entry) in program.entries.iter().enumerate() {
+    let mut firsts = FxHashMap::default();
+    for (number, entry) in (0..).zip(&program.entries) {
         let started = std::time::Instant::now();
         let (function, shared) = functions.add_kernel(entry)?;
+        let name = error::demangle(&entry.name);
+        let template = name.split('<').next().unwrap_or_default().to_owned();
+        let first = *firsts.entry((function, entry.argument_bytes, template)).or_insert(number);
         kernels.push(Kernel {
             name: entry.name.clone().into(),
             arguments: entry.arguments.clone(),
@@ -42,8 +47,9 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
             private_bytes: 0,
             needs: Needs::default(),
             function,
+            twin: (first != number).then_some(first),
         });
-        log::debug!("kernel {number}, {}: {:?}", error::demangle(&entry.name), started.elapsed());
+        log::debug!("kernel {number}, {name}: {:?}", started.elapsed());
     }
     let functions = functions.stored;
     let mut image = Image { warp_size: program.warp_size, arena: variables.arena, kernels: Vec::new(), functions };

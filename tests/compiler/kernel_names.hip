@@ -15,7 +15,14 @@ __global__ void größe(int *out) { out[threadIdx.x] = 5; }
 __global__ void get_group_id(unsigned out) {}
 template <class Numbers> __global__ void long_name(int *out) { out[threadIdx.x] = Numbers::size(); }
 
+// The first two instances have the same code, and so share a build.
+template <class T> __global__ void size_of(int *out) { out[threadIdx.x] = sizeof(T); }
+
 int main() {
+  int *sizes = poisoned<int>(3);
+  size_of<float><<<1, 1>>>(sizes), size_of<int><<<1, 1>>>(sizes + 1), size_of<char><<<1, 1>>>(sizes + 2);
+  WANT(fetch(sizes, 3) == (std::vector<int>{4, 4, 1}));
+
   int *out = poisoned<int>(64);
   const std::pair<void (*)(int *), int> all[] = {
       {kernel, 1},

@@ -24,6 +24,12 @@ impl Image<'_> {
         for (place, function) in (0..).zip(&self.functions) {
             require(function.callees.iter().all(|&callee| callee < place), "a function's callee")?;
         }
+        for (place, kernel) in self.kernels.iter().enumerate() {
+            let is_same =
+                |twin: &Kernel<'_>| (twin.function, twin.argument_bytes) == (kernel.function, kernel.argument_bytes);
+            let is_sound = |twin| self.kernels[..place].get(twin as usize).is_some_and(is_same);
+            require(kernel.twin.is_none_or(is_sound), "a kernel's twin")?;
+        }
         self.kernels.iter().try_for_each(|kernel| kernel.check(self.functions.len()))
     }
 }

@@ -67,6 +67,8 @@ pub struct Kernel<'a> {
     pub needs: Needs,
     /// Its place in [`Image::functions`].
     pub function: u32,
+    /// The place of an earlier instance of its template that has the same code. One build serves both.
+    pub twin: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

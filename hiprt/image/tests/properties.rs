@@ -39,6 +39,7 @@ fn small_image() -> Image<'static> {
         private_bytes: 0,
         needs: Needs { double: Some("it uses double".into()), ..Needs::default() },
         function: 1,
+        twin: None,
     };
     let variable = Variable { name: Some("terms".into()), offset: 8, size: 8, initial: vec![3, 0, 0, 0, 40].into() };
     let arena = Arena { size: 16, alignment: 8, variables: vec![variable], relocations: vec![0] };

@@ -32,6 +32,8 @@ pub struct Functions<'a, 'c> {
     module: &'a Module<'c>,
     variables: &'a Variables<'c>,
     places: FxHashMap<ir::Value<'c>, u32>,
+    /// Functions with the same code and callees are stored once.
+    by_code: FxHashMap<([u8; 32], Vec<u32>), u32>,
     pub stored: Vec<Function<'static>>,
 }
 
@@ -48,7 +50,7 @@ struct Importer<'a, 'c> {
 
 impl<'a, 'c> Functions<'a, 'c> {
     pub fn new(module: &'a Module<'c>, variables: &'a Variables<'c>) -> Self {
-        Self { module, variables, places: FxHashMap::default(), stored: Vec::new() }
+        Self { module, variables, places: FxHashMap::default(), by_code: FxHashMap::default(), stored: Vec::new() }
     }
 
     /// Adds a kernel and what it calls. Gives the place of its own function, and that function's shared variables.
@@ -98,8 +100,12 @@ impl<'a, 'c> Functions<'a, 'c> {
         verify(&imported, Stage::Imported).map_err(internal)?;
         let places = callees.iter().map(|callee| self.places[callee]).collect();
         let code = stored::encode(&imported).and_then(|code| Ok(Function::new(&code, places)?));
-        self.stored.push(code.map_err(|error| Error::of(function, error))?);
-        Ok((self.stored.len() as u32 - 1, imported.shared))
+        let code = code.map_err(|error| Error::of(function, error))?;
+        let place = *self.by_code.entry((code.digest, code.callees.clone())).or_insert_with(|| {
+            self.stored.push(code);
+            self.stored.len() as u32 - 1
+        });
+        Ok((place, imported.shared))
     }
 }
 

@@ -137,10 +137,11 @@ impl Function {
             return Err(self.refusal(hipErrorNoBinaryForGpu, &reason));
         }
         let workarounds = properties.workarounds | Forced::get()?.workarounds;
+        let image = self.module.image()?;
         let mut request = Request {
             device,
-            image: self.module.image()?,
-            kernel,
+            image,
+            kernel: kernel.twin.map_or(kernel, |twin| &image.kernels[twin as usize]),
             target: Target {
                 dialect: properties.dialect,
                 form,
