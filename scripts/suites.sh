@@ -39,10 +39,12 @@ run_more() {
 
 count() { grep -acE "$1" run.log || true; }
 
+cache_here() { export ROSEHIP_CACHE_DIR=$PWD/cache POCL_CACHE_DIR=$PWD/cache/pocl; }
+
 # Prints a program's state and its counts of passed, skipped and all cases. A case that crashed or was stopped has failed.
 run_program() (
   cd "$1" || exit
-  export ROSEHIP_CACHE_DIR=$PWD/cache POCL_CACHE_DIR=$PWD/cache/pocl
+  cache_here
   local state=ran begun=-1 all
   : >run.log
   until (($(count '^\[=+\] .* ran') > 0 || $(count '^\[ RUN') == begun)); do

@@ -61,14 +61,13 @@ impl<R: FftNum> Axes<R> {
     unsafe fn run(&self, from: Shared<R>, to: Shared<R>, elements: usize, is_inverse: bool) {
         let mut axes = self.0.iter().rev().map(|both| &both[usize::from(is_inverse)]);
         let fft = axes.next().expect("there is an axis");
-        let mut step = fft.len();
+        let (mut step, is_in_place) = (fft.len(), from.0 == to.0);
         in_parallel(elements / step, elements, |rows| {
-            let (from, to) = (from, to);
             let mut scratch = vec![Complex::zero(); fft.get_inplace_scratch_len()];
             for start in rows.map(|row| row * step) {
                 // SAFETY: each thread has its own rows.
                 let row = unsafe { to.part(start, step) };
-                if from.0 != to.0 {
+                if !is_in_place {
                     // SAFETY: as above, and the arrays differ.
                     row.copy_from_slice(unsafe { from.part(start, step) });
                 }
@@ -78,7 +77,6 @@ impl<R: FftNum> Axes<R> {
         for fft in axes {
             let (length, groups) = (fft.len(), step.div_ceil(GROUP));
             in_parallel(elements / (length * step) * groups, elements, |own| {
-                let to = to;
                 let mut scratch = vec![Complex::zero(); fft.get_inplace_scratch_len()];
                 let mut lines = vec![Complex::zero(); GROUP.min(step) * length];
                 for (outer, first) in own.map(|group| (group / groups, group % groups * GROUP)) {
