@@ -4,7 +4,8 @@
 //! wavefront then makes `*sum += x` once, since each lane loads before any stores. Lanes that ran in turn would each add.
 //!
 //! Only an address that is not computed from the lane's place in its row is taken to be shared. Other plain accesses of
-//! two lanes to one word of global memory are a race.
+//! two lanes to one word of global memory are a race. An update that a lane reaches only through a wait is left out: it
+//! is a critical section, which lanes must take in turn.
 
 use super::Analysed;
 use crate::ssa::*;
@@ -28,11 +29,16 @@ pub fn updates(analysed: &Analysed) -> FxHashSet<Value> {
         }
     }
 
+    let homes = function.homes();
+    let home = |value: Value| homes[value.index()].expect("it is in a block");
+    let polls: FxHashSet<_> = analysed.waits.iter().flat_map(|wait| &wait.polls).map(|&poll| home(poll)).collect();
+    let follows_wait = |value| polls.iter().any(|&poll| analysed.regions.cfg.dominates(poll, home(value)));
+
     let shared_address = |value: Value| {
         let inst = &function[value];
         let is_plain = matches!(inst.op, Op::Load(_) | Op::Store(_));
         let is_global = is_plain && matches!(function.accessed_space(inst), Some(Space::Global | Space::Generic));
-        is_global.then(|| inst.args[0]).filter(|address| !is_own[address.index()])
+        is_global.then(|| inst.args[0]).filter(|address| !is_own[address.index()] && !follows_wait(value))
     };
     let [loaded, stored] = [false, true].map(|writes| {
         let accesses = values().filter(|&value| function[value].op.writes() == writes);
