@@ -9,6 +9,8 @@ static int field(uint word, uint at, uint bits, bool is_signed) {
 }
 
 static long products(uint a, bool a_is_signed, uint b, bool b_is_signed, uint bits) {
+  if (bits == 8)
+    return (int)__rosehip_dot(a_is_signed ? a : b, a_is_signed ? b : a, a_is_signed + b_is_signed);
   long wide = 0;
   int narrow = 0;
   UNROLLED for (uint at = 0; at < 32; at += bits) {

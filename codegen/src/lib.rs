@@ -7,7 +7,8 @@
 
 mod analysis;
 mod block;
-mod features;
+pub mod checks;
+pub mod features;
 mod gang;
 mod indices;
 mod native;
@@ -88,18 +89,26 @@ impl Kernel {
 
     pub fn lower(&self, target: &Target, observer: &mut dyn Observer) -> Result<Lowered, Refused> {
         let mut kernel = Cow::Borrowed(self);
-        if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
-            passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
-        }
         if passes::stacks::are_unsized(&self.functions[0]) {
             passes::stacks::size(&mut kernel.to_mut().functions[0], target.layout.stack_bytes);
         }
-        kernel.prepare(target.shape, observer).lower(target, observer)
+        let is_checked = !target.checks.is_empty();
+        if is_checked {
+            kernel = Cow::Owned(kernel.checked(target.checks).0);
+        }
+        if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
+            passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
+        }
+        kernel.prepare_as(target.shape, is_checked, observer).lower(target, observer)
     }
 
     /// The passes that come before every form. The kernel must not recurse, and if it indexes its arguments it then has
     /// only the block form.
     pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
+        self.prepare_as(shape, false, observer)
+    }
+
+    fn prepare_as(&self, shape: BlockShape, is_checked: bool, observer: &mut dyn Observer) -> Prepared {
         observer.module("imported", Stage::Imported, &self.functions);
         let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();
         routines::atomic::pad_shared_memory(&mut functions);
@@ -117,7 +126,9 @@ impl Kernel {
 
         let accesses_memory = analysis::accesses_memory(&functions);
         let mut own = functions.remove(0);
-        passes::locks::run(&mut own, self.warp_size, shape);
+        if !is_checked {
+            passes::locks::run(&mut own, self.warp_size, shape);
+        }
         observer.function("locks", Stage::Thread, &own);
         let Self { warp_size, parameter_bytes, .. } = *self;
         let thread = Analysed::new(own, analysis::Setting { warp_size, parameter_bytes, shape, accesses_memory });
@@ -154,6 +165,7 @@ impl Prepared {
         };
         observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
 
+        lowered.module.functions.iter_mut().for_each(|function| features::small_numbers(function, target));
         workarounds::with_routines(&mut lowered.module, target);
         for function in lowered.module.functions.iter_mut().filter(|_| is_shader) {
             shader::arithmetic::call_routines(function, target)?;

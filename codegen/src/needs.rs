@@ -37,6 +37,7 @@ impl Kernel {
 
 fn of_function(imported: &Function) -> Needs {
     let mut function = imported.clone();
+    function.retain(|inst| inst.op != Op::SyncMask);
     spaces::infer(&mut function);
     canonical::run(&mut function);
     let function = &function;

@@ -35,6 +35,7 @@ struct Stored {
     shared: Vec<Slot>,
     blocks: Vec<StoredBlock>,
     files: Vec<String>,
+    calls: Vec<Location>,
     /// One for each instruction, or none at all.
     locations: Vec<Option<Location>>,
 }
@@ -95,7 +96,7 @@ pub fn encode(function: &Function) -> Result<Vec<u8>, Error> {
             successors: end.successors().iter().map(|&to| place(to) as i32 - place(block) as i32).collect(),
         }
     };
-    let Locations { files, .. } = &function.locations;
+    let Locations { files, calls, .. } = &function.locations;
     let stored = Stored {
         size,
         signature: function.signature.clone(),
@@ -103,6 +104,7 @@ pub fn encode(function: &Function) -> Result<Vec<u8>, Error> {
         shared: function.shared.clone(),
         blocks: blocks.iter().map(block).collect(),
         files: files.clone(),
+        calls: calls.clone(),
         locations: values.iter().filter(|_| !files.is_empty()).map(|&value| function.locations.get(value)).collect(),
     };
     Ok(postcard::to_stdvec(&stored).map_err(rosehip_image::Error::from)?)
@@ -152,7 +154,11 @@ pub fn decode(bytes: &[u8]) -> Result<Function, Error> {
         };
     }
 
-    if !stored.locations.iter().flatten().all(|location| (location.file as usize) < stored.files.len()) {
+    let is_sound = |location: &Location, calls: usize| {
+        (location.file as usize) < stored.files.len() && location.call.is_none_or(|call| (call as usize) < calls)
+    };
+    let calls_are_sound = stored.calls.iter().enumerate().all(|(earlier, call)| is_sound(call, earlier));
+    if !calls_are_sound || !stored.locations.iter().flatten().all(|location| is_sound(location, stored.calls.len())) {
         return Err(unsound("a source location"));
     }
     values.iter().zip(stored.locations).for_each(|(&value, location)| function.locations.set(value, location));
@@ -160,10 +166,15 @@ pub fn decode(bytes: &[u8]) -> Result<Function, Error> {
         return Err(unsound("a function's memory"));
     }
     function.locations.files = stored.files;
+    function.locations.calls = stored.calls;
     function.signature = stored.signature;
     function.privates = stored.privates;
     function.shared = stored.shared;
     verify(&function, Stage::Imported)?;
+    // The analyses pass over an access whose address is an integer.
+    if function.any(|inst| inst.op.is_access() && function.accessed_space(inst).is_none()) {
+        return Err(unsound("an address"));
+    }
     Ok(function)
 }
 

@@ -1,5 +1,6 @@
 //! What a kernel is lowered for.
 
+use rosehip_image::checks::Checks;
 use rosehip_image::launch::{LEAST_STACK_BYTES, MAX_SHARED_BYTES};
 use rosehip_image::{Dialect, Features, FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
@@ -12,6 +13,8 @@ pub struct Target {
     pub layout: Layout,
     pub features: Features,
     pub workarounds: Workarounds,
+    /// Only the block form can have those that need shadows.
+    pub checks: Checks,
 }
 
 /// Where the portable form may put a block. The native form takes notice only in a shader, and only of the sizes.
@@ -117,6 +120,7 @@ impl Target {
             layout: Layout::USUAL,
             features: Features::DOUBLE | Features::ATOMICS_64,
             workarounds: Workarounds::empty(),
+            checks: Checks::empty(),
         }
     }
 

@@ -45,6 +45,7 @@ pub fn with_device(name: &str, call: impl FnOnce(&'static Runtime) -> Result) ->
             EXPLAINED.call_once(|| log::error!("{}", runtime.why_no_device()));
             return Err(Error::new(hipErrorNoDevice, "there is no usable device"));
         }
+        context::validate_checks()?;
         let _span = trace::span("call", name);
         call(runtime)
     })

@@ -7,6 +7,9 @@ use crate::ir::{Linkage, Module, Opcode, Value, ValueKind, space};
 use rosehip_image::{Arena, Variable, launch};
 use rustc_hash::FxHashMap;
 
+/// These follow each variable, so that checks can tell an overrun from an access to the next.
+const RED_ZONE_BYTES: u64 = 32;
+
 pub struct Variables<'c> {
     pub arena: Arena<'static>,
     offsets: FxHashMap<Value<'c>, u64>,
@@ -29,7 +32,7 @@ impl<'c> Variables<'c> {
             let alignment = variable.alignment().max(module.align_of(variable.value_type())).into();
             let offset = this.arena.size.next_multiple_of(alignment);
             this.offsets.insert(variable, offset);
-            this.arena.size = offset + module.size_of(variable.value_type()).max(1);
+            this.arena.size = offset + module.size_of(variable.value_type()).max(1) + RED_ZONE_BYTES;
             this.arena.alignment = this.arena.alignment.max(alignment);
         }
         for variable in variables {

@@ -44,7 +44,7 @@ impl Error {
     }
 
     fn located(instruction: Value<'_>, text: String) -> Self {
-        match instruction.source_line() {
+        match instruction.source_lines().into_iter().next() {
             Some((file, line)) => Self::Refused(format!("{file}:{line}: {text}")),
             None => Self::RefusedSomewhere(text),
         }

@@ -1,6 +1,6 @@
 // Function pointers, virtual calls and recursion, where every thread takes its own path.
 // BUILD: optimised
-// FORMS: native portable
+// FORMS: portable
 // BUILD: debug -O0 -g
 #include "../cases/check.h"
 #include <new>

@@ -10,13 +10,14 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-const FOLDERS: [&str; 9] = [
+const FOLDERS: [&str; 10] = [
     "tests/thrust",
     "tests/libraries",
     "tests/rand",
     "tests/cases",
     "tests/compiler",
     "tests/device",
+    "tests/checks",
     "tests/runtime",
     "tests/driver",
     "samples",

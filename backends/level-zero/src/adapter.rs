@@ -154,6 +154,13 @@ fn features(
     features.set(Features::ATOMICS_64, modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0);
     features.set(Features::FLOAT_ADD, atomics.fp32Flags & additions == additions);
     features.set(Features::DOUBLE_ADD, atomics.fp64Flags & additions == additions);
+    let exact = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST;
+    features.set(Features::HALF, modules.flags & ZE_DEVICE_MODULE_FLAG_FP16 != 0 && modules.fp16flags & exact == exact);
+    // An older compiler has the instruction, but not SPIR-V's word for it.
+    features.set(
+        Features::DOT,
+        modules.flags & ZE_DEVICE_MODULE_FLAG_DP4A != 0 && driver.api_version >= make_version(1, 6),
+    );
     // Level Zero has no query for a clock. Intel's later compilers read one, and a kernel that fails to build does without.
     features.set(Features::CLOCK, driver.api_version >= make_version(1, 6));
     features

@@ -10,6 +10,9 @@ const ADDITIONS: u64 = 1 << 1 | 1 << 17;
 /// The query of `cl_khr_kernel_clock`, and its bit for a clock that the whole device shares.
 const CLOCKS: u32 = 0x1076;
 const DEVICE_CLOCK: u64 = 1;
+/// The query of `cl_khr_integer_dot_product`, and its bit for four bytes in a word.
+const DOT_PRODUCTS: u32 = 0x1073;
+const PACKED_BYTES: u64 = 1;
 
 pub fn of(device: &Device, has: impl Fn(&str) -> bool) -> Features {
     let offers = |extension, query, wanted: u64| {
@@ -22,6 +25,8 @@ pub fn of(device: &Device, has: impl Fn(&str) -> bool) -> Features {
         (offers("cl_ext_float_atomics", FLOAT_ATOMICS, ADDITIONS), Features::FLOAT_ADD),
         (offers("cl_ext_float_atomics", DOUBLE_ATOMICS, ADDITIONS), Features::DOUBLE_ADD),
         (offers("cl_khr_kernel_clock", CLOCKS, DEVICE_CLOCK), Features::CLOCK),
+        (offers("cl_khr_fp16", CL_DEVICE_HALF_FP_CONFIG, CL_FP_DENORM | CL_FP_ROUND_TO_NEAREST), Features::HALF),
+        (offers("cl_khr_integer_dot_product", DOT_PRODUCTS, PACKED_BYTES), Features::DOT),
     ];
     all.into_iter().filter(|&(has, _)| has).map(|(_, feature)| feature).collect()
 }

@@ -162,7 +162,7 @@ pub fn may_choose_width(offer: &Offer) -> bool {
 }
 
 fn features(offer: &Offer) -> Features {
-    let Switches { v11, v12, aliasing, floats, clock, flow, fma, .. } = offer.switches;
+    let Switches { v11, v12, aliasing, floats, clock, flow, fma, dot, .. } = offer.switches;
     let controls = &offer.figures.v12;
     let has_double = all([offer.core.shader_float64, controls.shader_signed_zero_inf_nan_preserve_float64]);
     let is_aliased = all([
@@ -198,6 +198,7 @@ fn features(offer: &Offer) -> Features {
             for_both(controls.shader_rounding_mode_rte_float32, controls.shader_rounding_mode_rte_float64),
         ),
         (Features::RECONVERGENCE, all([flow.shader_subgroup_uniform_control_flow])),
+        (Features::DOT, all([dot.shader_integer_dot_product])),
         (Features::FMA_INSTRUCTION, for_both(fma.widths[1], fma.widths[2])),
     ];
     each.into_iter().filter_map(|(feature, has)| has.then_some(feature)).collect()

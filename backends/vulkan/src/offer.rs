@@ -61,6 +61,7 @@ chain!(Switches, PhysicalDeviceFeatures2 {
     clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static> = khr::shader_clock::NAME,
     flow: vk::PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'static> = khr::shader_subgroup_uniform_control_flow::NAME,
     placing: vk::PhysicalDeviceMapMemoryPlacedFeaturesEXT<'static> = ext::map_memory_placed::NAME,
+    dot: vk::PhysicalDeviceShaderIntegerDotProductFeatures<'static> = khr::shader_integer_dot_product::NAME,
     fma: Fma = FMA,
 });
 

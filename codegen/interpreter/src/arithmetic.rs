@@ -4,6 +4,7 @@
 
 use crate::Problem;
 use crate::code::{Instruction, Operand};
+use half::f16;
 use rosehip_codegen::ssa::*;
 
 /// What an undefined operation gives.
@@ -122,6 +123,8 @@ impl Lanes<'_> {
             Cast::Trunc | Cast::ZExt | Cast::Bits | Cast::PtrToInt | Cast::IntToPtr => self.map(|[a]| a),
             Cast::SExt => self.map(|[a]| from.signed(a) as u64),
             Cast::FloatToFloat => self.map(|[a]| from_float(to, to_float(from, a))),
+            Cast::FromHalf => self.map(|[a]| f16::from_bits(a as u16).to_f32().to_bits().into()),
+            Cast::ToHalf => self.map(|[a]| f16::from_f32(f32::from_bits(a as u32)).to_bits().into()),
             Cast::FloatToUnsigned => self.map(|[a]| to_integer(a, 0)),
             Cast::FloatToSigned => self.map(|[a]| to_integer(a, -1 << (to.bits() - 1))),
             Cast::UnsignedToFloat => self.map(|[a]| from_integer(a.into())),

@@ -63,7 +63,7 @@ impl<'a> Group<'a> {
     }
 
     /// Runs one work-item for a while. Says whether the group has finished.
-    pub fn take_turn(&mut self, program: &Program, device: &mut Device<'_>) -> Result<bool, Fault> {
+    pub fn take_turn(&mut self, program: &'a Program, device: &mut Device<'_>) -> Result<bool, Fault> {
         // The work-items of a sub-group lie together in the list, so the last keeps its turn until all have stopped.
         let last = self.running[self.running.len() - 1] / self.width;
         let in_last = || self.running.iter().rev().take_while(|&place| place / self.width == last).count();

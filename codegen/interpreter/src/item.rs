@@ -4,6 +4,9 @@ use crate::code::{Code, Instruction, Program, Step};
 use crate::{Device, Fault, Problem, arithmetic};
 use rosehip_codegen::ssa::*;
 
+/// A call runs so many steps in one turn.
+const CALL_STEPS: u64 = 1 << 12;
+
 /// Which work-item it is, and where its shared variables are.
 #[derive(Default)]
 pub struct Identity {
@@ -24,6 +27,8 @@ pub struct Frame<'a> {
     pub registers: Vec<u64>,
     arguments: Vec<u64>,
     privates: Vec<u64>,
+    /// The call that it is in the middle of.
+    callee: Option<Box<Frame<'a>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +41,7 @@ pub enum State {
 
 impl<'a> Frame<'a> {
     pub fn new(code: &'a Code, arguments: Vec<u64>) -> Self {
-        Self { code, step: 0, registers: code.registers.clone(), arguments, privates: Vec::new() }
+        Self { code, step: 0, registers: code.registers.clone(), arguments, privates: Vec::new(), callee: None }
     }
 
     /// The instruction at which it waits.
@@ -58,7 +63,7 @@ impl<'a> Frame<'a> {
         &mut self,
         steps: u64,
         me: &Identity,
-        program: &Program,
+        program: &'a Program,
         device: &mut Device<'_>,
     ) -> Result<State, Fault> {
         let mut moved = Vec::new();
@@ -78,7 +83,9 @@ impl<'a> Frame<'a> {
                         Op::Barrier | Op::WarpBarrier | Op::Shuffle => return Ok(State::Waiting),
                         Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast => return Ok(State::Waiting),
                         Op::Call(callee) => {
-                            self.call(inst, &program.functions[callee as usize], me, program, device)?
+                            if !self.call(inst, &program.functions[callee as usize], me, program, device)? {
+                                return Ok(State::Running);
+                            }
                         }
                         _ => self.instruction_alone(inst, me, device).map_err(|problem| self.fault(problem))?,
                     }
@@ -89,23 +96,30 @@ impl<'a> Frame<'a> {
         Ok(State::Running)
     }
 
+    /// Says whether the call has returned. A long one ends the turn, since it may be waiting for another work-item.
     fn call(
         &mut self,
         inst: &Instruction,
-        callee: &Code,
+        callee: &'a Code,
         me: &Identity,
-        program: &Program,
+        program: &'a Program,
         device: &mut Device<'_>,
-    ) -> Result<(), Fault> {
-        let mut frame = Frame::new(callee, self.operands(inst));
+    ) -> Result<bool, Fault> {
         let regions = device.memory.regions();
-        frame.allocate_privates(device);
-        frame.run(u64::MAX, me, program, device)?;
+        let mut frame = self.callee.take().map(|frame| *frame).unwrap_or_else(|| {
+            let mut frame = Frame::new(callee, self.operands(inst));
+            frame.allocate_privates(device);
+            frame
+        });
+        if frame.run(CALL_STEPS, me, program, device)? == State::Running {
+            self.callee = Some(Box::new(frame));
+            return Ok(false);
+        }
         let Step::Return(results) = &callee.steps[frame.step] else { return Err(frame.fault(Problem::Unsupported)) };
         self.registers[inst.result..][..results.len()].copy_from_slice(&frame.registers[results.clone()]);
         device.memory.free_from(regions);
         device.races.iter_mut().for_each(|races| races.forget_from(regions));
-        Ok(())
+        Ok(true)
     }
 
     /// Every lane of each.

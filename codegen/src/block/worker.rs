@@ -5,13 +5,15 @@ use super::gang_loops::{Block, Written};
 use super::residents::{self, Scheduler};
 use crate::gang::Shaped;
 use crate::indices::{advance, block_size};
-use crate::ssa::{BlockId, Builder, Compare, End, Function, Inst, Op, Structured, Type, Value};
+use crate::ssa::*;
 use crate::worker::counters;
 use crate::worker::frame::Frame;
 use crate::worker::scratch::{self, GangBytes, Scratch};
 use crate::worker::tickets::{self, Blocks};
 use crate::{BlockShape, Observer, Stage};
 use rosehip_image::WorkerForm;
+use rosehip_image::launch::{Header, STACK_MARK};
+use std::mem::offset_of;
 
 /// How many blocks have their rows run together: enough for long streams, and few enough that a stencil finds the row
 /// above in the nearest cache.
@@ -47,6 +49,10 @@ impl<'a> Plan<'a> {
         let b = &mut builder;
         let may_trap = self.gang.any(|inst| inst.op == Op::Trap);
         let exit = b.add_block();
+        let mark = b.private(Slot { bytes: 16, align: 8 }, Type::pointer(Space::Private));
+        let name = b.parameter(offset_of!(Header, identity), Type::I64);
+        let disguised = b.xor(name, STACK_MARK);
+        write_mark(b, mark, [name, disguised]);
         let scheduler = form.waits.then(|| Scheduler::open(b, exit, may_trap));
         let memory = scheduler.as_ref().map_or_else(|| scratch::own_slot(b), |open| open.memory);
         let scratch = Scratch::new(b, self.frame, memory);
@@ -69,6 +75,8 @@ impl<'a> Plan<'a> {
             let stopped = b.constant(Type::I64, 0);
             residents::write_pulse(b, stopped);
         }
+        let nothing = b.constant(Type::I64, 0);
+        write_mark(b, mark, [nothing; 2]);
         counters::sign_off(b);
 
         let Written { regions, suspensions } = worker.written;
@@ -83,6 +91,12 @@ impl<'a> Plan<'a> {
         leave_at_traps(&mut function, exit);
         function
     }
+}
+
+/// See [`STACK_MARK`]. It is one vector, or a driver would give each word a variable of its own.
+fn write_mark(b: &mut Builder, mark: Value, words: [Value; 2]) {
+    let both = b.emit(Op::Gather, Type::I64.times(2), &words);
+    b.store(mark, both, Access { align: 8, volatile: true });
 }
 
 /// Whether the kernel is a map over rows of memory, whose blocks need not run one at a time. A block's rows are short

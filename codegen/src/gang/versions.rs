@@ -12,7 +12,7 @@ const SHORT_INSTRUCTIONS: usize = 400;
 const DEPTH: u32 = 8;
 
 pub fn is_short(function: &Function) -> bool {
-    function.values().count() <= SHORT_INSTRUCTIONS
+    !function.signature.is_cold && function.values().count() <= SHORT_INSTRUCTIONS
 }
 
 /// For each region and node, whether it has both versions. For a loop's first node, whether the loop has.

@@ -1,4 +1,7 @@
 //! Puts in what is known of the block's size, and folds all that follows from it.
+//!
+//! It also drops what only checks need: the masks of `_sync` functions, and an alignment beyond an access's size. AMD's
+//! GPUs forgive a misaligned `float4`, where a driver that believed the alignment might not.
 
 use crate::BlockShape;
 use crate::indices::block_axis;
@@ -6,7 +9,13 @@ use crate::ssa::*;
 
 pub fn run(source: &Function, shape: BlockShape) -> Function {
     let mut b = Builder::with_variables_of(source);
-    b.append(source, &mut |b: &mut Builder, inst: Inst| {
+    b.append(source, &mut |b: &mut Builder, mut inst: Inst| {
+        let bytes = b.function.accessed_type(&inst).bytes();
+        match &mut inst.op {
+            Op::Load(access) | Op::Store(access) => access.align = access.align.min(bytes),
+            Op::SyncMask => return inst.args[0],
+            _ => {}
+        }
         let known = match inst.op {
             Op::ThreadIndex(axis) => (shape.size(axis.into()) == Some(1)).then_some(0),
             _ => block_axis(&inst).and_then(|axis| shape.size(axis)),

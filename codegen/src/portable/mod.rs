@@ -30,7 +30,7 @@ use crate::gang::{Shaped, linearise, versions};
 use crate::ssa::*;
 use crate::workarounds::vectoriser;
 use crate::{BlockShape, Lowered, Observer, Stage, Target, passes, shader};
-use rosehip_image::{Features, Form, PortableForm, SubGroups, Workarounds};
+use rosehip_image::{Dialect, Features, Form, PortableForm, SubGroups, Workarounds};
 use rustc_hash::FxHashSet;
 
 /// What is decided before the kernel is written.
@@ -140,7 +140,9 @@ impl Kernel<'_> {
         let mistrusts_barriers =
             self.has_divergent_barrier || may_trap || target.has(Workarounds::UNSKIPPABLE_BARRIERS);
         if plan.yields || mistrusts_barriers && function.any(|inst| inst.op == Op::Barrier) {
-            rounds::run(&mut function, plan.sub_groups);
+            // A shader has little private memory, and the state may hold pointers that need to be generic in memory.
+            let may_store = target.dialect == Dialect::OpenCl && !target.has(Workarounds::NO_GENERIC_POINTERS);
+            rounds::run(&mut function, plan.sub_groups, may_store);
             observer.function("rounds", Stage::Machine, &function);
         }
         function.retain(|inst| inst.op != Op::Trap);

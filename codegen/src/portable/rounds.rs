@@ -6,6 +6,9 @@
 //!
 //! A warp's state stays in registers. The values that are live at a point go round the loop in phis that all points
 //! share, so there are only as many as the busiest point needs.
+//!
+//! Each loop that a warp may resume in needs a phi for every live value, and drivers take minutes to build tens of
+//! thousands. Where there would be so many, the state lives in private memory instead.
 
 use super::{as_uniform, element, local_variable};
 use crate::analysis::cfg::Cfg;
@@ -13,11 +16,13 @@ use crate::passes::canonical;
 use crate::ssa::*;
 use rosehip_image::SubGroups;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// A warp's state is twice the number of its point, plus this at a barrier. The start is point zero.
 const AT_BARRIER: u64 = 1;
 const RETURNED: u64 = 0xffff_ffff;
 const TRAPPED: u64 = 0xffff_fffd;
+const MOST_PHIS: usize = 16_000;
 
 /// The end of block `from`, after which the warp goes on at `resume`.
 struct Point {
@@ -38,11 +43,33 @@ struct Carried {
     homes: Vec<Option<BlockId>>,
 }
 
+/// The same, through private memory.
+struct Stored {
+    memory: Value,
+    offsets: FxHashMap<Value, u32>,
+    homes: Vec<Option<BlockId>>,
+}
+
 /// The function's entry block holds only what a warp works out once.
-pub fn run(function: &mut Function, sub_groups: SubGroups) {
+pub fn run(function: &mut Function, sub_groups: SubGroups, may_store: bool) {
+    let source = may_store.then(|| function.clone());
+    write(function, sub_groups, false);
+    if let Some(source) =
+        source.filter(|_| function.values().filter(|&value| function[value].is_phi()).count() > MOST_PHIS)
+    {
+        *function = source;
+        write(function, sub_groups, true);
+    }
+}
+
+fn write(function: &mut Function, sub_groups: SubGroups, stores_state: bool) {
     let mut points = cut(function);
     find_live_values(function, &mut points);
     let order = Cfg::new(function).order;
+    if stores_state {
+        let mut stored = Stored::new(function, &mut points);
+        function.rewrite(&order, &mut stored);
+    }
     let mut carried = Carried { variables: FxHashMap::default(), homes: function.homes() };
     function.edit(|b| {
         for &value in points.iter().flat_map(|point| &point.live) {
@@ -135,6 +162,34 @@ impl Rewrite for Carried {
     fn defined(&mut self, b: &mut Builder, value: Value) {
         if let Some(&variable) = self.variables.get(&value) {
             b.set(variable, value);
+        }
+    }
+}
+
+impl Stored {
+    /// Takes all the live values from the points.
+    fn new(function: &mut Function, points: &mut [Point]) -> Self {
+        let live: BTreeSet<_> = points.iter_mut().flat_map(|point| std::mem::take(&mut point.live)).collect();
+        let (offsets, bytes) = lay_out(0, live.iter().map(|&value| Slot::of(function[value].ty)));
+        let memory = function.edit(|b| b.private(Slot { bytes, align: 8 }, Type::pointer(Space::Private)));
+        Self { memory, offsets: live.into_iter().zip(offsets).collect(), homes: function.homes() }
+    }
+
+    fn address(&self, b: &mut Builder, value: Value) -> Option<Value> {
+        Some(b.offset(self.memory, u64::from(*self.offsets.get(&value)?)))
+    }
+}
+
+impl Rewrite for Stored {
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Value {
+        let is_from_elsewhere = self.homes.get(value.index()).is_some_and(|&home| home != Some(b.block()));
+        let address = is_from_elsewhere.then(|| self.address(b, value)).flatten();
+        address.map_or(value, |address| b.reload(b.ty(value), address))
+    }
+
+    fn defined(&mut self, b: &mut Builder, value: Value) {
+        if let Some(address) = self.address(b, value) {
+            b.spill(address, value);
         }
     }
 }

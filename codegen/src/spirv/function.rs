@@ -16,6 +16,8 @@ pub struct Writer<'a> {
     /// In a shader: what a program adds to the device's addresses, and so the global pointer that it sees as null.
     pub bias: Id,
     pub null: Id,
+    /// The variable through which halves are converted.
+    pub halves: Id,
     pub code: Section,
     merges: Option<&'a Merges>,
     ids: Vec<Id>,
@@ -47,6 +49,7 @@ pub fn write(
         shared: shared.iter().map(|&slot| module.shared_variable(slot)).collect(),
         bias: 0,
         null: 0,
+        halves: 0,
         merges,
         code: Section::default(),
         ids: vec![0; function.value_count()],
@@ -122,6 +125,7 @@ impl Writer<'_> {
                 self.push(Op::Variable, &operands);
                 self.privates.push(operands[1]);
             }
+            self.declare_halves();
         }
         for &value in &function[block].insts {
             self.ids[value.index()] =

@@ -28,6 +28,8 @@ impl Writer<'_> {
                 let operands = [args[0], self.id_as(inst.args[1], ty), self.id_as(inst.args[2], ty)];
                 self.make(Op::Select, ty, &operands)
             }
+            ssa::Op::Cast(cast @ (Cast::FromHalf | Cast::ToHalf)) => self.convert_half(*cast, args[0], ty),
+            ssa::Op::Dot(signs) => self.dot(*signs, &args),
             ssa::Op::Cast(cast) => self.cast(*cast, inst.args[0], ty),
             ssa::Op::Math(function) => self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat()),
             ssa::Op::Offset => {
@@ -286,6 +288,7 @@ pub fn conversion(cast: Cast) -> Op {
         Cast::Bits => Op::Bitcast,
         Cast::PtrToInt => Op::ConvertPtrToU,
         Cast::IntToPtr => Op::ConvertUToPtr,
+        Cast::FromHalf | Cast::ToHalf => unreachable!("they take several instructions"),
     }
 }
 

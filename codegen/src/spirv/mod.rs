@@ -5,12 +5,13 @@ mod function;
 mod instruction;
 mod module;
 mod shader;
+mod small_numbers;
 
 use crate::ssa::{Function, Space, Type};
 use crate::workarounds::vectoriser;
 use crate::{BlockShape, Kernel, Lowered, Target};
 use module::{Callee, Id, Module, text};
-use rosehip_image::{Dialect, Form, Workarounds};
+use rosehip_image::{Dialect, Features, Form, Workarounds};
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Op, StorageClass};
 
 /// Drivers keep a kernel's name in buffers of 1 KiB, with a prefix and a suffix of their own.
@@ -30,6 +31,7 @@ pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     let mut module = Module::default();
     module.shuffles = lowered.form.sub_groups().shuffles;
     module.caches_volatiles = target.has(Workarounds::CACHED_VOLATILES);
+    module.has_half = target.features.contains(Features::HALF);
     let functions = &lowered.module.functions;
     let is_shader = target.dialect == Dialect::Vulkan;
     module.shader = is_shader.then(|| shader::Shader::new(&functions[0], kernel.parameter_bytes, target));

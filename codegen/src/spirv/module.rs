@@ -24,6 +24,8 @@ pub struct Module {
     pub shuffles: Shuffles,
     /// See [`Workarounds::CACHED_VOLATILES`](rosehip_image::Workarounds::CACHED_VOLATILES).
     pub caches_volatiles: bool,
+    /// See [`Features::HALF`](rosehip_image::Features::HALF).
+    pub has_half: bool,
     /// There is none in a module for OpenCL.
     pub shader: Option<Shader>,
     pub decorations: Section,

@@ -86,6 +86,7 @@ impl Builder {
                 let source = inner.args[0];
                 Some(self.emit(inst.op.clone(), inst.ty, &[source]))
             }
+            (Op::Cast(Cast::ToHalf), _) if inner.op == Op::Cast(Cast::FromHalf) => Some(inner.args[0]),
             (Op::Cast(Cast::Trunc), _) if matches!(inner.op, Op::Cast(Cast::ZExt | Cast::SExt)) => {
                 Some(inner.args[0]).filter(|&source| self.ty(source) == inst.ty)
             }

@@ -75,6 +75,9 @@ pub struct Signature {
     pub results: Vec<Type>,
     /// The driver should copy it into its callers.
     pub is_inline: bool,
+    /// It seldom runs, so short code is better than fast code.
+    #[serde(skip)]
+    pub is_cold: bool,
 }
 
 /// The entry point comes first, and an [`Op::Call`] names a function by its place.

@@ -19,6 +19,8 @@ pub enum Op {
     Cast(Cast),
     /// A function of OpenCL's extended instruction set.
     Math(#[serde(with = "by_number")] Math),
+    /// The sum of the products of the four bytes of two words.
+    Dot(Signs),
     /// A pointer plus a 64-bit number of bytes.
     Offset,
     Load(Access),
@@ -51,6 +53,8 @@ pub enum Op {
     /// Takes a value and a lane. Gives that lane's value, or zero if it is not active.
     Shuffle,
     WarpBarrier,
+    /// Takes the mask of a `_sync` function. Only checks make code for it.
+    SyncMask,
 
     /// One of the function's parameters.
     Argument(u32),
@@ -240,11 +244,24 @@ pub enum Cast {
     Bits,
     PtrToInt,
     IntToPtr,
+    /// From the 16 bits of a half to a float.
+    FromHalf,
+    /// The other way, to nearest. A NaN stays one, with any payload.
+    ToHalf,
+}
+
+/// Which operands of a [`Op::Dot`] have signed bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Signs {
+    Neither,
+    First,
+    Both,
 }
 
 /// How memory is read or written. An address is a pointer, or a 64-bit integer for global memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
+    /// In an image it may exceed the size, for the first part of a wider value.
     pub align: u32,
     pub volatile: bool,
 }

@@ -58,7 +58,7 @@ pub fn verify_calls(functions: &[Function], stage: Stage) -> Result<(), Violatio
 }
 
 fn is_signature_right(function: &Function, is_kernel: bool) -> bool {
-    let Signature { parameters, results, is_inline } = &function.signature;
+    let Signature { parameters, results, is_inline, .. } = &function.signature;
     let most = if is_kernel { 0 } else { MAX_CALL_VALUES };
     let is_plain = |ty: &Type| ty.bits() > 0 && ty.lanes == 1 && ty.space().is_none_or(|space| space == Space::Generic);
     let are_right = |types: &[Type]| types.len() <= most && types.iter().all(is_plain);
@@ -67,5 +67,5 @@ fn is_signature_right(function: &Function, is_kernel: bool) -> bool {
 
 fn is_for_kernels(op: &Op) -> bool {
     let asks_of_memory = matches!(op, Op::DynamicShared | Op::ParameterAddress | Op::IsShared | Op::IsPrivate);
-    asks_of_memory || matches!(op, Op::Barrier | Op::WarpBarrier | Op::Ballot | Op::Shuffle)
+    asks_of_memory || matches!(op, Op::Barrier | Op::WarpBarrier | Op::SyncMask | Op::Ballot | Op::Shuffle)
 }

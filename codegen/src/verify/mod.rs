@@ -155,6 +155,7 @@ impl Verifier<'_> {
             Op::Const(_) | Op::ConstLanes(_) => false,
             _ if inst.ty.lanes > 1 && !self.is_lowered() => false,
             Op::Clobber | Op::IsShared | Op::IsPrivate => !self.is_lowered(),
+            Op::SyncMask => self.stage == Stage::Imported,
             Op::Ballot => self.stage < Stage::Masked,
             Op::Trap => self.stage < Stage::Machine,
             Op::Yield => (Stage::Thread..=Stage::Gang).contains(&self.stage),
@@ -169,7 +170,7 @@ impl Verifier<'_> {
             Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
             Op::ReadClock => self.stage >= Stage::Machine,
             Op::SubGroup | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast => self.is_lowered(),
-            _ => self.is_lowered() || !inst.op.is_access() || self.function.accessed_space(inst).is_some(),
+            _ => true,
         }
     }
 

@@ -56,6 +56,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Select, &[condition, _, _]) => condition == flags && all_flow(&inst.args[1..]),
         (Op::Cast(cast), &[from]) => casts(*cast, from, ty),
         (Op::Math(function), [_, ..]) => super::math::are_right(*function, &args, ty),
+        (Op::Dot(_), &[left, right]) => left == ty && right == ty && ty.scalar == Scalar::I32,
         (Op::Offset, &[_, Type::I64]) => ty.space().is_some() && all_flow(&inst.args[..1]),
 
         (Op::Load(access), &[address]) => is_address(address) && is_stored(*access, ty),
@@ -69,7 +70,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
             let has_operands = operands == vec![word; update.operands()];
             is_address(address) && suits && word.lanes == 1 && has_operands && ty == atomic::result(*update, word)
         }
-        (Op::Prefetch(_), [Type::I64]) | (Op::Yield, [Type::BOOL]) => ty == Type::VOID,
+        (Op::Prefetch(_) | Op::SyncMask, [Type::I64]) | (Op::Yield, [Type::BOOL]) => ty == Type::VOID,
         (Op::Fence(..) | Op::Clobber | Op::Barrier | Op::WarpBarrier | Op::Trap, []) => ty == Type::VOID,
 
         (Op::Argument(at), []) => signature.parameters.get(*at as usize) == Some(&ty),
@@ -132,6 +133,8 @@ fn casts(cast: Cast, from: Type, to: Type) -> bool {
         Cast::UnsignedToFloat | Cast::SignedToFloat => from.is_integer() && to.is_float(),
         Cast::PtrToInt => from.space().is_some() && to == Type::I64,
         Cast::IntToPtr => from == Type::I64 && to.space().is_some(),
+        Cast::FromHalf => from.scalar == Scalar::I16 && to.scalar == Scalar::F32,
+        Cast::ToHalf => from.scalar == Scalar::F32 && to.scalar == Scalar::I16,
     };
     changes_element && from.lanes == to.lanes
 }

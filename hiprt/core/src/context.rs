@@ -5,7 +5,7 @@ use crate::device::{Device, Settings};
 use crate::float_mode::DefaultFloatMode;
 use crate::runtime::Runtime;
 use crate::stream::{self, Stream};
-use crate::{Result, ensure, graph, ipc, memory, pool, process, sessions, texture, trace};
+use crate::{Result, checks, ensure, graph, ipc, memory, pool, process, sessions, texture, trace};
 use rosehip_abi::*;
 use rosehip_backend::Discovery;
 
@@ -18,6 +18,12 @@ pub fn start(discover: impl FnOnce() -> Discovery) -> &'static Runtime {
         trace::start();
         runtime
     })
+}
+
+/// Refuses a value of `ROSEHIP_CHECK` that names no check. The program would otherwise seem to have passed it.
+#[inline]
+pub fn validate_checks() -> Result {
+    checks::validate()
 }
 
 /// Follows a wait that the program asked for, which is when pools give back what they do not need.

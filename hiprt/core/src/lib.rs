@@ -22,6 +22,7 @@ pub mod float_mode;
 pub mod limits;
 pub mod lock;
 
+mod crash;
 mod disk;
 mod exchange;
 mod handles;
@@ -33,6 +34,8 @@ pub mod trace;
 pub mod device;
 
 pub mod runtime;
+
+mod checks;
 
 pub mod memory;
 
@@ -59,6 +62,12 @@ mod testing;
 pub use error::{Drain, Drained, Error, Result};
 
 use std::sync::OnceLock;
+
+/// A function's or variable's name as its author wrote it.
+fn demangled(name: &str) -> String {
+    let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.into())
+}
 
 /// Fills `cell` without holding a lock while `make` runs. If two threads race, one's result is dropped.
 #[inline(always)]

@@ -49,6 +49,7 @@ ranks! {
     IDLE_SCRATCH,
     ADDRESS_SPACE,
     ALLOCATIONS,
+    TRACKED,
     HEAP,
     DIRECT_WRITES,
     TRACED_WORK,

@@ -50,6 +50,8 @@ pub struct Header {
     pub verdict: u64,
     /// The address of the device's heap, if the kernel needs it.
     pub heap: u64,
+    /// The address of the launch's [`Ledger`](crate::checks::Ledger), if it is checked.
+    pub ledger: u64,
     /// The address of the arguments in device memory, if they are too large to follow the header or a GPU indexes them.
     pub arguments: u64,
     /// The address of [`Header::scratch_bytes`] of device memory that no other running kernel uses.
@@ -69,7 +71,7 @@ pub struct Header {
     pub spare_slots: u32,
     /// Workers that wait: the address of a [`Pulse`] for each, or zero.
     pub pulses: u64,
-    /// What they copy to [`Pulse::identity`].
+    /// The host's address of the kernel's name, and the launch's number. Workers that wait copy it to [`Pulse::identity`].
     pub identity: [u64; 2],
     /// The portable form: the index of the [`Batch`]'s first block.
     pub first_block: [u32; 3],
@@ -94,6 +96,10 @@ pub struct Batch {
     pub first_block: [u32; 3],
     pub groups: [u32; 3],
 }
+
+/// While it runs, a worker keeps two words on its stack: the address of the kernel's name, and the exclusive or of that with
+/// this. A handler of signals can then tell which kernel has crashed its thread.
+pub const STACK_MARK: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The launch is cooperative, so its blocks may meet at a grid barrier.
 pub const COOPERATIVE: u32 = 1;

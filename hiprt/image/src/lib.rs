@@ -5,6 +5,7 @@
 
 pub mod bundle;
 mod check;
+pub mod checks;
 mod code;
 mod forms;
 pub mod heap;

@@ -65,6 +65,11 @@ primitives! {
     Ballot: Convergent "unsigned long" ballot("int vote"),
     /// The `value` of lane `source` modulo the warp size, or zero if that lane is not active.
     Shuffle: Convergent "unsigned" shuffle("unsigned value, unsigned source"),
+    /// Marks a `_sync` function, for checks.
+    SyncMask: Convergent "void" sync_mask("unsigned long mask"),
+
+    /// The sum of the products of four bytes. The first so many operands have signed ones, which must be a constant.
+    Dot: Pure "unsigned" dot("unsigned first, unsigned second, unsigned signed_operands"),
 
     IsShared: KernelOnly "int" is_shared("const void *pointer"),
     IsPrivate: KernelOnly "int" is_private("const void *pointer"),

@@ -19,6 +19,10 @@ bitflags::bitflags! {
         const DOUBLE_ADD = 1 << 3;
         /// A clock that kernels can read, and that all of the device shares.
         const CLOCK = 1 << 4;
+        /// Conversions between half and float that round to nearest and keep denormals.
+        const HALF = 1 << 13;
+        /// Dot products of four bytes.
+        const DOT = 1 << 14;
 
         // Only Vulkan has or lacks the rest.
         /// Loads and stores of 8 and 16 bits in global memory.

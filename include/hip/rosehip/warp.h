@@ -10,6 +10,7 @@
 #ifndef __ROSEHIP_MEET
 #define __ROSEHIP_MEET(mask, function) (void)(mask)
 #endif
+#define __ROSEHIP_SYNC(mask, function) (__ROSEHIP_MEET(mask, function), __rosehip_sync_mask(mask))
 
 namespace __rosehip {
 
@@ -111,12 +112,12 @@ template <class T> __ROSEHIP_DEVICE__ unsigned long long __match_any(T value) {
 }
 
 template <class _Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_any_sync(_Mask mask, T value) {
-  __ROSEHIP_MEET(mask, match);
+  __ROSEHIP_SYNC(mask, match);
   return __match_any(value) & __rosehip::lanes(mask);
 }
 
 template <class _Mask, class T> __ROSEHIP_DEVICE__ unsigned long long __match_all_sync(_Mask mask, T value, int *same) {
-  __ROSEHIP_MEET(mask, match);
+  __ROSEHIP_SYNC(mask, match);
   unsigned long long group = __rosehip::lanes(mask) & __activemask();
   T first = __rosehip::shuffle(value, group ? __builtin_ctzll(group) : __lane_id());
   *same = (__ballot(!__rosehip::same_bits(value, first)) & group) == 0;
@@ -129,14 +130,18 @@ template <class T> __ROSEHIP_DEVICE__ unsigned long long __match_all(T value, in
 
 #ifndef HIP_DISABLE_WARP_SYNC_BUILTINS
 
-// A template, so that a program's own stand-in for releases of HIP that lack this function is chosen over it.
-template <class _Mask = unsigned long long> __ROSEHIP_DEVICE__ void __syncwarp(_Mask mask = ~_Mask()) {
-  __ROSEHIP_MEET(mask, barrier);
+// Templates, so that a program's own stand-in for releases of HIP that lack this function is chosen over them.
+template <class = void> __ROSEHIP_DEVICE__ void __syncwarp() {
+  __ROSEHIP_MEET(~0ull, barrier);
+  __rosehip_warp_barrier();
+}
+template <class _Mask> __ROSEHIP_DEVICE__ void __syncwarp(_Mask mask) {
+  __ROSEHIP_SYNC(mask, barrier);
   __rosehip_warp_barrier();
 }
 
 template <class _Mask> __ROSEHIP_DEVICE__ unsigned long long __ballot_sync(_Mask mask, int predicate) {
-  __ROSEHIP_MEET(mask, vote);
+  __ROSEHIP_SYNC(mask, vote);
   return __ballot(predicate) & __rosehip::lanes(mask);
 }
 template <class _Mask> __ROSEHIP_DEVICE__ int __any_sync(_Mask mask, int predicate) {
@@ -149,7 +154,7 @@ template <class _Mask> __ROSEHIP_DEVICE__ int __all_sync(_Mask mask, int predica
 #define __ROSEHIP_SHUFFLE_SYNC(name, Operand)                                                                          \
   template <class _Mask, class T>                                                                                      \
   __ROSEHIP_DEVICE__ T name##_sync(_Mask mask, T value, Operand operand, int width = warpSize) {                       \
-    __ROSEHIP_MEET(mask, name);                                                                                        \
+    __ROSEHIP_SYNC(mask, name);                                                                                        \
     return name(value, operand, width);                                                                                \
   }
 __ROSEHIP_SHUFFLE_SYNC(__shfl, int)
@@ -160,7 +165,7 @@ __ROSEHIP_SHUFFLE_SYNC(__shfl_xor, int)
 
 #define __ROSEHIP_REDUCE_SYNC(name, combined)                                                                          \
   template <class _Mask, class T> __ROSEHIP_DEVICE__ T __reduce_##name##_sync(_Mask mask, T value) {                   \
-    __ROSEHIP_MEET(mask, reduction);                                                                                   \
+    __ROSEHIP_SYNC(mask, reduction);                                                                                   \
     return __rosehip::reduce(__rosehip::lanes(mask), value, [](T a, T b) -> T { return combined; });                   \
   }
 __ROSEHIP_REDUCE_SYNC(add, a + b)

@@ -4,7 +4,7 @@ use super::{Importer, Lowered, Parts};
 use crate::error::demangle;
 use crate::ir::{self, ValueKind};
 use crate::passes::{assembly, library, recursion};
-use rosehip_codegen::ssa::{Math, Op, Slot, Type, Update, Value, math_named};
+use rosehip_codegen::ssa::{Math, Op, Signs, Slot, Type, Update, Value, math_named};
 use rosehip_image::launch::{COOPERATIVE, Counters, Header};
 use rosehip_image::primitives::Primitive;
 use rosehip_image::report::{self, Verdict};
@@ -85,6 +85,15 @@ impl<'c> Importer<'_, 'c> {
                 b.emit(Op::Ballot, Type::I64, &[vote])
             }
             Primitive::Shuffle => b.emit(Op::Shuffle, Type::I32, &args),
+            Primitive::SyncMask => {
+                b.emit(Op::SyncMask, Type::VOID, &args);
+                return Ok(Vec::new());
+            }
+            Primitive::Dot => {
+                let signs =
+                    b.known(args[2]).and_then(|count| [Signs::Neither, Signs::First, Signs::Both].get(count as usize));
+                b.emit(Op::Dot(*signs.ok_or("the signs of a dot product must be constants")?), Type::I32, &args[..2])
+            }
             Primitive::IsShared | Primitive::IsPrivate => {
                 let answer = b.emit(
                     if primitive == Primitive::IsShared { Op::IsShared } else { Op::IsPrivate },

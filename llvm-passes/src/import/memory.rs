@@ -7,10 +7,13 @@ use rosehip_codegen::ssa::*;
 
 /// The most accesses that a copy or fill of constant size is written out as. A longer one is a loop.
 const UNROLLED_ACCESSES: u64 = 64;
+/// That of a GPU's widest access.
+const WIDEST_ALIGNMENT: u32 = 16;
 
 /// An access at `offset` from an address with the given alignment.
 fn access_at(access: Access, offset: u64, bytes: u32) -> Access {
-    Access { align: access.align.min(1 << offset.trailing_zeros().min(3)).min(bytes), ..access }
+    let most = if offset == 0 { WIDEST_ALIGNMENT } else { bytes.min(1 << offset.trailing_zeros().min(3)) };
+    Access { align: access.align.min(most), ..access }
 }
 
 /// The offsets and types of the accesses that cover an integer.
@@ -177,8 +180,8 @@ impl<'c> Importer<'_, 'c> {
         let alignment = pointers.clone().map(|at| call.argument_alignment(at)).min().unwrap_or(1);
         let natural = pointers.filter_map(|at| self.element_bytes(args[at])).min().unwrap_or(8);
         let width = alignment.min(natural).min(1 << known_zeros(&self.b, bytes).min(3));
-        let access = Access { align: width as u32, volatile: args[3].integer() == Some(1) };
-        move_block(&mut self.b, name, [to, from, bytes], access);
+        let access = Access { align: alignment as u32, volatile: args[3].integer() == Some(1) };
+        move_block(&mut self.b, name, [to, from, bytes], width, access);
         Ok(())
     }
 
@@ -188,12 +191,8 @@ impl<'c> Importer<'_, 'c> {
         let to = self.b.private(slot, Type::PTR);
         let size = self.module.size_of(ty);
         let bytes = self.b.constant(Type::I64, size);
-        move_block(
-            &mut self.b,
-            "memcpy",
-            [to, from, bytes],
-            Access::aligned(alignment.min(1 << size.trailing_zeros().min(3))),
-        );
+        let width = u64::from(alignment).min(1 << size.trailing_zeros().min(3));
+        move_block(&mut self.b, "memcpy", [to, from, bytes], width, Access::aligned(alignment));
         Ok(to)
     }
 
@@ -212,21 +211,21 @@ impl<'c> Importer<'_, 'c> {
     }
 }
 
-/// Does the work of the C function with this name, in pieces as wide as `access` is aligned.
-fn move_block(b: &mut Builder, name: &str, [to, from, bytes]: [Value; 3], access: Access) {
-    let width = u64::from(access.align);
-    let ty = Type::integer(access.align * 8);
+/// Does the work of the C function with this name, in pieces of `width` bytes. `access` is that of the first.
+fn move_block(b: &mut Builder, name: &str, [to, from, bytes]: [Value; 3], width: u64, access: Access) {
+    let ty = Type::integer(width as u32 * 8);
+    let access = |b: &Builder, offset| access_at(access, b.known(offset).unwrap_or(width), ty.bytes());
     let read = |b: &mut Builder, offset: Value| {
         if name == "memset" {
             let byte = b.unsigned(from, ty);
             return b.mul(byte, 0x0101_0101_0101_0101);
         }
         let address = b.offset(from, offset);
-        b.load(ty, address, access)
+        b.load(ty, address, access(b, offset))
     };
     let write = |b: &mut Builder, offset: Value, value| {
         let address = b.offset(to, offset);
-        b.store(address, value, access);
+        b.store(address, value, access(b, offset));
     };
     if let Some(bytes) = b.known(bytes).filter(|bytes| bytes / width <= UNROLLED_ACCESSES) {
         let offsets: Vec<_> = (0..bytes / width).map(|at| b.constant(Type::I64, at * width)).collect();

@@ -151,7 +151,9 @@ impl<'c> Importer<'_, 'c> {
             self.b.switch_to(starts[&block]);
             let end = block.terminator();
             for inst in block.instructions().filter(|&inst| inst != end && !inst.is(Opcode::LLVMPHI)) {
-                self.b.location = inst.source_line().map(|(file, line)| self.b.function.locations.intern(&file, line));
+                let locations = &mut self.b.function.locations;
+                let inlined_at = |call, (file, line): &(String, u32)| Some(locations.intern(file, *line, call));
+                self.b.location = inst.source_lines().iter().rfold(None, inlined_at);
                 let parts = self.instruction(inst).map_err(|problem| Error::at(inst, problem))?;
                 self.values.insert(inst, parts);
             }

@@ -1,5 +1,6 @@
 //! Half and bfloat16, which not every device has, as bits. Each operation is done in `float` and rounded at once.
 
+use rosehip_codegen::features::half;
 use rosehip_codegen::ssa::{Binary, Builder, Cast, Compare, Op, Type, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -9,8 +10,6 @@ pub enum Small {
 }
 
 const INFINITY: u64 = 0x7f80_0000;
-/// The difference between the exponent biases of float and half, in a float's bits.
-const REBIAS: u64 = (127 - 15) << 23;
 
 fn as_float(b: &mut Builder, bits: Value) -> Value {
     b.cast(Cast::Bits, bits, Type::F32)
@@ -20,57 +19,25 @@ fn as_bits(b: &mut Builder, float: Value) -> Value {
     b.cast(Cast::Bits, float, Type::I32)
 }
 
-/// Drops the low `count` bits, to nearest and ties to even.
-fn round_off(b: &mut Builder, bits: Value, count: u64) -> Value {
-    let kept = b.lshr(bits, count);
-    let odd = b.and(kept, 1);
-    let bias = b.add(odd, (1 << (count - 1)) - 1);
-    let rounded = b.add(bits, bias);
-    b.lshr(rounded, count)
-}
-
 impl Small {
     pub fn widen(self, b: &mut Builder, bits: Value) -> Value {
+        if self == Self::Half {
+            return b.cast(Cast::FromHalf, bits, Type::F32);
+        }
         let bits = b.unsigned(bits, Type::I32);
         let top = b.shl(bits, 16);
-        if self == Self::Brain {
-            return as_float(b, top);
-        }
-        let (sign, size) = (b.and(top, 1 << 31), b.and(bits, 0x7fff));
-        let moved = b.shl(size, 13);
-        let (normal, special) = (b.add(moved, REBIAS), b.or(moved, INFINITY));
-        // By way of an integer, so that a device which flushes denormal floats still keeps denormal halves.
-        let (units, unit) = (b.cast(Cast::SignedToFloat, size, Type::F32), b.float(Type::F32, 2f64.powi(-24)));
-        let denormal = b.binary(Binary::FMul, units, unit);
-        let denormal = as_bits(b, denormal);
-        let (is_denormal, is_finite) = (b.compare(Compare::SLt, size, 0x400), b.compare(Compare::SLt, size, 0x7c00));
-        let size = b.select(is_finite, normal, special);
-        let size = b.select(is_denormal, denormal, size);
-        let bits = b.or(size, sign);
-        as_float(b, bits)
+        as_float(b, top)
     }
 
     pub fn narrow(self, b: &mut Builder, float: Value) -> Value {
+        if self == Self::Half {
+            return b.cast(Cast::ToHalf, float, Type::I16);
+        }
         let bits = as_bits(b, float);
         let (top, size) = (b.lshr(bits, 16), b.and(bits, 0x7fff_ffff));
         let is_number = b.compare(Compare::SLe, size, INFINITY);
-        let result = if self == Self::Brain {
-            let (rounded, quiet) = (round_off(b, bits, 16), b.or(top, 0x40));
-            b.select(is_number, rounded, quiet)
-        } else {
-            let rebiased = b.sub(size, REBIAS);
-            let normal = round_off(b, rebiased, 13);
-            let normal = b.least(Compare::SLt, normal, 0x7c00);
-            // The last place of one half is a half's smallest denormal, so the addition does the rounding.
-            let (magnitude, half) = (as_float(b, size), b.float(Type::F32, 0.5));
-            let sum = b.binary(Binary::FAdd, magnitude, half);
-            let sum = as_bits(b, sum);
-            let denormal = b.sub(sum, u64::from(0.5f32.to_bits()));
-            let is_denormal = b.compare(Compare::SLt, size, REBIAS + (1 << 23));
-            let size = b.select(is_denormal, denormal, normal);
-            let (size, sign) = (b.select(is_number, size, 0x7e00), b.and(top, 0x8000));
-            b.or(size, sign)
-        };
+        let (rounded, quiet) = (half::round_off(b, bits, 16), b.or(top, 0x40));
+        let result = b.select(is_number, rounded, quiet);
         b.unsigned(result, Type::I16)
     }
 }

@@ -108,8 +108,9 @@ impl<'c> Value<'c> {
             .collect()
     }
 
-    /// The file and line, if the program was built with `-g`. For code from HIP's own headers, those of the call.
-    pub fn source_line(self) -> Option<(String, u32)> {
+    /// The file and line, and those of the calls through which it was inlined, if the program was built with `-g`. Those
+    /// in HIP's and clang's own headers are left out.
+    pub fn source_lines(self) -> Vec<(String, u32)> {
         let present = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
         let innermost = present(llvm!(LLVMInstructionGetDebugLoc(self.0)));
         let chain = successors(innermost, |&location| present(llvm!(LLVMDILocationGetInlinedAt(location))));
@@ -119,7 +120,7 @@ impl<'c> Value<'c> {
             let name = bytes(llvm!(LLVMDIFileGetFilename(file, &mut length)), length as usize);
             Some((String::from_utf8_lossy(name).into_owned(), llvm!(LLVMDILocationGetLine(location))))
         };
-        chain.filter_map(read).find(|(file, line)| *line != 0 && !file.contains("include/hip/"))
+        chain.filter_map(read).filter(|(file, line)| *line != 0 && !file.contains("include/hip/") && !file.contains("/lib/clang/")).collect()
     }
 
     pub(super) fn metadata_kind(self, name: &str) -> u32 {

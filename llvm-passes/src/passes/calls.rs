@@ -82,7 +82,7 @@ fn describe(function: Value<'_>, warp_size: u32) {
     if primitive.map(Primitive::kind) == Some(Kind::Convergent) {
         add("convergent", 0);
         add("willreturn", 0);
-        if matches!(primitive, Some(Primitive::Ballot | Primitive::Shuffle)) {
+        if matches!(primitive, Some(Primitive::Ballot | Primitive::Shuffle | Primitive::SyncMask)) {
             add("memory", ONLY_HIDDEN_MEMORY);
         }
         return;

@@ -18,11 +18,8 @@ fn in_the_interpreter() {
     assert!(passes("--interpret 1200..1400 --lanes 64"));
 }
 
-/// An expected failure: in the portable form, on sub-groups of 8, the launch does not end. The cause is not known.
+/// Its loop that waits is outlined, so a work-item must be able to lose its turn inside a call.
 #[test]
-fn seed_931_hangs_with_64_lanes() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rosehip-random"));
-    let output = command.args("--interpret 931..932 --lanes 64 --shrink-seconds=0".split(' ')).output().unwrap();
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(text.contains("the launch does not end"), "it fails in another way, or not at all: {text}");
+fn a_wait_in_a_piece_of_a_long_kernel() {
+    assert!(passes("--interpret 931 --lanes 64"));
 }

@@ -22,6 +22,9 @@ pub enum Unrolling {
 impl Unrolling {
     /// From one thread's function, in which no code has two versions yet.
     pub fn choose(source: &Shaped) -> Self {
+        if source.function.signature.is_cold {
+            return Self::Nowhere;
+        }
         let is_scattered = |&value: &Value| {
             let inst = &source[value];
             inst.op.is_access() && source.stride(inst.args[0]).is_none_or(|stride| stride.step.unsigned_abs() > 8)

@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
         if let Some(location) = location {
             let (file, line) = location.split_once(':').ok_or("a location is a file's number and a line")?;
             let file = self.function.locations.files.get(number::<usize>(file)?).ok_or("there is no such file")?;
-            let location = self.function.locations.intern(&file.clone(), number(line)?);
+            let location = self.function.locations.intern(&file.clone(), number(line)?, None);
             self.function.locations.set(value, Some(location));
         }
         Ok(())

@@ -69,13 +69,13 @@ macro_rules! spelling {
 spelling!(Op {
     Argument(at) "argument", Copy "copy", Get(variable) "get", Set(variable) "set",
     Binary(op) "", Negate "negate", Compare(op) "", Select "select", Cast(cast) "", Math(function) "math",
-    Offset "offset", Load(access) "load", Store(access) "store", Atomic(atomic) "atomic",
+    Dot(signs) "dot", Offset "offset", Load(access) "load", Store(access) "store", Atomic(atomic) "atomic",
     Fence(order, scope) "fence", Clobber "clobber", Prefetch(bytes) "prefetch",
     Parameter(offset) "parameter", ParameterAddress "parameter_address",
     Private(slot) "private", Shared(slot) "shared", DynamicShared "dynamic_shared",
     IsShared "is_shared", IsPrivate "is_private", ThreadIndex(axis) "thread_index", BlockIndex(axis) "block_index",
     Barrier "barrier", Trap "trap", Yield "yield",
-    Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier",
+    Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier", SyncMask "sync_mask",
     Call(callee) "call", Field(at) "field", Tuple "tuple",
     ReadClock "read_clock", SubGroup "sub_group", SubGroupReduce(update) "sub_group_reduce", SubGroupAny "sub_group_any",
     SubGroupBroadcast "sub_group_broadcast",
@@ -107,8 +107,10 @@ spelling!(Compare {
 spelling!(Cast {
     Trunc "trunc", ZExt "zext", SExt "sext", FloatToFloat "fconvert",
     FloatToUnsigned "fptoui", FloatToSigned "fptosi", UnsignedToFloat "uitofp", SignedToFloat "sitofp",
-    Bits "bitcast", PtrToInt "ptrtoint", IntToPtr "inttoptr",
+    Bits "bitcast", PtrToInt "ptrtoint", IntToPtr "inttoptr", FromHalf "from_half", ToHalf "to_half",
 });
+
+spelling!(Signs { Neither "uu", First "su", Both "ss", });
 
 spelling!(Update {
     Load "load", Store "store", Exchange "exchange", CompareExchange "compare_exchange",

@@ -3,15 +3,18 @@
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
 use super::forms::Forced;
-use super::{Module, demangled, registry, stand_ins};
+use super::{Module, lowering, registry, stand_ins};
 use crate::device::Device;
 use crate::handles::{self, Table};
+use crate::lock::{self, Mutex};
 use crate::runtime::Runtime;
-use crate::{Error, Result, lazily, trace};
+use crate::{Error, Result, checks, crash, demangled, lazily, trace};
 use rosehip_abi::*;
+use rosehip_codegen::checks::Site;
 use rosehip_codegen::{BlockShape, Target};
+use rosehip_image::checks::Checks;
 use rosehip_image::launch::{LEAST_STACK_BYTES, MAX_SHARED_BYTES, MAX_THREADS};
-use rosehip_image::{Features, Kernel};
+use rosehip_image::{Features, FormKind, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -22,6 +25,10 @@ pub struct Function {
     handle: OnceLock<usize>,
     pub module: Arc<Module>,
     name: CString,
+    /// For those who cannot demangle the other when they need it.
+    readable_name: OnceLock<CString>,
+    /// The places that its findings number, and the checks that they are for.
+    sites: Mutex<Option<(Checks, Arc<[Site]>)>, { lock::LEAF }>,
     /// Zero if the function came from a loaded module.
     host_address: usize,
     found: OnceLock<Found>,
@@ -40,10 +47,20 @@ struct Found {
 
 impl Function {
     pub(super) fn new(module: Arc<Module>, name: &str, host_address: usize) -> Arc<Self> {
-        let (handle, found) = Default::default();
+        let (handle, found, readable_name, sites) = Default::default();
         let name = CString::new(name).unwrap_or_default();
         let (dynamic_shared_limit, carveout) = (AtomicI32::new(-1), AtomicI32::new(0));
-        Arc::new(Self { handle, module, name, host_address, found, dynamic_shared_limit, carveout })
+        Arc::new(Self {
+            handle,
+            module,
+            name,
+            readable_name,
+            sites,
+            host_address,
+            found,
+            dynamic_shared_limit,
+            carveout,
+        })
     }
 
     /// The kernel that the host knows by `address`, or whose handle that is.
@@ -80,6 +97,28 @@ impl Function {
 
     pub(crate) fn name(&self) -> String {
         demangled(&self.name.to_string_lossy())
+    }
+
+    #[inline]
+    pub(super) fn name_address(&self) -> u64 {
+        self.readable_name.get_or_init(|| CString::new(self.name()).unwrap_or_default()).as_ptr() as u64
+    }
+
+    /// Only a function that has a handle can be found so.
+    pub(crate) fn with_name_at(address: u64) -> Option<Arc<Self>> {
+        FUNCTIONS
+            .find_all(|function| function.readable_name.get().is_some_and(|name| name.as_ptr() as u64 == address))
+            .pop()
+    }
+
+    /// They are worked out again, since a cached build has none.
+    pub(super) fn sites(&self, checks: Checks) -> Result<Arc<[Site]>> {
+        if let Some((_, sites)) = self.sites.lock().as_ref().filter(|(known, _)| *known == checks) {
+            return Ok(sites.clone());
+        }
+        let sites: Arc<[Site]> = lowering::sites(self.module.image()?, self.kernel()?, checks)?.into();
+        *self.sites.lock() = Some((checks, sites.clone()));
+        Ok(sites)
     }
 
     #[inline(always)]
@@ -149,6 +188,8 @@ impl Function {
                 layout,
                 features: properties.features,
                 workarounds,
+                checks: checks::of(device, form == FormKind::Block)
+                    .map_err(|error| self.refusal(error.code, &error.reason))?,
             },
             name: &format!("{} ({})", self.name(), form.name()),
         };
@@ -161,6 +202,9 @@ impl Function {
         }
         let outcome = outcome.map_err(|error| self.refusal(error.code, &error.reason))?;
         if let Outcome::Built(_, code) = &outcome {
+            if properties.in_process {
+                crash::watch();
+            }
             trace::name_kernel(&***code, || self.name());
             stand_ins::announce(&kernel.needs, request.target.features, properties, || self.name());
         }

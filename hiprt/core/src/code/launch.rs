@@ -4,9 +4,10 @@ use super::cache::Code;
 use super::{Function, heap, occupancy};
 use crate::device::Device;
 use crate::memory::{Allocation, Kind};
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, checks, ensure};
 use rosehip_abi::casts::{LAUNCH_PARAM_BUFFER_POINTER, LAUNCH_PARAM_BUFFER_SIZE, LAUNCH_PARAM_END};
 use rosehip_abi::*;
+use rosehip_image::checks::{Checks, SHADOW_UNIT, shadow_bytes};
 use rosehip_image::launch::{COOPERATIVE, Header, MAX_SHARED_BYTES, MAX_THREADS, MAX_TICKETS, arguments_are_inline};
 use rosehip_image::{Addresses, Form, Kernel};
 use smallvec::SmallVec;
@@ -117,6 +118,9 @@ pub struct Launch {
     pub(crate) local_bytes: Option<usize>,
     pub(crate) arguments: SmallVec<[u8; 128]>,
     pub(crate) cooperative: bool,
+    pub(crate) checks: Checks,
+    /// As the program asked for it.
+    dynamic_shared_bytes: u32,
 }
 
 impl Launch {
@@ -145,12 +149,15 @@ impl Launch {
             return Err(function.refusal(hipErrorNotSupported, reason));
         }
         let (form, code) = function.choose(device, &shape, cooperative)?;
+        let checks =
+            if checks::are_on() { checks::of(device, matches!(form, Form::Block(_)))? } else { Checks::empty() };
         let mut header = Header {
             arena: function.arena(device)? as u64,
             heap: if kernel.needs.heap { heap::address(device)? as u64 } else { 0 },
             grid: shape.grid,
             block: shape.block,
-            dynamic_shared_bytes: shape.shared_bytes as u32,
+            dynamic_shared_bytes: with_shadow(shape.shared_bytes as u64, checks) as u32,
+            identity: [function.name_address(), 0],
             flags: if cooperative { COOPERATIVE } else { 0 },
             ..Header::default()
         };
@@ -189,6 +196,8 @@ impl Launch {
             local_bytes: form.takes_local_memory().then_some(shape.shared_bytes.max(1).next_multiple_of(4)),
             arguments,
             cooperative,
+            checks,
+            dynamic_shared_bytes: shape.shared_bytes as u32,
         })
     }
 
@@ -198,12 +207,14 @@ impl Launch {
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        Shape {
-            grid: self.header.grid,
-            block: self.header.block,
-            shared_bytes: self.header.dynamic_shared_bytes as usize,
-        }
+        Shape { grid: self.header.grid, block: self.header.block, shared_bytes: self.dynamic_shared_bytes as usize }
     }
+}
+
+/// The size of dynamic shared memory, and of its shadow if it has one.
+fn with_shadow(bytes: u64, checks: Checks) -> u64 {
+    let covered = bytes.next_multiple_of(SHADOW_UNIT);
+    Some(shadow_bytes(checks, covered)).filter(|&shadow| shadow > 0).map_or(bytes, |shadow| covered + shadow)
 }
 
 /// Whether the kernel has a loop that only a write to the host's memory, from outside the launch, could end.

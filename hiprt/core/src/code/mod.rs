@@ -4,6 +4,7 @@ mod architecture;
 mod builds;
 mod cache;
 mod clock;
+mod findings;
 mod forms;
 mod function;
 pub(crate) mod heap;
@@ -15,6 +16,7 @@ mod registry;
 mod stand_ins;
 
 pub use architecture::{Architecture, architecture};
+pub(crate) use findings::Findings;
 pub use function::Function;
 pub(crate) use launch::Groups;
 pub use launch::{Arguments, Launch, Shape};
@@ -24,9 +26,3 @@ pub(crate) use registry::is_symbol;
 pub use registry::{register_function, register_managed, register_texture, register_variable, symbol};
 pub(crate) use registry::{texture_named, texture_variables};
 pub use rosehip_image::launch::{MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES};
-
-/// A kernel's or variable's name as its author wrote it.
-fn demangled(name: &str) -> String {
-    let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.into())
-}

@@ -4,6 +4,7 @@
 
 use super::clock::Ticking;
 use super::{Function, registry};
+use crate::checks::What;
 use crate::device::Device;
 use crate::handles::Table;
 use crate::lock::{self, Mutex};
@@ -172,14 +173,15 @@ impl Module {
         if let Some((memory, size)) = self.managed.lock().get(name) {
             return Ok((memory.address(), *size));
         }
-        let missing = || Error::new(hipErrorNotFound, format!("the module has no variable {}", super::demangled(name)));
+        let missing = || Error::new(hipErrorNotFound, format!("the module has no variable {}", crate::demangled(name)));
         let variable = self.variable(name)?.ok_or_else(missing)?;
         Ok((self.arena(device)? + variable.offset as usize, variable.size as usize))
     }
 
     /// Returns the variable's address.
     pub(super) fn add_managed(&self, name: &str, initial: &[u8], size: usize) -> Result<usize> {
-        let memory = Region::of_kind(Runtime::get().current(), Kind::Managed, size)?;
+        let memory =
+            Region::of_kind(Runtime::get().current(), Kind::Managed, size, |_| What::Other("a managed variable"))?;
         let address = memory.address();
         // SAFETY: the memory is new, of this size, and the host may touch it.
         let bytes = unsafe { std::slice::from_raw_parts_mut(address as *mut u8, size) };
@@ -198,7 +200,10 @@ impl Module {
         }
         let alignment = layout.alignment.max(1) as usize;
         let arena = lazily(&arenas[device.index], || {
-            let memory = Region::new(device, (layout.size as usize).saturating_add(alignment))?;
+            let size = (layout.size as usize).saturating_add(alignment);
+            let memory = Region::of_kind(device, Kind::Device, size, |start| {
+                variables(layout, start.next_multiple_of(alignment) - start)
+            })?;
             let start = memory.address().next_multiple_of(alignment);
             self.initialise(device, start)?;
             Ok(Arena { _clock: self.start_clock(device, start)?, memory })
@@ -243,6 +248,16 @@ impl Module {
         }
         if bytes.is_empty() { Ok(()) } else { device.write(arena, &bytes) }
     }
+}
+
+/// The variables of an arena that starts at this offset in its memory.
+fn variables(layout: &rosehip_image::Arena<'_>, start: usize) -> What {
+    let part = |variable: &Variable<'_>| {
+        (start + variable.offset as usize, variable.size as usize, variable.name.as_deref().map(String::from))
+    };
+    let mut parts: Vec<_> = layout.variables.iter().map(part).collect();
+    parts.sort();
+    What::Variables(parts)
 }
 
 /// Gives every variable on a device its initial value.

@@ -68,7 +68,7 @@ impl Graph {
         let freed = |node| candidates.iter().copied().find(|&(_, frees)| frees == node);
         let key = self.ancestors(after, earliest).find_map(freed)?;
         let old = self.contents.lock().ledger.spare.remove(&key)?;
-        Some(GraphMemory::on(device, size, old.backing.clone()))
+        GraphMemory::on(device, size, old.backing.clone()).ok()
     }
 }
 
@@ -85,17 +85,17 @@ struct MemoryUse {
 impl GraphMemory {
     pub(crate) fn new(device: &'static Device, size: usize) -> Result<Arc<Self>> {
         let block = |size| Block::new(device, MemoryKind::Device, size);
-        Ok(Self::on(device, size, Arc::new(Backing(block(size_class(size)).or_else(|_| block(size))?))))
+        Self::on(device, size, Arc::new(Backing(block(size_class(size)).or_else(|_| block(size))?)))
     }
 
     /// The address now names this, and no earlier memory that had it.
-    fn on(device: &'static Device, size: usize, backing: Arc<Backing>) -> Arc<Self> {
+    fn on(device: &'static Device, size: usize, backing: Arc<Backing>) -> Result<Arc<Self>> {
         let address = backing.0.address;
         let extent = Allocation::find(address).map_or(size, |earlier| earlier.size.max(size));
         let memory = Arc::new(Self { device, size, backing, has_free_node: AtomicBool::new(false) });
         Allocation::new(device, Kind::Device, address, extent, Owner::Lent(Box::new(Claim(Arc::downgrade(&memory)))))
-            .list();
-        memory
+            .list()?;
+        Ok(memory)
     }
 
     pub(crate) fn get(address: usize) -> Result<Arc<Self>> {

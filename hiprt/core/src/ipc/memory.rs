@@ -103,7 +103,7 @@ pub(super) fn open(device: &'static Device, Handle { tag, name, offset, .. }: Ha
     let overlaps = all.iter().any(|opened| opened.address < address + size && address < opened.address + opened.size);
     ensure!(!overlaps, hipErrorAlreadyMapped, "memory that the other process has freed and used again is still open");
     let owner = if tag == POOL { Owner::Lent(Box::new(OtherPool)) } else { Owner::Other };
-    Allocation::new(device, Kind::Device, address, size, owner).list();
+    Allocation::new(device, Kind::Device, address, size, owner).list()?;
     all.push(Opened { name, address, size, count: 1, import });
     Ok(address + offset as usize)
 }

@@ -6,7 +6,7 @@
 use crate::device::Device;
 use crate::lock::{self, Mutex};
 use crate::runtime::PerDevice;
-use crate::{Error, Result, ensure};
+use crate::{Error, Result, checks, ensure};
 use rosehip_abi::*;
 use rosehip_backend::{ALIGNMENT, MemoryKind};
 use std::collections::VecDeque;
@@ -78,7 +78,7 @@ impl Block {
         let mut stock = HEAPS.of(device).kinds[kind as usize].lock();
         let address = match slot(device, kind, size) {
             Some(slot) => stock.take_slot(device, kind, slot),
-            None => stock.take(device, kind, size),
+            None => stock.take(device, kind, padded(size)),
         }?;
         Ok(Self { device, kind, address, size, counted: 0 })
     }
@@ -88,7 +88,7 @@ impl Block {
         let stock = HEAPS.of(self.device).kinds[self.kind as usize].lock();
         let slabs = slot(self.device, self.kind, self.size).map_or(&[][..], |slot| &stock.slabs[class(slot)]);
         let slab = slabs.iter().find(|slab| slab.holds(self.address));
-        slab.map_or((self.address, self.size), |slab| (slab.address, slab.size))
+        slab.map_or((self.address, padded(self.size)), |slab| (slab.address, slab.size))
     }
 
     pub(crate) fn read(&self, offset: usize, bytes: &mut [u8]) -> Result {
@@ -141,7 +141,7 @@ impl Drop for Block {
             Some(slot) => stock.return_slot(self.device, self.address, slot),
             // Whether an allocation is lent depends on where its address has been.
             None if is_lent(self.device, self.kind) => free(self.device, self.address),
-            None => stock.give_back(self.device, self.address, self.size),
+            None => stock.give_back(self.device, self.address, padded(self.size)),
         }
     }
 }
@@ -150,7 +150,12 @@ fn is_lent(device: &Device, kind: MemoryKind) -> bool {
     kind != MemoryKind::Device && device.properties().lends_memory
 }
 
+fn padded(size: usize) -> usize {
+    size + checks::red_zone(size)
+}
+
 fn slot(device: &Device, kind: MemoryKind, size: usize) -> Option<usize> {
+    let size = padded(size);
     // Lending one block to the device must not take its neighbours from the host.
     (size <= LARGEST_SLOT && !is_lent(device, kind)).then(|| size.next_power_of_two().max(kind.alignment()))
 }

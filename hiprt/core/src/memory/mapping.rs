@@ -224,7 +224,7 @@ impl VirtualRange {
         ensure!((start | end).is_multiple_of(owner.granularity()), "the range is not whole pages");
         // SAFETY: the range is reserved and vacant, and the mapping keeps the memory.
         unsafe { owner.map(start..end, &physical.pages) }?;
-        Allocation::new(physical.device, Kind::Mapped, start, end - start, Owner::Other).list();
+        Allocation::new(physical.device, Kind::Mapped, start, end - start, Owner::Other).list()?;
         space.mapped.insert(start, Mapping { end, physical, access: BTreeMap::new() });
         Ok(())
     }

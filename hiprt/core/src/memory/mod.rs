@@ -6,6 +6,7 @@ mod attributes;
 mod block;
 mod host_pages;
 mod mapping;
+mod quarantine;
 
 pub use advice::{advise, attach, prefetch, range_attribute};
 pub use array::{Array, Format, Mipmap};
@@ -15,12 +16,14 @@ pub(crate) use block::{Block, size_class};
 pub use mapping::{Physical, VirtualRange};
 pub(crate) use mapping::{address_space, duplicate};
 
+use crate::checks::{self, What};
 use crate::device::Device;
 use crate::exchange::Offer;
 use crate::lock::{self, Mutex, RwLock};
 use crate::{Drain, Error, Result, ensure, handles, sessions};
 use rosehip_abi::*;
 use rosehip_backend::MemoryKind;
+use rosehip_image::checks::{Checks, POISON};
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -84,11 +87,34 @@ impl Allocation {
     }
 
     /// Makes it known, and returns its address.
-    pub(crate) fn list(self) -> usize {
+    pub(crate) fn list(self) -> Result<usize> {
+        self.list_as(What::Other)
+    }
+
+    /// `what` is told what a report would call memory of this kind.
+    pub(crate) fn list_as(self, what: impl FnOnce(&'static str) -> What) -> Result<usize> {
+        self.track(what)?;
         let base = self.base;
         let stale = ALLOCATIONS.write().insert(base, Arc::new(self));
         drop(stale);
-        base
+        Ok(base)
+    }
+
+    #[inline]
+    fn track(&self, what: impl FnOnce(&'static str) -> What) -> Result {
+        if !checks::are_on() || self.device_address(self.base).is_err() {
+            return Ok(());
+        }
+        let what = what(self.kind.description());
+        let is_unwritten = self.kind == Kind::Device && matches!(what, What::Allocation(_));
+        checks::track(
+            self.device,
+            matches!(self.kind, Kind::Device | Kind::Mapped),
+            self.base,
+            self.size,
+            what,
+            is_unwritten,
+        )
     }
 
     /// The allocation that holds `address`.
@@ -140,7 +166,15 @@ impl Allocation {
 }
 
 pub(crate) fn unlist(base: usize) -> Option<Arc<Allocation>> {
-    ALLOCATIONS.write().remove(&base)
+    let unlisted = ALLOCATIONS.write().remove(&base);
+    unlisted.inspect(|_| untrack(base))
+}
+
+#[inline]
+fn untrack(base: usize) {
+    if checks::are_on() {
+        checks::untrack(base);
+    }
 }
 
 pub(crate) fn unlist_once(base: usize) -> Result<Arc<Allocation>> {
@@ -152,12 +186,13 @@ pub(crate) struct Region(Block);
 
 impl Region {
     pub fn new(device: &'static Device, size: usize) -> Result<Self> {
-        Self::of_kind(device, Kind::Device, size)
+        Self::of_kind(device, Kind::Device, size, |_| What::Other("an array or a texture"))
     }
 
-    pub fn of_kind(device: &'static Device, kind: Kind, size: usize) -> Result<Self> {
+    /// `what` is told its address.
+    pub fn of_kind(device: &'static Device, kind: Kind, size: usize, what: impl FnOnce(usize) -> What) -> Result<Self> {
         let block = Block::new(device, kind.in_driver(), size.max(1))?;
-        Allocation::new(device, kind, block.address, block.size, Owner::Other).list();
+        Allocation::new(device, kind, block.address, block.size, Owner::Other).list_as(|_| what(block.address))?;
         Ok(Self(block))
     }
 
@@ -173,6 +208,16 @@ impl Drop for Region {
 }
 
 impl Kind {
+    fn description(self) -> &'static str {
+        match self {
+            Kind::Device => "device memory",
+            Kind::Pinned => "pinned memory",
+            Kind::Managed => "managed memory",
+            Kind::Registered => "registered memory",
+            Kind::Mapped => "mapped memory",
+        }
+    }
+
     fn in_driver(self) -> MemoryKind {
         match self {
             Kind::Pinned => MemoryKind::Host,
@@ -188,12 +233,17 @@ pub fn allocate(device: &'static Device, kind: Kind, size: usize, flags: c_uint)
     if size == 0 {
         return Ok(0);
     }
-    let block = Block::new(device, kind.in_driver(), size)?;
-    if kind != Kind::Device && size <= LARGEST_CLEARED {
+    let new = || Block::new(device, kind.in_driver(), size);
+    let block = new().or_else(|error| if quarantine::release_all() { new() } else { Err(error) })?;
+    if kind == Kind::Device && checks::poisons(device) {
+        // SAFETY: the block is new, and such a device's memory is the host's.
+        unsafe { std::ptr::write_bytes(block.address as *mut u8, POISON, size) };
+    } else if kind != Kind::Device && size <= LARGEST_CLEARED {
         // SAFETY: the block is new, and the host may touch it.
         unsafe { std::ptr::write_bytes(block.address as *mut u8, 0, size) };
     }
-    Ok(Allocation { flags, ..Allocation::new(device, kind, block.address, size, Owner::Program(block)) }.list())
+    Allocation { flags, ..Allocation::new(device, kind, block.address, size, Owner::Program(block)) }
+        .list_as(What::Allocation)
 }
 
 /// Returns the address and the pitch.
@@ -214,17 +264,23 @@ pub fn free(address: usize, host_only: bool, drain: Drain) -> Result {
     ensure!(!host_only || allocation.kind != Kind::Device, "that is device memory");
     // Peers and host memory let any device use it.
     let faults = drain()?;
-    allocation.release().and(faults)
+    let released = allocation.release();
+    if released.is_ok() && checks::wanted().contains(Checks::MEMORY) {
+        quarantine::detain(allocation);
+    }
+    released.and(faults)
 }
 
 /// Returns what it takes off the list.
 pub(crate) fn unlist_where(device: &Device, unwanted: impl Fn(&Allocation) -> bool) -> Vec<Arc<Allocation>> {
     let mut all = ALLOCATIONS.write();
-    all.extract_if(.., |_, found| found.device == device && unwanted(found)).map(|(_, found)| found).collect()
+    let unlisted = all.extract_if(.., |_, found| found.device == device && unwanted(found));
+    unlisted.inspect(|&(base, _)| untrack(base)).map(|(_, found)| found).collect()
 }
 
 pub(crate) fn free_all(device: &Device) {
     array::destroy_all(device);
+    quarantine::release_all();
     unlist_where(device, |found| matches!(found.owner, Owner::Program(_)) || found.kind == Kind::Registered);
 }
 
@@ -239,6 +295,7 @@ pub fn register(device: &'static Device, address: usize, size: usize, flags: c_u
     let overlaps = all.range(..end).next_back().is_some_and(|(_, last)| last.end() > address);
     ensure!(!overlaps, hipErrorHostMemoryAlreadyRegistered, "the runtime already knows part of the range");
     let allocation = Allocation { flags, ..Allocation::new(device, Kind::Registered, address, size, Owner::Other) };
+    allocation.track(What::Other)?;
     all.insert(address, Arc::new(allocation));
     Ok(())
 }

@@ -8,6 +8,7 @@
 #[cfg(test)]
 mod tests;
 
+use crate::checks::{self, What};
 use crate::device::Device;
 use crate::graph::Capture;
 use crate::handles::Table;
@@ -199,7 +200,10 @@ impl Pool {
         self.state.lock().used.add(rounded);
         let address = block.address;
         let owner = Owner::Lent(Box::new(Loan { pool: self.clone(), block: Mutex::new(Some(block)) }));
-        Ok(Allocation::new(self.device, Kind::Device, address, size, owner).list())
+        if checks::poisons(self.device) {
+            stream.poison(address, size)?;
+        }
+        Allocation::new(self.device, Kind::Device, address, size, owner).list_as(What::Allocation)
     }
 
     fn reuse(&self, size: usize, stream: &Arc<Stream>) -> Option<Block> {

@@ -34,6 +34,7 @@ impl Stream {
 
     /// Takes the text and the faults of the kernels that are known to be complete.
     pub(super) fn collect(&self, state: &mut State) -> Result {
+        self.read_ledgers(state);
         let Some(reports) = &mut state.reports else { return Ok(()) };
         let report = reports.collect(self.completed.load(Acquire))?;
         report.print();

@@ -9,7 +9,7 @@
 
 use super::{Stream, drain_all, helper, on_any_device};
 use crate::float_mode::DefaultFloatMode;
-use crate::{Error, Result, process, trace};
+use crate::{Error, Result, checks, process, trace};
 use rosehip_backend::Fence;
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::AtomicU32;
@@ -63,6 +63,9 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     }
     if !process::is_forked() {
         trace::finish();
+        if checks::are_on() {
+            checks::finish();
+        }
     }
     process::note_drivers_gone();
 }

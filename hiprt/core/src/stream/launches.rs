@@ -86,6 +86,9 @@ impl Stream {
         if launch.spills_arguments {
             header.arguments = self.spill(state, number, &launch.arguments)?;
         }
+        if !launch.checks.is_empty() {
+            self.lend_ledger(state, number, launch, &mut header)?;
+        }
         let is_inline = launch::arguments_are_inline(launch.arguments.len() as u32);
         let arguments = if is_inline { &launch.arguments[..] } else { &[] };
         match launch.groups {

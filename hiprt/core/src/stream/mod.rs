@@ -13,6 +13,7 @@ mod faults;
 mod helper;
 mod hints;
 mod launches;
+mod ledgers;
 mod pause;
 mod reports;
 mod scratch;
@@ -105,6 +106,7 @@ struct State {
     /// The latest parameters that were passed by address. Kernels may be reading them, so it never grows.
     parameters: Vec<u64>,
     reports: Option<reports::Reports>,
+    ledgers: ledgers::Ledgers,
     helper: Option<helper::Helper>,
     companions: Vec<Arc<Stream>>,
     /// What must live until the work of each number completes.

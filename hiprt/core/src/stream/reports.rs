@@ -20,7 +20,7 @@ const HEADER: usize = VERDICTS * size_of::<Verdict>();
 const RECORDS: usize = HEADER + size_of::<Header>();
 
 pub struct Reports {
-    memory: Block,
+    pub memory: Block,
     capacity: u32,
     /// The steps whose verdicts have not been read, and the place in the ring of the first.
     writers: VecDeque<u64>,

@@ -3,9 +3,10 @@
 use super::{Command, Stream, ValueOp};
 use crate::device::{DIRECT_WRITES, Device};
 use crate::transfer::{Copy, Fill, Home, Place};
-use crate::{Result, ensure, process, sessions};
+use crate::{Result, checks, ensure, process, sessions};
 use rosehip_abi::*;
 use rosehip_backend::{self as backend, Op};
+use rosehip_image::checks::{Checks, POISON};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::Duration;
@@ -68,6 +69,7 @@ impl Stream {
         }
         process::require_drivers()?;
         self.order()?;
+        note_copied(copy);
         if self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)).is_some() {
             self.submit_copy(copy)?;
             return self.synchronize();
@@ -100,6 +102,7 @@ impl Stream {
         if copy.does_nothing() {
             return Ok(());
         }
+        note_copied(copy);
         match (self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)), copy.dst.home, copy.src.home) {
             (None, ..) => self.step(|_, _| self.operate(Op::Copy(&copy.raw()))),
             (_, Home::Device(dst), Home::Device(src)) if !dst.reaches(src) => {
@@ -114,6 +117,9 @@ impl Stream {
 
     pub(super) fn submit_fill(self: &Arc<Self>, fill: Fill) -> Result {
         let raw = backend::Fill { dst: fill.dst.rows, pattern: fill.pattern, extent: fill.extent };
+        if checks::wanted().contains(Checks::INIT) {
+            checks::note_written(raw.runs());
+        }
         match fill.dst.home {
             _ if fill.extent.is_empty() => Ok(()),
             Home::Device(owner) | Home::Host(Some(owner)) if owner == self.device => {
@@ -129,6 +135,12 @@ impl Stream {
         }
     }
 
+    /// Fills memory that is not yet listed with what the check `init` looks for.
+    pub(crate) fn poison(&self, address: usize, size: usize) -> Result {
+        let pattern = backend::Pattern { value: POISON.into(), bytes: 1 };
+        self.step(|_, _| self.operate(Op::Fill(&backend::Fill { pattern, ..backend::Fill::zeros(address, size) })))
+    }
+
     pub(super) fn submit_value(self: &Arc<Self>, operation: ValueOp) -> Result {
         if operation.wait.is_none() {
             let value = Box::new(operation.value.to_le());
@@ -141,6 +153,13 @@ impl Stream {
             }
             Ok(())
         })
+    }
+}
+
+#[inline]
+fn note_copied(copy: &Copy) {
+    if checks::wanted().contains(Checks::INIT) {
+        checks::note_written(copy.raw().runs().map(|(dst, _, bytes)| (dst, bytes)));
     }
 }
 

@@ -6,7 +6,6 @@ use crate::code::Function;
 use crate::memory::Block;
 use crate::{Error, Result, lazily, process};
 use bytemuck::{cast_slice, cast_slice_mut};
-use rosehip_abi::hipFunction_t;
 use rosehip_backend::MemoryKind;
 use rosehip_image::launch::{Header, Pulse, RESIDENT_BLOCKS};
 use std::collections::HashMap;
@@ -44,7 +43,9 @@ impl Stream {
             Ok(Pulses { memory, launches: AtomicU64::new(0) })
         })?;
         header.pulses = pulses.memory.address as u64;
-        header.identity = [function.handle() as u64, pulses.launches.fetch_add(1, Relaxed)];
+        // That lists it, so that it can be found by its name's address.
+        function.handle();
+        header.identity[1] = pulses.launches.fetch_add(1, Relaxed);
         Ok(())
     }
 }
@@ -73,7 +74,7 @@ fn run() {
     }
 }
 
-/// The kernel's handle, if each of the workers that are running has taken turns since `before`, and only waited in them.
+/// The address of the kernel's name, if each of the workers that are running has taken turns since `before`, and only waited in them.
 /// One that has taken none is in the middle of a long computation.
 fn waiting_kernel(before: &[Pulse], now: &[Pulse]) -> Option<u64> {
     let running = || before.iter().zip(now).filter(|(_, now)| now.beats != 0);
@@ -84,7 +85,7 @@ fn waiting_kernel(before: &[Pulse], now: &[Pulse]) -> Option<u64> {
 }
 
 fn complain(kernel: u64) {
-    let name = Function::get(kernel as hipFunction_t).map_or("a kernel".into(), |function| function.name());
+    let name = Function::with_name_at(kernel).map_or("a kernel".into(), |function| function.name());
     log::error!(
         "{name} has done nothing but wait for {PATIENCE_SECONDS} seconds. It may be waiting for a block that cannot \
          start (only {RESIDENT_BLOCKS} are sure to run at once), for another lane of its own warp, or for something \
