@@ -1,5 +1,6 @@
 //! What the kernel forms need to know about a kernel.
 
+pub mod affine;
 pub mod block_uniform;
 pub mod cfg;
 pub mod counted;
@@ -10,6 +11,7 @@ mod linear;
 mod lockstep;
 pub mod outside_waits;
 mod overlap;
+pub mod patterns;
 mod redundant;
 pub mod regions;
 pub mod residues;

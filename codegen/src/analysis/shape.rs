@@ -111,9 +111,8 @@ impl<'a> Group<'a> {
             _ if matches!(self, Group::Gang { lanes: 1, .. }) => Shape::UNIFORM,
             _ if args.contains(&Shape::Unknown) => Shape::Unknown,
             Op::Copy => args[0].if_exact(),
-            Op::Call(_) | Op::Mask(Mask::Has) | Op::Gang(Gang::Contiguous { .. } | Gang::Scattered(_)) => {
-                Shape::Varying
-            }
+            Op::Call(_) | Op::Rows(_) | Op::Mask(Mask::Has) => Shape::Varying,
+            Op::Gang(Gang::Contiguous { .. } | Gang::Column(_) | Gang::Scattered(_)) => Shape::Varying,
             Op::Mask(_) | Op::Gang(_) => Shape::UNIFORM,
             Op::Masked(action) => uniform_if(action.update() == Update::Load && args[0].is_uniform()),
             Op::Select if args[0].is_uniform() => args[1].join(args[2]).if_exact(),
@@ -193,7 +192,7 @@ fn is_same_in_all_lanes(function: &Function, value: Value, args: &[Stride], lane
 }
 
 /// The most that a value can be in any lane, if a look `depth` instructions back shows that it is never negative.
-fn upper_bound(function: &Function, value: Value, depth: u32) -> Option<u64> {
+pub fn upper_bound(function: &Function, value: Value, depth: u32) -> Option<u64> {
     let inst = &function[value];
     let of = |at: usize| upper_bound(function, inst.args[at], depth.checked_sub(1)?);
     let bound = match inst.op {
@@ -203,7 +202,11 @@ fn upper_bound(function: &Function, value: Value, depth: u32) -> Option<u64> {
         Op::Binary(Binary::Mul) => of(0)?.checked_mul(of(1)?)?,
         Op::Binary(Binary::Shl) => of(0)?.checked_mul(1 << function.constant(inst.args[1])?)?,
         Op::Binary(Binary::And) => of(1).or_else(|| of(0))?,
-        Op::Binary(Binary::LShr) | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc) => of(0)?,
+        Op::Binary(Binary::Or | Binary::Xor) => low_bits(64 - (of(0)? | of(1)?).leading_zeros()),
+        Op::Binary(Binary::URem) if function.constant(inst.args[1]).is_some_and(|divisor| divisor > 0) => of(1)?,
+        Op::Binary(Binary::LShr) => of(0)? >> function.constant(inst.args[1]).filter(|&count| count < 64).unwrap_or(0),
+        Op::Binary(Binary::UDiv) if function.constant(inst.args[1]).is_some() => of(0)?,
+        Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc) => of(0)?,
         _ => return None,
     };
     (bound <= inst.ty.ones() / 2).then_some(bound)

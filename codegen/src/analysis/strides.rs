@@ -1,4 +1,4 @@
-//! Recognises counters, and the loops that step through global memory by a multiple of the grid's width.
+//! Recognises counters, and the loops that step through global memory by a multiple of the grid's width, or by the block's.
 
 use super::regions::{OUTERMOST, Region, Regions};
 use crate::ssa::*;
@@ -15,11 +15,15 @@ pub fn stepping(function: &Function, counter: Value, latch: BlockId) -> Option<(
     }
 }
 
-/// For each region, whether it is a grid-stride loop with no barrier.
-pub fn grid_stride_loops(function: &Function, regions: &Regions) -> Vec<bool> {
+/// For each region, whether it is such a loop with no barrier. `block` is the block's size, if that is to count.
+pub fn striding_loops(function: &Function, regions: &Regions, block: Option<u32>) -> Vec<bool> {
     let strides_grid = |(index, region): (usize, &Region)| {
         let steps_by_grid = |phi| {
-            stepping(function, phi, regions.latch(index)).is_some_and(|(_, step)| has_grid_factor(function, step))
+            let is_wide = |step| {
+                has_grid_factor(function, step)
+                    || block.is_some_and(|size| function.constant(step) == Some(size.into()))
+            };
+            stepping(function, phi, regions.latch(index)).is_some_and(|(_, step)| is_wide(step))
         };
         let is_global = |value: Value| {
             matches!(function[value].op, Op::Load(_) | Op::Store(_))

@@ -6,6 +6,7 @@
 //!
 //! | Pass | What it does |
 //! |---|---|
+//! | `axes` | Makes a block that runs along y or z run along x |
 //! | `gang::linearise` | Turns divergent control flow into masks |
 //! | `gang::fission` | Cuts the kernel into barrier regions |
 //! | `prefetch` | Asks early for memory |
@@ -14,9 +15,12 @@
 //! | `masks` | Holds each mask in a scalar or in vectors |
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
+//! | `divisions` | Divides vectors of integers as doubles |
 
 mod accesses;
+mod axes;
 mod carry;
+mod divisions;
 mod gang_loops;
 mod lanes;
 mod masks;
@@ -54,7 +58,15 @@ struct Chosen {
     unrolling: Unrolling,
 }
 
-pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observer: &mut dyn Observer) -> Lowered {
+pub fn lower(
+    thread: &Analysed,
+    callees: &[Function],
+    demands: &Demands,
+    has_double: bool,
+    observer: &mut dyn Observer,
+) -> Lowered {
+    let turned = axes::turn(thread).inspect(|turned| observer.function("axes", Stage::Thread, &turned.function));
+    let thread = turned.as_ref().unwrap_or(thread);
     let lanes = widths::choose(thread, demands);
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
@@ -79,7 +91,11 @@ pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observe
     };
 
     let kernel = pipeline.shaped(0, kernel);
-    let changes_over = strides::grid_stride_loops(&kernel.function, &kernel.regions);
+    let changes_over = strides::striding_loops(
+        &kernel.function,
+        &kernel.regions,
+        thread.setting.shape.threads().filter(|&threads| threads > 2 * lanes),
+    );
     let mut form = WorkerForm {
         lanes,
         suspends: changes_over.contains(&true) || kernel.function.any(|inst| inst.op.lets_others_run()),
@@ -93,7 +109,7 @@ pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observe
         pipeline.linearise(0, &kernel, &changes_over, broadcasts.as_ref().unwrap_or(&FxHashSet::default()));
     fission::run(&mut masked, broadcasts.is_some());
     pipeline.observer.function("fission", Stage::Masked, &masked);
-    if form.suspends && !form.waits {
+    if form.suspends {
         masked = prefetch::insert(&pipeline.shaped(0, masked));
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
@@ -104,6 +120,8 @@ pub fn lower(thread: &Analysed, callees: &[Function], demands: &Demands, observe
     let mut gangs: Vec<_> =
         chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
     gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
+    axes::settle(&mut gangs[0], thread.setting.shape);
+    gangs.iter_mut().filter(|_| has_double).for_each(divisions::by_doubles);
     Lowered::new(Form::Block(form), gangs.remove(0), gangs)
 }
 
@@ -146,7 +164,12 @@ impl Pipeline<'_> {
 
     fn choose_accesses(&mut self, number: usize, masked: Function, thread: &Shaped) -> Chosen {
         let unrolling = Unrolling::choose(thread);
-        let chosen = accesses::choose(&self.shaped(number, masked), unrolling);
+        let mut masked = self.shaped(number, masked);
+        if let Some(widened) = accesses::widen(&masked) {
+            self.observer.function("words", Stage::Masked, &widened);
+            masked = self.shaped(number, widened);
+        }
+        let chosen = accesses::choose(&masked, self.shape, unrolling);
         self.observer.function("accesses", Stage::Masked, &chosen);
         let source = self.shaped(number, chosen);
         self.note_calls(&source);

@@ -69,6 +69,7 @@ fn write(function: &mut Function, sub_groups: SubGroups, stores_state: bool) {
     if stores_state {
         let mut stored = Stored::new(function, &mut points);
         function.rewrite(&order, &mut stored);
+        stored.keep_in_memory(function);
     }
     let mut carried = Carried { variables: FxHashMap::default(), homes: function.homes() };
     function.edit(|b| {
@@ -173,6 +174,18 @@ impl Stored {
         let (offsets, bytes) = lay_out(0, live.iter().map(|&value| Slot::of(function[value].ty)));
         let memory = function.edit(|b| b.private(Slot { bytes, align: 8 }, Type::pointer(Space::Private)));
         Self { memory, offsets: live.into_iter().zip(offsets).collect(), homes: function.homes() }
+    }
+
+    /// A driver would otherwise make the phis itself.
+    fn keep_in_memory(&self, function: &mut Function) {
+        let is_own = |address: Value| address == self.memory || function[address].args.first() == Some(&self.memory);
+        let accesses =
+            function.values().filter(|&value| function[value].op.is_access() && is_own(function[value].args[0]));
+        for value in accesses.collect::<Vec<_>>() {
+            if let Op::Load(access) | Op::Store(access) = &mut function[value].op {
+                access.volatile = true;
+            }
+        }
     }
 
     fn address(&self, b: &mut Builder, value: Value) -> Option<Value> {

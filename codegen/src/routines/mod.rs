@@ -95,7 +95,8 @@ impl Routine {
         let mut b = Builder::default();
         // Copying the long ones into each caller would cost more in build time than it saves.
         let is_inline = !matches!(self, Self::Lanewise(_) | Self::Double(_) | Self::Negate(_));
-        b.function.signature = Signature { parameters: self.parameters(), results: self.results(), is_inline, is_cold: false };
+        b.function.signature =
+            Signature { parameters: self.parameters(), results: self.results(), is_inline, is_cold: false };
         let args: Vec<_> = (0..).zip(self.parameters()).map(|(at, ty)| b.at_entry(Op::Argument(at), ty)).collect();
         let result = match self {
             Self::Lanewise(lanewise) => {

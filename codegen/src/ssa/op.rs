@@ -119,6 +119,19 @@ pub enum Op {
     Masked(Action),
     #[serde(skip)]
     Gang(Gang),
+    /// Takes an address and, to store, a value for each word. A load gives the first word, and [`Gang::Column`] the others.
+    #[serde(skip)]
+    Rows(Rows),
+}
+
+/// Every lane, idle or not, accesses a *row* of consecutive words of one type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rows {
+    pub align: u32,
+    /// Three, or a power of two up to a vector's width.
+    pub words: u8,
+    /// Each lane's distance in bytes from the address, which is uniform. If there are none, each has its own address.
+    pub offsets: Box<[u32]>,
 }
 
 mod by_number {
@@ -172,7 +185,7 @@ pub enum Gang {
     Broadcast(Access),
     /// The address of the block's scratch memory.
     Scratch,
-    /// Lane 0's value of a stride.
+    /// Lane 0's value.
     Base,
     /// Whether the lanes do keep to an inexact stride.
     Guard,
@@ -183,6 +196,8 @@ pub enum Gang {
     /// Takes a base, a permutation and, to store, a value. Each lane `n`, idle or not, has the element that lies
     /// `step * (n ^ permutation)` after the base.
     Contiguous { step: i8, access: Access },
+    /// A later word of a load of [`Rows`].
+    Column(u8),
     /// Takes a base, a scale, an index, the action's operands and a mask. A lane's address is `base + index * scale`.
     Scattered(Scattered),
 }
@@ -365,6 +380,7 @@ impl Inst {
         match self.op {
             Op::Load(access) | Op::Masked(Action::Load(access)) | Op::Gang(Gang::Broadcast(access)) => Some(access),
             Op::Gang(Gang::Scattered(Scattered { action: Action::Load(access), .. })) => Some(access),
+            Op::Rows(Rows { align, .. }) if self.ty != Type::VOID => Some(Access::aligned(align)),
             Op::Gang(Gang::Contiguous { access, .. }) if self.ty != Type::VOID => Some(access),
             _ => None,
         }

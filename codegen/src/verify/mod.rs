@@ -165,7 +165,7 @@ impl Verifier<'_> {
                 matches!(self.stage, Stage::Masked | Stage::Gang)
             }
             Op::Mask(Mask::Pack | Mask::Below(_) | Mask::Flags(_)) => self.stage == Stage::Gang,
-            Op::Mask(_) | Op::Masked(_) | Op::Gang(_) => self.stage == Stage::Masked,
+            Op::Mask(_) | Op::Masked(_) | Op::Gang(_) | Op::Rows(_) => self.stage == Stage::Masked,
             Op::Prefetch(_) => self.stage >= Stage::Masked,
             Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
             Op::ReadClock => self.stage >= Stage::Machine,

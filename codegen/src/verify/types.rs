@@ -105,6 +105,12 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Masked(action), &[address, ref operands @ .., Type::I64]) => {
             is_address(address) && acts(*action, operands, ty)
         }
+        (Op::Rows(Rows { align, words, .. }), &[Type::I64, ref stored @ ..]) => {
+            let word = stored.first().copied().unwrap_or(ty);
+            let has_operands =
+                if stored.is_empty() { true } else { ty == Type::VOID && stored == vec![word; usize::from(*words)] };
+            is_stored(Access::aligned(*align), word) && has_operands
+        }
         (Op::Gang(op), _) => gangs(*op, &args, ty),
         _ => false,
     }
@@ -162,7 +168,9 @@ fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
         (Gang::StartRegion | Gang::ChangeOver, []) => ty == Type::VOID,
         (Gang::Broadcast(access), &[address]) => is_address(address) && is_stored(access, ty),
         (Gang::Scratch, []) => ty == Type::I64,
-        (Gang::Base | Gang::Reduce(_), &[value]) | (Gang::LastActive, &[value, Type::I64]) => value == ty,
+        (Gang::Base | Gang::Reduce(_) | Gang::Column(_), &[value]) | (Gang::LastActive, &[value, Type::I64]) => {
+            value == ty
+        }
         (Gang::Guard, [_]) => ty == Type::BOOL,
         (Gang::Contiguous { access, .. }, [Type::I64, Type::I32]) => is_stored(access, ty),
         (Gang::Contiguous { step: 1 | -1, access }, &[Type::I64, Type::I32, value]) => {

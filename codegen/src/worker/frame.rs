@@ -4,7 +4,7 @@
 //! then dynamic shared memory, and the gangs. A gang's part holds its state, its private variables, and the values that it saves.
 
 use crate::routines::lanewise::{ARRAY_BYTES, ARRAYS};
-use crate::ssa::{Binary, Function, LINE, Op, Slot, Type, Value, lay_out};
+use crate::ssa::*;
 use rosehip_image::launch::{SCRATCH_ALIGNMENT, SCRATCH_MARGIN};
 
 pub struct Frame {
@@ -56,46 +56,87 @@ impl Frame {
     }
 }
 
-/// Where a private array is only indexed, with elements of one size, puts the lanes' copies of each element side by
-/// side, so that one vector holds them. Gives the distance between lanes for every private variable.
-fn interleave(function: &mut Function, lanes: u32) -> Vec<u32> {
-    let variable = |mut pointer: Value| loop {
+/// The private variable that a pointer is an offset from, if any.
+fn variable(function: &Function, mut pointer: Value) -> Option<usize> {
+    loop {
         match function[pointer].op {
             Op::Private(slot) => return Some(slot as usize),
             Op::Offset => pointer = function[pointer].args[0],
             _ => return None,
         }
-    };
-    // The size of each variable's elements, or zero if it has none.
-    let mut elements: Vec<Option<u32>> = vec![None; function.privates.len()];
-    let mut offsets = Vec::new();
-    for value in function.values() {
-        let inst = &function[value];
-        for (at, slot) in inst.args.iter().enumerate().filter_map(|(at, &arg)| Some((at, variable(arg)?))) {
+    }
+}
+
+/// For each private variable that is only indexed, the size of its *elements*: that of its smallest access, or of its least
+/// alignment.
+fn elements(function: &Function) -> Vec<Option<u32>> {
+    let mut sizes: Vec<Option<u32>> = vec![None; function.privates.len()];
+    for inst in function.values().map(|value| &function[value]) {
+        for (at, slot) in inst.args.iter().enumerate().filter_map(|(at, &arg)| Some((at, variable(function, arg)?))) {
             let bytes = match inst.op {
-                Op::Offset => {
-                    offsets.push((value, slot));
-                    continue;
-                }
+                Op::Offset => continue,
                 Op::Load(access) | Op::Store(access) if at == 0 => {
-                    let bytes = inst.args.get(1).map_or(inst.ty, |&stored| function[stored].ty).bytes();
-                    if access.align.min(function.privates[slot].align) >= bytes { bytes } else { 0 }
+                    function.accessed_type(inst).bytes().min(access.align).min(function.privates[slot].align)
                 }
                 _ => 0,
             };
-            elements[slot] = Some(if elements[slot].is_none_or(|other| other == bytes) { bytes } else { 0 });
+            sizes[slot] = Some(sizes[slot].map_or(bytes, |other| other.min(bytes)));
         }
     }
-    let element = |slot: usize| elements[slot].filter(|&bytes| bytes != 0);
+    sizes.into_iter().map(|bytes| bytes.filter(|&bytes| bytes != 0)).collect()
+}
 
-    let homes = function.homes();
-    let factor = function.make(Op::Const(lanes.into()), Type::I64, &[]);
-    for (offset, _) in offsets.into_iter().filter(|&(_, slot)| element(slot).is_some()) {
-        let scaled = function.make(Op::Binary(Binary::Mul), Type::I64, &[function[offset].args[1], factor]);
-        function[offset].args[1] = scaled;
-        let insts = &mut function[homes[offset.index()].expect("it came from a block")].insts;
-        insts.insert(insts.iter().take_while(|&&value| value != offset).count(), scaled);
+/// Makes an access as several of one element each.
+fn split(b: &mut Builder, inst: &Inst, access: Access, element_bytes: u32) -> Value {
+    let (ty, element) = (b.function.accessed_type(inst), Type::integer(8 * element_bytes));
+    let (whole, access) = (Type::integer(ty.bits()), Access { align: element_bytes, ..access });
+    let stored = inst.args.get(1).map(|&value| b.cast(Cast::Bits, value, whole));
+    let mut loaded = b.constant(whole, 0);
+    for offset in (0..u64::from(ty.bytes())).step_by(element_bytes as usize) {
+        let address = b.offset(inst.args[0], offset);
+        if let Some(stored) = stored {
+            let part = b.lshr(stored, 8 * offset);
+            let part = b.unsigned(part, element);
+            b.store(address, part, access);
+        } else {
+            let part = b.load(element, address, access);
+            let part = b.unsigned(part, whole);
+            let part = b.shl(part, 8 * offset);
+            loaded = b.or(loaded, part);
+        }
     }
-    let step = |(at, slot): (usize, &Slot)| element(at).unwrap_or(slot.bytes.next_multiple_of(slot.align));
-    function.privates.iter().enumerate().map(step).collect()
+    b.cast(if ty.space().is_some() { Cast::IntToPtr } else { Cast::Bits }, loaded, ty)
+}
+
+/// Where a private array is only indexed, puts the lanes' copies of each element side by side, so that one vector holds them.
+/// Gives the distance between lanes for every private variable.
+fn interleave(function: &mut Function, lanes: u32) -> Vec<u32> {
+    let elements = if lanes == 1 { vec![None; function.privates.len()] } else { elements(function) };
+    let element = |function: &Function, pointer: Value| elements[variable(function, pointer)?];
+    let is_wide = |function: &Function, inst: &Inst| {
+        inst.op.is_access()
+            && element(function, inst.args[0]).is_some_and(|bytes| bytes < function.accessed_type(inst).bytes())
+    };
+    if function.any(|inst| is_wide(function, inst)) {
+        function.expand(|b, inst| match inst.op {
+            Op::Load(access) | Op::Store(access) if is_wide(&b.function, inst) => {
+                Some(split(b, inst, access, element(&b.function, inst.args[0])?))
+            }
+            _ => None,
+        });
+    }
+
+    let factor = function.make(Op::Const(lanes.into()), Type::I64, &[]);
+    for block in function.block_ids() {
+        for value in std::mem::take(&mut function[block].insts) {
+            if function[value].op == Op::Offset && element(function, value).is_some() {
+                let scaled = function.make(Op::Binary(Binary::Mul), Type::I64, &[function[value].args[1], factor]);
+                function[value].args[1] = scaled;
+                function[block].insts.push(scaled);
+            }
+            function[block].insts.push(value);
+        }
+    }
+    let step = |(slot, element): (&Slot, &Option<u32>)| element.unwrap_or(slot.bytes.next_multiple_of(slot.align));
+    function.privates.iter().zip(&elements).map(step).collect()
 }

@@ -120,7 +120,10 @@ impl<'c> Value<'c> {
             let name = bytes(llvm!(LLVMDIFileGetFilename(file, &mut length)), length as usize);
             Some((String::from_utf8_lossy(name).into_owned(), llvm!(LLVMDILocationGetLine(location))))
         };
-        chain.filter_map(read).filter(|(file, line)| *line != 0 && !file.contains("include/hip/") && !file.contains("/lib/clang/")).collect()
+        chain
+            .filter_map(read)
+            .filter(|(file, line)| *line != 0 && !file.contains("include/hip/") && !file.contains("/lib/clang/"))
+            .collect()
     }
 
     pub(super) fn metadata_kind(self, name: &str) -> u32 {

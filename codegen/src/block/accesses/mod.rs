@@ -2,15 +2,22 @@
 //!
 //! Where the best way depends on the mask or on a stride's guard, the code tests for it and falls back on a slower one.
 
+mod guesses;
+mod rows;
+mod runs;
 mod scattered;
 mod spans;
+mod words;
 
 pub use scattered::Unrolling;
 pub use spans::contiguous_step;
 
+use crate::BlockShape;
+use crate::analysis::patterns::Patterns;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
+use rustc_hash::FxHashMap;
 
 /// Lanes this many elements apart are still read as whole vectors, and picked out.
 const WIDEST_STEP: i64 = 4;
@@ -18,6 +25,7 @@ const WIDEST_STEP: i64 = 4;
 /// One masked access.
 struct Choice<'a> {
     source: &'a Shaped,
+    patterns: &'a Patterns,
     action: Action,
     /// The type of what each lane reads or writes.
     ty: Type,
@@ -28,36 +36,85 @@ struct Choice<'a> {
     may_unroll: bool,
 }
 
-pub fn choose(source: &Shaped, unrolling: Unrolling) -> Function {
+pub use words::widen;
+
+pub fn choose(source: &Shaped, shape: BlockShape, unrolling: Unrolling) -> Function {
     let used = source.function.used();
     let homes = source.function.homes();
-    let mut function = source.function.clone();
-    function.expand_values(|b, value| {
+    let patterns = Patterns::new(source, shape);
+    let choice = |value: Value| {
         let inst = &source[value];
         let (&Op::Masked(action), &[address, ref operands @ .., mask]) = (&inst.op, &inst.args[..]) else {
             return None;
         };
-        let choice = Choice {
+        Some(Choice {
             source,
+            patterns: &patterns,
             action: if source[address].ty.points_within_block() { action.unshared() } else { action },
             ty: operands.first().map_or(inst.ty, |&operand| source[operand].ty),
             address,
             operands,
             mask,
             may_unroll: unrolling.applies(&source.regions, homes[value.index()]?),
+        })
+    };
+    let runs = if source.function.signature.is_cold { Vec::new() } else { runs::find(source, rows::cut) };
+    let mut function = source.function.clone();
+    runs::hoist_addresses(&mut function, &runs);
+    let runs: FxHashMap<_, _> =
+        runs.iter().flat_map(|run| run.members.iter().map(move |&member| (member, run))).collect();
+    // The results of the loads that have been made with an earlier one.
+    let mut made = FxHashMap::default();
+    function.expand_values(|b, value| {
+        let own = choice(value)?;
+        let alone = |b: &mut Builder, value: Value, own: &Choice<'_>| {
+            own.make(b, source.is_uniform(value), used[value.index()])
         };
-        let result = match choice.action {
-            Action::Load(access) => Some(choice.load(b, access)),
-            Action::Store(access) => choice.store(b, access),
-            _ => choice.atomic(b, source.is_uniform(value), used[value.index()]),
+        let result = match runs.get(&value) {
+            Some(run) if run.place() == value => {
+                let members: Vec<_> = run.members.iter().map(|&member| choice(member)).collect::<Option<_>>()?;
+                match Choice::run(b, run, &Vec::from_iter(&members)) {
+                    Some(results) => made.extend(run.members.iter().copied().zip(results)),
+                    None if run.writes => {
+                        run.members.iter().zip(&members).for_each(|(&store, own)| _ = alone(b, store, own))
+                    }
+                    None => return alone(b, value, &own),
+                }
+                made.remove(&value)
+            }
+            Some(run) if run.writes => None,
+            _ => made.remove(&value).or_else(|| alone(b, value, &own)),
         };
-        Some(result.unwrap_or(address))
+        // Nothing uses the result of a store.
+        Some(result.unwrap_or(own.address))
     });
     function.remove_dead_code();
     function
 }
 
 impl Choice<'_> {
+    /// Gives the result, if there is one, of which `is_uniform` and `is_used` tell.
+    fn make(&self, b: &mut Builder, is_uniform: bool, is_used: bool) -> Option<Value> {
+        match self.action {
+            Action::Load(access) => Some(self.load(b, access)),
+            Action::Store(access) => self.store(b, access),
+            _ => self.atomic(b, is_uniform, is_used),
+        }
+    }
+
+    /// A load or a store whose lanes have no small stride.
+    fn irregular(&self, b: &mut Builder, access: Access) -> Vec<Value> {
+        if access.volatile || self.source.function.signature.is_cold || self.is_guess() {
+            return self.scattered(b, true);
+        }
+        // A pattern needs as few loads as it has lines, but a stride is no better than lanes that are unrolled.
+        let is_worthwhile = self.source.stride(self.address).is_none() && (self.may_unroll || self.operands.is_empty());
+        match is_worthwhile.then(|| self.spread(b)).flatten() {
+            Some(spread) => self.by_pattern(b, spread),
+            None => self.by_guess(b, access),
+        }
+    }
+
     /// Whether the memory is the worker's own. No other worker sees it, and its margins make a vector's idle lanes
     /// safe to read and to write back.
     fn is_scratch(&self) -> bool {
@@ -78,7 +135,7 @@ impl Choice<'_> {
             return self.once(b, &[]);
         }
         let is_near = |step: i64| (-1..=1).contains(&step) || ((2..=WIDEST_STEP).contains(&step) && self.may_unroll);
-        let Some(span) = self.span(b, is_near) else { return self.scattered(b, true)[0] };
+        let Some(span) = self.span(b, is_near) else { return self.irregular(b, access)[0] };
         let is_readable = match span.step.abs() {
             0 => b.boolean(true),
             1 if self.is_scratch() => b.boolean(true),
@@ -98,7 +155,7 @@ impl Choice<'_> {
             };
             return Some(self.once(b, &[last]));
         }
-        let Some(span) = self.span(b, |step| step.abs() == 1) else { return self.scattered(b, true).pop() };
+        let Some(span) = self.span(b, |step| step.abs() == 1) else { return self.irregular(b, access).pop() };
         let is_full = self.is_full(b);
         let blend = |b: &mut Builder| {
             let is_active = b.on_mask(Mask::Has, self.mask);
@@ -114,7 +171,6 @@ impl Choice<'_> {
         b.if_else(is_usable, whole, |b| self.scattered(b, false)).pop()
     }
 
-    /// `is_uniform` and `is_used` are about the result.
     fn atomic(&self, b: &mut Builder, is_uniform: bool, is_used: bool) -> Option<Value> {
         if self.source.is_uniform(self.address) {
             if is_uniform {

@@ -43,22 +43,30 @@ impl Unrolling {
 }
 
 /// The lanes' addresses, as `base + index * scale`. Indices of 32 bits take half the registers of addresses.
-struct Indexed {
-    base: Value,
-    scale: u64,
-    kind: Index,
-    index: Value,
+pub struct Indexed {
+    pub base: Value,
+    pub scale: u64,
+    pub kind: Index,
+    pub index: Value,
 }
 
 impl Choice<'_> {
+    pub fn is_guess(&self) -> bool {
+        is_guess(self.source, self.address, DEPTH)
+    }
+
+    pub fn indexed(&self, b: &mut Builder) -> Indexed {
+        indexed(self.source, b, self.address, DEPTH)
+    }
+
     /// Gives the result, if there is one. `is_likely` says that this is not just the fallback of a faster way.
     pub fn scattered(&self, b: &mut Builder, is_likely: bool) -> Vec<Value> {
         let source = self.source;
         let in_general = |b: &mut Builder, is_likely| {
-            let at = indexed(source, b, self.address, DEPTH);
+            let at = self.indexed(b);
             self.lane_by_lane(b, &at, self.mask, is_likely)
         };
-        let is_guess = is_guess(source, self.address, DEPTH);
+        let is_guess = self.is_guess();
         if !is_likely {
             return in_general(b, is_guess);
         }

@@ -36,6 +36,10 @@ pub fn contiguous_step(source: &Shaped, address: Value, ty: Type) -> Option<i64>
 }
 
 impl Span {
+    pub fn new(b: &mut Builder, base: Value, guard: Value, step: i64) -> Self {
+        Self { base, guard, step, permutation: b.constant(Type::I32, 0) }
+    }
+
     pub fn access(self, b: &mut Builder, access: Access, result: Type, stored: &[Value]) -> Value {
         let args = [&[self.base, self.permutation], stored].concat();
         b.gang(Gang::Contiguous { step: self.step as i8, access }, result, &args)
@@ -49,7 +53,7 @@ impl Choice<'_> {
         let step = contiguous_step(source, self.address, self.ty).filter(|&step| suits(step))?;
         let (Some(Inexact::Permuted(by)), 1) = (self.inexact_in_scratch(), step.abs()) else {
             let (base, guard) = self.unwrapped(b);
-            return Some(Span { base, guard, step, permutation: b.constant(Type::I32, 0) });
+            return Some(Span::new(b, base, guard, step));
         };
         let by = b.unsigned(by, Type::I64);
         let lane = b.and(by, u64::from(source.lanes) - 1);
@@ -79,12 +83,16 @@ impl Choice<'_> {
 
     /// Whether all lanes may read, the idle ones too, because an active one shows that their page exists.
     pub fn is_readable(&self, b: &mut Builder, span: Span) -> Value {
-        let is_full = self.is_full(b);
         let distance = span.step * i64::from(self.ty.bytes()) * (i64::from(self.source.lanes) - 1);
         let last = b.add(span.base, distance as u64);
         let [low, high] = if span.step < 0 { [last, span.base] } else { [span.base, last] };
         let high = b.add(high, u64::from(self.ty.bytes()) - 1);
-        let differing = b.xor(low, high);
+        self.is_full_or_one_page(b, [low, high])
+    }
+
+    /// Takes the first and the last byte that the lanes read.
+    pub fn is_full_or_one_page(&self, b: &mut Builder, [low, high]: [Value; 2]) -> Value {
+        let (is_full, differing) = (self.is_full(b), b.xor(low, high));
         let is_one_page = b.compare(Compare::ULt, differing, PAGE);
         b.or(is_full, is_one_page)
     }

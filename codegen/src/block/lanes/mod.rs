@@ -8,6 +8,7 @@ mod calls;
 mod contiguous;
 mod held;
 mod place;
+mod rows;
 mod scattered;
 mod warp;
 
@@ -24,6 +25,7 @@ use crate::worker::frame::Frame;
 use crate::worker::scratch::machine_type;
 use contiguous::Contiguous;
 use held::{Conversions, Held, Layout};
+use rustc_hash::FxHashMap;
 
 pub struct Options<'a> {
     pub frame: &'a Frame,
@@ -48,6 +50,8 @@ struct Vectoriser<'a> {
     held: Vec<Option<Held>>,
     /// The other representations that have been worked out on the way here, with a table for each open conditional.
     conversions: Vec<Conversions>,
+    /// For each load of rows, the vectors of each word.
+    columns: FxHashMap<Value, Vec<Vec<Value>>>,
 }
 
 pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
@@ -62,6 +66,7 @@ pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
         block: BlockId::ENTRY,
         held: vec![None; source.function.value_count()],
         conversions: vec![Conversions::default()],
+        columns: FxHashMap::default(),
     };
     vectoriser.declare_signature();
     vectoriser.run();
@@ -147,6 +152,7 @@ impl Vectoriser<'_> {
             }
             Op::Fence(..) | Op::Trap | Op::Prefetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(_) => self.once(inst),
             Op::Gang(op) => self.for_gang(op, inst),
+            Op::Rows(ref rows) => self.rows(value, rows),
             Op::Mask(op) => self.on_mask(op, inst),
             Op::Call(callee) => self.call(callee, inst),
             Op::Field(at) => self.result_of_call(at, inst),
@@ -188,7 +194,12 @@ impl Vectoriser<'_> {
     fn for_gang(&mut self, op: Gang, inst: &Inst) -> Held {
         let result = match (op, &inst.args[..]) {
             (Gang::Scratch, _) => self.place.scratch,
-            (Gang::Base, &[value]) => self.strided(value).0,
+            (Gang::Base, &[value]) if self.source.stride(value).is_some() => self.strided(value).0,
+            (Gang::Base, &[value]) => {
+                let first = self.vectors(value)[0];
+                self.b.extract(first, 0)
+            }
+            (Gang::Column(at), &[rows]) => return Held::Vectors(self.columns[&rows][usize::from(at)].clone()),
             (Gang::Guard, &[value]) => self.strided(value).1,
             (Gang::LastActive, &[value, mask]) => self.last_active(value, mask),
             (Gang::Reduce(update), &[value]) => {

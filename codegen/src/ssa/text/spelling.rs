@@ -80,12 +80,12 @@ spelling!(Op {
     ReadClock "read_clock", SubGroup "sub_group", SubGroupReduce(update) "sub_group_reduce", SubGroupAny "sub_group_any",
     SubGroupBroadcast "sub_group_broadcast",
     Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
-    Routine(routine) "routine", Mask(op) "mask", Masked(action) "masked", Gang(op) "gang",
+    Routine(routine) "routine", Mask(op) "mask", Masked(action) "masked", Gang(op) "gang", Rows(rows) "rows",
 } unspelt Op::Const(_) | Op::ConstLanes(_) | Op::Phi(_));
 
 spelling!(Gang {
     Undefined "undefined", StartRegion "start_region", ChangeOver "change_over", Broadcast(access) "broadcast",
-    Scratch "scratch", Base "base", Guard "guard", LastActive "last_active", Reduce(update) "reduce",
+    Scratch "scratch", Base "base", Guard "guard", LastActive "last_active", Reduce(update) "reduce", Column(at) "column",
     Contiguous { step, access } "contiguous", Scattered(scattered) "scattered",
 });
 
@@ -235,6 +235,18 @@ impl Spelt for Atomic {
 
     fn read(words: &mut &[&str]) -> Option<Self> {
         Some(Self { update: Update::read(words)?, order: Order::read(words)?, scope: Scope::read(words)? })
+    }
+}
+
+impl Spelt for Rows {
+    fn write(&self, words: &mut Vec<String>) {
+        self.align.write(words);
+        self.words.write(words);
+        self.offsets.write(words);
+    }
+
+    fn read(words: &mut &[&str]) -> Option<Self> {
+        Some(Self { align: u32::read(words)?, words: u8::read(words)?, offsets: Spelt::read(words)? })
     }
 }
 

@@ -1,0 +1,87 @@
+//! Looks at run time whether an access is contiguous, or uniform, where only a launch's arguments can decide that.
+//!
+//! General code multiplies an index by a stride that is nearly always one, or divides it by a size that is nearly always
+//! larger than a gang. The test costs a tenth of the gather that it may spare.
+
+use super::Choice;
+use super::spans::Span;
+use crate::gang::Shaped;
+use crate::routines::lanewise::Index;
+use crate::ssa::*;
+
+/// How many instructions an address may be made of.
+const BUDGET: u32 = 48;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Guess {
+    Uniform,
+    Contiguous,
+}
+
+/// Gives nothing for a value that depends on memory, or on too much.
+fn guess(source: &Shaped, value: Value, budget: &mut u32) -> Option<Guess> {
+    if let Some(stride) = source.stride(value) {
+        return Some(if stride.step == 0 { Guess::Uniform } else { Guess::Contiguous });
+    }
+    *budget = budget.checked_sub(1)?;
+    let inst = &source[value];
+    let mut of = |at: usize| guess(source, inst.args[at], budget);
+    match inst.op {
+        // What is left of a quotient, or of the high half of a product, changes seldom.
+        Op::Binary(Binary::UDiv | Binary::SDiv) if source.is_uniform(inst.args[1]) => of(0).map(|_| Guess::Uniform),
+        Op::Binary(Binary::LShr | Binary::AShr) if source.second_constant(value).is_none_or(|count| count >= 4) => {
+            of(0).map(|_| Guess::Uniform)
+        }
+        Op::Math(Math::u_mul_hi | Math::s_mul_hi) => of(0).and(of(1)).map(|_| Guess::Uniform),
+        Op::Binary(_) | Op::Offset if !inst.ty.is_float() => Some(of(0)?.max(of(1)?)),
+        Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc | Cast::PtrToInt | Cast::IntToPtr) => of(0),
+        Op::Select => of(1).or_else(|| of(2)),
+        // The way into a loop, or the first way to a join, stands for the others.
+        Op::Phi(_) => of(0),
+        _ => None,
+    }
+}
+
+impl Choice<'_> {
+    /// Gives the result, if there is one.
+    pub fn by_guess(&self, b: &mut Builder, access: Access) -> Vec<Value> {
+        let (source, bytes, writes) = (self.source, u64::from(self.ty.bytes()), !self.operands.is_empty());
+        let guess =
+            source.stride(self.address).is_none().then(|| guess(source, self.address, &mut { BUDGET })).flatten();
+        let at = self.indexed(b);
+        let step = match guess {
+            Some(Guess::Uniform) if !writes => 0,
+            Some(Guess::Contiguous) if at.scale != 0 && bytes.is_multiple_of(at.scale) => 1,
+            _ => return self.scattered(b, true),
+        };
+        // An address is a base plus a scaled index. Each lane's index must be lane 0's plus so much, without wrapping.
+        let index =
+            if b.ty(at.index).space().is_some() { b.cast(Cast::PtrToInt, at.index, Type::I64) } else { at.index };
+        let spacing = if step == 0 { 0 } else { bytes / at.scale };
+        let (first, lane) = (b.gang(Gang::Base, b.ty(index), &[index]), b.emit(Op::Lane, Type::I32, &[]));
+        let lane = b.unsigned(lane, b.ty(index));
+        let distance = b.mul(lane, spacing);
+        let expected = b.add(first, distance);
+        let agrees = b.compare(Compare::Eq, index, expected);
+        let agreeing = b.on_mask(Mask::Where, agrees);
+        let mut guard = source.every(b, agreeing);
+        let extension = if at.kind == Index::Signed32 { Cast::SExt } else { Cast::ZExt };
+        if at.kind != Index::Wide {
+            let last = b.add(first, spacing * u64::from(source.lanes - 1));
+            let in_order = b.compare(if extension == Cast::SExt { Compare::SLe } else { Compare::ULe }, first, last);
+            guard = b.and(guard, in_order);
+        }
+        let first = b.cast(extension, first, Type::I64);
+        let offset = b.mul(first, at.scale);
+        let base = b.add(at.base, offset);
+        let span = Span::new(b, base, guard, step);
+
+        let is_allowed = if writes { self.is_full(b) } else { self.is_readable(b, span) };
+        let is_usable = b.and(guard, is_allowed);
+        let whole = |b: &mut Builder| {
+            let result = span.access(b, access, if writes { Type::VOID } else { self.ty }, self.operands);
+            Vec::from_iter((!writes).then_some(result))
+        };
+        b.if_else(is_usable, whole, |b| self.scattered(b, true))
+    }
+}

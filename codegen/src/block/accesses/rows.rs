@@ -1,0 +1,172 @@
+//! Accesses whose lanes lie in a constant pattern, or that move a row of words for each lane. Both become [`Op::Rows`].
+
+use super::Choice;
+use super::runs::Run;
+use crate::analysis::affine::Sum;
+use crate::analysis::shape::upper_bound;
+use crate::routines::lanewise::{Action, WIDTH};
+use crate::ssa::*;
+
+/// Lanes that are further apart may be in different allocations.
+const WIDEST_SPREAD: i64 = 1 << 20;
+const DEPTH: u32 = 10;
+
+/// Each lane's address is `low` plus its offset, while `guard` is true.
+pub struct Spread {
+    low: Value,
+    guard: Value,
+    offsets: Box<[u32]>,
+}
+
+/// How many of a run's words make its next row.
+pub fn cut(word_bytes: u32, left: usize) -> usize {
+    let most = usize::from(WIDTH).min(LINE as usize / word_bytes as usize);
+    if left == 3 { 3 } else { 1 << left.min(most).ilog2() }
+}
+
+impl Spread {
+    /// Whether rows of this size are the same or do not overlap.
+    fn is_tiled(&self, bytes: u32) -> bool {
+        let mut offsets = self.offsets.to_vec();
+        offsets.sort();
+        offsets.windows(2).all(|pair| pair[0] == pair[1] || pair[1] - pair[0] >= bytes)
+    }
+}
+
+impl Choice<'_> {
+    pub fn spread(&self, b: &mut Builder) -> Option<Spread> {
+        let lanes = 0..i64::from(self.source.lanes);
+        let (first, guard, distances) = match self.source.stride(self.address).filter(|_| !self.is_guess()) {
+            Some(stride) => {
+                let (first, guard) = self.unwrapped(b);
+                (first, guard, lanes.map(|lane| stride.step.checked_mul(lane)).collect::<Option<Vec<_>>>()?)
+            }
+            None => self.pattern(b)?,
+        };
+        let least = distances.iter().copied().min()?;
+        let offset = |distance: &i64| {
+            distance.checked_sub(least).filter(|&offset| offset < WIDEST_SPREAD).map(|offset| offset as u32)
+        };
+        Some(Spread {
+            offsets: distances.iter().map(offset).collect::<Option<_>>()?,
+            low: b.add(first, least as u64),
+            guard,
+        })
+    }
+
+    /// Lane 0's address, the guard, and each lane's distance from that.
+    fn pattern(&self, b: &mut Builder) -> Option<(Value, Value, Vec<i64>)> {
+        let source = self.source;
+        let sum = Sum::of(&source.function, self.address);
+        let patterns = sum.terms.iter().map(|term| self.patterns.of(term.value)).collect::<Option<Vec<_>>>()?;
+        let (mut first, mut guard) = (b.constant(Type::I64, sum.constant), b.boolean(true));
+        let mut distances = vec![0i64; source.lanes as usize];
+        for (term, pattern) in sum.terms.iter().zip(patterns) {
+            let ty = source[term.value].ty;
+            let own: Vec<_> = pattern.iter().map(|&bits| ty.signed(bits)).collect();
+            distances
+                .iter_mut()
+                .zip(&own)
+                .for_each(|(total, own)| *total = total.wrapping_add(own.wrapping_mul(term.factor as i64)));
+            let mut value = source.base(b, term.value);
+            if let Some((cast, _)) = term.extension {
+                let narrow = value;
+                value = b.cast(cast, narrow, Type::I64);
+                // No lane wraps if the two furthest do not.
+                let may_wrap = upper_bound(&source.function, term.value, DEPTH).is_none();
+                for &furthest in
+                    [own.iter().min()?, own.iter().max()?].into_iter().filter(|&&distance| distance != 0 && may_wrap)
+                {
+                    let (index, expected) = (b.add(narrow, furthest as u64), b.add(value, furthest as u64));
+                    let index = b.cast(cast, index, Type::I64);
+                    let agrees = b.compare(Compare::Eq, index, expected);
+                    guard = b.and(guard, agrees);
+                }
+            }
+            let scaled = b.mul(value, term.factor);
+            first = b.add(first, scaled);
+        }
+        Some((first, guard, distances))
+    }
+
+    fn align(&self) -> u32 {
+        let (Action::Load(access) | Action::Store(access)) = self.action else {
+            unreachable!("an atomic is in no row")
+        };
+        access.align
+    }
+
+    /// Whether every lane may make its access, the idle ones too.
+    fn may_use(&self, b: &mut Builder, spread: &Spread, bytes: u32, writes: bool) -> Value {
+        let extent = spread.offsets.iter().max().map_or(0, |last| last + bytes);
+        let last = b.add(spread.low, u64::from(extent) - 1);
+        let is_allowed = if writes { self.is_full(b) } else { self.is_full_or_one_page(b, [spread.low, last]) };
+        b.and(spread.guard, is_allowed)
+    }
+
+    /// One word for each lane. Gives the result, if there is one.
+    pub fn by_pattern(&self, b: &mut Builder, spread: Spread) -> Vec<Value> {
+        let is_usable = self.may_use(b, &spread, self.ty.bytes(), !self.operands.is_empty());
+        let rows = Rows { align: self.align(), words: 1, offsets: spread.offsets };
+        b.if_else(is_usable, |b| self.emit_rows(b, rows, spread.low, &[self]), |b| self.scattered(b, false))
+    }
+
+    /// Makes all of a run's accesses, and gives their results. Gives nothing if it would gain nothing, or could be wrong.
+    pub fn run(b: &mut Builder, run: &Run, members: &[&Self]) -> Option<Vec<Value>> {
+        let first = members[0];
+        let source = first.source;
+        let headrooms = run.headrooms(&source.function)?;
+        if source.stride(first.address).is_some_and(|stride| stride.step.unsigned_abs() < run.bytes().into()) {
+            return None;
+        }
+        let spread = first.spread(b);
+        let (address, mut is_usable, offsets) = match spread {
+            Some(spread) if run.writes && !spread.is_tiled(run.bytes()) => return None,
+            Some(spread) => (spread.low, first.may_use(b, &spread, run.bytes(), run.writes), spread.offsets),
+            None if !first.may_unroll || !run.members.len().is_power_of_two() => return None,
+            None if run.writes && !run.is_tiled(source) => return None,
+            None => {
+                let own = as_number(b, first.address);
+                // An idle lane reads what an active one does.
+                let (is_active, other) =
+                    (b.on_mask(Mask::Has, first.mask), b.gang(Gang::LastActive, Type::I64, &[own, first.mask]));
+                let (is_full, always) = (first.is_full(b), b.boolean(true));
+                let (address, is_usable) = if run.writes || b.known(is_full) == Some(1) {
+                    (own, is_full)
+                } else {
+                    (b.select(is_active, own, other), always)
+                };
+                (address, is_usable, Box::default())
+            }
+        };
+        for headroom in headrooms {
+            let is_there = headroom.is_there(source, b, first.mask);
+            is_usable = b.and(is_usable, is_there);
+        }
+        let rows = Rows { align: first.align(), words: members.len() as u8, offsets };
+        let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
+        Some(b.if_else(is_usable, |b| first.emit_rows(b, rows, address, members), apart))
+    }
+
+    /// Words of different types travel as integers.
+    fn emit_rows(&self, b: &mut Builder, rows: Rows, address: Value, members: &[&Self]) -> Vec<Value> {
+        let is_alike = members.iter().all(|member| member.ty == self.ty) && self.ty.space().is_none();
+        let ty = if is_alike { self.ty } else { Type::integer(self.ty.bits()) };
+        if !self.operands.is_empty() {
+            let stored = members.iter().map(|member| b.cast(Cast::Bits, member.operands[0], ty));
+            let args: Vec<_> = [address].into_iter().chain(stored).collect();
+            b.emit(Op::Rows(rows), Type::VOID, &args);
+            return Vec::new();
+        }
+        let first = b.emit(Op::Rows(rows), ty, &[address]);
+        let column = |(at, member): (u8, &&Self)| {
+            let word = if at == 0 { first } else { b.gang(Gang::Column(at), ty, &[first]) };
+            b.cast(if member.ty.space().is_some() { Cast::IntToPtr } else { Cast::Bits }, word, member.ty)
+        };
+        (0..).zip(members).map(column).collect()
+    }
+}
+
+fn as_number(b: &mut Builder, address: Value) -> Value {
+    if b.ty(address).space().is_some() { b.cast(Cast::PtrToInt, address, Type::I64) } else { address }
+}

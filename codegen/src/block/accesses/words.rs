@@ -1,0 +1,51 @@
+//! Makes one access of each run of bytes or halves that fills a word, as those of a `char4` or a `half2` do.
+
+use super::runs::{self, Run};
+use crate::gang::Shaped;
+use crate::ssa::*;
+use rustc_hash::FxHashMap;
+
+const WORD_BYTES: u32 = 4;
+
+/// Gives nothing if there is no such run.
+pub fn widen(source: &Shaped) -> Option<Function> {
+    let cut = |bytes: u32, left: usize| match (WORD_BYTES / bytes) as usize {
+        whole @ 2.. if left >= whole => whole,
+        // Three are left to be one row.
+        4 if left == 2 => 2,
+        _ => 1,
+    };
+    let mut all = runs::find(source, cut);
+    all.retain(|run| suits(source, run));
+    let of_member: FxHashMap<_, _> =
+        all.iter().flat_map(|run| run.members.iter().zip(0..).map(move |(&own, at)| (own, (run, at)))).collect();
+    let mut function = (!all.is_empty()).then(|| source.function.clone())?;
+    let mut loaded = FxHashMap::default();
+    function.expand_values(|b, value| {
+        let &(run, at) = of_member.get(&value)?;
+        let first = &source[run.members[0]];
+        let (ty, shift) = (Type::integer(8 * run.bytes()), u64::from(8 * run.word_bytes));
+        if !run.writes {
+            let word = *loaded.entry(run.members[0]).or_insert_with(|| b.emit(first.op.clone(), ty, &first.args));
+            let part = b.lshr(word, shift * at);
+            return Some(b.unsigned(part, source[value].ty));
+        } else if value == run.place() {
+            let word = run.members.iter().zip(0..).fold(b.constant(ty, 0), |word, (&member, at)| {
+                let part = b.unsigned(source[member].args[1], ty);
+                let part = b.shl(part, shift * at);
+                b.or(word, part)
+            });
+            b.emit(first.op.clone(), Type::VOID, &[first.args[0], word, first.args[2]]);
+        }
+        Some(first.args[0])
+    });
+    Some(function)
+}
+
+fn suits(source: &Shaped, run: &Run) -> bool {
+    let first = &source[run.members[0]];
+    let overlaps = source.stride(first.args[0]).is_some_and(|stride| stride.step.unsigned_abs() < run.bytes().into());
+    !overlaps
+        && run.headrooms(&source.function).is_some_and(|needed| needed.is_empty())
+        && (!run.writes || run.is_tiled(source))
+}

@@ -1,0 +1,55 @@
+//! Divides vectors of integers as doubles, since a CPU would divide them lane by lane.
+//!
+//! A double holds the quotient of two 32-bit numbers closely enough that dropping its fraction is exact. Wider numbers
+//! take that way if all are that small, as indices are.
+
+use crate::routines::lanewise;
+use crate::ssa::*;
+
+pub fn by_doubles(function: &mut Function) {
+    let is_slow = |function: &Function, inst: &Inst| {
+        let divides = matches!(inst.op, Op::Binary(op) if op.divides());
+        divides && inst.ty.lanes > 1 && function.constant_lanes(inst.args[1]).is_none()
+    };
+    if !function.any(|inst| is_slow(function, inst)) {
+        return;
+    }
+    function.expand(|b, inst| {
+        let (Op::Binary(op), true) = (&inst.op, is_slow(&b.function, inst)) else { return None };
+        let (dividend, divisor) = (inst.args[0], inst.args[1]);
+        if inst.ty.bits() <= 32 {
+            return Some(divide(b, *op, dividend, divisor));
+        }
+        let both = b.or(dividend, divisor);
+        let all = lanewise::reduce(b, Update::Or, &[both]);
+        let are_small = b.compare(Compare::ULt, all, 1 << 31);
+        let narrow = |b: &mut Builder| {
+            let [dividend, divisor] = [dividend, divisor].map(|wide| b.unsigned(wide, Type::I32));
+            let signed = if matches!(op, Binary::UDiv | Binary::SDiv) { Binary::SDiv } else { Binary::SRem };
+            let result = divide(b, signed, dividend, divisor);
+            vec![b.unsigned(result, Type::I64)]
+        };
+        Some(b.if_else(are_small, narrow, |b| vec![b.binary(*op, dividend, divisor)])[0])
+    });
+}
+
+/// The divisor is not zero, and the quotient fits.
+fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
+    let ty = b.ty(dividend);
+    let [extension, there, back] = match op {
+        Binary::SDiv | Binary::SRem => [Cast::SExt, Cast::SignedToFloat, Cast::FloatToSigned],
+        _ => [Cast::ZExt, Cast::UnsignedToFloat, Cast::FloatToUnsigned],
+    };
+    let [top, bottom] = [dividend, divisor].map(|number| {
+        let word = b.resize(extension, number, Type::I32);
+        b.cast(there, word, Type::F64)
+    });
+    let exact = b.binary(Binary::FDiv, top, bottom);
+    let whole = b.cast(back, exact, Type::I32);
+    let quotient = b.unsigned(whole, ty);
+    if matches!(op, Binary::UDiv | Binary::SDiv) {
+        return quotient;
+    }
+    let multiple = b.mul(quotient, divisor);
+    b.sub(dividend, multiple)
+}

@@ -1,0 +1,204 @@
+//! Rows of words: whole vectors to and from memory, and a transposition in registers.
+//!
+//! The rows of one vector's lanes, laid end to end, make as many vectors as a row has words. Each of those is loaded through
+//! a few *windows*, which are wide loads from which lanes are picked, or else is put together from pieces.
+
+use super::Vectoriser;
+use super::held::Held;
+use crate::routines::lanewise::WIDTH;
+use crate::ssa::*;
+use crate::worker::scratch::machine_type;
+
+const LANES: u32 = WIDTH as u32;
+
+/// The memory that a gang's rows lie in.
+#[derive(Clone, Copy)]
+struct Memory {
+    base: Value,
+    /// No byte from here on may be read.
+    end: u32,
+    word: Type,
+    access: Access,
+}
+
+impl Vectoriser<'_> {
+    /// A load gives its first column, and keeps the others for [`Gang::Column`].
+    pub fn rows(&mut self, value: Value, rows: &Rows) -> Held {
+        let inst = &self.source[value];
+        let stored: Vec<_> = inst.args[1..].iter().map(|&column| self.vectors(column)).collect();
+        let word = machine_type(inst.args.get(1).map_or(inst.ty, |&column| self.source[column].ty));
+        let (words, access) = (u32::from(rows.words), Access::aligned(rows.align.min(word.bytes())));
+        let addresses =
+            if rows.offsets.is_empty() { self.vectors(inst.args[0]) } else { vec![self.scalar(inst.args[0])] };
+        let end = rows.offsets.iter().max().map_or(0, |last| last + words * word.bytes());
+        let memory = Memory { base: addresses[0], end, word, access };
+
+        let mut columns = vec![Vec::new(); rows.words.into()];
+        for part in self.parts() {
+            let b = &mut self.b;
+            let own = rows.offsets.iter().skip(part * LANES as usize).take(LANES as usize);
+            let offsets: Vec<_> = own.flat_map(|row| (0..words).map(move |at| row + at * word.bytes())).collect();
+            let address = |b: &mut Builder, lane: u32| b.extract(addresses[part], u64::from(lane));
+            if !stored.is_empty() {
+                let flat = interleave(b, stored.iter().map(|column| column[part]).collect());
+                if offsets.is_empty() {
+                    for lane in 0..LANES {
+                        let (row, address) = (
+                            slice(b, flat[(lane * words / LANES) as usize], lane * words % LANES, words),
+                            address(b, lane),
+                        );
+                        b.store(address, row, access);
+                    }
+                }
+                offsets.chunks(LANES as usize).zip(flat).for_each(|(offsets, vector)| memory.store(b, offsets, vector));
+                continue;
+            }
+            let flat = if offsets.is_empty() {
+                let row = |lane| {
+                    let address = address(b, lane);
+                    b.load(word.times(rows.words), address, access)
+                };
+                let all: Vec<_> = (0..LANES).map(row).collect();
+                all.chunks((LANES / words) as usize).map(|pieces| concatenate(b, pieces)).collect()
+            } else {
+                offsets.chunks(LANES as usize).map(|offsets| memory.load(b, offsets)).collect()
+            };
+            columns.iter_mut().zip(deinterleave(b, flat)).for_each(|(column, vector)| column.push(vector));
+        }
+        let first = columns[0].clone();
+        self.columns.insert(value, columns);
+        Held::Vectors(first)
+    }
+}
+
+impl Memory {
+    fn address(self, b: &mut Builder, offset: u32) -> Value {
+        b.add(self.base, u64::from(offset))
+    }
+
+    /// How many words from the first of these are consecutive, as a power of two.
+    fn consecutive(self, offsets: &[u32]) -> usize {
+        let expected = (offsets[0]..).step_by(self.word.bytes() as usize);
+        1 << offsets.iter().zip(expected).take_while(|&(&offset, expected)| offset == expected).count().ilog2()
+    }
+
+    /// Lower lanes store first.
+    fn store(self, b: &mut Builder, offsets: &[u32], vector: Value) {
+        let mut lane = 0;
+        while lane < offsets.len() {
+            let count = self.consecutive(&offsets[lane..]);
+            let (address, piece) = (self.address(b, offsets[lane]), slice(b, vector, lane as u32, count as u32));
+            b.store(address, piece, self.access);
+            lane += count;
+        }
+    }
+
+    fn load(self, b: &mut Builder, offsets: &[u32]) -> Value {
+        let is_piece = |&count: &usize| offsets.chunks(count).all(|piece| self.consecutive(piece) == count);
+        let count = [16, 8, 4, 2, 1].into_iter().find(is_piece).unwrap_or(1);
+        let mut starts: Vec<_> = offsets.iter().copied().step_by(count).collect();
+        starts.sort();
+        starts.dedup();
+        if let Some(windows) = self.windows(offsets).filter(|windows| 2 * windows.len() <= starts.len()) {
+            return windows.into_iter().fold(b.constant(self.word.times(WIDTH), 0), |lanes, start| {
+                let address = self.address(b, start);
+                let window = b.load(self.word.times(WIDTH), address, self.access);
+                let pick =
+                    |(lane, &offset): (u32, &u32)| self.place_in(start, offset).map_or(lane, |place| LANES + place);
+                b.permute(lanes, window, (0..).zip(offsets).map(pick))
+            });
+        }
+        let load = |&start: &u32| {
+            let address = self.address(b, start);
+            b.load(self.word.times(count as u8), address, self.access)
+        };
+        let loaded: Vec<_> = starts.iter().map(load).collect();
+        let pieces: Vec<_> =
+            offsets.iter().step_by(count).map(|start| loaded[starts.partition_point(|other| other < start)]).collect();
+        concatenate(b, &pieces)
+    }
+
+    /// Which word of a window lies at an offset, if any.
+    fn place_in(self, window: u32, offset: u32) -> Option<u32> {
+        let bytes = self.word.bytes();
+        offset
+            .checked_sub(window)
+            .filter(|distance| distance % bytes == 0 && distance / bytes < LANES)
+            .map(|distance| distance / bytes)
+    }
+
+    /// The starts of windows that hold all these words, and lie within the memory.
+    fn windows(self, offsets: &[u32]) -> Option<Vec<u32>> {
+        let (bytes, mut sorted, mut windows) = (self.word.bytes(), offsets.to_vec(), Vec::new());
+        sorted.sort();
+        for offset in sorted {
+            if windows.iter().all(|&window| self.place_in(window, offset).is_none()) {
+                let excess = (offset + LANES * bytes).saturating_sub(self.end);
+                windows.push(offset.checked_sub(excess.next_multiple_of(bytes))?);
+            }
+        }
+        Some(windows)
+    }
+}
+
+fn slice(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
+    match count {
+        1 => b.extract(vector, u64::from(first)),
+        LANES => vector,
+        _ => b.permute(vector, vector, first..first + count),
+    }
+}
+
+/// One vector from scalars, or from shorter vectors.
+fn concatenate(b: &mut Builder, pieces: &[Value]) -> Value {
+    match pieces {
+        &[whole] => whole,
+        _ if b.ty(pieces[0]).lanes == 1 => b.emit(Op::Gather, b.ty(pieces[0]).times(pieces.len() as u8), pieces),
+        _ => {
+            let (low, high) = pieces.split_at(pieces.len() / 2);
+            let [low, high] = [low, high].map(|half| concatenate(b, half));
+            b.permute(low, high, 0..2 * u32::from(b.ty(low).lanes))
+        }
+    }
+}
+
+/// A vector whose lanes are numbered on through three others.
+fn pick(b: &mut Builder, three: &[Value], source: impl Fn(u32) -> u32) -> Value {
+    let early = b.permute(three[0], three[1], (0..LANES).map(|lane| source(lane) % (2 * LANES)));
+    b.permute(
+        early,
+        three[2],
+        (0..LANES).map(|lane| source(lane).checked_sub(2 * LANES).map_or(lane, |place| LANES + place)),
+    )
+}
+
+/// From rows laid end to end to columns. Each round parts the even words from the odd.
+fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
+    if vectors.len() == 3 {
+        return (0..3).map(|column| pick(b, &vectors, |lane| 3 * lane + column)).collect();
+    }
+    for _ in 0..vectors.len().ilog2() {
+        let pairs = [0, 1].into_iter().flat_map(|parity| vectors.chunks(2).map(move |pair| (parity, pair)));
+        vectors =
+            pairs.map(|(parity, pair)| b.permute(pair[0], pair[1], (0..LANES).map(|lane| 2 * lane + parity))).collect();
+    }
+    vectors
+}
+
+/// The other way.
+fn interleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
+    if vectors.len() == 3 {
+        let source = |word: u32| word % 3 * LANES + word / 3;
+        return (0..3).map(|part| pick(b, &vectors, |lane| source(part * LANES + lane))).collect();
+    }
+    for _ in 0..vectors.len().ilog2() {
+        let (even, odd) = vectors.split_at(vectors.len() / 2);
+        let halves = even.iter().zip(odd).flat_map(|pair| [0, LANES / 2].map(|first| (pair, first)));
+        vectors = halves
+            .map(|((&even, &odd), first)| {
+                b.permute(even, odd, (0..LANES).map(|lane| lane % 2 * LANES + first + lane / 2))
+            })
+            .collect();
+    }
+    vectors
+}
