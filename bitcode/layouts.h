@@ -26,6 +26,22 @@ typedef ulong uint64_t;
 // As the limit on a text's length, it says that the pointer is not for `%s`.
 #define NOT_TEXT (-2147483647 - 1)
 
+#define MODE_CHANNELS 0
+
+#define MODE_CHANNEL_BYTES 3
+
+#define MODE_KIND 6
+
+#define MODE_READS_NORMALIZED 8
+
+#define MODE_NORMALIZED_COORDINATES 9
+
+#define MODE_SRGB 10
+
+#define MODE_FILTER 11
+
+#define MODE_ADDRESS 12
+
 #define KIND_SIGNED 0
 
 #define KIND_UNSIGNED 1
@@ -97,21 +113,14 @@ typedef struct Level {
 
 // A surface uses only the format and the first level.
 typedef struct Texture {
-  uint32_t channels;
-  uint32_t channel_bytes;
-  uint32_t kind;
-  uint32_t reads_normalized;
-  uint32_t normalized_coordinates;
-  uint32_t srgb;
-  uint32_t filter;
-  uint32_t address[3];
+  // All that decides which way a fetch takes, in the fields that the `MODE_` constants place.
+  uint32_t modes;
   float border[4];
   uint32_t level_filter;
   float level_bias;
   float lowest_level;
   float highest_level;
   uint32_t level_count;
-  uint32_t unused;
   struct Level levels[0];
 } Texture;
 

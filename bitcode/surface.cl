@@ -1,6 +1,6 @@
 // Finds the bytes that a surface read or write touches.
 
-#include "primitives.h"
+#include "texture_modes.h"
 
 // The values of hipSurfaceBoundaryMode, less the trap, which the header raises so that other kernels need no report.
 enum { BOUNDARY_CLAMP = 2 };
@@ -11,7 +11,8 @@ static long clamp_between(long i, long highest) { return i > highest ? highest :
 ulong __rosehip_surface_address(const void *handle, int x, int y, int z, int bytes, int boundary) {
   global const Texture *surface = (global const Texture *)handle;
   global const Level *level = surface->levels;
-  long last_x = (long)level->extent[0] * surface->channels * surface->channel_bytes - bytes;
+  Modes modes = unpack_modes(surface->modes);
+  long last_x = (long)level->extent[0] * modes.channels * modes.channel_bytes - bytes;
   long column = clamp_between(x, last_x), row = clamp_between(y, level->extent[1] - 1);
   long slice = clamp_between(z, level->extent[2] - 1);
   if (last_x < 0 || (boundary != BOUNDARY_CLAMP && (column != x || row != y || slice != z)))

@@ -2,8 +2,9 @@
 //
 // A result is four channels, each the bits of a float or an integer as the format and read mode say. Callers pass
 // constants for `channels`, the number that they will use, for `floats`, and for `axes`, so most of this folds away.
+// More does where a launch knows the texture's `modes`.
 
-#include "primitives.h"
+#include "texture_modes.h"
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -17,13 +18,14 @@ float __ocml_log2_f32(float x);
 
 typedef struct {
   global const Texture *texture;
+  Modes modes;
   int channels;
   bool floats;
   int axes;
 } Sampler;
 
-HELPER Sampler sampler(const void *handle, int channels, int floats, int axes) {
-  return (Sampler){(global const Texture *)handle, channels, floats, axes};
+HELPER Sampler sampler(const void *handle, uint modes, int channels, int floats, int axes) {
+  return (Sampler){(global const Texture *)handle, unpack_modes(modes), channels, floats, axes};
 }
 
 HELPER int clamp_index(int i, int count) { return i < 0 ? 0 : i < count ? i : count - 1; }
@@ -40,8 +42,8 @@ HELPER float from_srgb(float x) {
 }
 
 HELPER uint read_channel(Sampler s, global const uchar *texel, uint channel) {
-  uint bytes = s.texture->channel_bytes, kind = s.texture->kind;
-  if (channel >= s.texture->channels)
+  uint bytes = s.modes.channel_bytes, kind = s.modes.kind;
+  if (channel >= s.modes.channels)
     return channel < 3 ? 0 : s.floats ? as_uint(1.0f) : 1;
   if (bytes == 4)
     return ((global const uint *)texel)[channel];
@@ -49,7 +51,7 @@ HELPER uint read_channel(Sampler s, global const uchar *texel, uint channel) {
   int integer = kind == KIND_SIGNED ? (int)(bits << spare) >> spare : (int)bits;
   if (s.floats && kind == KIND_FLOAT)
     return as_uint((float)as_half((ushort)bits));
-  if (!s.floats || !s.texture->reads_normalized)
+  if (!s.floats || !s.modes.reads_normalized)
     return integer;
   return as_uint(clamp_float(integer / (float)(~0u >> (spare + (kind == KIND_SIGNED))), -1, 1));
 }
@@ -57,7 +59,7 @@ HELPER uint read_channel(Sampler s, global const uchar *texel, uint channel) {
 // A negative index stands for the border.
 HELPER uint4 read_texel(Sampler s, global const Level *level, const int index[3]) {
   bool outside = (index[0] | index[1] | index[2]) < 0;
-  ulong offset = (ulong)(uint)index[0] * (s.texture->channels * s.texture->channel_bytes) +
+  ulong offset = (ulong)(uint)index[0] * (s.modes.channels * s.modes.channel_bytes) +
                  (uint)index[1] * level->row_bytes + (uint)index[2] * level->slice_bytes;
   uint4 texel = 0;
   EACH(c, 4) if (c < s.channels) {
@@ -65,7 +67,7 @@ HELPER uint4 read_texel(Sampler s, global const Level *level, const int index[3]
     uint inside = read_channel(s, (global const uchar *)level->data + (outside ? 0 : offset), c);
     texel[c] = !outside ? inside : s.floats ? as_uint(border) : (uint)(long)border;
   }
-  if (s.floats && s.texture->srgb && s.texture->reads_normalized && s.texture->channel_bytes == 1 && !outside) {
+  if (s.floats && s.modes.srgb && s.modes.reads_normalized && s.modes.channel_bytes == 1 && !outside) {
     EACH(c, 3) if (c < s.channels) texel[c] = as_uint(from_srgb(as_float(texel[c])));
   }
   return texel;
@@ -87,7 +89,7 @@ HELPER int address(int i, int extent, uint mode) {
 }
 
 HELPER Span locate(Sampler s, float x, int extent, uint mode, bool linear) {
-  if (s.texture->normalized_coordinates) {
+  if (s.modes.normalized_coordinates) {
     if (mode == ADDRESS_WRAP)
       x -= __builtin_floorf(x);
     else if (mode == ADDRESS_MIRROR)
@@ -117,8 +119,8 @@ HELPER void locate_all(Sampler s, global const Level *level, Position at, bool l
   spans[2] = (Span){slice, slice, 0};
   EACH(axis, 3) if (axis < s.axes) {
     int extent = level->extent[axis];
-    float x = at.coordinate[axis] * (at.on_cube && !s.texture->normalized_coordinates ? extent : 1);
-    spans[axis] = locate(s, x, extent, at.on_cube ? ADDRESS_CLAMP : s.texture->address[axis], linear);
+    float x = at.coordinate[axis] * (at.on_cube && !s.modes.normalized_coordinates ? extent : 1);
+    spans[axis] = locate(s, x, extent, at.on_cube ? ADDRESS_CLAMP : s.modes.address[axis], linear);
   }
 }
 
@@ -130,7 +132,7 @@ HELPER uint4 read_corner(Sampler s, global const Level *level, const Span spans[
 }
 
 HELPER uint4 sample_level(Sampler s, global const Level *level, Position at) {
-  bool linear = s.floats && s.texture->filter == FILTER_LINEAR;
+  bool linear = s.floats && s.modes.filter == FILTER_LINEAR;
   Span spans[3];
   locate_all(s, level, at, linear, spans);
   uint4 result = 0;
@@ -179,9 +181,9 @@ HELPER Position on_cube(float x, float y, float z, int layer) {
 }
 
 // `shape` is the number of axes, or 0 for a cube. Without `leveled`, the first level is sampled.
-uint4 __rosehip_texture_sample(const void *handle, int channels, int floats, int shape, float x, float y, float z,
-                               int layer, int leveled, float level) {
-  Sampler s = sampler(handle, channels, floats, shape ? shape : 2);
+uint4 __rosehip_texture_sample(const void *handle, uint modes, int channels, int floats, int shape, float x, float y,
+                               float z, int layer, int leveled, float level) {
+  Sampler s = sampler(handle, modes, channels, floats, shape ? shape : 2);
   Position at = {{x, y, z}, layer, false};
   if (shape == 0)
     at = on_cube(x, y, z, clamp_index(layer, s.texture->levels[0].extent[2] / 6));
@@ -193,7 +195,8 @@ float __rosehip_texture_level(const void *handle, float x, float y, float z) {
   global const Texture *texture = (global const Texture *)handle;
   float step[3] = {x, y, z}, squared = 0;
   EACH(axis, 3) {
-    float texels = step[axis] * (texture->normalized_coordinates ? texture->levels[0].extent[axis] : 1);
+    float texels =
+        step[axis] * (unpack_modes(texture->modes).normalized_coordinates ? texture->levels[0].extent[axis] : 1);
     squared += texels * texels;
   }
   return __ocml_log2_f32(squared) / 2;
@@ -213,8 +216,8 @@ float __rosehip_cube_level(const void *handle, float x, float y, float z, float 
 }
 
 // An index out of range reads zero.
-uint4 __rosehip_texture_fetch(const void *handle, int channels, int floats, int x) {
-  Sampler s = sampler(handle, channels, floats, 1);
+uint4 __rosehip_texture_fetch(const void *handle, uint modes, int channels, int floats, int x) {
+  Sampler s = sampler(handle, modes, channels, floats, 1);
   bool inside = (uint)x < s.texture->levels[0].extent[0];
   int index[3] = {inside ? x & INT_MAX : 0, 0, 0};
   uint4 texel = read_texel(s, s.texture->levels, index);
@@ -223,8 +226,8 @@ uint4 __rosehip_texture_fetch(const void *handle, int channels, int floats, int 
 }
 
 // One channel of the four texels that filtering would blend, anticlockwise from the lower left.
-uint4 __rosehip_texture_gather(const void *handle, int floats, float x, float y, int channel) {
-  Sampler s = sampler(handle, channel + 1, floats, 2);
+uint4 __rosehip_texture_gather(const void *handle, uint modes, int floats, float x, float y, int channel) {
+  Sampler s = sampler(handle, modes, channel + 1, floats, 2);
   Span spans[3];
   locate_all(s, s.texture->levels, (Position){{x, y, 0}, 0, false}, true, spans);
   uint4 result = 0;

@@ -29,7 +29,7 @@ mod worker;
 
 pub use observer::{Dumps, Observer, Verifying};
 pub use spirv::entry_point;
-pub use target::{BlockShape, Layout, Target};
+pub use target::{BlockShape, KnownTexture, Layout, Target, Textures};
 pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
@@ -95,6 +95,9 @@ impl Kernel {
         let is_checked = !target.checks.is_empty();
         if is_checked {
             kernel = Cow::Owned(kernel.checked(target.checks).0);
+        }
+        if target.textures != Textures::default() {
+            passes::textures::run(&mut kernel.to_mut().functions, &target.textures);
         }
         if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
             passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);

@@ -233,6 +233,7 @@ fn extract(function: &mut Function, piece: &Piece, number: u32, frame: Value) ->
     let mut values = FxHashMap::from_iter([(frame, b.add_parameter(function[frame].ty))]);
     b.end(End::Jump(blocks[&piece.blocks[0]]));
     let mut outlined = b.function;
+    outlined.locations = function.locations.tables();
     let call = function.make(Op::Call(number), Type::TUPLE, &[frame]);
     function[piece.before].insts.push(call);
     function[piece.before].end = std::mem::take(&mut function[piece.last()].end);
@@ -248,6 +249,7 @@ fn extract(function: &mut Function, piece: &Piece, number: u32, frame: Value) ->
             if let Op::Phi(sources) = &mut outlined[copy].op {
                 sources.iter_mut().for_each(|source| *source = blocks[source]);
             }
+            outlined.locations.set(copy, function.locations.get(value));
             outlined[blocks[block]].insts.push(copy);
         }
         end.operand_mut().into_iter().for_each(|operand| *operand = renamed(&mut outlined, *operand));

@@ -15,6 +15,17 @@ pub struct Target {
     pub workarounds: Workarounds,
     /// Only the block form can have those that need shadows.
     pub checks: Checks,
+    pub textures: Textures,
+}
+
+/// The first few textures among a launch's arguments.
+pub type Textures = [Option<KnownTexture>; 8];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct KnownTexture {
+    /// Of its handle, among the arguments.
+    pub offset: u32,
+    pub modes: u32,
 }
 
 /// Where the portable form may put a block. The native form takes notice only in a shader, and only of the sizes.
@@ -121,6 +132,7 @@ impl Target {
             features: Features::DOUBLE | Features::ATOMICS_64,
             workarounds: Workarounds::empty(),
             checks: Checks::empty(),
+            textures: Textures::default(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! What a target's features and gaps make of one kernel.
 
 use rosehip_codegen::ssa::{Function, Module};
-use rosehip_codegen::{BlockShape, Kernel, Target, Verifying};
+use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
 use rosehip_image::{Features, FormKind, Workarounds};
 
@@ -83,4 +83,37 @@ fn a_wait_is_for_the_host_only_if_nothing_in_the_launch_could_end_it() {
     assert!(awaited("started: ptr = offset buffer, 4:i64\nstore.4 started, 1:i32", "eq flag, 0:i32"));
     assert!(!awaited("store.4 buffer, 1:i32", "eq flag, 0:i32"));
     assert!(!awaited("", "ult next, flag"));
+}
+
+#[test]
+fn a_known_texture_leaves_one_way_to_fetch() {
+    let body = "modes: i32 = load.4 buffer\nis_linear: bool = eq modes, 7:i32\nbranch is_linear, linear, done\n\
+                linear:\nold: i32 = atomic.xor.relaxed.device buffer, 1:i32\njump done\ndone:";
+    let text = |known| {
+        let mut target = Target::new(FormKind::Native, BlockShape::Exactly([1; 3]));
+        target.textures[0] = known;
+        kernel(body).lower(&target, &mut Verifying).unwrap().module.functions[0].to_string()
+    };
+    let found = |known| ["load", "atomic.xor"].map(|word| text(known).contains(word));
+    assert_eq!(found(None), [true, true]);
+    assert_eq!(found(Some(KnownTexture { offset: 8, modes: 7 })), [true, true]);
+    assert_eq!(found(Some(KnownTexture { offset: 0, modes: 7 })), [false, true]);
+    assert_eq!(found(Some(KnownTexture { offset: 0, modes: 6 })), [false, false]);
+}
+
+#[test]
+fn lines_reach_only_a_driver_that_takes_them() {
+    let header = size_of::<Header>();
+    let text = format!("file a.hip\nentry:\nbuffer: ptr = parameter.{header}\nstore.4 buffer, 1:i32 @0:77\nreturn");
+    let kernel = Kernel { functions: vec![text.parse().unwrap()], ..kernel("") };
+    for form in FormKind::ALL {
+        let has_line = |features| {
+            let target = Target { features, ..Target::new(form, BlockShape::Exactly([1; 3])) };
+            let bytes = kernel.spirv(&kernel.lower(&target, &mut Verifying).unwrap(), &target);
+            let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            const OP_LINE: u32 = 4 << 16 | 8;
+            words.windows(3).any(|inst| inst[0] == OP_LINE && inst[2] == 77)
+        };
+        assert_eq!([Features::LINES, Features::empty()].map(has_line), [true, false], "{form:?}");
+    }
 }

@@ -45,6 +45,7 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
             max_threads: entry.max_threads,
             shared_bytes: lay_out(0, shared).1,
             private_bytes: 0,
+            textures: entry.textures.iter().copied().collect(),
             needs: Needs::default(),
             function,
             twin: (first != number).then_some(first),

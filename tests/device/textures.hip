@@ -70,6 +70,11 @@ __global__ void sample(Query *queries) {
     q.result = q.axes == 1 ? tex1D<float>(q.texture, x) : tex2D<float>(q.texture, x, y);
 }
 
+template <int> __global__ void sample_known(Query *queries, hipTextureObject_t texture) {
+  Query &q = queries[threadIdx.x];
+  q.result = tex2D<float>(texture, q.at[0], q.at[1]);
+}
+
 // The texel that index i stands for, or -1 for the border.
 int addressed(int i, int size, hipTextureAddressMode mode) {
   int period = (i % (2 * size) + 2 * size) % (2 * size);
@@ -133,6 +138,17 @@ void shapes_and_modes() {
   std::vector<Query> got = fetch(device, queries.size());
   for (size_t i = 0; i < got.size(); i++)
     WANT(got[i].result == wanted[i]);
+
+  // A kernel is specialised for its first three textures, and its fourth takes the general code.
+  void (*kernels[])(Query *, hipTextureObject_t) = {sample_known<0>, sample_known<1>, sample_known<2>, sample_known<3>};
+  for (int mode = 0; mode < 16; mode++) {
+    int own = 4 * (mode / 4) + (mode + mode / 4) % 4, first = (16 + own) * 24;
+    HIP(hipMemcpy(device, &queries[first], 24 * sizeof(Query), hipMemcpyHostToDevice));
+    kernels[mode / 4]<<<1, 24>>>(device, queries[first].texture);
+    got = fetch(device, 24);
+    for (int i = 0; i < 24; i++)
+      WANT(got[i].result == wanted[first + i]);
+  }
 }
 
 struct Formats {

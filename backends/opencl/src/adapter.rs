@@ -99,7 +99,7 @@ fn examine(
         cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
         local_bytes: device.local_mem_size().during(QUERY)? as usize,
         largest_group: sides.into_iter().take(3).fold(device.max_work_group_size().during(QUERY)?, usize::min),
-        features: features::of(&device, has),
+        features: features::of(&device, has) | quirks.features,
         host_memory: offer.host,
         host_atomics: offer.host_atomics,
         shared_memory: offer.shared,

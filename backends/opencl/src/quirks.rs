@@ -5,7 +5,7 @@ use opencl3::device::{
     CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, CL_EXEC_NATIVE_KERNEL, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device,
 };
 use opencl3::platform::Platform;
-use rosehip_backend::{DeviceKind, Workarounds};
+use rosehip_backend::{DeviceKind, Features, Workarounds};
 
 /// Those of PoCL 7.1, on LLVM 19.
 const POCL_FAULTS: Workarounds = Workarounds::REPEATED_LOADS
@@ -20,6 +20,8 @@ const INTEL_CPU_FAULTS: Workarounds =
 #[derive(Clone)]
 pub struct Quirks {
     pub build_options: String,
+    /// Those for which OpenCL has no query.
+    pub features: Features,
     pub workarounds: Workarounds,
     /// The driver runs kernels on this process's own threads, as PoCL and Intel's CPU driver do. Such a kernel
     /// reaches all memory without being told of it, and telling PoCL costs time for every live allocation at
@@ -85,6 +87,10 @@ impl Quirks {
             // This keeps 32-bit offsets out of a kernel's addresses.
             build_options += " -cl-intel-greater-than-4GB-buffer-required";
         }
+        if is_pocl {
+            // It would strip a module's lines. Its code is the same either way.
+            build_options += " -g";
+        }
         let has_own_cache = is_pocl && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
         let is_intel_cpu = is_intel && kind == DeviceKind::Cpu;
@@ -102,6 +108,7 @@ impl Quirks {
         ];
         Self {
             build_options,
+            features: if in_process && (is_pocl || is_intel) { Features::LINES } else { Features::empty() },
             workarounds: faults.into_iter().filter(|&(has, _)| has).map(|(_, fault)| fault).collect(),
             in_process,
             host_functions,

@@ -46,6 +46,7 @@ impl<'a> Plan<'a> {
     /// The whole entry point. Sets the sizes of scratch memory in `form`.
     pub fn write(&self, form: &mut WorkerForm, observer: &mut dyn Observer) -> Function {
         let mut builder = Builder::default();
+        builder.function.locations = self.gang.locations.tables();
         let b = &mut builder;
         let may_trap = self.gang.any(|inst| inst.op == Op::Trap);
         let exit = b.add_block();

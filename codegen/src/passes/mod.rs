@@ -7,5 +7,6 @@ pub mod canonical;
 pub mod locks;
 pub mod specialise;
 pub mod stacks;
+pub mod textures;
 pub mod traps;
 pub mod yields;

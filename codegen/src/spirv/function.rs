@@ -1,5 +1,6 @@
 //! A function's frame: its parameters, variables, blocks and phis.
 
+use super::lines::Lines;
 use super::module::{Callee, Id, Module, Section};
 use crate::analysis::cfg::Cfg;
 use crate::shader::{Merge, Merges};
@@ -19,6 +20,7 @@ pub struct Writer<'a> {
     /// The variable through which halves are converted.
     pub halves: Id,
     pub code: Section,
+    pub lines: Option<Lines>,
     merges: Option<&'a Merges>,
     ids: Vec<Id>,
     labels: Vec<Id>,
@@ -50,6 +52,7 @@ pub fn write(
         bias: 0,
         null: 0,
         halves: 0,
+        lines: Lines::new(module, function, place),
         merges,
         code: Section::default(),
         ids: vec![0; function.value_count()],
@@ -128,9 +131,14 @@ impl Writer<'_> {
             self.declare_halves();
         }
         for &value in &function[block].insts {
-            self.ids[value.index()] =
-                if function[value].is_phi() { self.phi(value) } else { self.instruction(&function[value]) };
+            self.ids[value.index()] = if function[value].is_phi() {
+                self.phi(value)
+            } else {
+                self.locate(function.locations.get(value));
+                self.instruction(&function[value])
+            };
         }
+        self.lines.iter_mut().for_each(Lines::end_block);
         let end = &function[block].end;
         for phi in end.successors().into_iter().flat_map(|to| function.phis(to)) {
             let id = self.id_as(function[phi].operand_from(block), function[phi].ty);

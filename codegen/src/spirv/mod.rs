@@ -3,6 +3,7 @@
 
 mod function;
 mod instruction;
+mod lines;
 mod module;
 mod shader;
 mod small_numbers;
@@ -32,6 +33,7 @@ pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     module.shuffles = lowered.form.sub_groups().shuffles;
     module.caches_volatiles = target.has(Workarounds::CACHED_VOLATILES);
     module.has_half = target.features.contains(Features::HALF);
+    module.lines = target.features.contains(Features::LINES).then(|| lines::Unit::new(entry_point(&kernel.name)));
     let functions = &lowered.module.functions;
     let is_shader = target.dialect == Dialect::Vulkan;
     module.shader = is_shader.then(|| shader::Shader::new(&functions[0], kernel.parameter_bytes, target));

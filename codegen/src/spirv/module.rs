@@ -1,5 +1,6 @@
 //! A module's sections, and the types, constants and variables that its functions share.
 
+use super::lines;
 use super::shader::{self, Shader};
 use crate::ssa::{Scalar, Slot, Space, Type};
 use rosehip_image::Shuffles;
@@ -28,6 +29,10 @@ pub struct Module {
     pub has_half: bool,
     /// There is none in a module for OpenCL.
     pub shader: Option<Shader>,
+    /// See [`Features::LINES`](rosehip_image::Features::LINES).
+    pub lines: Option<lines::Unit>,
+    pub strings: Section,
+    imports: Section,
     pub decorations: Section,
     capabilities: BTreeSet<u32>,
     extensions: BTreeSet<&'static str>,
@@ -97,6 +102,13 @@ impl Module {
 
     pub fn extend_with(&mut self, extension: &'static str) {
         self.extensions.insert(extension);
+    }
+
+    /// An extended instruction set, beside [`MATH`].
+    pub fn import(&mut self, name: &str) -> Id {
+        let id = self.id();
+        self.imports.push(Op::ExtInstImport, &[&[id], &text(name)[..]].concat());
+        id
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
@@ -257,8 +269,9 @@ impl Module {
             head.push(Op::Extension, &text(extension));
         }
         head.push(Op::ExtInstImport, &[&[MATH], &math[..]].concat());
+        head.0.append(&mut self.imports.0);
         head.push(Op::MemoryModel, &model);
-        let sections = [head, self.entry, self.decorations, self.declarations, self.functions];
+        let sections = [head, self.entry, self.strings, self.decorations, self.declarations, self.functions];
         sections.iter().flat_map(|section| &section.0).flat_map(|word| word.to_le_bytes()).collect()
     }
 }

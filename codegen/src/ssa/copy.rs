@@ -40,8 +40,7 @@ impl Builder {
         b.function.signature = source.signature.clone();
         b.function.privates = source.privates.clone();
         b.function.shared = source.shared.clone();
-        b.function.locations.files = source.locations.files.clone();
-        b.function.locations.calls = source.locations.calls.clone();
+        b.function.locations = source.locations.tables();
         b
     }
 

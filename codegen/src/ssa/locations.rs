@@ -46,6 +46,11 @@ impl Locations {
         chain.map(|Location { file, line, .. }| (&self.files[file as usize][..], line))
     }
 
+    /// The files and calls alone, for a function that is made from this one.
+    pub fn tables(&self) -> Self {
+        Self { files: self.files.clone(), calls: self.calls.clone(), ..Self::default() }
+    }
+
     pub fn get(&self, value: Value) -> Option<Location> {
         self.by_value.get(value.index()).copied().flatten()
     }

@@ -64,6 +64,8 @@ pub struct Kernel<'a> {
     pub shared_bytes: u32,
     /// Memory for each thread's arrays.
     pub private_bytes: u32,
+    /// The offsets among its arguments of the handles from which it fetches.
+    pub textures: Vec<u32>,
     pub needs: Needs,
     /// Its place in [`Image::functions`].
     pub function: u32,

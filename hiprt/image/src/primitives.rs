@@ -71,6 +71,9 @@ primitives! {
     /// The sum of the products of four bytes. The first so many operands have signed ones, which must be a constant.
     Dot: Pure "unsigned" dot("unsigned first, unsigned second, unsigned signed_operands"),
 
+    /// The `modes` of a texture's descriptor.
+    TextureModes: Pure "unsigned" texture_modes("const void *handle"),
+
     IsShared: KernelOnly "int" is_shared("const void *pointer"),
     IsPrivate: KernelOnly "int" is_private("const void *pointer"),
     /// A thread's stack for recursive functions. A cycle of calls that leads into another is a level above it.

@@ -18,23 +18,26 @@ pub struct Level {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Texture {
-    pub channels: u32,
-    pub channel_bytes: u32,
-    pub kind: u32,
-    pub reads_normalized: u32,
-    pub normalized_coordinates: u32,
-    pub srgb: u32,
-    pub filter: u32,
-    pub address: [u32; 3],
+    /// All that decides which way a fetch takes, in the fields that the `MODE_` constants place.
+    pub modes: u32,
     pub border: [f32; 4],
     pub level_filter: u32,
     pub level_bias: f32,
     pub lowest_level: f32,
     pub highest_level: f32,
     pub level_count: u32,
-    pub unused: u32,
     pub levels: [Level; 0],
 }
+
+// The lowest bit of each field of `modes`. The first two fields have three bits, `kind` has two, and each axis's address mode two.
+pub const MODE_CHANNELS: u32 = 0;
+pub const MODE_CHANNEL_BYTES: u32 = 3;
+pub const MODE_KIND: u32 = 6;
+pub const MODE_READS_NORMALIZED: u32 = 8;
+pub const MODE_NORMALIZED_COORDINATES: u32 = 9;
+pub const MODE_SRGB: u32 = 10;
+pub const MODE_FILTER: u32 = 11;
+pub const MODE_ADDRESS: u32 = 12;
 
 // The values of `hipChannelFormatKind`, `hipTextureAddressMode` and `hipTextureFilterMode`.
 pub const KIND_SIGNED: u32 = 0;

@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const HALF = 1 << 13;
         /// Dot products of four bytes.
         const DOT = 1 << 14;
+        /// It makes a line table for debuggers from `OpenCL.DebugInfo.100`.
+        const LINES = 1 << 15;
 
         // Only Vulkan has or lacks the rest.
         /// Loads and stores of 8 and 16 bits in global memory.

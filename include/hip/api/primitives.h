@@ -21,6 +21,8 @@ __ROSEHIP_PRIMITIVE __attribute__((convergent)) unsigned __rosehip_shuffle(unsig
 __ROSEHIP_PRIMITIVE __attribute__((convergent)) void __rosehip_sync_mask(unsigned long mask);
 // The sum of the products of four bytes. The first so many operands have signed ones, which must be a constant.
 __ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __rosehip_dot(unsigned first, unsigned second, unsigned signed_operands);
+// The `modes` of a texture's descriptor.
+__ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __rosehip_texture_modes(const void *handle);
 __ROSEHIP_PRIMITIVE __attribute__((const)) int __rosehip_is_shared(const void *pointer);
 __ROSEHIP_PRIMITIVE __attribute__((const)) int __rosehip_is_private(const void *pointer);
 // A thread's stack for recursive functions. A cycle of calls that leads into another is a level above it.

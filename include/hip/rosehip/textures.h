@@ -9,10 +9,11 @@ namespace __rosehip {
 using channels = unsigned __attribute__((ext_vector_type(4)));
 
 extern "C" {
-__device__ channels __rosehip_texture_sample(const void *handle, int channels, int floats, int shape, float x, float y,
-                                             float z, int layer, int leveled, float level);
-__device__ channels __rosehip_texture_fetch(const void *handle, int channels, int floats, int x);
-__device__ channels __rosehip_texture_gather(const void *handle, int floats, float x, float y, int channel);
+__device__ channels __rosehip_texture_sample(const void *handle, unsigned modes, int channels, int floats, int shape,
+                                             float x, float y, float z, int layer, int leveled, float level);
+__device__ channels __rosehip_texture_fetch(const void *handle, unsigned modes, int channels, int floats, int x);
+__device__ channels __rosehip_texture_gather(const void *handle, unsigned modes, int floats, float x, float y,
+                                             int channel);
 __device__ float __rosehip_texture_level(const void *handle, float x, float y, float z);
 __device__ float __rosehip_cube_level(const void *handle, float x, float y, float z, float dx, float dy, float dz);
 }
@@ -36,20 +37,22 @@ template <class T> struct reader {
   }
 
   static __ROSEHIP_DEVICE__ T fetch(hipTextureObject_t t, int x) {
-    return unpack(__rosehip_texture_fetch(t, count, floats, x));
+    return unpack(__rosehip_texture_fetch(t, __rosehip_texture_modes(t), count, floats, x));
   }
 
   static __ROSEHIP_DEVICE__ T gather(hipTextureObject_t t, float x, float y, int channel) {
-    return unpack(__rosehip_texture_gather(t, floats, x, y, channel));
+    return unpack(__rosehip_texture_gather(t, __rosehip_texture_modes(t), floats, x, y, channel));
   }
 
   static __ROSEHIP_DEVICE__ T sample(hipTextureObject_t t, int shape, float x, float y, float z, int layer) {
-    return unpack(__rosehip_texture_sample(t, count, floats, shape, x, y, z, layer, false, 0));
+    return unpack(
+        __rosehip_texture_sample(t, __rosehip_texture_modes(t), count, floats, shape, x, y, z, layer, false, 0));
   }
 
   static __ROSEHIP_DEVICE__ T sample(hipTextureObject_t t, int shape, float x, float y, float z, int layer,
                                      float level) {
-    return unpack(__rosehip_texture_sample(t, count, floats, shape, x, y, z, layer, true, level));
+    return unpack(
+        __rosehip_texture_sample(t, __rosehip_texture_modes(t), count, floats, shape, x, y, z, layer, true, level));
   }
 };
 

@@ -114,6 +114,7 @@ impl<'c> Importer<'_, 'c> {
                 b.effect(if primitive == Primitive::Barrier { Op::Barrier } else { Op::WarpBarrier });
                 return Ok(Vec::new());
             }
+            Primitive::TextureModes => unreachable!("the pass `textures` has made it a load"),
             Primitive::WarpSize => unreachable!("the pass `calls` has made it a constant"),
         };
         Ok(vec![result])

@@ -10,7 +10,8 @@ fn refusal(declarations: &str, body: &str) -> Option<String> {
     let context = Context::create();
     let module = Module::parse(&context, &text);
     let variables = Variables::new(&module, Addresses::new(&module)).unwrap();
-    let entry = Entry { name: "kernel".into(), arguments: Vec::new(), argument_bytes: 8, max_threads: 1 };
+    let entry =
+        Entry { name: "kernel".into(), arguments: Vec::new(), argument_bytes: 8, max_threads: 1, textures: [].into() };
     Functions::new(&module, &variables).add_kernel(&entry).err().map(|error| error.to_string())
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Runs after `optimise`, which has removed every copy but those that are indexed at run time or passed to a call.
 
-use super::Program;
+use super::{Program, kernels};
 use crate::Error;
 use crate::ir::{Editor, Module, Opcode, Value};
 use rustc_hash::FxHashSet;
@@ -29,13 +29,7 @@ fn drop_copy<'c>(module: &Module<'c>, arguments: Value<'c>, copy: Value<'c>) -> 
     let [variable, source] = [0, 1].map(|at| copy.operand(at).without_casts());
     let is_whole =
         variable.is(Opcode::LLVMAlloca) && copy.operand(2).integer() == Some(module.size_of(variable.allocated_type()));
-    let offset = match source {
-        _ if source == arguments => 0,
-        _ if source.is(Opcode::LLVMGetElementPtr) && source.operand(0) == arguments => {
-            Some(module.offset_terms(source)).filter(|(_, terms)| terms.is_empty())?.0
-        }
-        _ => return None,
-    };
+    let offset = kernels::offset_in(module, arguments, source)?;
     let is_aligned = || variable.alignment() <= ALIGNMENT && offset.is_multiple_of(variable.alignment().into());
     (is_whole && is_aligned() && is_only_read(variable, copy)).then_some(())?;
 

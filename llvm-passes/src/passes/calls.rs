@@ -88,6 +88,10 @@ fn describe(function: Value<'_>, warp_size: u32) {
         return;
     }
     function.remove_attribute(Place::Function, "convergent");
+    if primitive == Some(Primitive::TextureModes) {
+        add("memory", 0);
+        add("willreturn", 0);
+    }
     let threads = u64::from(MAX_THREADS);
     let range = match primitive {
         Some(Primitive::ThreadIndex) => Attribute::Range(0, threads),

@@ -8,12 +8,15 @@ use crate::error::{BODY, Error};
 use crate::ir::{Attribute, Editor, Linkage, Module, Opcode, Place, Value, space};
 use rosehip_image::Argument;
 use rosehip_image::launch::{MAX_ARGUMENT_BYTES, MAX_THREADS};
+use std::collections::BTreeSet;
 
 pub struct Entry {
     pub name: String,
     pub arguments: Vec<Argument>,
     pub argument_bytes: u32,
     pub max_threads: u32,
+    /// The offsets of the handles from which it fetches.
+    pub textures: BTreeSet<u32>,
 }
 
 pub fn run(program: &mut Program<'_>) -> Result<(), Error> {
@@ -76,5 +79,15 @@ fn wrap<'c>(module: &Module<'c>, kernel: Value<'c>) -> Result<Entry, Error> {
     kernel.set_linkage(Linkage::LLVMInternalLinkage);
     kernel.rename(&format!("{name}{BODY}"));
     entry.rename(&name);
-    Ok(Entry { name, arguments, argument_bytes: end as u32, max_threads })
+    Ok(Entry { name, arguments, argument_bytes: end as u32, max_threads, textures: BTreeSet::new() })
+}
+
+/// The offset of an address among an entry point's arguments, if that is a constant.
+pub fn offset_in<'c>(module: &Module<'c>, arguments: Value<'c>, address: Value<'c>) -> Option<u64> {
+    let address = address.without_casts();
+    if !address.is(Opcode::LLVMGetElementPtr) {
+        return (address == arguments).then_some(0);
+    }
+    let (offset, _) = Some(module.offset_terms(address)).filter(|(_, terms)| terms.is_empty())?;
+    Some(offset_in(module, arguments, address.operand(0))?.wrapping_add(offset))
 }

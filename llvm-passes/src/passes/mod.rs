@@ -20,6 +20,7 @@ mod retarget;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod textures;
 mod unrolling;
 mod variadics;
 mod virtual_calls;
@@ -59,6 +60,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("recursion", recursion::run),
     ("optimise", optimise::run),
     ("argument-copies", argument_copies::run),
+    ("textures", textures::run),
     ("printf", printf::run),
     ("canonicalise", optimise::canonicalise),
 ];

@@ -351,3 +351,25 @@ fn a_call_tree_that_must_be_inlined_is_refused_before_it_is() {
     let error = optimise::inline(&mut Program::new(Module::parse(&context, &text), Path::new(""))).unwrap_err();
     assert!(error.to_string().contains("it has more than 1000000 instructions"), "{error}");
 }
+
+#[test]
+fn only_a_handle_among_the_arguments_is_listed() {
+    let text = "
+        declare i32 @__rosehip_texture_modes(ptr addrspace(4))
+        define void @kernel(ptr addrspace(2) %arguments) {
+            %member = getelementptr i8, ptr addrspace(2) %arguments, i64 24
+            %passed = load ptr addrspace(4), ptr addrspace(2) %member
+            %known = call i32 @__rosehip_texture_modes(ptr addrspace(4) %passed)
+            %loaded = load ptr addrspace(4), ptr addrspace(4) %passed
+            %unknown = call i32 @__rosehip_texture_modes(ptr addrspace(4) %loaded)
+            ret void
+        }";
+    let text = after(text, |program| {
+        let (name, arguments, textures) = ("kernel".into(), Vec::new(), [].into());
+        program.entries.push(Entry { name, arguments, argument_bytes: 32, max_threads: 1, textures });
+        textures::run(program)?;
+        assert_eq!(program.entries[0].textures, [24].into());
+        Ok(())
+    });
+    assert_eq!((text.matches("load i32").count(), text.contains("texture_modes")), (2, false));
+}

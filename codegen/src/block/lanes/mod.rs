@@ -56,6 +56,7 @@ struct Vectoriser<'a> {
 
 pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
     let mut b = Builder::default();
+    b.function.locations = source.function.locations.tables();
     let (place, initial_mask) = Place::declare(&mut b, options.function == 0);
     let mut vectoriser = Vectoriser {
         b,
@@ -114,8 +115,10 @@ impl Vectoriser<'_> {
             self.block = block;
             self.b.switch_to(starts[block.index()]);
             for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
+                self.b.location = function.locations.get(value);
                 self.held[value.index()] = self.instruction(value);
             }
+            self.b.location = None;
             self.end_block(&starts);
         }
     }

@@ -22,7 +22,7 @@ impl Shadow {
         let address = unsafe {
             match bytes {
                 0 => return Ok(None),
-                ..LEAST_MAPPED => libc::calloc(bytes, 1),
+                1..LEAST_MAPPED => libc::calloc(bytes, 1),
                 _ => libc::mmap(std::ptr::null_mut(), bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0),
             }
         };

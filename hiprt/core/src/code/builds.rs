@@ -1,6 +1,7 @@
 //! A kernel's builds on one device: one for each form and shape of block that launches have needed.
 
 use super::cache::Outcome;
+use super::textures::TextureSet;
 use crate::Result;
 use rosehip_codegen::{BlockShape, Layout};
 use rosehip_image::{Dialect, FormKind};
@@ -18,12 +19,13 @@ pub struct Builds(OnceLock<Box<Build>>);
 pub struct Variant {
     pub form: FormKind,
     pub layout: Layout,
+    pub textures: TextureSet,
 }
 
 impl Variant {
     /// For a form that has no layout.
     pub fn of(form: FormKind) -> Self {
-        Self { form, layout: Layout::USUAL }
+        Self { form, layout: Layout::USUAL, textures: None }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::builds::Variant;
 use super::cache::{Code, Outcome};
+use super::textures::TextureSet;
 use super::{Function, Shape, occupancy};
 use crate::device::Device;
 use crate::{Error, Result};
@@ -44,21 +45,28 @@ impl Forced {
 
 impl Function {
     /// The code that runs a launch, built for the device.
-    pub(super) fn choose(&self, device: &Device, shape: &Shape, cooperative: bool) -> Result<(Form, &Code)> {
+    pub(super) fn choose(
+        &self,
+        device: &Device,
+        shape: &Shape,
+        textures: TextureSet,
+        cooperative: bool,
+    ) -> Result<(Form, &Code)> {
         let forced = Forced::get()?.form;
         let is_cpu = device.properties().prefers_block_form();
+        let block = Variant { textures, ..Variant::of(FormKind::Block) };
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.
-            _ if cooperative && is_cpu => self.built(device, Variant::of(FormKind::Block), shape),
-            None if is_cpu => self.built(device, Variant::of(FormKind::Block), shape),
-            Some(FormKind::Block) => self.built(device, Variant::of(FormKind::Block), shape),
-            Some(FormKind::Portable) => self.portable(device, shape),
-            Some(FormKind::Native) => self.native(device, shape)?.map_err(|obstacle| {
+            _ if cooperative && is_cpu => self.built(device, block, shape),
+            None if is_cpu => self.built(device, block, shape),
+            Some(FormKind::Block) => self.built(device, block, shape),
+            Some(FormKind::Portable) => self.portable(device, shape, textures),
+            Some(FormKind::Native) => self.native(device, shape, textures)?.map_err(|obstacle| {
                 let reason = format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}");
                 self.refusal(hipErrorNotSupported, &reason)
             }),
-            None if self.gains_from_sub_groups(device)? => self.portable(device, shape),
-            None => self.native(device, shape)?.or_else(|_| self.portable(device, shape)),
+            None if self.gains_from_sub_groups(device)? => self.portable(device, shape, textures),
+            None => self.native(device, shape, textures)?.or_else(|_| self.portable(device, shape, textures)),
         }
     }
 
@@ -93,7 +101,7 @@ impl Function {
     }
 
     /// Tries the device's sub-groups in order, and last none, until the driver builds code that can run the block.
-    fn portable(&self, device: &Device, shape: &Shape) -> Result<(Form, &Code)> {
+    fn portable(&self, device: &Device, shape: &Shape, textures: TextureSet) -> Result<(Form, &Code)> {
         let properties = device.properties();
         let is_too_large = |bytes: u32| bytes as usize + shape.shared_bytes > properties.local_bytes;
         let sizes = self.sizes(properties, shape)?;
@@ -107,7 +115,7 @@ impl Function {
             ..sizes
         };
         loop {
-            let failure = match self.built(device, Variant { form: FormKind::Portable, layout }, shape) {
+            let failure = match self.built(device, Variant { form: FormKind::Portable, layout, textures }, shape) {
                 Ok((form @ Form::Portable(portable), code)) => {
                     let width = portable.sub_groups.width;
                     let is_too_wide = form.group_size(shape.block)[0] as usize > code.largest_group();
@@ -131,14 +139,19 @@ impl Function {
     }
 
     /// The inner error says why the launch must take another form, as a clause.
-    fn native(&self, device: &Device, shape: &Shape) -> Result<std::result::Result<(Form, &Code), &str>> {
+    fn native(
+        &self,
+        device: &Device,
+        shape: &Shape,
+        textures: TextureSet,
+    ) -> Result<std::result::Result<(Form, &Code), &str>> {
         let properties = device.properties();
         if self.kernel()?.shared_bytes as usize + shape.shared_bytes > properties.local_bytes {
             return Ok(Err("it needs more shared memory than the device has"));
         } else if shape.threads() > properties.largest_group as u64 {
             return Ok(Err(TOO_LARGE));
         }
-        let variant = Variant { form: FormKind::Native, layout: self.sizes(properties, shape)? };
+        let variant = Variant { form: FormKind::Native, layout: self.sizes(properties, shape)?, textures };
         Ok(match self.build(device, variant, shape.block) {
             Err(error) if error.code == hipErrorInvalidKernelFile => Err("the driver cannot build that form"),
             Err(error) => return Err(error),

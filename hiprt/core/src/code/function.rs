@@ -3,6 +3,7 @@
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
 use super::forms::Forced;
+use super::textures::{TextureSet, TextureSets};
 use super::{Module, lowering, registry, stand_ins};
 use crate::device::Device;
 use crate::handles::{self, Table};
@@ -43,6 +44,7 @@ struct Found {
     arenas: Box<[OnceLock<usize>]>,
     /// For each device.
     builds: Box<[Builds]>,
+    textures: TextureSets,
 }
 
 impl Function {
@@ -131,7 +133,12 @@ impl Function {
                 unsafe { &*std::ptr::from_ref(&self.module.image()?.kernels[index]).cast::<Kernel<'static>>() };
             let devices = Runtime::get().devices.len();
             let builds = (0..devices).map(|_| Builds::default()).collect();
-            Ok(Found { kernel, arenas: (0..devices).map(|_| OnceLock::new()).collect(), builds })
+            Ok(Found {
+                kernel,
+                arenas: (0..devices).map(|_| OnceLock::new()).collect(),
+                builds,
+                textures: TextureSets::default(),
+            })
         })
     }
 
@@ -143,6 +150,11 @@ impl Function {
     #[inline(always)]
     pub(super) fn arena(&self, device: &'static Device) -> Result<usize> {
         lazily(&self.found()?.arenas[device.index], || self.module.arena(device)).copied()
+    }
+
+    #[inline(always)]
+    pub(super) fn texture_set(&self, arguments: &[u8]) -> Result<TextureSet> {
+        self.found().map(|found| found.textures.find(found.kernel, arguments))
     }
 
     #[cold]
@@ -161,7 +173,12 @@ impl Function {
     }
 
     #[cold]
-    fn build_for(&self, device: &Device, Variant { form, layout }: Variant, shape: BlockShape) -> Result<Outcome> {
+    fn build_for(
+        &self,
+        device: &Device,
+        Variant { form, layout, textures }: Variant,
+        shape: BlockShape,
+    ) -> Result<Outcome> {
         let kernel = self.kernel()?;
         let properties = device.properties();
         if let Some(need) =
@@ -188,6 +205,7 @@ impl Function {
                 layout,
                 features: properties.features,
                 workarounds,
+                textures: self.found()?.textures.get(textures),
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
             },

@@ -148,7 +148,7 @@ impl Launch {
                           while a kernel runs";
             return Err(function.refusal(hipErrorNotSupported, reason));
         }
-        let (form, code) = function.choose(device, &shape, cooperative)?;
+        let (form, code) = function.choose(device, &shape, function.texture_set(&arguments)?, cooperative)?;
         let checks =
             if checks::are_on() { checks::of(device, matches!(form, Form::Block(_)))? } else { Checks::empty() };
         let mut header = Header {

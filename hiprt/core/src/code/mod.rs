@@ -14,6 +14,7 @@ mod module;
 pub(crate) mod occupancy;
 mod registry;
 mod stand_ins;
+mod textures;
 
 pub use architecture::{Architecture, architecture};
 pub(crate) use findings::Findings;
@@ -26,3 +27,4 @@ pub(crate) use registry::is_symbol;
 pub use registry::{register_function, register_managed, register_texture, register_variable, symbol};
 pub(crate) use registry::{texture_named, texture_variables};
 pub use rosehip_image::launch::{MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES};
+pub(crate) use textures::MODES;

@@ -8,6 +8,7 @@ pub use driver::{resource_from_driver, resource_to_driver, sampler_from_driver, 
 pub use driver::{view_from_driver, view_to_driver};
 pub use reference::Reference;
 
+use crate::code::MODES;
 use crate::device::Device;
 use crate::handles::Table;
 use crate::limits::{MAX_LINEAR_TEXTURE, MAX_TEXTURE_2D};
@@ -119,25 +120,32 @@ impl Image {
         Ok(())
     }
 
-    fn descriptor(&self, sampler: &hipTextureDesc) -> Vec<u8> {
+    fn modes(&self, sampler: &hipTextureDesc) -> u32 {
         let Format { kind, channel_bytes, channels } = self.format;
         let normalizes = sampler.readMode == hipReadModeNormalizedFloat && kind != hipChannelFormatKindFloat;
+        let [x, y, z] = sampler.addressMode.map(|mode| mode.0);
+        let fields = [
+            (layout::MODE_CHANNELS, channels as u32),
+            (layout::MODE_CHANNEL_BYTES, channel_bytes as u32),
+            (layout::MODE_KIND, kind.0),
+            (layout::MODE_READS_NORMALIZED, normalizes.into()),
+            (layout::MODE_NORMALIZED_COORDINATES, (sampler.normalizedCoords != 0).into()),
+            (layout::MODE_SRGB, (sampler.sRGB != 0).into()),
+            (layout::MODE_FILTER, sampler.filterMode.0),
+            (layout::MODE_ADDRESS, x | y << 2 | z << 4),
+        ];
+        fields.into_iter().map(|(shift, value)| value << shift).sum()
+    }
+
+    fn descriptor(&self, sampler: &hipTextureDesc) -> Vec<u8> {
         let texture = layout::Texture {
-            channels: channels as u32,
-            channel_bytes: channel_bytes as u32,
-            kind: kind.0,
-            reads_normalized: normalizes.into(),
-            normalized_coordinates: (sampler.normalizedCoords != 0).into(),
-            srgb: (sampler.sRGB != 0).into(),
-            filter: sampler.filterMode.0,
-            address: sampler.addressMode.map(|mode| mode.0),
+            modes: self.modes(sampler),
             border: sampler.borderColor,
             level_filter: sampler.mipmapFilterMode.0,
             level_bias: sampler.mipmapLevelBias,
             lowest_level: sampler.minMipmapLevelClamp,
             highest_level: sampler.maxMipmapLevelClamp,
             level_count: self.levels.len() as u32,
-            unused: 0,
             levels: [],
         };
         let level = |(rows, extent): &(Rows, Extent)| layout::Level {
@@ -163,10 +171,11 @@ impl Texture {
         check_modes(&sampler)?;
         let mut image = Image::of(&resource)?;
         view.iter().try_for_each(|view| image.narrow(view))?;
-        let bytes = image.descriptor(&sampler);
+        let (bytes, modes) = (image.descriptor(&sampler), image.modes(&sampler));
         let descriptor = Region::new(device, bytes.len())?;
         let (handle, view) = (descriptor.address(), view.unwrap_or_default());
         device.write(handle, &bytes)?;
+        MODES.insert(handle, Arc::new(modes));
         TEXTURES.insert(handle, Arc::new(Self { device, descriptor, resource, sampler, view, _arrays: image.arrays }));
         Ok(handle)
     }
@@ -189,6 +198,12 @@ impl Texture {
         let faults = stream::drain_device(texture.device)?;
         TEXTURES.remove(texture.descriptor.address());
         faults
+    }
+}
+
+impl Drop for Texture {
+    fn drop(&mut self) {
+        MODES.remove(self.descriptor.address());
     }
 }
 

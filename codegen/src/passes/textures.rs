@@ -1,0 +1,53 @@
+//! Puts in the modes of the textures that a launch passes, and folds their fetches down to the one way that is taken.
+
+use crate::ssa::*;
+use crate::target::Textures;
+use rosehip_image::launch::Header;
+
+pub fn run(functions: &mut [Function], textures: &Textures) {
+    functions[0] = rewritten(&functions[0], |b, inst| {
+        let is_word = matches!(inst.op, Op::Load(_)) && inst.ty == Type::I32;
+        let offset = is_word.then(|| parameter_offset(&b.function, inst.args[0]))??;
+        let known = textures.iter().flatten().find(|known| known.offset as usize + size_of::<Header>() == offset)?;
+        Some(known.modes.into())
+    });
+    // A kernel with many fetches calls one copy of the sampler. Callers come before their callees.
+    for number in 1..functions.len() {
+        let constants = constant_arguments(functions, number);
+        functions[number] = rewritten(&functions[number], |_, inst| match inst.op {
+            Op::Argument(at) => *constants.get(at as usize)?,
+            _ => None,
+        });
+    }
+}
+
+/// A copy in which some instructions are constants.
+fn rewritten(source: &Function, known: impl Fn(&Builder, &Inst) -> Option<u64>) -> Function {
+    let mut b = Builder::with_variables_of(source);
+    b.append(source, &mut |b: &mut Builder, inst: Inst| match known(b, &inst) {
+        Some(bits) => b.constant(inst.ty, bits),
+        None => b.copy(inst),
+    });
+    b.function.remove_dead_code();
+    b.function
+}
+
+fn parameter_offset(function: &Function, pointer: Value) -> Option<usize> {
+    match function[pointer].op {
+        Op::Parameter(offset) if function[pointer].ty.bytes() == 8 => Some(offset as usize),
+        Op::Cast(Cast::IntToPtr) => parameter_offset(function, function[pointer].args[0]),
+        _ => None,
+    }
+}
+
+/// For each of a function's arguments, the 32-bit number that every call passes.
+fn constant_arguments(functions: &[Function], callee: usize) -> Vec<Option<u64>> {
+    let calls = functions.iter().flat_map(|caller| {
+        let constant = move |&arg: &Value| caller.constant(arg).filter(|_| caller[arg].ty == Type::I32);
+        let calls = caller.values().filter(move |&value| caller[value].op == Op::Call(callee as u32));
+        calls.map(move |call| caller[call].args.iter().map(constant).collect::<Vec<_>>())
+    });
+    calls
+        .reduce(|all, own| all.into_iter().zip(own).map(|(all, own)| all.filter(|_| all == own)).collect())
+        .unwrap_or_default()
+}
