@@ -1,4 +1,5 @@
 // Races and reads of what nothing has written are reported with both sides. Ordered accesses raise nothing.
+// DEVICE: intel-cpu
 // FLAGS: -g
 // ENV: ROSEHIP_CHECK=all
 #include "reports.h"

@@ -11,11 +11,35 @@ use std::path::Path;
 /// Returns whether every seed passed.
 pub fn run(options: &Options) -> Result<bool> {
     let mut campaign = Campaign::new(options)?;
-    for batch in options.seeds.clone().collect::<Vec<_>>().chunks(options.batch.into()) {
-        campaign.check(&batch.iter().map(|&seed| options.kernel(seed)).collect::<Vec<_>>())?;
-        println!("up to seed {}: {} failed", batch[batch.len() - 1], campaign.failed_seeds.len());
+    let mut kernels = options.kernels();
+    loop {
+        let batch: Vec<_> = kernels.by_ref().take(options.batch.into()).collect();
+        let Some(last) = batch.last() else { break };
+        campaign.check(&batch)?;
+        println!("up to seed {}: {} failed", last.seed, campaign.failed_seeds.len());
     }
     Ok(campaign.summarise())
+}
+
+pub fn tools(options: &Options) -> Result<Tools> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let hipcc = options.prefix.clone().unwrap_or_else(|| root.join("build")).join("bin/hipcc");
+    let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
+    Ok(Tools { root, hipcc, flags: options.flags.clone(), checks: options.check.clone().unwrap_or_default() })
+}
+
+pub fn settings(options: &Options) -> Result<Vec<Setting>> {
+    let mut settings = vec![];
+    for device in &options.devices {
+        let chosen: Vec<_> = options.forms.iter().map(String::as_str).collect();
+        let forms = match Device::named(device) {
+            _ if !chosen.is_empty() => &chosen,
+            Some(known) => known.forms,
+            None => bail!("give --forms for {device}, which is not one of the test devices"),
+        };
+        settings.extend(forms.iter().map(|&form| Setting { device: device.clone(), form: form.into() }));
+    }
+    Ok(settings)
 }
 
 #[derive(Clone, Default)]
@@ -35,20 +59,7 @@ struct Campaign<'a> {
 
 impl<'a> Campaign<'a> {
     fn new(options: &'a Options) -> Result<Self> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let hipcc = options.prefix.clone().unwrap_or_else(|| root.join("build")).join("bin/hipcc");
-        let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
-        let tools = Tools { root, hipcc, flags: options.flags.clone() };
-        let mut settings = vec![];
-        for device in &options.devices {
-            let chosen: Vec<_> = options.forms.iter().map(String::as_str).collect();
-            let forms = match Device::named(device) {
-                _ if !chosen.is_empty() => &chosen,
-                Some(known) => known.forms,
-                None => bail!("give --forms for {device}, which is not one of the test devices"),
-            };
-            settings.extend(forms.iter().map(|&form| Setting { device: device.clone(), form: form.into() }));
-        }
+        let (tools, settings) = (tools(options)?, settings(options)?);
         Ok(Campaign { tallies: vec![Tally::default(); settings.len()], options, tools, settings, failed_seeds: vec![] })
     }
 

@@ -7,6 +7,7 @@ mod failure;
 mod generate;
 mod interpret;
 mod lower;
+mod plant;
 mod print;
 mod program;
 mod report;
@@ -52,6 +53,12 @@ struct Options {
     /// Make only one of each kernel's three launches. Each has its own shape, and so is lowered and built anew
     #[arg(long)]
     one_launch: bool,
+    /// Run with this ROSEHIP_CHECK, which must raise nothing
+    #[arg(long, conflicts_with = "interpret")]
+    check: Option<String>,
+    /// Put this bug in each kernel, which the checks must then report
+    #[arg(long, requires = "check")]
+    plant: Option<plant::Bug>,
     /// How many kernels share a program
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
     batch: u16,
@@ -76,6 +83,17 @@ impl Options {
             kernel.launches = vec![kernel.launches.swap_remove(seed as usize % kernel.launches.len())];
         }
         kernel
+    }
+
+    /// The kernels of the seeds, less those that a check is right to report.
+    fn kernels(&self) -> impl Iterator<Item = syntax::Kernel> {
+        let kernels = self.seeds.clone().map(|seed| self.kernel(seed));
+        let makes = |check| self.check.as_ref().is_some_and(|list| list == "all" || list.contains(check));
+        // A shuffle may read an inactive lane, and use the zero.
+        let shuffles = |kernel: &syntax::Kernel| {
+            kernel.statements().iter().any(|statement| matches!(statement.action, syntax::Action::Shuffle { .. }))
+        };
+        kernels.filter(move |kernel| !(makes("race") && kernel.races_on_purpose() || makes("sync") && shuffles(kernel)))
     }
 }
 
@@ -105,6 +123,10 @@ fn main() -> Result<ExitCode> {
     if let Some(folder) = &options.store {
         return store::run(&options, folder).map(|()| ExitCode::SUCCESS);
     }
-    let passed = if options.interpret { interpret::run_all(&options) } else { drivers::run(&options) };
+    let passed = match options.plant {
+        Some(bug) => plant::run(&options, bug),
+        None if options.interpret => interpret::run_all(&options),
+        None => drivers::run(&options),
+    };
     Ok(if passed? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -25,6 +25,8 @@ pub struct Tools {
     pub root: PathBuf,
     pub hipcc: PathBuf,
     pub flags: Vec<String>,
+    /// The value of `ROSEHIP_CHECK`.
+    pub checks: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +92,11 @@ fn finish(command: &mut Command, folder: &Path, limit: Duration) -> Result<(bool
 impl<'a> Program<'a> {
     /// Compiles the kernels, and validates every module that the compiler makes of them.
     pub fn build(tools: &'a Tools, kernels: &'a [Kernel]) -> Result<Result<Self, Failure>> {
+        Self::build_like(tools, kernels, kernels)
+    }
+
+    /// The same, but the results that it expects are those of `models`.
+    pub fn build_like(tools: &'a Tools, kernels: &'a [Kernel], models: &[Kernel]) -> Result<Result<Self, Failure>> {
         let folder = tempfile::tempdir()?;
         let (path, modules) = (folder.path(), folder.path().join("modules"));
         fs::create_dir(&modules)?;
@@ -111,7 +118,7 @@ impl<'a> Program<'a> {
             let evaluations = kernel.launches.iter().map(|launch| evaluate(kernel, launch));
             evaluations.collect::<Result<_, _>>().map_err(|fault| anyhow!("seed {}: {fault:?}", kernel.seed))
         };
-        let expected = kernels.iter().map(evaluations).collect::<Result<_>>()?;
+        let expected = models.iter().map(evaluations).collect::<Result<_>>()?;
         Ok(Ok(Program { tools, kernels, expected, folder }))
     }
 
@@ -141,6 +148,11 @@ impl<'a> Program<'a> {
         Ok(verdicts)
     }
 
+    /// What all the launches write to standard error.
+    pub fn messages(&self, setting: &Setting) -> Result<String> {
+        Ok(self.start(setting, 0)?.1)
+    }
+
     fn start(&self, setting: &Setting, first: usize) -> Result<(Vec<u8>, String)> {
         let work = tempfile::tempdir_in(&self.folder)?;
         let (input, output) = (work.path().join("requests"), work.path().join("answers"));
@@ -153,6 +165,7 @@ impl<'a> Program<'a> {
         let mut command = Command::new(self.tools.root.join("scripts/on"));
         command.arg(&setting.device).arg(self.folder.path().join("kernels"));
         command.env("ROSEHIP_KERNEL_FORM", &setting.form).stdin(File::open(input)?).stdout(File::create(&output)?);
+        command.env("ROSEHIP_CHECK", &self.tools.checks);
         // No kernel is seen twice, so the user's caches would only fill up.
         command.env("ROSEHIP_CACHE_DIR", "").env("POCL_CACHE_DIR", work.path()).env("ROSEHIP_VERIFY", "1");
         let limit = TIME_FOR_KERNEL * (self.kernels.len() - first + 1) as u32;

@@ -23,3 +23,10 @@ fn in_the_interpreter() {
 fn a_wait_in_a_piece_of_a_long_kernel() {
     assert!(passes("--interpret 931 --lanes 64"));
 }
+
+#[test]
+fn checks_find_planted_bugs_and_no_others() {
+    for bug in ["", " --plant overrun", " --plant race"] {
+        assert!(passes(&format!("0..6 --one-launch --devices intel-cpu --forms block --check memory,race,init{bug}")));
+    }
+}
