@@ -31,6 +31,13 @@
 #define sqrtf sqrt
 #define tanhf tanh
 
+#define load_half(halves, at) vload_half(at, (global const half *)(halves))
+#define store_half(value, halves, at) vstore_half(value, at, (global half *)(halves))
+FUNCTION int dot_bytes(int a, int b, int sum) {
+  int4 products = convert_int4(as_char4(a)) * convert_int4(as_char4(b));
+  return sum + products.x + products.y + products.z + products.w;
+}
+
 #else
 
 #define KERNEL __global__ void
@@ -44,5 +51,9 @@
 #define thread_id(axis) ((int)threadIdx.axis)
 #define block_id(axis) ((int)blockIdx.axis)
 #define block_size(axis) ((int)blockDim.axis)
+
+#define load_half(halves, at) (float)((const _Float16 *)(halves))[at]
+#define store_half(value, halves, at) (((_Float16 *)(halves))[at] = (value))
+#define dot_bytes(a, b, sum) __builtin_amdgcn_sdot4(a, b, sum, false)
 
 #endif

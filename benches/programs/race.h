@@ -109,7 +109,8 @@ public:
     std::string more = output.matches(got) ? "" : R"(, "baseline_is_wrong": true)";
 
     Times times = compare(9, rosehip, [&] { rival->run(shape); });
-    if (bound == Bound::Memory) {
+    more += R"(, "spread": [)" + std::to_string(times.low) + ", " + std::to_string(times.high) + "]";
+    if (bound == Bound::Memory && name.rfind("native/", 0) != 0) {
       static const double bandwidth = memcpy_bandwidth();
       more += R"(, "memcpy_fraction": )" + std::to_string(bytes / times.rosehip / bandwidth);
     }

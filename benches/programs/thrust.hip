@@ -1,7 +1,8 @@
-// rocThrust on 16M ints, against the standard library on one thread.
+// rocThrust on 16M ints, against the standard library on one thread, and oneTBB on all.
 #include "measure.h"
 #include <numeric>
 #include <random>
+#include <tbb/parallel_sort.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
@@ -38,4 +39,7 @@ int main(int count, char **arguments) {
   race(
       "thrust/sort", 3, [&] { thrust::sort(out.begin(), out.end()); },
       [&] { std::sort(expected.begin(), expected.end()); }, [&] { out = expected = keys; });
+  race(
+      "thrust/tbb_sort", 3, [&] { thrust::sort(out.begin(), out.end()); },
+      [&] { tbb::parallel_sort(expected.begin(), expected.end()); }, [&] { out = expected = keys; });
 }

@@ -1,7 +1,7 @@
 // Each kernel's data, launch shape and expected result. The shapes are those that people write for GPUs.
 #pragma once
 #include "race.h"
-#include "../kernels/cooperative.h"
+#include "../kernels/idioms.h"
 #include "../kernels/independent.h"
 #include <numeric>
 #include <random>
@@ -193,6 +193,98 @@ void race_bitonic(Race &race) {
   race.run(bitonic_sort, line(in.size()), Bound::Compute, out, in);
 }
 
+using Halves = std::vector<unsigned short>;
+
+unsigned short to_half(float value) { return __builtin_bit_cast(unsigned short, _Float16(value)); }
+Halves random_halves(size_t n) {
+  auto floats = random<float>(n, 0, 1);
+  return tabulate(n, [&](int i) { return to_half(floats[i]); });
+}
+std::vector<int> random_words(size_t n) { return random<int>(n, -2e9, 2e9); }
+
+constexpr int SIDE = 4096;
+const Shape BY_WARPS = {dim3(SIDE), dim3(32)};
+
+template <class T, class F> Output<T> row_sums(int rows, int width, double tolerance, F term) {
+  auto sum = [&](int row) {
+    double total = 0;
+    for (int i = 0; i < width; i++)
+      total += term(row * width + i, i);
+    return T(total);
+  };
+  return {tabulate(rows, sum), tolerance};
+}
+
+void race_half_product(Race &race) {
+  auto matrix = random_halves(SIDE * SIDE);
+  auto x = random<float>(SIDE, 0, 1);
+  auto out = row_sums<float>(SIDE, SIDE, 1e-5, [&](int at, int i) { return load_half(matrix.data(), at) * x[i]; });
+  race.run(half_product, BY_WARPS, Bound::Memory, out, matrix, x, SIDE);
+}
+
+void race_byte_product(Race &race) {
+  auto matrix = random_words(SIDE * SIDE / 4), x = random_words(SIDE / 4);
+  auto left = (const signed char *)matrix.data(), right = (const signed char *)x.data();
+  auto out = row_sums<int>(SIDE, SIDE, 0, [&](int at, int i) { return left[at] * right[i]; });
+  race.run(byte_product, BY_WARPS, Bound::Memory, out, matrix, x, SIDE / 4);
+}
+
+void race_quantised_product(Race &race) {
+  auto matrix = random_halves(SIDE * SIDE / 32 * 17);
+  auto x = random_words(SIDE / 4);
+  auto left = (const signed char *)matrix.data(), right = (const signed char *)x.data();
+  auto term = [&](int at, int i) {
+    return load_half(matrix.data(), at / 32 * 17) * left[at / 32 * 34 + 2 + at % 32] * right[i];
+  };
+  race.run(quantised_product, BY_WARPS, Bound::Memory, row_sums<float>(SIDE, SIDE, 1e-5, term), matrix, x, SIDE / 32);
+}
+
+void race_half_arithmetic(Race &race) {
+  int n = 8 * MILLION;
+  auto x = random_halves(n), y = random_halves(n);
+  auto element = [&](int i) {
+    unsigned short product = to_half(load_half(x.data(), i) * load_half(y.data(), i));
+    return to_half(load_half(&product, 0) + load_half(x.data(), i));
+  };
+  // A compiler may fuse the two steps.
+  race.run(half_arithmetic, line(n), Bound::Memory, Output<unsigned short>{tabulate(n, element), 1e-4}, x, y);
+}
+
+void race_particles(Race &race) {
+  int n = 2 * MILLION;
+  auto positions = random<float>(4 * n, -1, 1), speeds = random<float>(4 * n, -1, 1);
+  Output<float> out{tabulate(4 * n, [&](int i) { return positions[i] + 0.25f * speeds[i]; }), 1e-6};
+  race.run(move_particles, line(n), Bound::Memory, out, positions, speeds, 0.25f);
+}
+
+void race_normalise(Race &race) {
+  int n = 2 * MILLION;
+  auto in = random<float>(3 * n, 0.1, 1);
+  auto element = [&](int i) { return in[i] / std::hypot(in[i / 3 * 3], in[i / 3 * 3 + 1], in[i / 3 * 3 + 2]); };
+  race.run(normalise, line(n), Bound::Memory, Output<float>{tabulate(3 * n, element), 1e-5}, in);
+}
+
+void race_bias(Race &race) {
+  int area = 56 * 56, channels = 64, n = 32 * channels * area;
+  auto in = random<float>(n, -1, 1), bias = random<float>(channels, -1, 1);
+  Output<float> out{tabulate(n, [&](int i) { return in[i] + bias[i / area % channels]; })};
+  race.run(add_bias, line(n), Bound::Memory, out, in, bias, area, channels);
+}
+
+void race_strided(Race &race) {
+  int n = 8 * MILLION;
+  auto x = random<float>(n, -1, 1), y = random<float>(n, -1, 1);
+  Output<float> out{tabulate(n, [&](int i) { return 2.5f * x[i] + y[i]; }), 1e-6};
+  race.run(strided_saxpy, line(n), Bound::Memory, out, x, y, 2.5f, 1);
+}
+
+void race_dot(Race &race) {
+  int blocks = 1024, share = 8192;
+  auto x = random<float>(blocks * share, 0, 1), y = random<float>(blocks * share, 0, 1);
+  auto out = row_sums<float>(blocks, share, 1e-5, [&](int at, int) { return x[at] * y[at]; });
+  race.run(column_dot, {dim3(blocks), dim3(1, BLOCK)}, Bound::Memory, out, x, y, share);
+}
+
 const std::pair<std::string, void (*)(Race &)> ROWS[] = {
     {"guarded_saxpy", race_saxpy<guarded_saxpy, false>},
     {"grid_stride_triad", race_saxpy<grid_stride_triad, true>},
@@ -214,6 +306,15 @@ const std::pair<std::string, void (*)(Race &)> ROWS[] = {
     {"tiled_convolution", race_convolution},
     {"row_softmax", race_softmax},
     {"bitonic_sort", race_bitonic},
+    {"half_product", race_half_product},
+    {"byte_product", race_byte_product},
+    {"quantised_product", race_quantised_product},
+    {"half_arithmetic", race_half_arithmetic},
+    {"move_particles", race_particles},
+    {"normalise", race_normalise},
+    {"add_bias", race_bias},
+    {"strided_saxpy", race_strided},
+    {"column_dot", race_dot},
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-//! Draws the kernels' speeds as bars on a logarithmic scale, which start from parity with OpenCL C.
+//! Draws the kernels' speeds as bars on a logarithmic scale, which start from parity with loops in C++.
 
 use crate::Results;
 use crate::row::{distinct, find, mean_speed};
@@ -19,11 +19,11 @@ fn rectangle(x: f64, y: f64, width: f64, height: f64, fill: &str) -> String {
 }
 
 pub fn draw(Results { rows, devices, .. }: &Results) -> String {
-    let mut lines: Vec<(&str, Vec<Option<f64>>)> = distinct(rows, "kernels")
+    let mut lines: Vec<(&str, Vec<Option<f64>>)> = distinct(rows, "native")
         .into_iter()
         .map(|first| (first.short_name(), devices.iter().map(|d| Some(find(rows, &first.name, d)?.speed())).collect()))
         .collect();
-    lines.push(("geometric mean", devices.iter().map(|device| mean_speed(rows, device)).collect()));
+    lines.push(("geometric mean", devices.iter().map(|device| mean_speed(rows, "native", device)).collect()));
 
     let octaves = || lines.iter().flat_map(|(_, speeds)| speeds).flatten().map(|speed| speed.log2());
     let (lowest, highest) = (octaves().fold(0.0, f64::min).floor(), octaves().fold(1.0, f64::max).ceil());
@@ -37,7 +37,7 @@ pub fn draw(Results { rows, devices, .. }: &Results) -> String {
         bottom + 28.0
     );
     svg += &rectangle(0.0, 0.0, WIDTH, bottom + 28.0, "white");
-    svg += &text(LEFT, 18.0, "start", "Rosehip's speed against the same kernel in OpenCL C on the same driver");
+    svg += &text(LEFT, 18.0, "start", "Rosehip's speed against a C++ loop with OpenMP for the same job");
     for octave in lowest as i32..=highest as i32 {
         let speed = 2_f64.powi(octave);
         svg += &rectangle(x(speed), TOP - 6.0, 1.0, bottom - TOP + 6.0, if octave == 0 { "#333" } else { "#ddd" });
@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn bars_run_either_way_from_parity() {
         let kernel = |name, baseline| Row::new(name, Some("pocl"), 1.0, baseline);
-        let rows = vec![kernel("kernels/fast", 8.0), kernel("kernels/slow", 0.5)];
+        let rows = vec![kernel("native/fast", 8.0), kernel("native/slow", 0.5)];
         let svg = draw(&Results { rows, devices: vec!["pocl".into()], ..Results::default() });
         // The axis spans four octaves, one of them below parity.
         let octave = (RIGHT - LEFT) / 4.0;

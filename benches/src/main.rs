@@ -70,9 +70,10 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?;
     let rows = suite::run(&options, &root)?;
     ensure!(!rows.is_empty(), "no row starts like that; docs/performance.md lists them");
-    for device in &options.devices {
-        if let Some(mean) = row::mean_speed(&rows, device) {
-            println!("{:<38} {device:<10} {mean:>8.2}x", "kernels, geometric mean");
+    for (group, device) in row::OF_KERNELS.iter().flat_map(|group| options.devices.iter().map(move |own| (group, own)))
+    {
+        if let Some(mean) = row::mean_speed(&rows, group, device) {
+            println!("{:<38} {device:<10} {mean:>8.2}x", format!("{group}, geometric mean"));
         }
     }
 

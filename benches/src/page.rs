@@ -1,12 +1,26 @@
 //! Writes the figures into the manual's page, between pairs of comments that name what belongs there.
 
 use crate::Results;
-use crate::row::{Row, distinct, find, mean_speed};
+use crate::row::{OF_KERNELS, Row, distinct, find, mean_speed};
 use anyhow::{Context, Result};
 
 pub fn update(page: &str, results: &Results) -> Result<String> {
     let mut page = fill(page, "machine", &format!("{}, {} cores.\n", results.processor, results.cores))?;
-    for group in ["kernels", "calls", "growth", "thrust", "libraries", "gpu", "vulkan", "start", "build", "memory"] {
+    for group in [
+        "native",
+        "kernels",
+        "textures",
+        "checks",
+        "calls",
+        "growth",
+        "thrust",
+        "libraries",
+        "gpu",
+        "vulkan",
+        "start",
+        "build",
+        "memory",
+    ] {
         page = fill(&page, group, &table(results, group))?;
     }
     Ok(page)
@@ -21,7 +35,8 @@ fn fill(page: &str, name: &str, text: &str) -> Result<String> {
 
 fn table(Results { rows, devices, .. }: &Results, group: &str) -> String {
     let names = distinct(rows, group);
-    let is_by_device = names.iter().any(|row| row.device.as_ref().is_some_and(|device| devices.contains(device)));
+    let has_row = |device: &String| rows.iter().any(|row| row.group() == group && row.device.as_ref() == Some(device));
+    let is_by_device = devices.iter().all(has_row);
     let columns = if is_by_device {
         devices
     } else {
@@ -43,8 +58,9 @@ fn table(Results { rows, devices, .. }: &Results, group: &str) -> String {
         let name = format!("`{}`", first.short_name());
         text += &line(&name, &|device| find(rows, &first.name, device).map(cells).unwrap_or_default());
     }
-    if group == "kernels" {
-        let mean = |device: &str| mean_speed(rows, device).map(|mean| format!("**{mean:.2}x**")).unwrap_or_default();
+    if OF_KERNELS.contains(&group) {
+        let mean =
+            |device: &str| mean_speed(rows, group, device).map(|mean| format!("**{mean:.2}x**")).unwrap_or_default();
         text += &line("Geometric mean", &|device| [mean(device), String::new(), String::new()]);
     }
     text

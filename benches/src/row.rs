@@ -21,6 +21,9 @@ pub struct Row {
     pub baseline_is_wrong: bool,
 }
 
+/// The groups that set each kernel against a baseline, and so have a mean.
+pub const OF_KERNELS: [&str; 2] = ["native", "kernels"];
+
 /// How a group's two figures are set against each other.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
@@ -49,7 +52,7 @@ impl Row {
 
     pub fn measure(&self) -> Measure {
         match self.group() {
-            "kernels" | "thrust" | "libraries" => Measure::Speed,
+            "native" | "kernels" | "textures" | "thrust" | "libraries" => Measure::Speed,
             _ if self.name.starts_with("gpu/thrust_") => Measure::Speed,
             "memory" => Measure::Excess,
             _ if self.name.ends_with("size") => Measure::Size,
@@ -73,7 +76,10 @@ impl Row {
 
     /// The spread, such as " (0.91 to 1.20)", if it was measured.
     pub fn range(&self) -> String {
-        self.spread.map(|[low, high]| format!(" ({low:.2} to {high:.2})")).unwrap_or_default()
+        let as_result = |[low, high]: [f64; 2]| {
+            if self.measure() == Measure::Speed { [1.0 / high, 1.0 / low] } else { [low, high] }
+        };
+        self.spread.map(as_result).map(|[low, high]| format!(" ({low:.2} to {high:.2})")).unwrap_or_default()
     }
 
     /// Rosehip's figure and the baseline's, such as "1.2 / 3.7 ms".
@@ -89,10 +95,9 @@ impl Row {
     }
 }
 
-/// The geometric mean of the kernels' speeds on a device. A baseline with a wrong result is no measure, and is left out.
-pub fn mean_speed(rows: &[Row], device: &str) -> Option<f64> {
-    let counts =
-        |row: &&Row| row.group() == "kernels" && row.device.as_deref() == Some(device) && !row.baseline_is_wrong;
+/// The geometric mean of a group's speeds on a device. A baseline with a wrong result is no measure, and is left out.
+pub fn mean_speed(rows: &[Row], group: &str, device: &str) -> Option<f64> {
+    let counts = |row: &&Row| row.group() == group && row.device.as_deref() == Some(device) && !row.baseline_is_wrong;
     let logarithms: Vec<_> = rows.iter().filter(counts).map(|row| row.speed().ln()).collect();
     (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
@@ -115,8 +120,8 @@ mod tests {
     fn the_mean_is_geometric_and_skips_wrong_baselines() {
         let kernel = |baseline| Row::new("kernels/k", Some("pocl"), 1.0, baseline);
         let rows = [kernel(2.0), kernel(8.0), Row { baseline_is_wrong: true, ..kernel(1000.0) }];
-        assert!((mean_speed(&rows, "pocl").unwrap() - 4.0).abs() < 1e-9);
-        assert_eq!(mean_speed(&rows, "intel-cpu"), None);
+        assert!((mean_speed(&rows, "kernels", "pocl").unwrap() - 4.0).abs() < 1e-9);
+        assert_eq!(mean_speed(&rows, "kernels", "intel-cpu"), None);
     }
 
     #[test]

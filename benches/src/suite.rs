@@ -51,10 +51,11 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     let hipcc = options.prefix.clone().unwrap_or_else(|| root.join("build")).join("bin/hipcc");
     let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
     let mut suite = Suite { options, root, hipcc, work: tempfile::tempdir()?, rows: vec![] };
-    suite.self_timed("kernels", &["kernels/"], OPENCL)?;
+    suite.kernels()?;
+    suite.self_timed("textures", &["textures/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("growth", &["growth/"], &[])?;
-    suite.self_timed("thrust", &["thrust/"], &[])?;
+    suite.self_timed("thrust", &["thrust/"], &["-ltbb"])?;
     suite.libraries()?;
     suite.gpu_forms()?;
     suite.warm_start()?;
@@ -146,6 +147,46 @@ impl Suite<'_> {
         Ok(())
     }
 
+    fn kernels(&mut self) -> Result<()> {
+        if !self.wants(&["native/", "kernels/", "checks/"]) {
+            return Ok(());
+        }
+        let (loops, _) = self.build("loops.cpp", &["-c", "-O3", "-march=native", "-fopenmp"])?;
+        let loops = loops.to_str().context("the temporary folder's name is not text")?;
+        let (program, _) = self.build("kernels.hip", &[OPENCL, &["-Xlinker", loops, "-fopenmp"]].concat())?;
+        for device in &self.options.devices {
+            self.measure(&program, device, &self.options.rows, |name| name)?;
+        }
+        // The drivers' compilers take long over checked kernels, so one driver will do.
+        match self.options.devices.last().filter(|_| self.wants(&["checks/"])) {
+            Some(device) => self.checks(&program, device),
+            None => Ok(()),
+        }
+    }
+
+    /// The geometric mean of the kernels' times, and the process's peak memory, with checks and without.
+    fn checks(&mut self, program: &Path, device: &str) -> Result<()> {
+        let run = |checks: &str| -> Result<[f64; 2]> {
+            let mut command = self.on(device, self.work.path(), program)?;
+            let clock = if self.options.clock == Clock::Cpu { "cpu" } else { "wall" };
+            let output = self.time(command.args([clock, "alone/"]).env("ROSEHIP_CHECK", checks))?.output;
+            let figures = output.lines().map(|line| line.split(' ').next().unwrap_or_default().parse());
+            let figures: Vec<f64> = figures.collect::<Result<_, _>>()?;
+            let (&bytes, milliseconds) = figures.split_last().context("it printed nothing")?;
+            Ok([
+                (milliseconds.iter().map(|time| time.ln()).sum::<f64>() / milliseconds.len() as f64).exp() / 1e3,
+                bytes,
+            ])
+        };
+        let (plain, memory, all) = (run("")?, run("memory")?, run("all")?);
+        for (name, figures) in [("memory", memory), ("all", all)] {
+            for (at, suffix) in ["", "_size"].into_iter().enumerate() {
+                self.add(Row::new(&format!("checks/{name}{suffix}"), Some(device), figures[at], plain[at]));
+            }
+        }
+        Ok(())
+    }
+
     fn libraries(&mut self) -> Result<()> {
         if self.wants(&["libraries/"]) {
             let rivals = ["-l:libopenblas.so.0", "-lclblast", "-lfftw3f", "-lfftw3f_threads", "-lhipblas", "-lhipfft"];
@@ -167,8 +208,9 @@ impl Suite<'_> {
             self.measure(&program, "vulkan-8", &self.options.rows, |name| name)?;
         }
         if self.wants(&["gpu/thrust_"]) {
-            let (program, _) = self.build("thrust.hip", &[])?;
-            self.measure(&program, GPU_STAND_IN, &[], |name| name.replace("thrust/", "gpu/thrust_"))?;
+            let (program, _) = self.build("thrust.hip", &["-ltbb"])?;
+            let rows = ["thrust/r", "thrust/s"].map(String::from);
+            self.measure(&program, GPU_STAND_IN, &rows, |name| name.replace("thrust/", "gpu/thrust_"))?;
         }
         Ok(())
     }
