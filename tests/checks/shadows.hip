@@ -98,8 +98,27 @@ __global__ void move(Padded *out, const Padded *in) {
   out[threadIdx.x] = own;
 }
 
+// Every thread reads the total, but only the warp that overwrites it uses what it read.
+__global__ void unused_read(int *out) {
+  __shared__ int total;
+  if (threadIdx.x == 63)
+    total = 5;
+  __syncthreads();
+  int seen = total;
+  if (threadIdx.x < 32) {
+    for (int i = 0; i < out[63]; i++)
+      atomicAdd(out, seen);
+    if (threadIdx.x == 0)
+      total = seen + 1;
+  }
+  __syncthreads();
+  out[threadIdx.x] = total;
+}
+
 int main() {
   start_log();
+  unused_read<<<1, 64>>>(zeroed<int>(64));
+  REPORTS(hipSuccess);
   int *out = zeroed<int>(64);
   no_barrier<<<1, 64>>>(out);
   REPORTS(BAD, "data race", thread(0, 40), line(TILE + 2), thread(0, 3), line(TILE), "offset 12 in a __shared__");

@@ -9,7 +9,7 @@
 //! | `objects` | Gives each pointer the extent of what it points into |
 //! | `bounds` | Guards each access |
 //! | `heap` | Gives `malloc`'s blocks extents |
-//! | `ordering`, `races` | Compare each access with the last ones to its address |
+//! | `sinking`, `ordering`, `races` | Compare each access with the last ones to its address |
 //! | `taint` | Follows undefined values to their use |
 //! | `warps` | Finds the lanes that miss a barrier or a `_sync` call |
 //! | `report` | Records a finding |
@@ -21,6 +21,7 @@ mod ordering;
 mod races;
 mod report;
 mod roots;
+mod sinking;
 mod taint;
 mod warps;
 
@@ -102,6 +103,9 @@ impl Kernel {
             passes::canonical::run(function);
         }
         passes::locks::run(&mut functions[0], self.warp_size, BlockShape::ANY);
+        if checks.contains(Checks::RACE) {
+            sinking::run(&mut functions[0]);
+        }
         let sources: Vec<_> = functions.into_iter().enumerate().map(|(at, own)| Source::new(own, at == 0)).collect();
 
         let (of_heap, own): (Vec<_>, Vec<_>) = (0..sources.len()).partition(|&at| heap::is_part(&sources[at]));
