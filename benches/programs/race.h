@@ -75,8 +75,10 @@ struct Rival {
 
 class Race {
 public:
+  enum Sides { Both, RivalAlone };
+
   // With no rival, the report is a line for people to read.
-  Race(const std::string &name, Rival *rival) : name(name), rival(rival) {}
+  Race(const std::string &name, Rival *rival, Sides sides = Both) : name(name), rival(rival), sides(sides) {}
 
   ~Race() {
     for (void *buffer : buffers)
@@ -89,6 +91,8 @@ public:
            const Arguments &...arguments) {
     std::vector<T> got(output.expected.size());
     std::tuple<T *, Parameters...> passed{pass(got), pass(arguments)...};
+    if (sides == RivalAlone)
+      return rival->run(shape);
     Work rosehip = [&] {
       std::apply([&](auto... values) { kernel<<<shape.grid, shape.block>>>(values...); }, passed);
       HIP(hipGetLastError());
@@ -129,10 +133,12 @@ private:
 
   template <class T> T *pass(const std::vector<T> &host) {
     size_t size = host.size() * sizeof(T);
-    T *buffer;
-    HIP(hipMalloc(&buffer, size));
-    HIP(hipMemcpy(buffer, host.data(), size, hipMemcpyHostToDevice));
-    buffers.push_back(buffer);
+    T *buffer = nullptr;
+    if (sides == Both) {
+      HIP(hipMalloc(&buffer, size));
+      HIP(hipMemcpy(buffer, host.data(), size, hipMemcpyHostToDevice));
+      buffers.push_back(buffer);
+    }
     bytes += size;
     if (rival)
       rival->pass_buffer(host.data(), size);
@@ -147,6 +153,7 @@ private:
 
   std::string name;
   Rival *rival;
+  Sides sides;
   std::vector<void *> buffers;
   // The size of all the buffers, which a memory-bound kernel passes over once.
   size_t bytes = 0;

@@ -166,24 +166,34 @@ impl Suite<'_> {
 
     /// The geometric mean of the kernels' times, and the process's peak memory, with checks and without.
     fn checks(&mut self, program: &Path, device: &str) -> Result<()> {
+        let figures = |command: &mut Command| -> Result<Vec<f64>> {
+            let output = self.time(command)?.output;
+            Ok(output
+                .lines()
+                .map(|line| line.split(' ').next().unwrap_or_default().parse())
+                .collect::<Result<_, _>>()?)
+        };
+        let mean = |milliseconds: &[f64]| {
+            (milliseconds.iter().map(|time| time.ln()).sum::<f64>() / milliseconds.len() as f64).exp() / 1e3
+        };
         let run = |checks: &str| -> Result<[f64; 2]> {
             let mut command = self.on(device, self.work.path(), program)?;
             let clock = if self.options.clock == Clock::Cpu { "cpu" } else { "wall" };
-            let output = self.time(command.args([clock, "alone/"]).env("ROSEHIP_CHECK", checks))?.output;
-            let figures = output.lines().map(|line| line.split(' ').next().unwrap_or_default().parse());
-            let figures: Vec<f64> = figures.collect::<Result<_, _>>()?;
+            let figures = figures(command.args([clock, "alone/"]).env("ROSEHIP_CHECK", checks))?;
             let (&bytes, milliseconds) = figures.split_last().context("it printed nothing")?;
-            Ok([
-                (milliseconds.iter().map(|time| time.ln()).sum::<f64>() / milliseconds.len() as f64).exp() / 1e3,
-                bytes,
-            ])
+            Ok([mean(milliseconds), bytes])
         };
+        let (simulated, _) = self.build("simulated.hip", OPENCL)?;
+        let mut oclgrind = Command::new("oclgrind");
+        oclgrind.arg(simulated).current_dir(self.root.join("benches"));
+        let simulated = mean(&figures(&mut oclgrind)?);
         let (plain, memory, all) = (run("")?, run("memory")?, run("all")?);
         for (name, figures) in [("memory", memory), ("all", all)] {
             for (at, suffix) in ["", "_size"].into_iter().enumerate() {
                 self.add(Row::new(&format!("checks/{name}{suffix}"), Some(device), figures[at], plain[at]));
             }
         }
+        self.add(Row::new("checks/all_against_oclgrind", Some(device), all[0], simulated));
         Ok(())
     }
 

@@ -118,7 +118,7 @@ __global__ void unused_read(int *out) {
 int main() {
   start_log();
   unused_read<<<1, 64>>>(zeroed<int>(64));
-  REPORTS(hipSuccess);
+  REPORTS(hipSuccess, "reliance on lockstep");
   int *out = zeroed<int>(64);
   no_barrier<<<1, 64>>>(out);
   REPORTS(BAD, "data race", thread(0, 40), line(TILE + 2), thread(0, 3), line(TILE), "offset 12 in a __shared__");

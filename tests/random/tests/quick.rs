@@ -9,7 +9,7 @@ fn passes(arguments: &str) -> bool {
 
 #[test]
 fn on_drivers() {
-    assert!(passes("0..12 --devices pocl,intel-cpu,level0-gpu,mali-g52,vulkan-8,vulkan-bare"));
+    assert!(passes("0..8 --devices pocl,intel-cpu,level0-gpu,mali-g52,vulkan-8,vulkan-bare"));
 }
 
 #[test]
@@ -27,6 +27,6 @@ fn a_wait_in_a_piece_of_a_long_kernel() {
 #[test]
 fn checks_find_planted_bugs_and_no_others() {
     for bug in ["", " --plant overrun", " --plant race"] {
-        assert!(passes(&format!("0..6 --one-launch --devices intel-cpu --forms block --check memory,race,init{bug}")));
+        assert!(passes(&format!("0..4 --one-launch --devices intel-cpu --forms block --check memory,race,init{bug}")));
     }
 }

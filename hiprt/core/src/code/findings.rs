@@ -34,6 +34,8 @@ impl Findings<'_> {
             let numbers = [finding.key >> FAULT_BITS, (finding.other as u32 >> CELL_SITE_SHIFT) % MOST_SITES];
             let numbers = &numbers[..if fault >= Fault::Race { 2 } else { 1 }];
             let place = |&number: &u32| match site(number).filter(|site| !site.lines.is_empty()) {
+                // Unrolled and inlined copies of one idiom would bury the errors.
+                site if fault >= Fault::FIRST_NOTE => format!("{:?}", site.map(|site| &site.lines[0])),
                 Some(site) => format!("{:?} {:?}", site.action, site.lines),
                 None => number.to_string(),
             };
