@@ -8,7 +8,7 @@ constexpr unsigned LIMIT_SECONDS = 1;
 
 // Oclgrind has no sub-groups. Without their shuffles it has less to do.
 const char *SOURCE = R"(
-  #define intel_reqd_sub_group_size(size) reqd_work_group_size(256, 1, 1)
+  #define intel_reqd_sub_group_size(size) vec_type_hint(int)
   #define sub_group_shuffle_xor(value, mask) (value)
   #define sub_group_shuffle(value, lane) (value)
   #include "independent.h"

@@ -2,11 +2,13 @@
 #include "measure.h"
 #include <numeric>
 #include <random>
-#include <tbb/parallel_sort.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#ifdef AGAINST_TBB
+#include <tbb/parallel_sort.h>
+#endif
 
 int main(int count, char **arguments) {
   read_arguments(count, arguments);
@@ -39,7 +41,9 @@ int main(int count, char **arguments) {
   race(
       "thrust/sort", 3, [&] { thrust::sort(out.begin(), out.end()); },
       [&] { std::sort(expected.begin(), expected.end()); }, [&] { out = expected = keys; });
+#ifdef AGAINST_TBB
   race(
       "thrust/tbb_sort", 3, [&] { thrust::sort(out.begin(), out.end()); },
       [&] { tbb::parallel_sort(expected.begin(), expected.end()); }, [&] { out = expected = keys; });
+#endif
 }

@@ -55,7 +55,8 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     suite.self_timed("textures", &["textures/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("growth", &["growth/"], &[])?;
-    suite.self_timed("thrust", &["thrust/"], &["-ltbb"])?;
+    suite.self_timed("thrust", &["thrust/"], &[])?;
+    suite.sort_against_tbb()?;
     suite.libraries()?;
     suite.gpu_forms()?;
     suite.warm_start()?;
@@ -197,6 +198,16 @@ impl Suite<'_> {
         Ok(())
     }
 
+    /// Intel's driver does not load beside Debian's oneTBB, which is older than its own.
+    fn sort_against_tbb(&mut self) -> Result<()> {
+        const ROW: &str = "thrust/tbb_sort";
+        if self.wants(&[ROW]) && self.options.devices.iter().any(|device| device == "pocl") {
+            let (program, _) = self.build("thrust.hip", &["-DAGAINST_TBB", "-ltbb"])?;
+            self.measure(&program, "pocl", &[ROW.into()], |name| name)?;
+        }
+        Ok(())
+    }
+
     fn libraries(&mut self) -> Result<()> {
         if self.wants(&["libraries/"]) {
             let rivals = ["-l:libopenblas.so.0", "-lclblast", "-lfftw3f", "-lfftw3f_threads", "-lhipblas", "-lhipfft"];
@@ -218,9 +229,8 @@ impl Suite<'_> {
             self.measure(&program, "vulkan-8", &self.options.rows, |name| name)?;
         }
         if self.wants(&["gpu/thrust_"]) {
-            let (program, _) = self.build("thrust.hip", &["-ltbb"])?;
-            let rows = ["thrust/r", "thrust/s"].map(String::from);
-            self.measure(&program, GPU_STAND_IN, &rows, |name| name.replace("thrust/", "gpu/thrust_"))?;
+            let (program, _) = self.build("thrust.hip", &[])?;
+            self.measure(&program, GPU_STAND_IN, &[], |name| name.replace("thrust/", "gpu/thrust_"))?;
         }
         Ok(())
     }
