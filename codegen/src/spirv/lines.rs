@@ -18,6 +18,9 @@ const DWARF_VERSION: u32 = 4;
 const IS_DEFINITION: u32 = 1 << 3;
 const IS_OPTIMISED: u32 = 1 << 13;
 
+/// A damaged image could hold a name that is too long for an instruction.
+const LONGEST_PATH: usize = 4096;
+
 /// A module's part.
 pub struct Unit {
     /// The instruction set, and the compilation unit, once a function has lines.
@@ -44,6 +47,7 @@ impl Unit {
 
 fn string(module: &mut Module, string: &str) -> Id {
     let id = module.id();
+    let string = &string[..string.floor_char_boundary(LONGEST_PATH)];
     module.strings.push(Op::String, &[&[id], &text(string)[..]].concat());
     id
 }
