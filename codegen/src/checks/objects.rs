@@ -231,21 +231,30 @@ impl Checker<'_> {
             let covered = b.and(raised, !(SHADOW_UNIT - 1));
             shadows[1] = [b.add(start, covered), covered];
         }
-        if self.plan.has(Checks::INIT) {
-            let (thread, size) = (thread_number(b, BlockShape::ANY), block_size(b));
-            let [first, step] = [thread, volume(b, size)].map(|count| {
-                let count = b.unsigned(count, Type::I64);
-                b.mul(count, 8)
-            });
+        self.reset(shadows);
+        shadows
+    }
+
+    /// Other blocks and kernels have used the same memory, and what they left may look like a cell.
+    fn reset(&mut self, shadows: [Shadow; 2]) {
+        let b = &mut self.b;
+        let (thread, size) = (thread_number(b, BlockShape::ANY), block_size(b));
+        let [first, step] = [thread, volume(b, size)].map(|count| {
+            let count = b.unsigned(count, Type::I64);
+            b.mul(count, 8)
+        });
+        let parts = [(Checks::INIT, 0..SHADOW_CELLS.start, UNDEFINED), (Checks::RACE, SHADOW_CELLS, 0)];
+        for (_, part, byte) in parts.into_iter().filter(|&(check, ..)| self.plan.has(check)) {
             for [shadow, covered] in shadows {
-                for_each(b, [first, covered, step], |b, offset| {
-                    let (address, undefined) = (b.add(shadow, offset), number(b, u64::from_ne_bytes([UNDEFINED; 8])));
-                    b.store(address, undefined, Access::aligned(8));
+                let [start, end] = [part.start, part.end].map(|multiple| b.mul(covered, multiple));
+                let first = b.add(start, first);
+                for_each(b, [first, end, step], |b, offset| {
+                    let (address, bytes) = (b.add(shadow, offset), number(b, u64::from_ne_bytes([byte; 8])));
+                    b.store(address, bytes, Access::aligned(8));
                 });
             }
-            b.effect(Op::Barrier);
         }
-        shadows
+        b.effect(Op::Barrier);
     }
 
     /// Gives a value that has just been copied its object, if it leads to an access.

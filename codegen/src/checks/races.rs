@@ -5,7 +5,7 @@
 //! the count of its warp's. An access uses the cells of its first byte alone. Those of every fourth byte lie together, so
 //! that neighbouring words have neighbouring cells.
 //!
-//! Threads of all launches have different numbers, so a shadow is never cleared. Workers share the cells of global memory
+//! Threads of all launches have different numbers, so the shadow of global memory is never cleared. Workers share its cells
 //! without atomics. A lost cell can hide a race, but no cell shows one that did not happen.
 
 use super::objects::Object;
@@ -128,17 +128,17 @@ impl Checker<'_> {
             let array = b.add(object.shadow, offset);
             b.add(array, index)
         };
-        [(1, 17), (9, 21)].map(|(cells, times)| Place { cell: after(cells, wide), time: after(times, index) })
+        [0, 1].map(|at| Place {
+            cell: after(SHADOW_CELLS.start + 8 * at, wide),
+            time: after(SHADOW_TIMES.start + 4 * at, index),
+        })
     }
 
     /// Reads a cell, and says whether it is another thread's with no barrier in between.
-    fn concurrent(&mut self, Subject { object, thread, .. }: Subject, place: Place) -> (Value, Value) {
+    fn concurrent(&mut self, Subject { thread, .. }: Subject, place: Place) -> (Value, Value) {
         let b = &mut self.b;
         let cell = b.load(Type::I64, place.cell, Access::aligned(8));
-        // Other blocks have used the same scratch memory for their own shared memory.
-        let is_shared = has_flag(b, object.flags, SHARED);
-        let range = [0, 1].map(|at| b.select(is_shared, thread.block[at], thread.launch[at]));
-        let (is_current, is_own) = (is_among(b, cell, range), is_near(b, cell, thread.own, 1));
+        let (is_current, is_own) = (is_among(b, cell, thread.launch), is_near(b, cell, thread.own, 1));
         let is_other = and_not(b, is_current, is_own);
         if !self.plan.has_barriers {
             return (cell, is_other);

@@ -3,6 +3,7 @@
 //! Each launch has a [`Ledger`], and after that a table of [`Extent`]s in order of address. The first starts at zero.
 
 use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -118,17 +119,21 @@ pub const CELL_SITE_SHIFT: u32 = 2;
 pub const MOST_SITES: u32 = 1 << (CELL_THREAD_SHIFT - CELL_SITE_SHIFT);
 
 /// So that each warp's numbers are aligned.
-pub fn block_span(threads: u32) -> u64 {
-    threads.next_multiple_of(64).into()
+pub const fn block_span(threads: u32) -> u64 {
+    threads.next_multiple_of(64) as u64
 }
 
 /// What a shadow covers is a multiple of this.
 pub const SHADOW_UNIT: u64 = 64;
 
-/// A shadow starts with a byte for each that it covers. Under `race`, two cells of 8 bytes and two times of 4 follow.
+/// A shadow starts with a byte for each that it covers. Under `race`, two arrays of cells follow, and then two of times.
+/// These say where, in multiples of the bytes that are covered.
+pub const SHADOW_CELLS: Range<u64> = 1..17;
+pub const SHADOW_TIMES: Range<u64> = 17..25;
+
 pub fn shadow_bytes(checks: Checks, covered: u64) -> u64 {
     match () {
-        () if checks.contains(Checks::RACE) => 25 * covered,
+        () if checks.contains(Checks::RACE) => SHADOW_TIMES.end * covered,
         () if checks.contains(Checks::INIT) => covered,
         () => 0,
     }

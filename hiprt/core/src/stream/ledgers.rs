@@ -14,8 +14,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-/// It starts high, so that no small number that scratch memory happens to hold looks like a cell.
-static NEXT_THREAD: AtomicU64 = AtomicU64::new(0x123 << 32);
+/// No thread has the number of a cell that is clear.
+static NEXT_THREAD: AtomicU64 = AtomicU64::new(block_span(1));
 
 /// Each takes memory, so a launch counts as so many commands towards the bound on how far the host runs ahead.
 const COMMANDS_PER_LAUNCH: usize = 32;
