@@ -6,7 +6,9 @@
 
 use super::Plan;
 use super::collective::{Collective, carrying_phi};
+use super::live_lanes::LiveLanes;
 use super::shuffles::Shuffler;
+use crate::analysis::residues::Residues;
 use crate::analysis::shape::Shape;
 use crate::gang::Shaped;
 use crate::indices::{known_block_size, thread_index, volume};
@@ -30,6 +32,7 @@ struct Placer<'a> {
     source: &'a Shaped,
     plan: Plan,
     collective: Collective,
+    live: LiveLanes<'a>,
     seat: Seat,
     shuffler: Shuffler<'a>,
     /// The atomic additions that are made once for the sub-group.
@@ -55,14 +58,16 @@ pub fn place(source: &Shaped, plan: Plan, results: &[&[Type]]) -> Function {
         };
         sums.extend(source.function.values().filter(is_sum));
     }
+    let (collective, mut residues) = (Collective::new(source, &sums), Residues::new(source));
     let mut placer = Placer {
         b,
         source,
         plan,
-        collective: Collective::new(source, &sums),
+        live: LiveLanes::new(source, &collective, &mut residues),
+        collective,
         sums,
         seat,
-        shuffler: Shuffler::new(source, plan, seat),
+        shuffler: Shuffler::new(residues, plan, seat),
         block: BlockId::ENTRY,
         held: vec![Vec::new(); source.function.value_count()],
         results,
@@ -127,9 +132,22 @@ impl Placer<'_> {
             for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
                 self.b.location = function.locations.get(value);
                 self.held[value.index()] = self.instruction(value);
+                self.fold_known(value);
             }
             self.b.location = None;
             self.end_block(&starts);
+        }
+    }
+
+    /// Makes a constant of each element of a boolean or a mask that follows from its lanes' numbers.
+    fn fold_known(&mut self, value: Value) {
+        if self.held[value.index()].len() != self.plan.elements() {
+            return;
+        }
+        for element in self.elements() {
+            if let Some(truth) = self.live.known(value, low_bits(self.plan.items()) << self.distance(element)) {
+                self.held[value.index()][element] = self.b.boolean(truth);
+            }
         }
     }
 
@@ -249,7 +267,7 @@ impl Placer<'_> {
             Op::Masked(action) => self.access(value, action),
             Op::Call(_) => self.call(inst),
             Op::Field(at) => self.result_of_call(inst, at),
-            Op::Shuffle => self.shuffle(inst.args[0], inst.args[1]),
+            Op::Shuffle => self.shuffle(inst.args[0], inst.args[1], self.live.of(value)),
             Op::Gang(Gang::Undefined) => vec![self.b.constant(inst.ty, 0)],
             Op::WarpBarrier if self.plan.sub_groups.width == 1 => Vec::new(),
             Op::Yield => {
@@ -358,14 +376,14 @@ impl Placer<'_> {
         all
     }
 
-    fn shuffle(&mut self, value: Value, lanes: Value) -> Vec<Value> {
+    fn shuffle(&mut self, value: Value, lanes: Value, live: u64) -> Vec<Value> {
         let values = self.each(self.elements(), |this, element| this.element(value, element));
         if self.source.is_uniform(lanes) {
             let lane = self.element(lanes, 0);
             return vec![self.shuffler.read_lane(&mut self.b, &values, lane)];
         }
         let own_lanes = self.each(self.elements(), |this, element| this.element(lanes, element));
-        self.shuffler.shuffle(&mut self.b, &values, lanes, &own_lanes)
+        self.shuffler.shuffle(&mut self.b, &values, lanes, &own_lanes, live)
     }
 
     /// Runs `body` if `condition` holds. Its results are zero otherwise.
@@ -384,6 +402,10 @@ impl Placer<'_> {
         for element in if is_once { 0..1 } else { self.elements() } {
             let args: Vec<_> = operands.iter().map(|&operand| self.element(operand, element)).collect();
             let is_active = if is_once { self.any_own(mask) } else { self.flag(mask, element) };
+            if self.b.known(is_active) == Some(0) {
+                results.extend((inst.ty != Type::VOID).then(|| self.b.constant(inst.ty, 0)));
+                continue;
+            }
             results.extend(self.guarded(is_active, |b| {
                 let result = action.perform(b, ty, args[0], &args[1..]);
                 Vec::from_iter((inst.ty != Type::VOID).then_some(result))

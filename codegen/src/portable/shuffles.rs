@@ -7,7 +7,6 @@
 use super::lanes::Seat;
 use super::{Plan, element, local_variable};
 use crate::analysis::residues::Residues;
-use crate::gang::Shaped;
 use crate::ssa::*;
 use rosehip_image::Shuffles;
 use rosehip_image::launch::MAX_THREADS;
@@ -36,8 +35,8 @@ pub struct Shuffler<'a> {
 }
 
 impl<'a> Shuffler<'a> {
-    pub fn new(source: &'a Shaped, plan: Plan, seat: Seat) -> Self {
-        Self { plan, seat, residues: Residues::new(source), exchange: None }
+    pub fn new(residues: Residues<'a>, plan: Plan, seat: Seat) -> Self {
+        Self { plan, seat, residues, exchange: None }
     }
 
     fn items(&self) -> u64 {
@@ -81,11 +80,20 @@ impl<'a> Shuffler<'a> {
     }
 
     /// `lanes` is the source's value that says which lane each reads, and `own_lanes` are its elements.
-    pub fn shuffle(&mut self, b: &mut Builder, values: &[Value], lanes: Value, own_lanes: &[Value]) -> Vec<Value> {
+    /// Only the `live` lanes of the result need be right.
+    pub fn shuffle(
+        &mut self,
+        b: &mut Builder,
+        values: &[Value],
+        lanes: Value,
+        own_lanes: &[Value],
+        live: u64,
+    ) -> Vec<Value> {
         let can_shuffle = self.plan.sub_groups.shuffles != Shuffles::None;
         let pattern = self.residues.of(lanes, self.plan.lanes.ilog2()).filter(|_| values.len() > 1);
         let moves = pattern.and_then(|pattern| {
-            let each = pattern.chunks(self.items() as usize).map(|read| self.moves(read));
+            let each = pattern.chunks(self.items() as usize).zip(0..);
+            let each = each.map(|(read, element)| self.moves(read, live >> (element * self.items())));
             let stay = |moves: &Moves| moves.keys().all(|&(_, route)| route == Route::Xor(0));
             each.map(|moves| (moves.len() <= MOST_MOVES && (can_shuffle || stay(&moves))).then_some(moves)).collect()
         });
@@ -98,12 +106,12 @@ impl<'a> Shuffler<'a> {
         }
     }
 
-    /// The fewest moves that give each work-item the lane which `read` names for it.
-    fn moves(&self, read: &[u64]) -> Moves {
+    /// The fewest moves that give each `live` work-item the lane which `read` names for it.
+    fn moves(&self, read: &[u64], live: u64) -> Moves {
         let items = self.items();
         let along = |route: &dyn Fn(u64, u64) -> Route| {
             let mut moves = Moves::new();
-            for (item, &lane) in (0..).zip(read) {
+            for (item, &lane) in (0..).zip(read).filter(|&(item, _)| live >> item & 1 != 0) {
                 let route = if lane % items == item { Route::Xor(0) } else { route(item, lane % items) };
                 *moves.entry(((lane / items) as usize, route)).or_default() |= 1 << item;
             }
@@ -134,7 +142,7 @@ impl<'a> Shuffler<'a> {
             let reads = b.is_set(bit);
             result = Some(result.map_or(moved, |earlier| b.select(reads, moved, earlier)));
         }
-        result.expect("each work-item reads something")
+        result.unwrap_or(values[0])
     }
 
     fn by_fetching(&self, b: &mut Builder, values: &[Value], lane: Value) -> Value {
