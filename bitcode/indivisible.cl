@@ -6,13 +6,20 @@
 //
 // The locks are a variable of the module, so they order only its own kernels.
 
+#include "primitives.h"
+
 #define LOCKS 1024
 
 static global uint sequences[LOCKS];
 
 static global uint *sequence_for(const void *address) { return &sequences[(ulong)address / 16 % LOCKS]; }
 
-#define READ(address, order) __scoped_atomic_load_n(address, order, __MEMORY_SCOPE_DEVICE)
+static uint brief(uint seen) {
+  __rosehip_brief_lock(seen);
+  return seen;
+}
+
+#define READ(address, order) brief(__scoped_atomic_load_n(address, order, __MEMORY_SCOPE_DEVICE))
 #define WRITE(address, value, order) __scoped_atomic_store_n(address, value, order, __MEMORY_SCOPE_DEVICE)
 #define FENCE(order) __scoped_atomic_thread_fence(order, __MEMORY_SCOPE_DEVICE)
 
@@ -31,7 +38,7 @@ void __rosehip_store_indivisibly(volatile uint *words, uint4 value) {
   global uint *sequence = sequence_for((const void *)words);
   uint before;
   do
-    before = __scoped_atomic_fetch_or(sequence, 1, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
+    before = brief(__scoped_atomic_fetch_or(sequence, 1, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE));
   while (before % 2);
   FENCE(__ATOMIC_RELEASE);
   words[0] = value.x, words[1] = value.y, words[2] = value.z, words[3] = value.w;

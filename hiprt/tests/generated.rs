@@ -82,7 +82,11 @@ fn primitives() -> String {
     let declare = |primitive: &Primitive| {
         let Declaration { comment, kind, result, parameters, .. } = primitive.declaration();
         let comment = if comment.is_empty() { String::new() } else { format!("//{comment}\n") };
-        let attribute = if kind == Kind::Convergent { "convergent" } else { "const" };
+        let attribute = match kind {
+            Kind::Convergent => "convergent",
+            Kind::Marker => "nothrow",
+            Kind::Pure | Kind::KernelOnly => "const",
+        };
         format!(
             "{comment}__ROSEHIP_PRIMITIVE __attribute__(({attribute})) {result} {}({parameters});\n",
             primitive.symbol()

@@ -4,13 +4,17 @@
 
 use super::regions::{Kind, Region, Regions};
 use super::shape::{Group, Shape};
-use crate::ssa::{End, Function, Value};
+use crate::ssa::{BlockId, End, Function, Value};
 use std::collections::BTreeMap;
 
 pub struct Divergence {
     shapes: Vec<Shape>,
     /// For each block, whether threads may arrive together from different edges, or different rounds of a loop.
     pub mixed: Vec<bool>,
+    /// For each block, whether threads may leave it apart from others that they have yet to meet again.
+    parted: Vec<bool>,
+    /// For each value, whether it is a phi whose operand depends on the thread.
+    chooses: Vec<bool>,
     pub regions: Vec<Flow>,
 }
 
@@ -29,15 +33,17 @@ impl Divergence {
         let mut this = Self {
             shapes: vec![Shape::Unknown; function.value_count()],
             mixed: vec![false; function.block_count()],
+            parted: vec![false; function.block_count()],
+            chooses: vec![false; function.value_count()],
             regions: vec![Flow::default(); regions.all.len()],
         };
+        let homes = function.homes();
         loop {
             while this.raise_shapes(function, regions, group) {}
-            let before = this.mixed.clone();
             for (index, region) in regions.all.iter().enumerate().rev() {
                 this.regions[index] = this.flow(function, region);
             }
-            if this.mixed == before {
+            if !this.find_choices(function, regions, &homes) {
                 return this;
             }
         }
@@ -45,6 +51,11 @@ impl Divergence {
 
     pub fn shape(&self, function: &Function, value: Value) -> Shape {
         function.constant(value).map_or(self.shapes[value.index()], Shape::of_constant)
+    }
+
+    /// Whether the threads that come to a phi together may take different operands.
+    pub fn chooses(&self, phi: Value) -> bool {
+        self.chooses[phi.index()]
     }
 
     /// For each block, whether only some of the group's threads may reach it at one time.
@@ -69,7 +80,7 @@ impl Divergence {
         let mut changed = false;
         for &block in &regions.cfg.order {
             for &value in &function[block].insts {
-                let shape = if function[value].is_phi() && self.mixed[block.index()] {
+                let shape = if self.chooses(value) {
                     Shape::Varying
                 } else {
                     group.shape(function, value, |arg| self.shape(function, arg))
@@ -77,6 +88,29 @@ impl Divergence {
                 let old = self.shapes[value.index()];
                 self.shapes[value.index()] = old.join(shape);
                 changed |= self.shapes[value.index()] != old;
+            }
+        }
+        changed
+    }
+
+    /// Says whether it found any more.
+    ///
+    /// LLVM merges nested joins into one. A phi there may have one value on all the edges of an inner, divergent branch,
+    /// and choose only between the arms of an outer, uniform one.
+    fn find_choices(&mut self, function: &Function, regions: &Regions, homes: &[Option<BlockId>]) -> bool {
+        let mut changed = false;
+        for &join in regions.cfg.order.iter().filter(|join| self.mixed[join.index()]) {
+            let is_parted =
+                |from: BlockId| self.parted[from.index()] || regions.innermost(from) != regions.innermost(join);
+            let leaves_loop = |value: Value| {
+                homes[value.index()].is_some_and(|home| !regions.contains(regions.innermost(home), join))
+            };
+            for phi in function.phis(join) {
+                let mut operands =
+                    function[phi].incoming().filter(|&(from, _)| is_parted(from)).map(|(_, value)| value);
+                let chooses =
+                    operands.next().is_some_and(|first| leaves_loop(first) || operands.any(|other| other != first));
+                changed |= std::mem::replace(&mut self.chooses[phi.index()], chooses) != chooses;
             }
         }
         changed
@@ -107,12 +141,14 @@ impl Divergence {
     /// Follows the threads that part at `split` until they are all together again.
     fn follow_split(&mut self, region: &Region, split: usize, partial: &mut [bool]) {
         let nodes = &region.nodes;
+        self.parted[nodes[split].block.index()] = true;
         // Each node ahead, with the last place at which the threads that reach it parted or met.
         let mut ahead: BTreeMap<_, _> = nodes[split].successors.iter().map(|&to| (to, to)).collect();
         while let Some((at, origin)) = ahead.pop_first() {
             if Some(at) == nodes[split].post_dominator {
                 break;
             }
+            self.parted[nodes[at].block.index()] |= nodes[at].kind == Kind::Block;
             partial[at] |= nodes[at].dominator <= split;
             for &to in &nodes[at].successors {
                 let other = ahead.entry(to).or_insert(origin);

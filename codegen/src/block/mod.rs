@@ -96,11 +96,12 @@ pub fn lower(
         &kernel.regions,
         thread.setting.shape.threads().filter(|&threads| threads > 2 * lanes),
     );
+    let waits = kernel.function.any(|inst| inst.op == Op::Yield);
     let mut form = WorkerForm {
         lanes,
         suspends: changes_over.contains(&true) || kernel.function.any(|inst| inst.op.lets_others_run()),
-        waits: demands.waiting_loop.is_some(),
-        waits_for_blocks: demands.waiting_block.is_some(),
+        waits,
+        waits_for_blocks: waits && demands.waiting_block.is_some(),
         fixed_bytes: frame.dynamic_shared,
         ..WorkerForm::default()
     };

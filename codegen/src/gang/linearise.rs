@@ -249,7 +249,7 @@ impl Lineariser<'_> {
             let merged = match self.pending.get(&Key::Phi(phi)) {
                 None => new,
                 // An active lane that does not take this edge gets its own value from a later one.
-                Some(&old) if source.divergence.mixed[to.index()] => self.blend(new, old),
+                Some(&old) if source.divergence.chooses(phi) => self.blend(new, old),
                 Some(&old) => self.b.select(taken, new, old),
             };
             self.pending.insert(Key::Phi(phi), merged);

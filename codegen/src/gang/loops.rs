@@ -57,8 +57,14 @@ impl Lineariser<'_> {
         }
         let before = self.pending.clone();
         let carried = self.carried(index, rounds);
-        let first =
-            |key| before.get(key).copied().unwrap_or_else(|| self.b.constant(key_type(&source.function, *key), 0));
+        let first = |key: &Key| match *key {
+            _ if before.contains_key(key) => before[key],
+            // It must keep the shape that it had, or a branch on it might no longer be uniform.
+            Key::Phi(phi) if !source.divergence.chooses(phi) => {
+                self.b.at_entry(Op::Gang(Gang::Undefined), source[phi].ty)
+            }
+            _ => self.b.constant(key_type(&source.function, *key), 0),
+        };
         let initial: Vec<_> = carried.iter().map(first).collect();
 
         let mut left = outer;

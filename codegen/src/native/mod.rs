@@ -30,7 +30,7 @@ pub fn lower(
     }
 
     let mut function = source.clone();
-    function.retain(|inst| !matches!(inst.op, Op::Clobber | Op::Trap));
+    function.retain(|inst| !matches!(inst.op, Op::Clobber | Op::BriefLock | Op::Trap));
 
     if target.has(Workarounds::UNSKIPPABLE_BARRIERS) && skips::skips_barriers(&function, regions) {
         return Err("this driver mishandles a barrier that a block may skip".into());

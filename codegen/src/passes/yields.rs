@@ -3,12 +3,15 @@
 //! Most such loops never do wait: they insert into a hash table, or take work from a queue. A yield only in every
 //! sixteenth round costs them little. It also says whether the thread has got anywhere since the last: the loop keeps a
 //! digest of what its polls have read and of its stores to global memory, which stays the same only if it just waits.
+//!
+//! A wait for a [brief lock](Op::BriefLock) needs none. Its holder has no suspension point before the release, so it is
+//! running somewhere. A device that pre-empts it must come back to it, just as it must to another block.
 
 use super::canonical;
 use crate::analysis::Analysed;
 use crate::analysis::waits::Wait;
 use crate::ssa::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const PERIOD: u64 = 16;
 
@@ -25,7 +28,10 @@ struct Digests(FxHashMap<Value, Vec<Watch>>);
 pub fn insert(analysed: &Analysed) -> Function {
     let mut function = analysed.function.clone();
     let mut digests = Digests(FxHashMap::default());
-    for wait in &analysed.waits {
+    let marks = function.values().filter(|&value| function[value].op == Op::BriefLock);
+    let brief: FxHashSet<_> = marks.map(|mark| function[mark].args[0]).collect();
+    let may_last = |wait: &&Wait| wait.polls.is_empty() || wait.polls.iter().any(|poll| !brief.contains(poll));
+    for wait in analysed.waits.iter().filter(may_last) {
         let watch = function.edit(|b| watch(b, analysed, wait));
         let blocks = &analysed.regions.all[wait.region].blocks;
         let is_work = |&value: &Value| {

@@ -37,7 +37,7 @@ pub fn mark(thread: &Analysed, demands: &Demands, keeps_yields: bool) -> Functio
                 let unknown = b.boolean(true);
                 Some(if keeps_yields { b.emit(Op::Yield, Type::VOID, &[unknown]) } else { unknown })
             }
-            Op::WarpBarrier | Op::Clobber => Some(b.boolean(true)),
+            Op::WarpBarrier | Op::Clobber | Op::BriefLock => Some(b.boolean(true)),
             _ => None,
         }
     });

@@ -140,10 +140,13 @@ impl Kernel<'_> {
         passes::traps::end_blocks(&mut function);
         let mistrusts_barriers =
             self.has_divergent_barrier || may_trap || target.has(Workarounds::UNSKIPPABLE_BARRIERS);
-        if plan.yields || mistrusts_barriers && function.any(|inst| inst.op == Op::Barrier) {
+        if function.any(|inst| inst.op == Op::Yield || mistrusts_barriers && inst.op == Op::Barrier) {
             // A shader has little private memory, and the state may hold pointers that need to be generic in memory.
             let may_store = target.dialect == Dialect::OpenCl && !target.has(Workarounds::NO_GENERIC_POINTERS);
-            rounds::run(&mut function, plan.sub_groups, may_store);
+            rounds::run(
+                &mut function,
+                rounds::Options { sub_groups: plan.sub_groups, trusts_barriers: !mistrusts_barriers, may_store },
+            );
             observer.function("rounds", Stage::Machine, &function);
         }
         function.retain(|inst| inst.op != Op::Trap);

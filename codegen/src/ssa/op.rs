@@ -64,6 +64,8 @@ pub enum Op {
     Field(u32),
     /// The function's own results, for its return.
     Tuple,
+    /// Takes what an atomic has read from a lock whose holders never stop. It makes no code.
+    BriefLock,
 
     /// These bits in every lane.
     #[serde(skip)]

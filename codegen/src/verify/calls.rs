@@ -67,5 +67,6 @@ fn is_signature_right(function: &Function, is_kernel: bool) -> bool {
 
 fn is_for_kernels(op: &Op) -> bool {
     let asks_of_memory = matches!(op, Op::DynamicShared | Op::ParameterAddress | Op::IsShared | Op::IsPrivate);
-    asks_of_memory || matches!(op, Op::Barrier | Op::WarpBarrier | Op::SyncMask | Op::Ballot | Op::Shuffle)
+    asks_of_memory
+        || matches!(op, Op::Barrier | Op::WarpBarrier | Op::SyncMask | Op::BriefLock | Op::Ballot | Op::Shuffle)
 }

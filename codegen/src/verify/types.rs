@@ -70,7 +70,9 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
             let has_operands = operands == vec![word; update.operands()];
             is_address(address) && suits && word.lanes == 1 && has_operands && ty == atomic::result(*update, word)
         }
-        (Op::Prefetch(_) | Op::SyncMask, [Type::I64]) | (Op::Yield, [Type::BOOL]) => ty == Type::VOID,
+        (Op::Prefetch(_) | Op::SyncMask, [Type::I64]) | (Op::Yield, [Type::BOOL]) | (Op::BriefLock, [Type::I32]) => {
+            ty == Type::VOID
+        }
         (Op::Fence(..) | Op::Clobber | Op::Barrier | Op::WarpBarrier | Op::Trap, []) => ty == Type::VOID,
 
         (Op::Argument(at), []) => signature.parameters.get(*at as usize) == Some(&ty),

@@ -12,6 +12,8 @@ pub enum Kind {
     KernelOnly,
     /// It depends on which threads call it together.
     Convergent,
+    /// It only tells lowering something about a kernel's own function.
+    Marker,
 }
 
 /// A primitive as C declares it. `__ROSEHIP_GLOBAL` marks a pointer to global memory.
@@ -67,6 +69,8 @@ primitives! {
     Shuffle: Convergent "unsigned" shuffle("unsigned value, unsigned source"),
     /// Marks a `_sync` function, for checks.
     SyncMask: Convergent "void" sync_mask("unsigned long mask"),
+    /// Says that an atomic operation has read this from a lock whose holders never wait or meet others.
+    BriefLock: Marker "void" brief_lock("unsigned seen"),
 
     /// The sum of the products of four bytes. The first so many operands have signed ones, which must be a constant.
     Dot: Pure "unsigned" dot("unsigned first, unsigned second, unsigned signed_operands"),

@@ -19,6 +19,8 @@ __ROSEHIP_PRIMITIVE __attribute__((convergent)) unsigned long __rosehip_ballot(i
 __ROSEHIP_PRIMITIVE __attribute__((convergent)) unsigned __rosehip_shuffle(unsigned value, unsigned source);
 // Marks a `_sync` function, for checks.
 __ROSEHIP_PRIMITIVE __attribute__((convergent)) void __rosehip_sync_mask(unsigned long mask);
+// Says that an atomic operation has read this from a lock whose holders never wait or meet others.
+__ROSEHIP_PRIMITIVE __attribute__((nothrow)) void __rosehip_brief_lock(unsigned seen);
 // The sum of the products of four bytes. The first so many operands have signed ones, which must be a constant.
 __ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __rosehip_dot(unsigned first, unsigned second, unsigned signed_operands);
 // The `modes` of a texture's descriptor.

@@ -85,8 +85,8 @@ impl<'c> Importer<'_, 'c> {
                 b.emit(Op::Ballot, Type::I64, &[vote])
             }
             Primitive::Shuffle => b.emit(Op::Shuffle, Type::I32, &args),
-            Primitive::SyncMask => {
-                b.emit(Op::SyncMask, Type::VOID, &args);
+            Primitive::SyncMask | Primitive::BriefLock => {
+                b.emit(if primitive == Primitive::SyncMask { Op::SyncMask } else { Op::BriefLock }, Type::VOID, &args);
                 return Ok(Vec::new());
             }
             Primitive::Dot => {

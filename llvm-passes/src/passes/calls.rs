@@ -88,8 +88,8 @@ fn describe(function: Value<'_>, warp_size: u32) {
         return;
     }
     function.remove_attribute(Place::Function, "convergent");
-    if primitive == Some(Primitive::TextureModes) {
-        add("memory", 0);
+    if let Some(primitive @ (Primitive::TextureModes | Primitive::BriefLock)) = primitive {
+        add("memory", if primitive.kind() == Kind::Marker { ONLY_HIDDEN_MEMORY } else { 0 });
         add("willreturn", 0);
     }
     let threads = u64::from(MAX_THREADS);

@@ -147,7 +147,7 @@ impl Vectoriser<'_> {
         let inst = &source[value];
         Some(match inst.op {
             // One work-item runs the whole block, so its threads see memory in order.
-            Op::WarpBarrier | Op::Fence(_, Scope::Block) | Op::Clobber => return None,
+            Op::WarpBarrier | Op::Fence(_, Scope::Block) | Op::Clobber | Op::BriefLock => return None,
             Op::Gang(Gang::Undefined) | Op::Tuple => return None,
             ref op if op.lets_others_run() => {
                 self.forget_conversions();
