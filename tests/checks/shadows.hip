@@ -115,6 +115,15 @@ __global__ void unused_read(int *out) {
   out[threadIdx.x] = total;
 }
 
+// Threads with nothing to say write to a spare word. `second` is the other thread that writes the first.
+constexpr int SPARE = __LINE__ + 3;
+__global__ void spare_word(int *out, int second) {
+  __shared__ int cells[9];
+  cells[threadIdx.x == second ? 0 : min(threadIdx.x, 8u)] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = cells[threadIdx.x % 8];
+}
+
 int main() {
   start_log();
   unused_read<<<1, 64>>>(zeroed<int>(64));
@@ -132,6 +141,10 @@ int main() {
   REPORTS(BAD, "data race", thread(0, 0), thread(0, 50), "the variable total");
   same_value<<<2, 64>>>(out);
   REPORTS(hipSuccess, "repeated write", "\"note\"", line(SAME));
+  spare_word<<<1, 64>>>(out, 0);
+  REPORTS(hipSuccess, "unread writes", "\"note\"", line(SPARE));
+  spare_word<<<1, 64>>>(out, 40);
+  REPORTS(BAD, "data race", line(SPARE));
   in_step<false><<<1, 32>>>(out);
   REPORTS(hipSuccess, "reliance on lockstep", "\"note\"");
   in_step<true><<<1, 32>>>(out);

@@ -7,6 +7,9 @@
 //!
 //! Threads of all launches have different numbers, so the shadow of global memory is never cleared. Workers share its cells
 //! without atomics. A lost cell can hide a race, but no cell shows one that did not happen.
+//!
+//! Libraries avoid a branch by sending unwanted values to a spare word of shared memory. So two writes there only leave
+//! the cell *contested*, and are an error once a thread reads what they left.
 
 use super::objects::Object;
 use super::ordering::{Class, Surroundings};
@@ -21,6 +24,8 @@ use std::mem::offset_of;
 /// A cell's flags.
 const RELEASES: u64 = 1;
 const UPDATES: u64 = 2;
+/// Only a write's cell has this, and only the other has [`UPDATES`].
+const CONTESTED: u64 = 2;
 /// The bits of a time that count a warp's barriers.
 const WARP_TIME: u64 = 63;
 const SHIFT: u64 = CELL_THREAD_SHIFT as u64;
@@ -162,14 +167,15 @@ impl Checker<'_> {
         and_not(b, conflicts, is_excused)
     }
 
-    fn record(&mut self, subject: Subject, place: Place) {
+    fn record(&mut self, subject: Subject, place: Place, is_contested: Value) {
         let site = self.site(subject.access);
         let b = &mut self.b;
         let flags =
             u64::from(subject.surroundings.releases) * RELEASES + u64::from(subject.class == Class::Update) * UPDATES;
         let site = b.unsigned(site, Type::I64);
         let site = b.shl(site, u64::from(CELL_SITE_SHIFT));
-        let low = b.or(site, flags);
+        let [plain, contested] = [flags, flags | CONTESTED].map(|flags| b.or(site, flags));
+        let low = b.select(is_contested, contested, plain);
         let cell = b.add(subject.thread.own, low);
         b.store(place.cell, cell, Access::aligned(8));
         if self.plan.has_barriers {
@@ -187,15 +193,78 @@ impl Checker<'_> {
         b.compare(Compare::Eq, old, new)
     }
 
-    /// `is_harmless` says that both wrote one value. `is_ordered` says that lockstep would order them.
-    fn conflict(&mut self, subject: Subject, cell: Value, is_harmless: Value, is_ordered: bool) {
+    /// Reports a conflict, and says whether it leaves the cell contested.
+    ///
+    /// `are_writes` says that both wrote, and `is_harmless` that they wrote one value. `is_ordered` says that lockstep
+    /// would order them.
+    fn conflict(
+        &mut self,
+        subject: Subject,
+        cell: Value,
+        [are_writes, is_harmless]: [Value; 2],
+        is_ordered: bool,
+    ) -> Value {
         let site = self.site(subject.access);
         let b = &mut self.b;
-        let [same, lockstep, race] = [Fault::SameValue, Fault::Lockstep, Fault::Race].map(|fault| key(b, site, fault));
+        let [same, lockstep, overwrite, race] =
+            [Fault::SameValue, Fault::Lockstep, Fault::Overwrite, Fault::Race].map(|fault| key(b, site, fault));
+        let is_shared = has_flag(b, subject.object.flags, SHARED);
+        let may_be_unread = b.and(is_shared, are_writes);
+        let key = b.select(may_be_unread, overwrite, race);
         let same_warp = is_near(b, cell, subject.thread.own, self.plan.warp_size);
-        let key = if is_ordered { b.select(same_warp, lockstep, race) } else { race };
+        let key = if is_ordered { b.select(same_warp, lockstep, key) } else { key };
         let key = b.select(is_harmless, same, key);
         report(b, self.plan, key, subject.object, cell);
+        b.compare(Compare::Eq, key, overwrite)
+    }
+
+    /// Reports the worse of the conflicts with the last write and with the other access, as [`Self::conflict`] does.
+    fn worse_conflict(
+        &mut self,
+        subject: Subject,
+        [write, other]: [Value; 2],
+        [with_write, with_other]: [Value; 2],
+    ) -> Value {
+        let writes = subject.class == Class::Write;
+        let is_unchanged = if writes { self.is_unchanged(subject.access) } else { self.b.boolean(false) };
+        let b = &mut self.b;
+        let is_harmless = b.and(with_write, is_unchanged);
+        // Another thread's read is worse news than a write that may pass as a note.
+        let (same_warp, is_shared) =
+            (is_near(b, write, subject.thread.own, self.plan.warp_size), has_flag(b, subject.object.flags, SHARED));
+        let may_pass = if writes { b.or(same_warp, is_shared) } else { same_warp };
+        let is_outdone = b.and(may_pass, with_other);
+        let is_outdone = and_not(b, is_outdone, is_harmless);
+        let is_write = and_not(b, with_write, is_outdone);
+        let (cell, are_writes) = (b.select(is_write, write, other), b.and(is_write, u64::from(writes)));
+        self.conflict(subject, cell, [are_writes, is_harmless], true)
+    }
+
+    /// A write that follows a contested one is no safer, unless the block has passed a barrier since.
+    fn stays_contested(&mut self, write: Value, place: Place) -> Value {
+        let b = &mut self.b;
+        let was_contested = has_flag(b, write, CONTESTED);
+        if !self.plan.has_barriers {
+            return was_contested;
+        }
+        let (then, now) = (b.load(Type::I32, place.time, Access::aligned(4)), b.get(self.time));
+        let difference = b.xor(then, now);
+        let is_same_region = b.compare(Compare::ULe, difference, WARP_TIME);
+        b.and(was_contested, is_same_region)
+    }
+
+    fn check_uncontested(&mut self, subject: Subject, write: Value) {
+        let b = &mut self.b;
+        let (is_shared, is_contested) = (has_flag(b, subject.object.flags, SHARED), has_flag(b, write, CONTESTED));
+        let is_faulty = b.and(is_shared, is_contested);
+        when(self, is_faulty, |this| {
+            let b = &mut this.b;
+            let low = b.unsigned(write, Type::I32);
+            let site = b.lshr(low, u64::from(CELL_SITE_SHIFT));
+            let site = b.and(site, u64::from(MOST_SITES) - 1);
+            let key = key(b, site, Fault::ContestedRead);
+            report(b, this.plan, key, subject.object, write);
+        });
     }
 
     /// Comes before the access.
@@ -212,27 +281,19 @@ impl Checker<'_> {
                 Class::Update => and_not(b, after_other, was_update),
                 _ => after_other,
             };
-            let (with_write, with_other) =
-                (this.unexcused(subject, write, after_write), this.unexcused(subject, other, clashes));
-            let with_either = this.b.or(with_write, with_other);
-            this.if_then(with_either, |this| {
-                let is_unchanged = if subject.class == Class::Write { this.is_unchanged(access) } else { never };
-                let b = &mut this.b;
-                let is_harmless = b.and(with_write, is_unchanged);
-                // Another warp's read is worse news than a write by this one.
-                let same_warp = is_near(b, write, subject.thread.own, this.plan.warp_size);
-                let is_outdone = b.and(same_warp, with_other);
-                let is_outdone = and_not(b, is_outdone, is_harmless);
-                let is_write = and_not(b, with_write, is_outdone);
-                let cell = b.select(is_write, write, other);
-                this.conflict(subject, cell, is_harmless, true);
-            });
+            let with = [this.unexcused(subject, write, after_write), this.unexcused(subject, other, clashes)];
+            let with_either = this.b.or(with[0], with[1]);
+            let contests = this
+                .if_then_or(with_either, |this| vec![(this.worse_conflict(subject, [write, other], with), never)])[0];
             if subject.class == Class::Write {
-                this.record(subject, of_write);
+                let stays = this.stays_contested(write, of_write);
+                let is_contested = this.b.or(contests, stays);
+                this.record(subject, of_write, is_contested);
             } else {
+                this.check_uncontested(subject, write);
                 // Gangs run in turn, so the first reader is the one that a later writer cannot be.
                 let is_first = this.b.not(after_other);
-                this.if_then(is_first, |this| this.record(subject, of_other));
+                this.if_then(is_first, |this| this.record(subject, of_other, never));
             }
         });
     }
@@ -250,8 +311,12 @@ impl Checker<'_> {
                 (is_among(b, cell, subject.thread.block), is_near(b, cell, subject.thread.own, 1));
             let is_overwritten = and_not(b, same_block, is_own);
             this.if_then(is_overwritten, |this| {
-                let is_harmless = this.is_unchanged(access);
-                this.conflict(subject, cell, is_harmless, false);
+                let kind = [this.b.boolean(true), this.is_unchanged(access)];
+                let contests = this.conflict(subject, cell, kind, false);
+                this.b.if_then(contests, |b| {
+                    let contested = b.or(cell, CONTESTED);
+                    b.store(place.cell, contested, Access::aligned(8));
+                });
             });
         });
     }

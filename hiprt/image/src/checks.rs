@@ -93,9 +93,13 @@ pub enum Fault {
     Undefined,
     AbsentLane,
     PartialBarrier,
+    /// A thread has read what an [`Overwrite`](Self::Overwrite) at this place left, and so that is a race.
+    ContestedRead,
     Race,
     Lockstep,
     SameValue,
+    /// Unordered writes of different values to shared memory.
+    Overwrite,
 }
 
 impl Fault {
@@ -103,7 +107,19 @@ impl Fault {
 
     pub fn of(key: u32) -> Option<Self> {
         use Fault::*;
-        let all = [Outside, Misaligned, BadFree, Undefined, AbsentLane, PartialBarrier, Race, Lockstep, SameValue];
+        let all = [
+            Outside,
+            Misaligned,
+            BadFree,
+            Undefined,
+            AbsentLane,
+            PartialBarrier,
+            ContestedRead,
+            Race,
+            Lockstep,
+            SameValue,
+            Overwrite,
+        ];
         all.into_iter().find(|&fault| fault as u32 == key % (1 << FAULT_BITS))
     }
 }

@@ -29,7 +29,7 @@ impl Findings<'_> {
         let kernel = self.launch.function.name();
         findings.sort_by_key(|finding| finding.key);
         let mut code = hipErrorLaunchFailure;
-        for (finding, fault) in findings.iter().filter_map(|finding| Some((finding, Fault::of(finding.key)?))) {
+        for (finding, fault) in faults(findings) {
             let site = |number: u32| sites.get((number as usize).wrapping_sub(1));
             let numbers = [finding.key >> FAULT_BITS, (finding.other as u32 >> CELL_SITE_SHIFT) % MOST_SITES];
             let numbers = &numbers[..if fault >= Fault::Race { 2 } else { 1 }];
@@ -118,6 +118,7 @@ impl Findings<'_> {
                     Fault::Lockstep => {
                         ("race", "reliance on lockstep", ", and only the warp's lockstep orders the two".into())
                     }
+                    Fault::Overwrite => ("race", "unread writes", ", and nothing reads what the two leave".into()),
                     _ => ("race", "repeated write", ", and both write the same value".into()),
                 };
                 (check, kind, format!("the address is {}{sequel}", memory.description), Some(memory))
@@ -185,6 +186,21 @@ impl Findings<'_> {
         };
         Memory { address: Some(address), ..memory }
     }
+}
+
+/// Writes to shared memory are a race where a thread has read the outcome. If it is not known which those were, all are.
+fn faults(findings: &[Finding]) -> Vec<(&Finding, Fault)> {
+    let all = findings.iter().filter_map(|finding| Some((finding, Fault::of(finding.key)?)));
+    let (reads, mut faults): (Vec<_>, Vec<_>) = all.partition(|&(_, fault)| fault == Fault::ContestedRead);
+    let is_read = |finding: &Finding| reads.iter().any(|(read, _)| read.key >> FAULT_BITS == finding.key >> FAULT_BITS);
+    let is_unknown =
+        !reads.is_empty() && !faults.iter().any(|&(finding, fault)| fault == Fault::Overwrite && is_read(finding));
+    for (finding, fault) in &mut faults {
+        if *fault == Fault::Overwrite && (is_unknown || is_read(finding)) {
+            *fault = Fault::Race;
+        }
+    }
+    faults
 }
 
 fn bytes(count: u64) -> String {
