@@ -5,6 +5,7 @@ mod coarse;
 mod device;
 mod features;
 mod first_runs;
+mod gates;
 mod intel_avx512;
 mod kernel;
 mod launches;

@@ -2,8 +2,9 @@
 //!
 //! Commands are enqueued through the loader itself, because opencl3's wrappers make an event for each one.
 
-use crate::coarse::{Gates, Staging};
+use crate::coarse::Staging;
 use crate::device::Shared;
+use crate::gates::{Gates, Opening, Shut};
 use crate::kernel::Kernel;
 use crate::launches::Launches;
 use crate::objects::{Event, Owned};
@@ -14,13 +15,13 @@ use cl3::types::cl_command_queue;
 use rosehip_backend::{self as backend, Copy, Fill, Gate, Op, Result, own};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 pub struct Queue {
     raw: Owned,
     device: Arc<Shared>,
-    /// The rest is for coarse memory. These are the gates that the queue's work lies behind, and its copies to the device.
     pub gates: Gates,
+    /// The rest is for coarse memory. These are the gates that the queue's copies to the device lie behind.
     pub gated_uploads: Gates,
     staging: Staging,
 }
@@ -78,6 +79,10 @@ impl Queue {
     pub unsafe fn enqueue_copy(&self, copy: &Copy) -> Result<()> {
         // SAFETY: the caller's promise is the same.
         copy.runs().try_for_each(|run| unsafe { self.device.memory.copy(self.raw(), false, run) })
+    }
+
+    fn gate_to_sleep_on(&self) -> Option<Opening> {
+        self.device.adapter.quirks.spins_in_waits.then(|| self.gates.latest()).flatten()
     }
 
     fn flush(&self) -> Result<()> {
@@ -138,6 +143,7 @@ impl backend::Queue for Queue {
 
     unsafe fn copy_and_wait(&self, copy: &Copy) -> Result<()> {
         first_runs::refuse_deadlock(|| self.marker())?;
+        self.gate_to_sleep_on().inspect(|gate| _ = gate.wait());
         let mut runs = copy.runs();
         // SAFETY: the caller vouches for both sides, and the copy is over before this returns.
         unsafe {
@@ -164,7 +170,12 @@ impl backend::Queue for Queue {
     fn signal(&self) -> Result<Arc<dyn backend::Fence>> {
         let marker = self.unflushed_marker()?;
         let gates = if self.device.memory.coarse.is_some() { self.gates.shut() } else { Vec::new() };
-        let fence = Arc::new(Fence { marker, gates, launches: self.device.launches.clone() });
+        let fence = Arc::new(Fence {
+            marker,
+            gates,
+            slept_on: self.gate_to_sleep_on(),
+            launches: self.device.launches.clone(),
+        });
         if self.device.adapter.quirks.markers_need_flush {
             self.flush()?;
         }
@@ -178,9 +189,9 @@ impl backend::Queue for Queue {
     }
 
     fn gate(&self) -> Result<Gate> {
-        let is_shut = Arc::new(());
-        self.gates.add([Arc::downgrade(&is_shut)]);
-        Ok(Box::new((self.hold()?, is_shut)))
+        let shut = Shut::default();
+        self.gates.add([shut.0.clone()]);
+        Ok(Box::new((self.hold()?, shut)))
     }
 
     fn batch(&self, count: usize) -> Result<Option<Gate>> {
@@ -229,7 +240,8 @@ impl Drop for UserEvent {
 
 struct Fence {
     marker: Event,
-    gates: Vec<Weak<()>>,
+    gates: Vec<Opening>,
+    slept_on: Option<Opening>,
     launches: Option<Arc<Launches>>,
 }
 
@@ -246,6 +258,7 @@ impl backend::Fence for Fence {
 
     fn wait(&self) -> Result<()> {
         first_runs::refuse_deadlock(|| Ok(&self.marker))?;
+        self.slept_on.as_ref().inspect(|gate| _ = gate.wait());
         let waited = self.marker.wait();
         self.check().and(waited)
     }

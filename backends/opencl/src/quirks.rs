@@ -38,6 +38,8 @@ pub struct Quirks {
     pub smallest_batch: usize,
     /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
     pub markers_need_flush: bool,
+    /// A wait in that driver keeps a core busy, which a callback's threads would want.
+    pub spins_in_waits: bool,
     /// What Intel's CPU driver builds must be checked for the faults that lowering cannot avoid.
     pub intel_cpu_compiler: bool,
     /// It also has a pass that must be turned off: see [`crate::intel_avx512`].
@@ -115,6 +117,7 @@ impl Quirks {
             largest_saved_module,
             smallest_batch: if is_pocl { 8 } else { usize::MAX },
             markers_need_flush: !(is_intel && in_process),
+            spins_in_waits: is_intel && in_process,
             intel_cpu_compiler: is_intel_cpu,
             has_faulty_pass: is_intel_cpu
                 && device.driver_version().is_ok_and(|version| crate::intel_avx512::has_option(&version)),

@@ -2,35 +2,11 @@
 
 use super::Coarse;
 use crate::queue::Queue;
-use parking_lot::Mutex;
 use rosehip_backend::{Dispatch, Error, Result};
-use std::sync::Weak;
 use std::time::{Duration, Instant};
 
 /// How long a caller waits behind a gate, which may be one that only the caller would open.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// The gates that some work lies behind. Each is alive until it opens.
-#[derive(Default)]
-pub struct Gates(Mutex<Vec<Weak<()>>>);
-
-impl Gates {
-    pub fn shut(&self) -> Vec<Weak<()>> {
-        let mut gates = self.0.lock();
-        gates.retain(|gate| gate.strong_count() > 0);
-        gates.clone()
-    }
-
-    pub fn add(&self, more: impl IntoIterator<Item = Weak<()>>) {
-        let mut gates = self.0.lock();
-        gates.retain(|gate| gate.strong_count() > 0);
-        for gate in more {
-            if !gates.iter().any(|known| known.ptr_eq(&gate)) {
-                gates.push(gate);
-            }
-        }
-    }
-}
 
 impl Coarse {
     /// Calls `launch` with the starts of the allocations that the kernel is lent. If there are any, this waits for the

@@ -9,7 +9,6 @@ mod launches;
 mod reach;
 mod staging;
 
-pub use launches::Gates;
 pub use staging::Staging;
 
 use crate::During;
