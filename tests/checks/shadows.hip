@@ -98,6 +98,8 @@ __global__ void move(Padded *out, const Padded *in) {
   out[threadIdx.x] = own;
 }
 
+__global__ void move_words(int *out, const int *in) { out[threadIdx.x] = in[threadIdx.x]; }
+
 // Every thread reads the total, but only the warp that overwrites it uses what it read.
 __global__ void unused_read(int *out) {
   __shared__ int total;
@@ -177,6 +179,7 @@ int main() {
   Padded *padded;
   HIP(hipMalloc(&padded, 64 * sizeof(Padded)));
   make<<<1, 32>>>(padded);
+  move_words<<<1, 128>>>((int *)(padded + 32), (int *)padded);
   move<<<1, 32>>>(padded + 32, padded);
   REPORTS(hipSuccess);
 }

@@ -68,6 +68,17 @@ fn is_undefined(b: &mut Builder, shadow: Value, bits: Value) -> Value {
     b.or(is_fresh, is_marked)
 }
 
+/// A store that is more aligned than it is wide is to a struct's field, and padding may follow. Nothing writes that, and
+/// libraries copy it word by word.
+fn define_padding(b: &mut Builder, object: Object, align: u32, bytes: u32) {
+    if align > bytes {
+        let position = object.position(b);
+        let start = b.and(position, !(u64::from(align) - 1));
+        let (shadow, written) = (b.add(object.shadow, start), b.constant(Type::integer(8 * align), repeated(WRITTEN)));
+        b.store(shadow, written, Access::aligned(1));
+    }
+}
+
 impl Checker<'_> {
     fn taint(&mut self, value: Value) -> Value {
         self.taints.known.get(&value).copied().unwrap_or_else(|| number(&mut self.b, 0))
@@ -241,6 +252,9 @@ impl Checker<'_> {
             self.if_then(is_shadowed, |this| {
                 let (shadow, _) = this.shadow_of(access, object);
                 let b = &mut this.b;
+                if let Op::Store(Access { align, .. }) = inst.op {
+                    define_padding(b, object, align.min(8), ty.bytes());
+                }
                 let (is_tainted, is_shared) = (b.is_set(stored), has_flag(b, object.flags, SHARED));
                 let (stays, undefined) = (b.and(is_tainted, is_shared), b.constant(ty, repeated(UNDEFINED)));
                 let state = b.select(stays, undefined, repeated(WRITTEN));
