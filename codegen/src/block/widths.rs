@@ -1,5 +1,6 @@
 //! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
+use super::accesses::guesses::is_worth_testing;
 use crate::BlockShape;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
@@ -16,6 +17,8 @@ use std::cmp::Ordering;
 const ROUNDS: f64 = 8.0;
 /// The share of a gang's lanes that is assumed to be at work in a loop which they leave at different times.
 const BUSY_LANES: f64 = 0.5;
+/// The share of tests for a contiguous access that is assumed to fail.
+const WRONG_GUESSES: f64 = 0.5;
 /// How many times as much work a gang may do for not lying along a row, if it can then be twice as wide.
 const ROWS_GAIN: f64 = 1.25;
 
@@ -123,6 +126,9 @@ impl Cost {
             Op::Load(_) | Op::Store(_) | Op::Atomic(_) => match stride(inst.args[0]) {
                 Some(stride) if stride.step.unsigned_abs() <= 8 && !matches!(inst.op, Op::Atomic(_)) => 2.0 / lanes,
                 Some(_) => alone + 0.5,
+                None if !matches!(inst.op, Op::Atomic(_)) && is_worth_testing(source, inst.args[0]) => {
+                    (alone + 1.5) * WRONG_GUESSES
+                }
                 None => alone + 1.5,
             },
             _ if stride(value).is_some() => alone / lanes,

@@ -42,6 +42,11 @@ fn guess(source: &Shaped, value: Value, budget: &mut u32) -> Option<Guess> {
     }
 }
 
+/// Whether an address with no stride may turn out to be contiguous or uniform.
+pub fn is_worth_testing(source: &Shaped, address: Value) -> bool {
+    guess(source, address, &mut { BUDGET }).is_some()
+}
+
 impl Choice<'_> {
     /// Gives the result, if there is one.
     pub fn by_guess(&self, b: &mut Builder, access: Access) -> Vec<Value> {

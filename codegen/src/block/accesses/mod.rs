@@ -2,7 +2,7 @@
 //!
 //! Where the best way depends on the mask or on a stride's guard, the code tests for it and falls back on a slower one.
 
-mod guesses;
+pub mod guesses;
 mod rows;
 mod runs;
 mod scattered;
