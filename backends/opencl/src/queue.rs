@@ -85,6 +85,13 @@ impl Queue {
         self.device.adapter.quirks.spins_in_waits.then(|| self.gates.latest()).flatten()
     }
 
+    /// Precedes each call that waits for all the queue's work.
+    fn prepare_to_wait(&self) -> Result<()> {
+        first_runs::refuse_deadlock(|| self.marker())?;
+        self.gate_to_sleep_on().inspect(|gate| _ = gate.wait());
+        Ok(())
+    }
+
     fn flush(&self) -> Result<()> {
         self.device.adapter.loader.clFlush(self.raw.get()).during("clFlush")
     }
@@ -142,8 +149,7 @@ impl backend::Queue for Queue {
     }
 
     unsafe fn copy_and_wait(&self, copy: &Copy) -> Result<()> {
-        first_runs::refuse_deadlock(|| self.marker())?;
-        self.gate_to_sleep_on().inspect(|gate| _ = gate.wait());
+        self.prepare_to_wait()?;
         let mut runs = copy.runs();
         // SAFETY: the caller vouches for both sides, and the copy is over before this returns.
         unsafe {
@@ -210,7 +216,7 @@ impl backend::Queue for Queue {
     }
 
     fn finish(&self) -> Result<()> {
-        first_runs::refuse_deadlock(|| self.marker())?;
+        self.prepare_to_wait()?;
         self.device.adapter.loader.clFinish(self.raw.get()).during("clFinish").and(self.device.check())
     }
 }

@@ -38,7 +38,7 @@ pub struct Quirks {
     pub smallest_batch: usize,
     /// Intel's CPU driver runs a marker, and takes its time, with no flush. Flushing adds a fifth to the cost.
     pub markers_need_flush: bool,
-    /// A wait in that driver keeps a core busy, which a callback's threads would want.
+    /// A wait in that driver polls, and so keeps interrupting a callback's threads.
     pub spins_in_waits: bool,
     /// What Intel's CPU driver builds must be checked for the faults that lowering cannot avoid.
     pub intel_cpu_compiler: bool,
