@@ -105,16 +105,16 @@ impl<'a> LiveLanes<'a> {
     /// Two numbers differ if their low bits do, and an unsigned number is no less than its low bits.
     fn compare(&self, inst: &Inst, compare: Compare, residues: &mut Residues<'_>) -> Truth {
         let source = self.source;
-        let mut lanes_where = |op: Compare, bits| {
+        let mut lanes_where = |bits| {
             let (left, right) = (residues.of(inst.args[0], bits)?, residues.of(inst.args[1], bits)?);
-            let holds = |lane: usize| evaluate(&Op::Compare(op), source[inst.args[0]].ty, &[left[lane], right[lane]]);
+            let holds = |lane: usize| evaluate(&inst.op, source[inst.args[0]].ty, &[left[lane], right[lane]]);
             (0..left.len()).map(|lane| Some(holds(lane)? << lane)).sum::<Option<u64>>()
         };
-        if let Some(lanes) = lanes_where(compare, 64) {
+        if let Some(lanes) = lanes_where(64) {
             return Truth::exactly(lanes);
         }
         let is_small = |at: usize| source.function.constant(inst.args[at]).is_some_and(|n| n < source.lanes.into());
-        let Some(lanes) = lanes_where(compare, source.lanes.ilog2()) else { return Truth::UNKNOWN };
+        let Some(lanes) = lanes_where(source.lanes.ilog2()) else { return Truth::UNKNOWN };
         match compare {
             Compare::Eq => Truth::only_in(lanes),
             Compare::Ne => Truth::only_in(!lanes).not(),

@@ -2,7 +2,7 @@
 //!
 //! Each launch has a [`Ledger`], and after that a table of [`Extent`]s in order of address. The first starts at zero.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Contiguous, Pod, Zeroable};
 use std::ops::Range;
 
 bitflags::bitflags! {
@@ -84,7 +84,8 @@ pub struct Finding {
 pub const FAULT_BITS: u32 = 4;
 
 /// The notes come last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd)]
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Contiguous)]
 pub enum Fault {
     Outside = 1,
     Misaligned,
@@ -106,21 +107,7 @@ impl Fault {
     pub const FIRST_NOTE: Self = Self::Lockstep;
 
     pub fn of(key: u32) -> Option<Self> {
-        use Fault::*;
-        let all = [
-            Outside,
-            Misaligned,
-            BadFree,
-            Undefined,
-            AbsentLane,
-            PartialBarrier,
-            ContestedRead,
-            Race,
-            Lockstep,
-            SameValue,
-            Overwrite,
-        ];
-        all.into_iter().find(|&fault| fault as u32 == key % (1 << FAULT_BITS))
+        Self::from_integer(key % (1 << FAULT_BITS))
     }
 }
 
