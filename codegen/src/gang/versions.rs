@@ -4,7 +4,7 @@
 
 use super::Shaped;
 use crate::analysis::regions::{Kind, OUTERMOST};
-use crate::ssa::{Binary, BlockId, Compare, Function, Op, Value};
+use crate::ssa::{Binary, BlockId, Compare, Function, Mask, Op, Value};
 
 /// A longer function has work enough for each gang to hide the cost of its masks, and is slow to build twice.
 const SHORT_INSTRUCTIONS: usize = 400;
@@ -37,6 +37,18 @@ pub fn find(source: &Shaped) -> Vec<Vec<bool>> {
             let condition = function[above.block].end.operand().filter(|_| above.kind == Kind::Block);
             *found = *found && condition.is_some_and(|condition| is_bound(source, condition, DEPTH));
         }
+    }
+    found
+}
+
+/// For each block of linearised code, whether only a gang that straddles a bound runs it.
+pub fn for_few_gangs(masked: &Shaped) -> Vec<bool> {
+    let (function, cfg) = (&masked.function, &masked.regions.cfg);
+    let mut found = vec![false; function.block_count()];
+    for &block in &cfg.order {
+        let starts_version = function[block].insts.iter().any(|&value| masked[value].op == Op::Mask(Mask::Again));
+        found[block.index()] =
+            starts_version || cfg.immediate_dominator(block).is_some_and(|above| found[above.index()]);
     }
     found
 }

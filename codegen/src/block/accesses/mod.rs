@@ -14,7 +14,7 @@ pub use spans::contiguous_step;
 
 use crate::BlockShape;
 use crate::analysis::patterns::Patterns;
-use crate::gang::Shaped;
+use crate::gang::{Shaped, versions};
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
@@ -42,11 +42,13 @@ pub fn choose(source: &Shaped, shape: BlockShape, unrolling: Unrolling) -> Funct
     let used = source.function.used();
     let homes = source.function.homes();
     let patterns = Patterns::new(source, shape);
+    let is_rare = versions::for_few_gangs(source);
     let choice = |value: Value| {
         let inst = &source[value];
         let (&Op::Masked(action), &[address, ref operands @ .., mask]) = (&inst.op, &inst.args[..]) else {
             return None;
         };
+        let home = homes[value.index()]?;
         Some(Choice {
             source,
             patterns: &patterns,
@@ -55,7 +57,7 @@ pub fn choose(source: &Shaped, shape: BlockShape, unrolling: Unrolling) -> Funct
             address,
             operands,
             mask,
-            may_unroll: unrolling.applies(&source.regions, homes[value.index()]?),
+            may_unroll: unrolling.applies(&source.regions, home) && !is_rare[home.index()],
         })
     };
     let runs = if source.function.signature.is_cold { Vec::new() } else { runs::find(source, rows::cut) };
