@@ -1,10 +1,14 @@
 //! Places a warp's lanes in the work-items of a sub-group.
 //!
 //! It keeps the control flow. A work-item holds a varying value as one scalar for each of its lanes, and a mask as one
-//! boolean for each. Of a strided or uniform value it holds only its first lane's, from which the others follow. The
-//! result obeys [`Stage::Gang`](crate::Stage::Gang).
+//! boolean for each. The result obeys [`Stage::Gang`](crate::Stage::Gang).
+//!
+//! Of a strided or uniform value it holds only the *base*, which is lane 0's. A use adds the work-item's own steps. So the
+//! driver sees what is uniform, and that an address is a uniform one plus the lane. From an index that it had to widen, it
+//! could prove neither.
 
 use super::Plan;
+use super::bounds::Bounds;
 use super::collective::{Collective, carrying_phi};
 use super::live_lanes::LiveLanes;
 use super::shuffles::Shuffler;
@@ -23,6 +27,8 @@ pub struct Seat {
     /// Its first lane's number in the warp, and in the block.
     pub lane: Value,
     pub thread: Value,
+    /// The number in the block of the warp's lane 0.
+    pub leader: Value,
     /// A sub-group that is wider than a warp has work-items that only mirror others.
     pub is_in_warp: Value,
 }
@@ -88,8 +94,15 @@ impl Seat {
         let is_too_wide = plan.sub_groups.width > plan.lanes;
         let lane = if is_too_wide { b.and(item, u64::from(plan.lanes) - 1) } else { item };
         let is_in_warp = if is_too_wide { b.compare(Compare::Eq, lane, item) } else { b.boolean(true) };
-        let first = b.mul(warp, u64::from(plan.lanes));
-        Self { lane, thread: b.add(first, lane), is_in_warp }
+        let leader = b.mul(warp, u64::from(plan.lanes));
+        Self { lane, thread: b.add(leader, lane), leader, is_in_warp }
+    }
+}
+
+fn base(b: &mut Builder, source: &Shaped, held: &[Vec<Value>], value: Value) -> Value {
+    match source[value] {
+        Inst { op: Op::Const(bits), ty, .. } => b.constant(ty, bits),
+        _ => held[value.index()][0],
     }
 }
 
@@ -105,12 +118,12 @@ impl Placer<'_> {
 
     /// The elements of a value that a work-item holds.
     fn held_elements(&self, value: Value) -> std::ops::Range<usize> {
-        match self.source.shape(value) {
-            _ if self.collective.is_mask(value) => self.elements(),
-            Shape::Unknown => 0..1,
-            Shape::Strided(stride) if stride.exact => 0..1,
-            _ => self.elements(),
-        }
+        if self.holds_base(value) { 0..1 } else { self.elements() }
+    }
+
+    fn holds_base(&self, value: Value) -> bool {
+        let is_undefined = self.source.shape(value) == Shape::Unknown;
+        !self.collective.is_mask(value) && (is_undefined || self.source.exact_stride(value).is_some())
     }
 
     fn run(&mut self) {
@@ -159,6 +172,7 @@ impl Placer<'_> {
             for (element, own) in self.held[phi.index()].clone().into_iter().enumerate() {
                 let incoming = match self.collective.is_mask(phi) {
                     true => self.flag(operand, element),
+                    false if self.holds_base(phi) => self.base(operand),
                     false => self.element(operand, element),
                 };
                 self.b.add_incoming(own, self.b.block(), incoming);
@@ -175,7 +189,10 @@ impl Placer<'_> {
     fn decide(&mut self, condition: Value, yes: BlockId) -> Value {
         match self.collective.tested_mask(self.source, condition) {
             Some(mask) if !self.collective.decides(self.block) => {
-                let own = self.test_own(&self.source[condition].op, mask);
+                // Only a test of its own lanes keeps an idle work-item out. But the version for any mask serves a full one too.
+                let test = &self.source[condition].op;
+                let by_bounds = matches!(test, Op::Mask(Mask::Every(_))).then(|| self.test_bounds(condition)).flatten();
+                let own = by_bounds.unwrap_or_else(|| self.test_own(test, mask));
                 if !self.source.regions.cfg.dominates(yes, self.block) {
                     self.entered.entry(mask).or_default().push(yes);
                 }
@@ -205,21 +222,27 @@ impl Placer<'_> {
             || self.entered.get(&mask).is_some_and(|blocks| blocks.iter().rev().any(is_inside))
     }
 
+    fn base(&mut self, value: Value) -> Value {
+        base(&mut self.b, self.source, &self.held, value)
+    }
+
+    fn test_bounds(&mut self, test: Value) -> Option<Value> {
+        let Self { b, source, collective, held, .. } = self;
+        Bounds { source, collective }.test(b, test, &|b, value| base(b, source, held, value))
+    }
+
     fn element(&mut self, value: Value, element: usize) -> Value {
-        let inst = &self.source[value];
-        if let Op::Const(bits) = inst.op {
-            return self.b.constant(inst.ty, bits);
-        }
-        let held = &self.held[value.index()];
-        if let Some(&own) = held.get(element) {
-            return own;
-        }
-        let first = held[0];
-        match self.source.stride(value).map_or(0, |stride| (stride.step as u64).wrapping_mul(self.distance(element))) {
-            0 => first,
-            bytes if inst.ty.space().is_some() => self.b.offset(first, bytes),
-            steps => self.b.add(first, steps),
-        }
+        let Some(step) = self.source.exact_stride(value).map(|stride| stride.step as u64).filter(|&step| step != 0)
+        else {
+            return self.held[value.index()].get(element).copied().unwrap_or_else(|| self.base(value));
+        };
+        let (base, distance) = (self.base(value), self.distance(element));
+        let (b, ty) = (&mut self.b, self.source[value].ty);
+        let lane = b.unsigned(self.seat.lane, if ty.space().is_some() { Type::I64 } else { ty });
+        let steps = [b.mul(lane, step), b.constant(b.ty(lane), step.wrapping_mul(distance))];
+        steps
+            .into_iter()
+            .fold(base, |sum, steps| if ty.space().is_some() { b.offset(sum, steps) } else { b.add(sum, steps) })
     }
 
     /// Whether a mask has one of the work-item's lanes.
@@ -275,18 +298,26 @@ impl Placer<'_> {
                 vec![self.b.emit(Op::Yield, Type::VOID, &[unknown])]
             }
             Op::WarpBarrier | Op::Barrier | Op::Trap | Op::Fence(..) => vec![self.b.copy(inst.clone())],
-            _ => self.each(elements, |this, element| this.arithmetic(inst, element)),
+            _ if self.holds_base(value) => vec![self.arithmetic(inst, None)],
+            _ => self.each(elements, |this, element| this.arithmetic(inst, Some(element))),
         }
     }
 
-    fn arithmetic(&mut self, inst: &Inst, element: usize) -> Value {
-        let args: Vec<_> = inst.args.iter().map(|&arg| self.element(arg, element)).collect();
+    /// Makes one element of the result, or else its base.
+    fn arithmetic(&mut self, inst: &Inst, element: Option<usize>) -> Value {
+        let operand = |&arg: &Value| match element {
+            Some(element) => self.element(arg, element),
+            None => self.base(arg),
+        };
+        let args: Vec<_> = inst.args.iter().map(operand).collect();
+        let thread = if element.is_some() { self.seat.thread } else { self.seat.leader };
+        let element = element.unwrap_or(0);
         let distance = self.distance(element);
         let b = &mut self.b;
         match inst.op {
-            Op::Lane => b.add(self.seat.lane, distance),
+            Op::Lane => b.constant(Type::I32, 0),
             Op::ThreadIndex(axis) => {
-                let number = b.add(self.seat.thread, distance);
+                let number = b.add(thread, distance);
                 let size = known_block_size(b, self.plan.shape);
                 if self.plan.shape.is_flat() { number } else { thread_index(b, size, number, axis) }
             }
@@ -315,11 +346,13 @@ impl Placer<'_> {
             Mask::Again | Mask::Bits if !self.collective.is_mask(operand) => vec![self.element(operand, 0)],
             Mask::Again | Mask::Has => self.each(elements, |this, element| this.flag(operand, element)),
             Mask::Bits => vec![self.ballot(operand)],
-            _ => {
-                let own = self.test_own(&inst.op, operand);
-                let votes = self.collective.is_needed(value) && self.collective.is_mask(operand);
-                vec![if votes { self.vote(own, matches!(op, Mask::Every(_))) } else { own }]
+            _ if self.collective.is_needed(value) && self.collective.is_mask(operand) => {
+                vec![self.test_bounds(value).unwrap_or_else(|| {
+                    let own = self.test_own(&inst.op, operand);
+                    self.vote(own, matches!(op, Mask::Every(_)))
+                })]
             }
+            _ => vec![self.test_own(&inst.op, operand)],
         }
     }
 

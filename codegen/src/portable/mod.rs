@@ -9,10 +9,11 @@
 //! | `returns` | Lets threads that have returned pass the later barriers, as idle lanes |
 //! | `scratch` | Moves shared and private memory to global memory, if the device's own cannot hold them |
 //! | `gang::linearise` | Turns divergent control flow into masks |
-//! | `lanes` | Places the lanes in work-items. `collective` says which branches each may take by itself, and `live_lanes` which lanes matter |
+//! | `lanes` | Places the lanes in work-items. `collective` says which branches each may take by itself, `bounds` which need no vote, and `live_lanes` which lanes matter |
 //! | `rounds` | Makes warps take turns, if the driver's barriers and scheduling cannot serve |
 //! | `groups` | Tells each work-group its block |
 
+mod bounds;
 mod collective;
 mod groups;
 mod lanes;

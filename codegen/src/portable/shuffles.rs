@@ -164,10 +164,9 @@ impl<'a> Shuffler<'a> {
             }
         });
         meet(b);
-        let first = b.sub(self.seat.thread, self.seat.lane);
         let read = |&lane: &Value| {
             let lane = b.and(lane, u64::from(warp_size) - 1);
-            let thread = b.add(first, lane);
+            let thread = b.add(self.seat.leader, lane);
             let address = element(b, words, thread, 4);
             b.load(Type::I32, address, Access::aligned(4))
         };
