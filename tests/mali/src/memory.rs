@@ -151,6 +151,9 @@ extern "C" fn allocate(_: cl_context, flags: cl_svm_mem_flags, size: usize, _: c
     if start == libc::MAP_FAILED {
         return null_mut();
     }
+    // Each launch changes their protection twice. With small pages, that takes longer than most kernels do.
+    // SAFETY: the pages are new.
+    unsafe { libc::madvise(start, size, libc::MADV_HUGEPAGE) };
     ALLOCATIONS
         .lock()
         .insert(start as usize, Arc::new(Allocation { start: start as usize, size, state: Mutex::default() }));
