@@ -1,9 +1,8 @@
 // Runs one kernel through Rosehip and through a rival, checks both results, and reports the times.
 #pragma once
-#include "measure.h"
+#include "device_time.h"
 #include <cmath>
 #include <cstring>
-#include <hip/hip_runtime.h>
 #include <thread>
 
 // A kernel's first argument: a buffer that starts at zero and must end as `expected`.
@@ -48,23 +47,6 @@ inline double memcpy_bandwidth() {
   return 2 * to.size() / median(times);
 }
 
-// The same for a copy within the device's memory.
-inline double device_bandwidth() {
-  size_t size = 128 << 20;
-  char *from, *to;
-  HIP(hipMalloc(&from, size));
-  HIP(hipMalloc(&to, size));
-  HIP(hipMemset(from, 1, size));
-  Work copy = [&] {
-    HIP(hipMemcpy(to, from, size, hipMemcpyDeviceToDevice));
-    HIP(hipDeviceSynchronize());
-  };
-  double time = compare(9, copy, [] {}).rosehip;
-  HIP(hipFree(from));
-  HIP(hipFree(to));
-  return 2 * size / time;
-}
-
 // Another way to run a kernel. It is given the arguments in order.
 struct Rival {
   virtual void pass_buffer(const void *contents, size_t size) = 0;
@@ -93,8 +75,9 @@ public:
     std::tuple<T *, Parameters...> passed{pass(got), pass(arguments)...};
     if (sides == RivalAlone)
       return rival->run(shape);
+    Work launch = [&] { std::apply([&](auto... values) { kernel<<<shape.grid, shape.block>>>(values...); }, passed); };
     Work rosehip = [&] {
-      std::apply([&](auto... values) { kernel<<<shape.grid, shape.block>>>(values...); }, passed);
+      launch();
       HIP(hipGetLastError());
       HIP(hipDeviceSynchronize());
     };
@@ -107,7 +90,7 @@ public:
       std::exit(1);
     }
     if (!rival)
-      return run_alone(rosehip, bound);
+      return run_alone(launch, bound);
     rival->run(shape);
     rival->read_first_buffer(got.data(), size);
     std::string more = output.matches(got) ? "" : R"(, "baseline_is_wrong": true)";
@@ -122,9 +105,9 @@ public:
   }
 
 private:
-  void run_alone(const Work &rosehip, Bound bound) {
-    double time = compare(9, rosehip, [] {}).rosehip;
-    std::printf("%.3f ms", 1e3 * time);
+  void run_alone(const Work &launch, Bound bound) {
+    double time = seconds_each(launch);
+    std::printf("%.1f us", 1e6 * time);
     if (bound == Bound::Memory)
       std::printf(", %.1f GB/s, %.0f%% of the device's copy speed", bytes / time / 1e9,
                   100 * bytes / time / device_bandwidth());

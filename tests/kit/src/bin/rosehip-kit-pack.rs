@@ -141,8 +141,10 @@ fn main() -> Result<()> {
     packer.add_tests("cases")?;
     packer.add_random_kernels(&tool.with_file_name("rosehip-random"))?;
     packer.add_tests("thrust")?;
-    let kernels = packer.build(&repository().join("benches/programs/kernels_alone.hip"), "kernels", &[])?;
-    packer.add_listed("kernels", &Item { measures: true, ..item(String::new(), &kernels) })?;
+    for group in ["kernels", "calls"] {
+        let program = packer.build(&repository().join(format!("benches/programs/{group}_alone.hip")), group, &[])?;
+        packer.add_listed(group, &Item { measures: true, ..item(String::new(), &program) })?;
+    }
     fs::write(packer.kit.join(LIST), serde_json::to_vec_pretty(&packer.items)?)?;
 
     fs::create_dir_all(archive.parent().context("the archive has no folder")?)?;
