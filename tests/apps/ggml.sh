@@ -17,10 +17,10 @@ build() {
   touch "$tree/built"
 }
 
-# build_ggml [SOURCES]: by its own documented commands.
+# build_ggml SOURCES: by its own documented commands. With an empty name, the sources are Debian's.
 build_ggml() {
   "$root/scripts/setup" gtest
-  [[ -n ${1:-} ]] || "$root/scripts/setup" ggml
+  [[ -n $1 ]] || "$root/scripts/setup" ggml
   local -x PATH=$root/build/bin:$PATH
   HIPCXX=$(hipconfig -l)/clang HIP_PATH=$(hipconfig -R) \
     build ggml "${1:-$root/.deps/ggml/ggml}" test-backend-ops -DGGML_HIP=ON -DGPU_TARGETS=gfx1030
@@ -28,7 +28,7 @@ build_ggml() {
 
 # build_over_ggml NAME 'TARGET...': builds NAME.cpp, from `source` or else from Debian, and enters a folder to work in.
 build_over_ggml() {
-  build_ggml
+  build_ggml ''
   cmake --install "$trees/ggml-build" --prefix "$trees/ggml-installed" >/dev/null
   [[ -n $source ]] || "$root/scripts/setup" "$1"
   source=$(realpath "${source:-$root/.deps/$1/$1.cpp}")
