@@ -15,6 +15,8 @@ const SELF_TEST: &str = "libexec/rosehip/self-test";
 const NOT_OFFERED: i32 = 12;
 /// Only a hang should reach this, unless a program's source asks for longer.
 const SECONDS: u32 = 60;
+/// A measurement repeats its work, and a slow device takes seconds for one sort.
+const MEASURING_SECONDS: u32 = 180;
 
 /// An item's name, the line of `hipInfo`'s that excuses its failure, and why.
 const EXCUSES: [(&str, [&str; 2], &str); 2] = [
@@ -143,7 +145,8 @@ fn main() -> Result<()> {
     packer.add_tests("thrust")?;
     for group in ["kernels", "calls"] {
         let program = packer.build(&repository().join(format!("benches/programs/{group}_alone.hip")), group, &[])?;
-        packer.add_listed(group, &Item { measures: true, ..item(String::new(), &program) })?;
+        packer
+            .add_listed(group, &Item { measures: true, seconds: MEASURING_SECONDS, ..item(String::new(), &program) })?;
     }
     fs::write(packer.kit.join(LIST), serde_json::to_vec_pretty(&packer.items)?)?;
 
