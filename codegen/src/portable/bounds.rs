@@ -4,6 +4,7 @@
 //! work-item can work that lane out from the bases. A driver then also sees that the test is uniform.
 
 use super::collective::Collective;
+use crate::analysis::strides::stepping;
 use crate::gang::Shaped;
 use crate::ssa::*;
 
@@ -22,6 +23,8 @@ enum Trend {
 pub struct Bounds<'a> {
     pub source: &'a Shaped,
     pub collective: &'a Collective,
+    /// The block that holds the test.
+    pub block: BlockId,
 }
 
 impl Trend {
@@ -93,6 +96,12 @@ impl Bounds<'_> {
             Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Select | Op::Copy => {
                 inst.args.iter().all(|&operand| self.is_known_to_all(operand, budget))
             }
+            // The counter of a loop that this block ends. A work-item that is here has taken every step so far.
+            Op::Phi(_) => stepping(&self.source.function, value, self.block).is_some_and(|(next, step)| {
+                inst.args
+                    .iter()
+                    .all(|&operand| self.is_known_to_all(if operand == next { step } else { operand }, budget))
+            }),
             _ => false,
         }
     }

@@ -227,8 +227,8 @@ impl Placer<'_> {
     }
 
     fn test_bounds(&mut self, test: Value) -> Option<Value> {
-        let Self { b, source, collective, held, .. } = self;
-        Bounds { source, collective }.test(b, test, &|b, value| base(b, source, held, value))
+        let Self { b, source, collective, held, block, .. } = self;
+        Bounds { source, collective, block: *block }.test(b, test, &|b, value| base(b, source, held, value))
     }
 
     fn element(&mut self, value: Value, element: usize) -> Value {

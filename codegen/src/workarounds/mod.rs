@@ -112,7 +112,10 @@ fn vary_addresses(function: &mut Function) {
     let reads = |function: &Function, value: Value| {
         let Inst { op, args, .. } = &function[value];
         let loads = matches!(op, Op::Load(_) | Op::Atomic(Atomic { update: Update::Load, .. }));
-        loads && !function[args[0]].ty.points_within_block() && homes[value.index()] != Some(BlockId::ENTRY)
+        loads
+            && !function[args[0]].ty.points_within_block()
+            && homes[value.index()] != Some(BlockId::ENTRY)
+            && !steps_with_lane(function, args[0])
     };
     if !function.values().any(|value| reads(function, value)) {
         return;
@@ -128,6 +131,19 @@ fn vary_addresses(function: &mut Function) {
         }
         None
     });
+}
+
+/// Whether a value differs between work-items for all to see: it is a multiple of the lane, or an address plus one.
+fn steps_with_lane(function: &Function, value: Value) -> bool {
+    match (&function[value].op, &function[value].args[..]) {
+        (Op::Lane, _) => true,
+        (Op::Cast(Cast::ZExt), &[narrow]) => steps_with_lane(function, narrow),
+        (Op::Binary(Binary::Mul) | Op::Offset, &[rest, last]) if function.constant(last).is_some() => {
+            function.constant(last) != Some(0) && steps_with_lane(function, rest)
+        }
+        (Op::Offset, &[_, steps]) => steps_with_lane(function, steps),
+        _ => false,
+    }
 }
 
 /// For [`Workarounds::FAULTY_HALVES`]. It hides the operands of whatever the driver could turn into a 64-bit mask.
