@@ -136,6 +136,10 @@ impl Target {
         }
     }
 
+    pub(crate) fn calls_intrinsics(&self) -> bool {
+        self.form == FormKind::Block && self.features.contains(Features::INTRINSICS)
+    }
+
     pub(crate) fn has(&self, fault: Workarounds) -> bool {
         self.workarounds.contains(fault)
     }

@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `; shape: WIDTH HEIGHT` | What follows is about blocks of that shape, and not [`BlockShape::USUAL`] |
 //! | `; width: ITEMS` | What follows is about sub-groups of that width, and not 32 |
+//! | `; cpu: intrinsics` | What follows is about a CPU that masks and gathers |
 //! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
@@ -21,12 +22,13 @@ use libtest_mimic::{Arguments, Trial};
 use rosehip_codegen::ssa::Function;
 use rosehip_codegen::{BlockShape, Kernel, Layout, Observer, Stage, Target, Verifying, verify, verify_calls};
 use rosehip_image::launch::Header;
-use rosehip_image::{FormKind, Shuffles, SubGroups, Workarounds};
+use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds};
 use rosehip_interpreter::{Driver, Launch, Memory};
 use std::collections::HashMap;
 use std::process::ExitCode;
 
 const ARGUMENTS: usize = size_of::<Header>();
+const INTRINSICS: Features = Features::INTRINSICS.union(Features::AVX_512).union(Features::GATHERS);
 
 /// The text after each pass, for one form.
 #[derive(Default)]
@@ -76,18 +78,17 @@ fn check(case: &str) -> Result<()> {
 
     verify_calls(&functions, Stage::Imported)?;
     let kernel = Kernel { name: "case".into(), functions, warp_size: 32, parameter_bytes: ARGUMENTS as u32 + 16 };
-    let mut shape = BlockShape::USUAL;
-    let mut layout = Layout::USUAL;
+    let mut target = Target::new(FormKind::Block, BlockShape::USUAL);
     let mut subject = String::new();
     let mut checked = 0;
     let mut buffers = Vec::new();
     for (word, value) in directives {
         match word {
-            "shape" => shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
-            "width" => layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
+            "shape" => target.shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
+            "cpu" if value == "intrinsics" => target.features |= INTRINSICS,
+            "width" => target.layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
             "after" => {
-                subject =
-                    texts(&kernel, shape, layout).remove(value).with_context(|| format!("no pass {value} ran"))?;
+                subject = texts(&kernel, target).remove(value).with_context(|| format!("no pass {value} ran"))?;
                 checked = 0;
             }
             "check" => {
@@ -111,11 +112,11 @@ fn sub_groups(width: u32, shuffles: Shuffles) -> SubGroups {
     if width == 1 { SubGroups::NONE } else { SubGroups { width, shuffles, is_required: false } }
 }
 
-fn texts(kernel: &Kernel, shape: BlockShape, layout: Layout) -> HashMap<String, String> {
+fn texts(kernel: &Kernel, target: Target) -> HashMap<String, String> {
     let mut all = HashMap::new();
     let describe = |form| {
         let mut texts = Texts::default();
-        let lowered = kernel.lower(&Target { layout, ..Target::new(form, shape) }, &mut texts);
+        let lowered = kernel.lower(&Target { form, ..target }, &mut texts);
         texts.0.into_iter().for_each(|(pass, text)| _ = all.entry(pass).or_insert(text));
         lowered.map_or_else(|reason| format!("{reason}\n"), |lowered| format!("{:?}\n", lowered.form))
     };
@@ -151,6 +152,8 @@ fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) 
             ..usual
         });
     }
+    let cpu = Target::new(FormKind::Block, shapes[0]);
+    targets.push(Target { features: cpu.features | INTRINSICS, ..cpu });
     let mut buffers = Vec::new();
     for target in targets {
         let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..Driver::default() };

@@ -141,6 +141,7 @@ impl Lanes<'_> {
             Math::popcount => self.map(|[a]| a.count_ones().into()),
             Math::clz => self.map(|[a]| (a.leading_zeros() + width - 64).into()),
             Math::ctz => self.map(|[a]| a.trailing_zeros().min(width).into()),
+            Math::u_max => self.map(|[a, b]| a.max(b)),
             Math::u_mul_hi => self.map(|[a, b]| ((u128::from(a) * u128::from(b)) >> width) as u64),
             Math::s_mul_hi => {
                 self.map(|[a, b]| ((i128::from(ty.signed(a)) * i128::from(ty.signed(b))) >> width) as u64)
@@ -176,6 +177,13 @@ pub fn run(inst: &Instruction, registers: &mut [u64]) -> Result<(), Problem> {
         Op::Select => lanes.map(|[condition, yes, no]| if condition != 0 { yes } else { no }),
         Op::Cast(cast) => lanes.cast(*cast, ty),
         Op::Math(function) => lanes.math(*function)?,
+        Op::Intrinsic(Intrinsic::SignBits) => {
+            lanes.fill(|all, _| (0..width).map(|at| all[first + at] >> 7 << at).sum())
+        }
+        Op::Intrinsic(Intrinsic::PairProducts) => lanes.fill(|all, pair| {
+            let product = |at: usize| ty.signed(all[first + at]) * ty.signed(all[args[1].register + at]);
+            u64::from((product(2 * pair) + product(2 * pair + 1)) as u32)
+        }),
         Op::Splat => lanes.fill(|all, _| all[first]),
         Op::Gather => lanes.fill(|all, at| all[args[at].register]),
         Op::Extract => lanes.fill(|all, _| match all[args[1].register] as usize {

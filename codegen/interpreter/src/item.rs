@@ -152,6 +152,12 @@ impl<'a> Frame<'a> {
         self.registers[inst.result] = match inst.op {
             Op::Load(access) => return self.load(inst, access, me, device),
             Op::Store(access) => return self.store(inst, access, me, device),
+            Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::MaskedStore) => {
+                return self.masked(inst, None, me, device);
+            }
+            Op::Intrinsic(Intrinsic::Gather(scale) | Intrinsic::Scatter(scale)) => {
+                return self.masked(inst, Some(scale), me, device);
+            }
             Op::Atomic(atomic) => self.atomic(inst, atomic, me, device)?,
             Op::Fence(..) => {
                 device.races.iter_mut().for_each(|races| races.fence(me.number));
@@ -215,6 +221,38 @@ impl<'a> Frame<'a> {
             // Threads may all store one value, as to clear a counter. But a vector must not write back its idle lanes.
             if let Some(races) = device.races.as_mut().filter(|_| changes || value.ty.lanes > 1) {
                 races.access(me.number, address, size, true, !access.volatile)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An access under a mask. Only one with indices has a `scale`.
+    fn masked(
+        &mut self,
+        inst: &Instruction,
+        scale: Option<u8>,
+        me: &Identity,
+        device: &mut Device<'_>,
+    ) -> Result<(), Problem> {
+        let (last, stores) = (inst.args.len() - 1, inst.ty == Type::VOID);
+        let ty = if stores { inst.args[last - 1].ty } else { inst.ty };
+        let size = ty.element().bytes() as usize;
+        for lane in 0..usize::from(ty.lanes) {
+            let operand = |at: usize| self.registers[inst.args[at].register + lane];
+            let offset = scale
+                .map_or((lane * size) as i64, |scale| inst.args[1].ty.signed(operand(1)).wrapping_mul(scale.into()));
+            let address = self.registers[inst.args[0].register].wrapping_add_signed(offset);
+            let is_active = operand(last) != 0;
+            let may_race = match stores {
+                true => is_active && device.memory.store(address, size, operand(last - 1))?,
+                false => {
+                    self.registers[inst.result + lane] =
+                        if is_active { device.memory.load(address, size, false)? } else { 0 };
+                    is_active && device.memory.is_writable(address)
+                }
+            };
+            if let Some(races) = device.races.as_mut().filter(|_| may_race) {
+                races.access(me.number, address, size, stores, true)?;
             }
         }
         Ok(())

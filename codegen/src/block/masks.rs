@@ -1,9 +1,10 @@
 //! Decides how each mask is held, and lowers the [`Mask`] operations to suit.
 //!
 //! A gang's code treats every mask as the bits of a scalar, which is best for those that come from its threads'
-//! indices. But SPIR-V turns vectors of booleans into bits only by a slow reduction, so a mask that depends on such
-//! vectors is held as vectors too.
+//! indices. But a mask that depends on vectors of booleans mostly goes on to select vectors, so it is held as vectors
+//! too. SPIR-V itself turns those into bits only by a slow reduction.
 
+use super::cpu::Cpu;
 use crate::routines::lanewise::{self, WIDTH};
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
@@ -13,16 +14,17 @@ const TEST_DEPTH: u32 = 6;
 
 struct Lower {
     lanes: u32,
+    cpu: Cpu,
     /// The function before any of its operands was lowered.
     original: Function,
     /// The masks that are held as vectors.
     vectors: FxHashMap<Value, Vec<Value>>,
 }
 
-pub fn lower(function: &mut Function, lanes: u32) {
+pub fn lower(function: &mut Function, lanes: u32, cpu: Cpu) {
     let blocks: Vec<_> = function.block_ids().collect();
     let vectors = add_vectors(function, (lanes / u32::from(WIDTH)) as u8);
-    let mut lower = Lower { lanes, original: function.clone(), vectors };
+    let mut lower = Lower { lanes, cpu, original: function.clone(), vectors };
     function.rewrite(&blocks, &mut lower);
     function.remove_dead_code();
 }
@@ -110,7 +112,7 @@ impl Lower {
                 }
                 _ => {
                     let flags = chosen(u64::MAX);
-                    pack(b, &flags)
+                    if self.cpu.packs() { sign_bits(b, &flags) } else { pack(b, &flags) }
                 }
             };
         }
@@ -194,6 +196,16 @@ fn test_flags(b: &mut Builder, flags: &[Value], every: bool) -> Value {
     let [low, high] = [0, 1].map(|word: u64| b.extract(words, word));
     let both = b.binary(op, low, high);
     if every { b.compare(Compare::Eq, both, u64::MAX) } else { b.is_set(both) }
+}
+
+fn sign_bits(b: &mut Builder, flags: &[Value]) -> Value {
+    (0..).step_by(WIDTH.into()).zip(flags).fold(b.constant(Type::I64, 0), |mask, (first, &flags): (u64, _)| {
+        let bytes = b.cast(Cast::SExt, flags, Type::I8);
+        let bits = b.intrinsic(Intrinsic::SignBits, Type::I32, &[bytes]);
+        let bits = b.unsigned(bits, Type::I64);
+        let placed = b.shl(bits, first);
+        b.or(mask, placed)
+    })
 }
 
 /// Each lane gives its own bit to a reduction.

@@ -20,6 +20,7 @@
 mod accesses;
 mod axes;
 mod carry;
+mod cpu;
 mod divisions;
 mod gang_loops;
 mod lanes;
@@ -38,13 +39,15 @@ use crate::ssa::{Function, Op, Type, Value};
 use crate::worker::frame::Frame;
 use crate::{BlockShape, Lowered, Observer, Stage, passes};
 use accesses::Unrolling;
-use rosehip_image::{Form, WorkerForm};
+use cpu::Cpu;
+use rosehip_image::{Features, Form, WorkerForm};
 use rustc_hash::FxHashSet;
 
 /// Takes each function of a kernel from one thread's code to one gang's, callers first.
 struct Pipeline<'a> {
     lanes: u32,
     shape: BlockShape,
+    cpu: Cpu,
     frame: &'a Frame,
     /// For each function, the shapes that the calls so far have given its arguments.
     arguments: Vec<Vec<Shape>>,
@@ -62,11 +65,12 @@ pub fn lower(
     thread: &Analysed,
     callees: &[Function],
     demands: &Demands,
-    has_double: bool,
+    features: Features,
     observer: &mut dyn Observer,
 ) -> Lowered {
     let turned = axes::turn(thread).inspect(|turned| observer.function("axes", Stage::Thread, &turned.function));
     let thread = turned.as_ref().unwrap_or(thread);
+    let cpu = Cpu(features);
     let lanes = widths::choose(thread, demands);
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
@@ -84,6 +88,7 @@ pub fn lower(
     let mut pipeline = Pipeline {
         lanes,
         shape: thread.setting.shape,
+        cpu,
         frame,
         arguments: signatures().map(|signature| vec![Shape::Unknown; signature.parameters.len()]).collect(),
         results: signatures().map(|signature| signature.results.clone()).collect(),
@@ -122,7 +127,7 @@ pub fn lower(
         chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
     gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
     axes::settle(&mut gangs[0], thread.setting.shape);
-    gangs.iter_mut().filter(|_| has_double).for_each(divisions::by_doubles);
+    gangs.iter_mut().filter(|_| features.contains(Features::DOUBLE)).for_each(divisions::by_doubles);
     Lowered::new(Form::Block(form), gangs.remove(0), gangs)
 }
 
@@ -170,7 +175,7 @@ impl Pipeline<'_> {
             self.observer.function("words", Stage::Masked, &widened);
             masked = self.shaped(number, widened);
         }
-        let chosen = accesses::choose(&masked, self.shape, unrolling);
+        let chosen = accesses::choose(&masked, self.shape, self.cpu, unrolling);
         self.observer.function("accesses", Stage::Masked, &chosen);
         let source = self.shaped(number, chosen);
         self.note_calls(&source);
@@ -178,11 +183,11 @@ impl Pipeline<'_> {
     }
 
     fn vectorise(&mut self, number: usize, &Chosen { ref source, unrolling }: &Chosen) -> Function {
-        let Self { frame, shape, ref arguments, ref results, .. } = *self;
-        let options = lanes::Options { frame, shape, unrolling, arguments, results, function: number };
+        let Self { frame, shape, cpu, ref arguments, ref results, .. } = *self;
+        let options = lanes::Options { frame, shape, cpu, unrolling, arguments, results, function: number };
         let mut gang = lanes::vectorise(source, &options);
         self.observer.function("lanes", Stage::Gang, &gang);
-        masks::lower(&mut gang, self.lanes);
+        masks::lower(&mut gang, self.lanes, cpu);
         self.observer.function("masks", Stage::Gang, &gang);
         gang
     }

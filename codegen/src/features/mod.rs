@@ -4,6 +4,7 @@ mod dot;
 pub mod half;
 
 use crate::routines::double;
+use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 use crate::{Refused, Target};
 use rosehip_image::{Features, FormKind};
@@ -21,6 +22,9 @@ pub(crate) fn small_numbers(function: &mut Function, target: &Target) {
         match inst.op {
             Op::Cast(Cast::FromHalf) if !converts || is_constant => Some(half::widen(b, inst.args[0])),
             Op::Cast(Cast::ToHalf) if !converts => Some(half::narrow(b, inst.args[0])),
+            Op::Dot(signs) if target.calls_intrinsics() && inst.ty.lanes == WIDTH => {
+                Some(dot::by_pairs(b, signs, [inst.args[0], inst.args[1]]))
+            }
             Op::Dot(signs) if !has_dot => Some(dot::write_out(b, signs, [inst.args[0], inst.args[1]])),
             _ => None,
         }

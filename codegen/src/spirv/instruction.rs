@@ -31,7 +31,10 @@ impl Writer<'_> {
             ssa::Op::Cast(cast @ (Cast::FromHalf | Cast::ToHalf)) => self.convert_half(*cast, args[0], ty),
             ssa::Op::Dot(signs) => self.dot(*signs, &args),
             ssa::Op::Cast(cast) => self.cast(*cast, inst.args[0], ty),
-            ssa::Op::Math(function) => self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat()),
+            ssa::Op::Math(function) => self
+                .math_intrinsic(*function, inst)
+                .unwrap_or_else(|| self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat())),
+            ssa::Op::Intrinsic(intrinsic) => self.intrinsic(*intrinsic, inst),
             ssa::Op::Offset => {
                 let base = self.id_as(inst.args[0], ty);
                 self.make(Op::PtrAccessChain, ty, &[base, args[1]])
@@ -47,6 +50,10 @@ impl Writer<'_> {
             ssa::Op::Fence(order, scope) => {
                 let operands = [self.scope(*scope), self.semantics(*order)];
                 self.push(Op::MemoryBarrier, &operands);
+                NOTHING
+            }
+            ssa::Op::Prefetch(bytes) if self.module.has_intrinsics => {
+                self.prefetch_lines(args[0], *bytes);
                 NOTHING
             }
             ssa::Op::Prefetch(bytes) => {

@@ -3,6 +3,7 @@
 
 mod function;
 mod instruction;
+mod intrinsics;
 mod lines;
 mod module;
 mod shader;
@@ -33,6 +34,7 @@ pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     module.shuffles = lowered.form.sub_groups().shuffles;
     module.caches_volatiles = target.has(Workarounds::CACHED_VOLATILES);
     module.has_half = target.features.contains(Features::HALF);
+    module.has_intrinsics = target.calls_intrinsics();
     module.lines = target.features.contains(Features::LINES).then(|| lines::Unit::new(entry_point(&kernel.name)));
     let functions = &lowered.module.functions;
     let is_shader = target.dialect == Dialect::Vulkan;

@@ -27,6 +27,11 @@ pub struct Module {
     pub caches_volatiles: bool,
     /// See [`Features::HALF`](rosehip_image::Features::HALF).
     pub has_half: bool,
+    /// See [`Features::INTRINSICS`](rosehip_image::Features::INTRINSICS).
+    pub has_intrinsics: bool,
+    /// The functions that the driver supplies, by name, and their declarations.
+    pub imported: FxHashMap<String, Id>,
+    pub prototypes: Section,
     /// There is none in a module for OpenCL.
     pub shader: Option<Shader>,
     /// See [`Features::LINES`](rosehip_image::Features::LINES).
@@ -271,7 +276,8 @@ impl Module {
         head.push(Op::ExtInstImport, &[&[MATH], &math[..]].concat());
         head.0.append(&mut self.imports.0);
         head.push(Op::MemoryModel, &model);
-        let sections = [head, self.entry, self.strings, self.decorations, self.declarations, self.functions];
+        let sections =
+            [head, self.entry, self.strings, self.decorations, self.declarations, self.prototypes, self.functions];
         sections.iter().flat_map(|section| &section.0).flat_map(|word| word.to_le_bytes()).collect()
     }
 }

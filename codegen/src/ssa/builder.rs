@@ -284,6 +284,10 @@ impl Builder {
         self.emit(Op::Gang(op), ty, args)
     }
 
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Value {
+        self.emit(Op::Intrinsic(intrinsic), ty, args)
+    }
+
     pub fn splat(&mut self, value: Value, lanes: u8) -> Value {
         self.emit(Op::Splat, self.ty(value).times(lanes), &[value])
     }
@@ -306,5 +310,19 @@ impl Builder {
         let lanes: Box<[u32]> = lanes.into_iter().collect();
         let ty = self.ty(first).times(lanes.len() as u8);
         self.emit(Op::Permute(lanes), ty, &[first, second])
+    }
+
+    /// One vector from scalars, or from shorter vectors.
+    pub fn concatenate(&mut self, pieces: &[Value]) -> Value {
+        let ty = self.ty(pieces[0]);
+        match pieces {
+            &[whole] => whole,
+            _ if ty.lanes == 1 => self.emit(Op::Gather, ty.times(pieces.len() as u8), pieces),
+            _ => {
+                let (low, high) = pieces.split_at(pieces.len() / 2);
+                let [low, high] = [low, high].map(|half| self.concatenate(half));
+                self.permute(low, high, 0..2 * u32::from(self.ty(low).lanes))
+            }
+        }
     }
 }

@@ -124,6 +124,27 @@ pub enum Op {
     /// Takes an address and, to store, a value for each word. A load gives the first word, and [`Gang::Column`] the others.
     #[serde(skip)]
     Rows(Rows),
+    #[serde(skip)]
+    Intrinsic(Intrinsic),
+}
+
+/// What SPIR-V has no instruction for, and LLVM has. Each needs [`Features::INTRINSICS`](rosehip_image::Features).
+///
+/// An access takes a vector of booleans last, and is made in the lanes where that holds. A load gives zero in the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// Takes the address of consecutive elements.
+    MaskedLoad,
+    /// Takes that, and the values.
+    MaskedStore,
+    /// Takes a base and signed indices, which it scales by this number of bytes.
+    Gather(u8),
+    /// Takes those, and the values. Lower lanes store first.
+    Scatter(u8),
+    /// The sign bits of 16 bytes, as a word.
+    SignBits,
+    /// Takes two vectors of eight signed halfwords. Gives four words, each the sum of two neighbouring products.
+    PairProducts,
 }
 
 /// Every lane, idle or not, accesses a *row* of consecutive words of one type.
@@ -384,6 +405,7 @@ impl Inst {
             Op::Gang(Gang::Scattered(Scattered { action: Action::Load(access), .. })) => Some(access),
             Op::Rows(Rows { align, .. }) if self.ty != Type::VOID => Some(Access::aligned(align)),
             Op::Gang(Gang::Contiguous { access, .. }) if self.ty != Type::VOID => Some(access),
+            Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather(_)) => Some(Access::aligned(1)),
             _ => None,
         }
     }

@@ -114,6 +114,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
             is_stored(Access::aligned(*align), word) && has_operands
         }
         (Op::Gang(op), _) => gangs(*op, &args, ty),
+        (Op::Intrinsic(op), _) => intrinsics(*op, &args, ty),
         _ => false,
     }
 }
@@ -162,6 +163,24 @@ fn masks(op: Mask, args: &[Type], ty: Type) -> bool {
 fn acts(action: Action, operands: &[Type], ty: Type) -> bool {
     let word = operands.first().copied().unwrap_or(ty);
     word.bits() >= 8 && operands == vec![word; action.update().operands()] && ty == action.result(word)
+}
+
+fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
+    let moves = |values: Type, flags: Type| values.bits() >= 8 && flags == Type::BOOL.times(values.lanes);
+    let indexes = |indices: Type, scale: u8, flags: Type| {
+        indices.is_integer() && indices.bits() >= 32 && indices.lanes == flags.lanes && matches!(scale, 1 | 2 | 4 | 8)
+    };
+    match (op, args) {
+        (Intrinsic::MaskedLoad, &[Type::I64, flags]) => moves(ty, flags),
+        (Intrinsic::MaskedStore, &[Type::I64, values, flags]) => moves(values, flags) && ty == Type::VOID,
+        (Intrinsic::Gather(scale), &[Type::I64, indices, flags]) => indexes(indices, scale, flags) && moves(ty, flags),
+        (Intrinsic::Scatter(scale), &[Type::I64, indices, values, flags]) => {
+            indexes(indices, scale, flags) && moves(values, flags) && ty == Type::VOID
+        }
+        (Intrinsic::SignBits, &[bytes]) => bytes == Type::I8.times(16) && ty == Type::I32,
+        (Intrinsic::PairProducts, _) => args == [Type::I16.times(8); 2] && ty == Type::I32.times(4),
+        _ => false,
+    }
 }
 
 fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {

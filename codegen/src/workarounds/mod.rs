@@ -7,6 +7,7 @@ mod signatures;
 pub mod uniformity;
 pub mod vectoriser;
 
+use crate::routines::lanewise::WIDTH;
 use crate::routines::{Routine, rounded};
 use crate::ssa::*;
 use crate::{Lowered, Target, passes};
@@ -62,6 +63,9 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
         }
         if target.has(Workarounds::LOST_FILLS) && !matches!(form, Form::Block(_)) {
             keep_fills(function);
+        }
+        if target.has(Workarounds::HALF_REGISTERS) && matches!(form, Form::Block(_)) {
+            claim_whole_registers(function);
         }
         if vectoriser::is_kept_out(*form, target) {
             vectoriser::mark_loops(function);
@@ -212,6 +216,18 @@ fn repeat_only_calls(module: &mut Module) {
                 None
             });
         }
+    }
+}
+
+/// Calls the driver's library on a vector of 512 bits. Nothing is left of that but a store.
+fn claim_whole_registers(function: &mut Function) {
+    if function.any(|inst| inst.ty.lanes == WIDTH) {
+        function.edit(|b| {
+            let zeros = b.constant(Type::I32.times(WIDTH), 0);
+            let same = b.math(Math::u_max, &[zeros, zeros]);
+            let (zero, word) = (b.extract(same, 0), b.private(Slot::of(Type::I32), Type::pointer(Space::Private)));
+            b.store(word, zero, Access { align: 4, volatile: true });
+        });
     }
 }
 

@@ -26,6 +26,13 @@ bitflags::bitflags! {
         /// It makes a line table for debuggers from `OpenCL.DebugInfo.100`.
         const LINES = 1 << 15;
 
+        // Only the block form uses these three, and each needs the one before.
+        /// The driver calls those of LLVM's intrinsics that a module imports by name, and its CPU has AVX2.
+        const INTRINSICS = 1 << 16;
+        const AVX_512 = 1 << 17;
+        /// The CPU's gathers and scatters are no slower than an access for each lane.
+        const GATHERS = 1 << 18;
+
         // Only Vulkan has or lacks the rest.
         /// Loads and stores of 8 and 16 bits in global memory.
         const NARROW_ACCESSES = 1 << 5;
@@ -89,6 +96,8 @@ bitflags::bitflags! {
         const FAULTY_HALVES = 1 << 20;
         /// A shader's rounding of a float to a whole number loses the sign of a zero, and takes ties away from zero.
         const ROUGH_ROUNDING = 1 << 21;
+        /// A function gets only half of each vector register, unless it calls the driver's library on whole ones.
+        const HALF_REGISTERS = 1 << 22;
     }
 }
 

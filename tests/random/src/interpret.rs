@@ -101,6 +101,8 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
         ..Layout::USUAL
     };
     let features = if random.u32(..4) == 0 { Features::ATOMICS_64 } else { Features::ATOMICS_64 | Features::DOUBLE };
+    let levels = [Features::INTRINSICS, Features::AVX_512, Features::GATHERS];
+    let features = levels[..random.usize(..=levels.len())].iter().fold(features, |all, &level| all | level);
     Target { layout, features, workarounds, ..Target::new(form, shape) }
 }
 

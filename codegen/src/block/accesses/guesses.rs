@@ -81,12 +81,11 @@ impl Choice<'_> {
         let base = b.add(at.base, offset);
         let span = Span::new(b, base, guard, step);
 
+        if self.can_mask(span) {
+            return b.if_else(guard, |b| self.masked(b, span, access), |b| self.scattered(b, true));
+        }
         let is_allowed = if writes { self.is_full(b) } else { self.is_readable(b, span) };
         let is_usable = b.and(guard, is_allowed);
-        let whole = |b: &mut Builder| {
-            let result = span.access(b, access, if writes { Type::VOID } else { self.ty }, self.operands);
-            Vec::from_iter((!writes).then_some(result))
-        };
-        b.if_else(is_usable, whole, |b| self.scattered(b, true))
+        b.if_else(is_usable, |b| self.whole(b, span, access), |b| self.scattered(b, true))
     }
 }

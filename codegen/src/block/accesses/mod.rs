@@ -12,6 +12,7 @@ mod words;
 pub use scattered::Unrolling;
 pub use spans::contiguous_step;
 
+use super::cpu::Cpu;
 use crate::BlockShape;
 use crate::analysis::patterns::Patterns;
 use crate::gang::{Shaped, versions};
@@ -26,6 +27,7 @@ const WIDEST_STEP: i64 = 4;
 struct Choice<'a> {
     source: &'a Shaped,
     patterns: &'a Patterns,
+    cpu: Cpu,
     action: Action,
     /// The type of what each lane reads or writes.
     ty: Type,
@@ -38,7 +40,7 @@ struct Choice<'a> {
 
 pub use words::widen;
 
-pub fn choose(source: &Shaped, shape: BlockShape, unrolling: Unrolling) -> Function {
+pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling) -> Function {
     let used = source.function.used();
     let homes = source.function.homes();
     let patterns = Patterns::new(source, shape);
@@ -52,6 +54,7 @@ pub fn choose(source: &Shaped, shape: BlockShape, unrolling: Unrolling) -> Funct
         Some(Choice {
             source,
             patterns: &patterns,
+            cpu,
             action: if source[address].ty.points_within_block() { action.unshared() } else { action },
             ty: operands.first().map_or(inst.ty, |&operand| source[operand].ty),
             address,
@@ -138,6 +141,9 @@ impl Choice<'_> {
         }
         let is_near = |step: i64| (-1..=1).contains(&step) || ((2..=WIDEST_STEP).contains(&step) && self.may_unroll);
         let Some(span) = self.span(b, is_near) else { return self.irregular(b, access)[0] };
+        if self.can_mask(span) {
+            return b.if_else(span.guard, |b| self.masked(b, span, access), |b| self.scattered(b, false))[0];
+        }
         let is_readable = match span.step.abs() {
             0 => b.boolean(true),
             1 if self.is_scratch() => b.boolean(true),
@@ -158,6 +164,9 @@ impl Choice<'_> {
             return Some(self.once(b, &[last]));
         }
         let Some(span) = self.span(b, |step| step.abs() == 1) else { return self.irregular(b, access).pop() };
+        if self.can_mask(span) {
+            return b.if_else(span.guard, |b| self.masked(b, span, access), |b| self.scattered(b, false)).pop();
+        }
         let is_full = self.is_full(b);
         let blend = |b: &mut Builder| {
             let is_active = b.on_mask(Mask::Has, self.mask);

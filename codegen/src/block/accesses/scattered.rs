@@ -84,7 +84,7 @@ impl Choice<'_> {
         b.if_else(is_usable, strided, |b| in_general(b, is_guess))
     }
 
-    fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
+    pub fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
         let scattered = Scattered { action: self.action, index: at.kind, is_unrolled: is_likely && self.may_unroll };
         let scale = b.constant(Type::I64, at.scale);
         let args = [&[at.base, scale, at.index], self.operands, &[mask]].concat();
@@ -102,7 +102,7 @@ fn is_guess(source: &Shaped, value: Value, depth: u32) -> bool {
         && (matches!(inst.op, Op::Binary(Binary::Xor | Binary::Or)) || inherits())
 }
 
-fn by_stride(b: &mut Builder, base: Value, step: i64) -> Indexed {
+pub fn by_stride(b: &mut Builder, base: Value, step: i64) -> Indexed {
     Indexed { base, scale: step as u64, kind: Index::Unsigned32, index: b.emit(Op::Lane, Type::I32, &[]) }
 }
 

@@ -1,6 +1,7 @@
 //! Finds the accesses whose lanes lie in a span of memory that can be read as whole vectors.
 
 use super::Choice;
+use super::scattered::by_stride;
 use crate::analysis::shape::linear_step;
 use crate::gang::Shaped;
 use crate::ssa::*;
@@ -62,6 +63,25 @@ impl Choice<'_> {
         let base = b.sub(first, skipped);
         let base = near_scratch(b, base);
         Some(Span { base, guard: b.boolean(true), step, permutation: b.unsigned(lane, Type::I32) })
+    }
+
+    /// Whether the CPU's masked access serves. Scratch memory needs none.
+    pub fn can_mask(&self, span: Span) -> bool {
+        span.step == 1 && !self.is_scratch() && self.cpu.masks(self.action, self.ty)
+    }
+
+    /// Gives the result, if there is one. Some CPUs are slow to store under a mask, even a full one.
+    pub fn masked(&self, b: &mut Builder, span: Span, access: Access) -> Vec<Value> {
+        let is_full = self.is_full(b);
+        let is_whole = if self.operands.is_empty() { b.boolean(b.known(is_full) == Some(1)) } else { is_full };
+        let at = by_stride(b, span.base, self.ty.bytes().into());
+        b.if_else(is_whole, |b| self.whole(b, span, access), |b| self.lane_by_lane(b, &at, self.mask, false))
+    }
+
+    /// The access of every lane, idle or not. Gives the result, if there is one.
+    pub fn whole(&self, b: &mut Builder, span: Span, access: Access) -> Vec<Value> {
+        let result = span.access(b, access, self.action.result(self.ty), self.operands);
+        Vec::from_iter(self.operands.is_empty().then_some(result))
     }
 
     /// The base and the guard of the address's stride, which may be wrong in idle lanes.

@@ -8,6 +8,7 @@ mod calls;
 mod contiguous;
 mod held;
 mod place;
+mod predicated;
 mod rows;
 mod scattered;
 mod warp;
@@ -15,6 +16,7 @@ mod warp;
 pub use place::Place;
 
 use super::accesses::Unrolling;
+use super::cpu::Cpu;
 use super::masks;
 use crate::BlockShape;
 use crate::analysis::shape::Shape;
@@ -30,6 +32,7 @@ use rustc_hash::FxHashMap;
 pub struct Options<'a> {
     pub frame: &'a Frame,
     pub shape: BlockShape,
+    pub cpu: Cpu,
     pub unrolling: Unrolling,
     /// For each function of the module, the shapes of its arguments and the types of its results.
     pub arguments: &'a [Vec<Shape>],

@@ -59,7 +59,7 @@ impl Vectoriser<'_> {
                     b.load(word.times(rows.words), address, access)
                 };
                 let all: Vec<_> = (0..LANES).map(row).collect();
-                all.chunks((LANES / words) as usize).map(|pieces| concatenate(b, pieces)).collect()
+                all.chunks((LANES / words) as usize).map(|pieces| b.concatenate(pieces)).collect()
             } else {
                 offsets.chunks(LANES as usize).map(|offsets| memory.load(b, offsets)).collect()
             };
@@ -115,7 +115,7 @@ impl Memory {
         let loaded: Vec<_> = starts.iter().map(load).collect();
         let pieces: Vec<_> =
             offsets.iter().step_by(count).map(|start| loaded[starts.partition_point(|other| other < start)]).collect();
-        concatenate(b, &pieces)
+        b.concatenate(&pieces)
     }
 
     /// Which word of a window lies at an offset, if any.
@@ -146,19 +146,6 @@ fn slice(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
         1 => b.extract(vector, u64::from(first)),
         LANES => vector,
         _ => b.permute(vector, vector, first..first + count),
-    }
-}
-
-/// One vector from scalars, or from shorter vectors.
-fn concatenate(b: &mut Builder, pieces: &[Value]) -> Value {
-    match pieces {
-        &[whole] => whole,
-        _ if b.ty(pieces[0]).lanes == 1 => b.emit(Op::Gather, b.ty(pieces[0]).times(pieces.len() as u8), pieces),
-        _ => {
-            let (low, high) = pieces.split_at(pieces.len() / 2);
-            let [low, high] = [low, high].map(|half| concatenate(b, half));
-            b.permute(low, high, 0..2 * u32::from(b.ty(low).lanes))
-        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Accesses that go lane by lane: unrolled, or by a routine that loops over the active lanes.
+//! Accesses that go lane by lane: unrolled, or by a routine that loops over the active lanes. Either gives way to the CPU's
+//! own instruction, except that nothing beats unrolling where the indices are constants.
 
 use super::Vectoriser;
 use super::contiguous::Contiguous;
@@ -46,13 +47,12 @@ impl Vectoriser<'_> {
     pub fn access_each_lane(&mut self, scattered: Scattered, at: &Operands) -> Vec<Value> {
         let Scattered { action, index, is_unrolled } = scattered;
         let routine = Lanewise { action, ty: at.ty, index, is_ramp: matches!(at.indices, Indices::Ramp(..)) };
+        let in_general =
+            |this: &mut Self| this.predicated(scattered, at).unwrap_or_else(|| this.in_a_loop(routine, at));
         if !is_unrolled {
-            return self.in_a_loop(routine, at);
+            return in_general(self);
         }
-        let indices = match &at.indices {
-            &Indices::Ramp(first, step) => self.ramp(first, step),
-            Indices::Vectors(vectors) => vectors.clone(),
-        };
+        let indices = self.indices(at);
         let part = |part: usize| [&indices].into_iter().chain(&at.values).map(|all| all[part]).collect::<Vec<_>>();
         let place = [at.base, at.scale, self.lane_arrays()];
         let varies = self.b.function.constant_lanes(indices[0]).is_none();
@@ -62,7 +62,10 @@ impl Vectoriser<'_> {
             let unrolled = |this: &mut Self| {
                 this.parts().filter_map(|number| routine.all_lanes(&mut this.b, place, &part(number))).collect()
             };
-            return self.if_else(is_full, unrolled, |this| this.in_a_loop(routine, at));
+            return self.if_else(is_full, unrolled, in_general);
+        }
+        if let Some(results) = self.predicated(scattered, at) {
+            return results;
         }
         let mut results = Vec::new();
         let parts = self.parts();
@@ -79,6 +82,13 @@ impl Vectoriser<'_> {
             }));
         }
         results
+    }
+
+    pub fn indices(&mut self, at: &Operands) -> Vec<Value> {
+        match &at.indices {
+            &Indices::Ramp(first, step) => self.ramp(first, step),
+            Indices::Vectors(vectors) => vectors.clone(),
+        }
     }
 
     fn lane_arrays(&mut self) -> Value {

@@ -27,6 +27,9 @@ impl Vectoriser<'_> {
         let known: Option<Vec<_>> = sources.iter().map(|&lanes| self.b.function.constant_lanes(lanes)).collect();
         Held::Vectors(match known {
             Some(known) => known.iter().map(|picks| permute(&mut self.b, &values, picks)).collect(),
+            None if self.options.cpu.permutes() => {
+                sources.iter().map(|&lanes| pick(&mut self.b, &values, lanes)).collect()
+            }
             None => self.shuffle_through_memory(&values, sources),
         })
     }
@@ -59,4 +62,21 @@ fn permute(b: &mut Builder, vectors: &[Value], picks: &[u64]) -> Value {
         result = b.permute(result, vector, merged);
     }
     result
+}
+
+/// The same, for lanes that are not constants. LLVM makes one instruction of the picks from each vector.
+fn pick(b: &mut Builder, vectors: &[Value], lanes: Value) -> Value {
+    let (within, part) = (b.and(lanes, u64::from(WIDTH) - 1), b.udiv(lanes, u64::from(WIDTH)));
+    let from = |b: &mut Builder, vector| {
+        let one = |lane: u64| {
+            let source = b.extract(within, lane);
+            b.extract(vector, source)
+        };
+        let picked: Vec<_> = (0..WIDTH.into()).map(one).collect();
+        b.concatenate(&picked)
+    };
+    (1..).zip(&vectors[1..]).fold(from(b, vectors[0]), |result, (number, &vector): (u64, _)| {
+        let (is_here, here) = (b.compare(Compare::Eq, part, number), from(b, vector));
+        b.select(is_here, here, result)
+    })
 }

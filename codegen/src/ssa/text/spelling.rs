@@ -82,7 +82,13 @@ spelling!(Op {
     SubGroupBroadcast "sub_group_broadcast",
     Splat "splat", Gather "gather", Extract "extract", Permute(picks) "permute",
     Routine(routine) "routine", Mask(op) "mask", Masked(action) "masked", Gang(op) "gang", Rows(rows) "rows",
+    Intrinsic(intrinsic) "intrinsic",
 } unspelt Op::Const(_) | Op::ConstLanes(_) | Op::Phi(_));
+
+spelling!(Intrinsic {
+    MaskedLoad "masked_load", MaskedStore "masked_store", Gather(scale) "gather", Scatter(scale) "scatter",
+    SignBits "sign_bits", PairProducts "pair_products",
+});
 
 spelling!(Gang {
     Undefined "undefined", StartRegion "start_region", ChangeOver "change_over", Broadcast(access) "broadcast",

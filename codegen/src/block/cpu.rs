@@ -1,0 +1,34 @@
+//! What the CPU can do to a vector in one instruction, of the things that its driver can be asked for.
+
+use crate::routines::lanewise::Action;
+use crate::ssa::{Access, Type};
+use rosehip_image::Features;
+
+#[derive(Clone, Copy)]
+pub struct Cpu(pub Features);
+
+fn is_plain(action: Action) -> bool {
+    matches!(action, Action::Load(Access { volatile: false, .. }) | Action::Store(Access { volatile: false, .. }))
+}
+
+impl Cpu {
+    /// Whether it accesses consecutive elements of a type under a mask.
+    pub fn masks(self, action: Action, ty: Type) -> bool {
+        is_plain(action) && self.0.contains(if ty.bytes() >= 4 { Features::INTRINSICS } else { Features::AVX_512 })
+    }
+
+    /// Whether it gathers or scatters them.
+    pub fn gathers(self, action: Action, ty: Type) -> bool {
+        is_plain(action) && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
+    }
+
+    /// Whether it picks a vector's words by indices that are not constant.
+    pub fn permutes(self) -> bool {
+        self.0.contains(Features::AVX_512)
+    }
+
+    /// Whether it turns a vector of booleans into bits.
+    pub fn packs(self) -> bool {
+        self.0.contains(Features::INTRINSICS)
+    }
+}
