@@ -140,6 +140,11 @@ impl Target {
         self.form == FormKind::Block && self.features.contains(Features::INTRINSICS)
     }
 
+    /// PoCL's library converts half a vector at a time, and a scalar in integer arithmetic.
+    pub(crate) fn converts_halves_by_intrinsics(&self) -> bool {
+        self.calls_intrinsics() && self.features & (Features::AVX_512 | Features::HALF) == Features::AVX_512
+    }
+
     pub(crate) fn has(&self, fault: Workarounds) -> bool {
         self.workarounds.contains(fault)
     }

@@ -7,6 +7,7 @@ mod features;
 mod first_runs;
 mod gates;
 mod intel_avx512;
+mod intrinsics;
 mod kernel;
 mod launches;
 mod memory;

@@ -7,7 +7,6 @@ use opencl3::device::{
 use opencl3::platform::Platform;
 use rosehip_backend::{DeviceKind, Features, Workarounds};
 
-const INTEL: &str = "Intel(R) Corporation";
 /// Those of PoCL 7.1, on LLVM 19.
 const POCL_FAULTS: Workarounds = Workarounds::REPEATED_LOADS
     .union(Workarounds::FALSE_UNIFORMITY)
@@ -66,31 +65,6 @@ pub fn imitates_gpu(device: &Device) -> bool {
     device.name().is_ok_and(|name| name.starts_with("llvmpipe"))
 }
 
-/// Whether the driver is of a release that the tests run. LLVM changes its intrinsics' parameters now and then.
-fn takes_intrinsics(device: &Device) -> bool {
-    let platform = device.platform().and_then(|id| Platform::new(id).version()).unwrap_or_default();
-    let is_intel = device.vendor().is_ok_and(|vendor| vendor == INTEL);
-    platform.contains("PoCL 7.") && platform.contains("LLVM 19.")
-        || is_intel && device.driver_version().is_ok_and(|version| version.starts_with("2026."))
-}
-
-/// Those of this process's CPU.
-#[cfg(target_arch = "x86_64")]
-fn vector_features() -> Features {
-    let levels = [
-        (is_x86_feature_detected!("avx2"), Features::INTRINSICS),
-        (is_x86_feature_detected!("avx512bw"), Features::AVX_512),
-        // The older ones' microcode slows gathers several times over, against Gather Data Sampling.
-        (is_x86_feature_detected!("avx512bf16"), Features::GATHERS),
-    ];
-    levels.into_iter().map_while(|(has, feature)| has.then_some(feature)).collect()
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn vector_features() -> Features {
-    Features::empty()
-}
-
 impl Quirks {
     /// Where the memory is forced, a CPU driver is treated as a GPU's, which is how those paths are tested.
     pub fn of(device: &Device, kind: DeviceKind, offer: &Offer) -> Self {
@@ -109,7 +83,7 @@ impl Quirks {
             in_process && device.execution_capabilities().is_ok_and(|bits| bits & CL_EXEC_NATIVE_KERNEL != 0);
         let is_pocl = device.version().is_ok_and(|version| version.contains("PoCL"));
         let is_rusticl = device.platform().is_ok_and(|id| Platform::new(id).name().is_ok_and(|name| name == "rusticl"));
-        let is_intel = device.vendor().is_ok_and(|vendor| vendor == INTEL);
+        let is_intel = device.vendor().is_ok_and(|vendor| vendor == "Intel(R) Corporation");
         let acts_as_intel_gpu = is_intel && !in_process && offer.mechanism == Mechanism::Usm;
         let is_intel_gpu = acts_as_intel_gpu && kind != DeviceKind::Cpu;
         if is_intel_gpu {
@@ -135,7 +109,7 @@ impl Quirks {
             (!is_intel_gpu && kind != DeviceKind::Cpu, Workarounds::STALE_VOLATILES),
             (is_rusticl, Workarounds::NO_GENERIC_POINTERS),
         ];
-        let mut features = if in_process && takes_intrinsics(device) { vector_features() } else { Features::empty() };
+        let mut features = if in_process { crate::intrinsics::offered(device, is_intel) } else { Features::empty() };
         features.set(Features::LINES, in_process && (is_pocl || is_intel));
         Self {
             build_options,

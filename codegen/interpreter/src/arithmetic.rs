@@ -180,9 +180,12 @@ pub fn run(inst: &Instruction, registers: &mut [u64]) -> Result<(), Problem> {
         Op::Intrinsic(Intrinsic::SignBits) => {
             lanes.fill(|all, _| (0..width).map(|at| all[first + at] >> 7 << at).sum())
         }
-        Op::Intrinsic(Intrinsic::PairProducts) => lanes.fill(|all, pair| {
-            let product = |at: usize| ty.signed(all[first + at]) * ty.signed(all[args[1].register + at]);
-            u64::from((product(2 * pair) + product(2 * pair + 1)) as u32)
+        Op::Dot(signs) => lanes.map(|[a, b]| {
+            let byte = |word: u64, at, is_signed| {
+                if is_signed { Type::I8.signed(word >> at & 0xff) } else { (word >> at & 0xff) as i64 }
+            };
+            let product = |at: u32| byte(a, at, *signs != Signs::Neither) * byte(b, at, *signs == Signs::Both);
+            [0, 8, 16, 24].map(product).iter().sum::<i64>() as u64
         }),
         Op::Splat => lanes.fill(|all, _| all[first]),
         Op::Gather => lanes.fill(|all, at| all[args[at].register]),

@@ -15,26 +15,27 @@ pub fn stepping(function: &Function, counter: Value, latch: BlockId) -> Option<(
     }
 }
 
-/// For each region, whether it is such a loop with no barrier. `block` is the block's size, if that is to count.
-pub fn striding_loops(function: &Function, regions: &Regions, block: Option<u32>) -> Vec<bool> {
-    let strides_grid = |(index, region): (usize, &Region)| {
-        let steps_by_grid = |phi| {
-            let is_wide = |step| {
-                has_grid_factor(function, step)
-                    || block.is_some_and(|size| function.constant(step) == Some(size.into()))
-            };
-            stepping(function, phi, regions.latch(index)).is_some_and(|(_, step)| is_wide(step))
+/// For each region that is such a loop with no barrier, how many rounds a gang makes before the others have a turn.
+/// `block` is the block's size, if that is to count.
+///
+/// A longer turn spares a gang saving its state. But rounds that are a grid apart then contend for the same sets of a cache.
+pub fn turns(function: &Function, regions: &Regions, block: Option<u32>) -> Vec<Option<u8>> {
+    let turn = |(index, region): (usize, &Region)| {
+        let by_step = |phi| {
+            let (_, step) = stepping(function, phi, regions.latch(index))?;
+            let is_block = block.is_some_and(|size| function.constant(step) == Some(size.into()));
+            if is_block { Some(4) } else { has_grid_factor(function, step).then_some(1) }
         };
         let is_global = |value: Value| {
             matches!(function[value].op, Op::Load(_) | Op::Store(_))
                 && matches!(function.accessed_space(&function[value]), Some(Space::Global | Space::Generic))
         };
-        index != OUTERMOST
+        let suits = index != OUTERMOST
             && !region.blocks.iter().any(|&block| function.has_barrier(block))
-            && function.phis(region.header()).any(steps_by_grid)
-            && function.values_in(&region.blocks).any(is_global)
+            && function.values_in(&region.blocks).any(is_global);
+        suits.then(|| function.phis(region.header()).filter_map(by_step).min())?
     };
-    regions.all.iter().enumerate().map(strides_grid).collect()
+    regions.all.iter().enumerate().map(turn).collect()
 }
 
 fn has_grid_factor(function: &Function, value: Value) -> bool {

@@ -108,7 +108,7 @@ impl Lower {
                 Mask::Flags(part) => chosen(1 << (part * WIDTH))[0],
                 Mask::Any(lanes) | Mask::Every(lanes) => {
                     let flags = chosen(lanes);
-                    test_flags(b, &flags, op == Mask::Every(lanes))
+                    test_flags(b, self.cpu, &flags, op == Mask::Every(lanes))
                 }
                 _ => {
                     let flags = chosen(u64::MAX);
@@ -187,10 +187,15 @@ pub fn part_of(b: &mut Builder, bits: Value, part: usize) -> Value {
     b.and(low, low_bits(WIDTH.into()))
 }
 
-/// Whether `every` lane of the vectors is true, or else any. Drivers make one instruction of this pattern.
-fn test_flags(b: &mut Builder, flags: &[Value], every: bool) -> Value {
+/// Whether `every` lane of the vectors is true, or else any.
+fn test_flags(b: &mut Builder, cpu: Cpu, flags: &[Value], every: bool) -> Value {
     let op = if every { Binary::And } else { Binary::Or };
     let merged = flags[1..].iter().fold(flags[0], |merged, &flags| b.binary(op, merged, flags));
+    if cpu.packs() {
+        let bits = sign_bits(b, &[merged]);
+        return if every { b.compare(Compare::Eq, bits, low_bits(WIDTH.into())) } else { b.is_set(bits) };
+    }
+    // Drivers make one instruction of this pattern.
     let bytes = b.cast(Cast::SExt, merged, Type::I8);
     let words = b.emit(Op::Cast(Cast::Bits), Type::I64.times(2), &[bytes]);
     let [low, high] = [0, 1].map(|word: u64| b.extract(words, word));

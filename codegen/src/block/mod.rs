@@ -96,7 +96,7 @@ pub fn lower(
     };
 
     let kernel = pipeline.shaped(0, kernel);
-    let changes_over = strides::striding_loops(
+    let turns = strides::turns(
         &kernel.function,
         &kernel.regions,
         thread.setting.shape.threads().filter(|&threads| threads > 2 * lanes),
@@ -104,19 +104,18 @@ pub fn lower(
     let waits = kernel.function.any(|inst| inst.op == Op::Yield);
     let mut form = WorkerForm {
         lanes,
-        suspends: changes_over.contains(&true) || kernel.function.any(|inst| inst.op.lets_others_run()),
+        suspends: turns.iter().any(Option::is_some) || kernel.function.any(|inst| inst.op.lets_others_run()),
         waits,
         waits_for_blocks: waits && demands.waiting_block.is_some(),
         fixed_bytes: frame.dynamic_shared,
         ..WorkerForm::default()
     };
     let broadcasts = broadcasts(thread);
-    let mut masked =
-        pipeline.linearise(0, &kernel, &changes_over, broadcasts.as_ref().unwrap_or(&FxHashSet::default()));
+    let mut masked = pipeline.linearise(0, &kernel, &turns, broadcasts.as_ref().unwrap_or(&FxHashSet::default()));
     fission::run(&mut masked, broadcasts.is_some());
     pipeline.observer.function("fission", Stage::Masked, &masked);
     if form.suspends {
-        masked = prefetch::insert(&pipeline.shaped(0, masked));
+        masked = prefetch::insert(&pipeline.shaped(0, masked), waits);
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
     let mut chosen = vec![pipeline.choose_accesses(0, masked, &kernel)];
@@ -144,7 +143,7 @@ impl Pipeline<'_> {
             self.arguments[number].fill(Shape::of_constant(0));
         }
         let thread = self.shaped(number, function.clone());
-        let masked = self.linearise(number, &thread, &vec![false; thread.regions.all.len()], &FxHashSet::default());
+        let masked = self.linearise(number, &thread, &vec![None; thread.regions.all.len()], &FxHashSet::default());
         self.choose_accesses(number, masked, &thread)
     }
 
@@ -152,7 +151,7 @@ impl Pipeline<'_> {
         &mut self,
         number: usize,
         thread: &Shaped,
-        changes_over: &[bool],
+        turns: &[Option<u8>],
         broadcasts: &FxHashSet<Value>,
     ) -> Function {
         let is_full = self.lanes == 1 || number == 0 && self.shape.holds(self.lanes);
@@ -160,7 +159,7 @@ impl Pipeline<'_> {
             is_full,
             has_full_version: versions::find(thread),
             guards_loops: false,
-            changes_over,
+            turns,
             broadcasts,
         };
         let masked = linearise::run(thread, &options);

@@ -7,12 +7,16 @@ use crate::analysis::regions::OUTERMOST;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
+use rosehip_image::launch::Header;
 use rustc_hash::FxHashMap;
+use std::mem::offset_of;
 
 /// How many instructions back an address is followed.
 const DEPTH: u32 = 12;
 /// A round of a grid-stride loop may take less time than a read of memory.
 const STRIDES_AHEAD: u64 = 2;
+/// Where workers take single blocks in turn, they ask for so many turns ahead.
+const TICKETS_AHEAD: u64 = 2;
 
 /// Guesses how much a strided value grows before the same gang comes here again.
 struct Drift<'a> {
@@ -22,7 +26,8 @@ struct Drift<'a> {
     shared_loop: Option<usize>,
 }
 
-pub fn insert(source: &Shaped) -> Function {
+/// In a kernel that `waits`, a worker's next block is not the next of the grid.
+pub fn insert(source: &Shaped, waits: bool) -> Function {
     let Shaped { regions, .. } = source;
     let homes = &source.function.homes();
     let rounds_ahead = rounds_ahead(source);
@@ -45,7 +50,16 @@ pub fn insert(source: &Shaped) -> Function {
         let shared_loop = regions.loops_round(home).find(|&region| rounds_ahead[region] > 0);
         let drift = Drift { source, homes, shared_loop }.of(b, inst.args[0], DEPTH);
         if b.known(drift) != Some(0) {
-            let distance = b.mul(drift, shared_loop.map_or(1, |region| rounds_ahead[region]));
+            let distance = match shared_loop {
+                Some(region) => b.mul(drift, rounds_ahead[region]),
+                None if waits => {
+                    let workers = b.parameter(offset_of!(Header, workers), Type::I32);
+                    let blocks = b.mul(workers, TICKETS_AHEAD);
+                    let blocks = b.unsigned(blocks, Type::I64);
+                    b.mul(drift, blocks)
+                }
+                None => drift,
+            };
             let base = source.base(b, inst.args[0]);
             // If the lanes straddle lines, the last is the one that neighbours have not brought in.
             let start = b.add(base, u64::from(bytes.min(LINE)) - 1);
@@ -65,7 +79,7 @@ fn rounds_ahead(source: &Shaped) -> Vec<u64> {
         let region = source.regions.innermost(block);
         for &value in &source.function[block].insts {
             match source[value].op {
-                Op::Gang(Gang::ChangeOver) => rounds[region] = STRIDES_AHEAD,
+                Op::Gang(Gang::ChangeOver(turn)) => rounds[region] = STRIDES_AHEAD.max(turn.into()),
                 Op::Gang(Gang::StartRegion) => rounds[region] = rounds[region].max(1),
                 _ => {}
             }

@@ -13,7 +13,10 @@ use rosehip_image::{Features, FormKind};
 pub(crate) fn small_numbers(function: &mut Function, target: &Target) {
     // Every OpenCL driver converts halves on the way to and from memory. A CPU's then uses one instruction for a vector.
     let converts = target.features.contains(Features::HALF) || target.form == FormKind::Block;
-    let has_dot = target.features.contains(Features::DOT) && target.form != FormKind::Block;
+    let has_dot = |ty: Type| match target.form {
+        FormKind::Block => target.calls_intrinsics() && ty.lanes == WIDTH,
+        _ => target.features.contains(Features::DOT),
+    };
     if !function.any(|inst| matches!(inst.op, Op::Cast(Cast::FromHalf | Cast::ToHalf) | Op::Dot(_))) {
         return;
     }
@@ -22,10 +25,14 @@ pub(crate) fn small_numbers(function: &mut Function, target: &Target) {
         match inst.op {
             Op::Cast(Cast::FromHalf) if !converts || is_constant => Some(half::widen(b, inst.args[0])),
             Op::Cast(Cast::ToHalf) if !converts => Some(half::narrow(b, inst.args[0])),
-            Op::Dot(signs) if target.calls_intrinsics() && inst.ty.lanes == WIDTH => {
-                Some(dot::by_pairs(b, signs, [inst.args[0], inst.args[1]]))
+            Op::Cast(cast @ (Cast::FromHalf | Cast::ToHalf))
+                if target.converts_halves_by_intrinsics() && inst.ty.lanes == 1 =>
+            {
+                let all = b.splat(inst.args[0], WIDTH);
+                let converted = b.cast(cast, all, inst.ty);
+                Some(b.extract(converted, 0))
             }
-            Op::Dot(signs) if !has_dot => Some(dot::write_out(b, signs, [inst.args[0], inst.args[1]])),
+            Op::Dot(signs) if !has_dot(inst.ty) => Some(dot::write_out(b, signs, [inst.args[0], inst.args[1]])),
             _ => None,
         }
     });

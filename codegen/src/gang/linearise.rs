@@ -18,8 +18,8 @@ pub struct Options<'a> {
     pub has_full_version: Vec<Vec<bool>>,
     /// A loop that lanes leave at different times goes under a test of its mask, though that is known to have a lane.
     pub guards_loops: bool,
-    /// For each region, whether it is a loop after each round of which the block's other gangs should run.
-    pub changes_over: &'a [bool],
+    /// For each region, after how many rounds a gang lets the others run, if it does.
+    pub turns: &'a [Option<u8>],
     /// The loads that one gang may make for the whole block.
     pub broadcasts: &'a FxHashSet<Value>,
 }

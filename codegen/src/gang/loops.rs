@@ -65,14 +65,17 @@ impl Lineariser<'_> {
             }
             _ => self.b.constant(key_type(&source.function, *key), 0),
         };
-        let initial: Vec<_> = carried.iter().map(first).collect();
+        let mut initial: Vec<_> = carried.iter().map(first).collect();
+        // One more value counts the rounds of a turn.
+        let turn = self.options.turns[index];
+        initial.extend(turn.map(|_| self.b.constant(Type::I32, 0)));
 
         let mut left = outer;
         self.repeat(&initial, |this, now| {
             this.pending.extend(carried.iter().copied().zip(now.iter().copied()));
             this.mask = this.pending.remove(&Key::Mask(header)).unwrap_or(outer);
             this.run_node(index, 0);
-            let next = carried.iter().map(|key| this.pending[key]).collect();
+            let mut next: Vec<_> = carried.iter().map(|key| this.pending[key]).collect();
             let reached;
             (left, reached) = this.arrivals(header);
             let again = match rounds {
@@ -80,9 +83,7 @@ impl Lineariser<'_> {
                 Rounds::WhileFull => source.every(&mut this.b, left),
                 Rounds::Apart => source.any(&mut this.b, left),
             };
-            if this.options.changes_over[index] {
-                this.if_then(again, |this| this.b.effect(Op::Gang(Gang::ChangeOver)));
-            }
+            next.extend(turn.map(|turn| this.change_over(turn, now[carried.len()], again)));
             (next, again)
         });
         self.mask = outer;
@@ -96,5 +97,18 @@ impl Lineariser<'_> {
             }
         }
         left
+    }
+
+    /// Ends the gang's turn if that is over, and the loop is not. Takes the turn's earlier rounds, and gives the next count.
+    fn change_over(&mut self, turn: u8, count: Value, again: Value) -> Value {
+        let count = self.b.add(count, 1);
+        let is_over =
+            if turn == 1 { self.b.boolean(true) } else { self.b.compare(Compare::Eq, count, u64::from(turn)) };
+        let stops = self.b.and(again, is_over);
+        let stop = |this: &mut Self| {
+            this.b.effect(Op::Gang(Gang::ChangeOver(turn)));
+            vec![this.b.constant(Type::I32, 0)]
+        };
+        self.if_else(stops, stop, |_| vec![count])[0]
     }
 }

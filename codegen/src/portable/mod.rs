@@ -187,7 +187,7 @@ impl Kernel<'_> {
             is_full: plan.shape.holds(plan.lanes) && plan.sub_groups.width <= plan.lanes,
             has_full_version,
             guards_loops: true,
-            changes_over: &vec![false; thread.regions.all.len()],
+            turns: &vec![None; thread.regions.all.len()],
             broadcasts: &FxHashSet::default(),
         };
         linearise::run(&thread, &options)

@@ -29,6 +29,7 @@ impl Writer<'_> {
                 self.make(Op::Select, ty, &operands)
             }
             ssa::Op::Cast(cast @ (Cast::FromHalf | Cast::ToHalf)) => self.convert_half(*cast, args[0], ty),
+            ssa::Op::Dot(signs) if ty.lanes > 1 => self.dots_by_pairs(*signs, inst, [args[0], args[1]]),
             ssa::Op::Dot(signs) => self.dot(*signs, &args),
             ssa::Op::Cast(cast) => self.cast(*cast, inst.args[0], ty),
             ssa::Op::Math(function) => self

@@ -1,11 +1,10 @@
 //! Calls of LLVM's intrinsics, for [`Features::INTRINSICS`](rosehip_image::Features::INTRINSICS).
 //!
-//! The CPU drivers turn SPIR-V into LLVM's IR, where an imported function with an intrinsic's name is that intrinsic. Those
-//! used here belong to no target, or to SSE2. So a driver can build them for whichever x86-64 it takes the CPU to be.
+//! The CPU drivers turn SPIR-V into LLVM's IR, where an imported function with an intrinsic's name is that intrinsic.
 
 use super::function::Writer;
 use super::module::{Id, Module, text};
-use crate::ssa::{Inst, Intrinsic, LINE, Math, Space, Type};
+use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Signs, Space, Type};
 use spirv::{Capability, Decoration, FunctionControl, LinkageType, Op, StorageClass};
 
 /// The capability `MaskedGatherScatterINTEL`.
@@ -43,7 +42,6 @@ impl Writer<'_> {
         let args = self.typed_operands(inst);
         let (name, places) = match intrinsic {
             Intrinsic::SignBits => return self.call_intrinsic("x86.sse2.pmovmskb.128", inst.ty, &args),
-            Intrinsic::PairProducts => return self.call_intrinsic("x86.sse2.pmadd.wd", inst.ty, &args),
             Intrinsic::MaskedLoad => ("load", self.global_pointer(args[0].1, Type::I8)),
             Intrinsic::MaskedStore => ("store", self.global_pointer(args[0].1, Type::I8)),
             Intrinsic::Gather(scale) => ("gather", self.global_pointers(inst, scale)),
@@ -76,6 +74,62 @@ impl Writer<'_> {
         let mut operands = self.typed_operands(inst);
         operands.extend(may_poison.then(|| self.typed_constant(Type::BOOL, 0)));
         Some(self.call_intrinsic(&format!("{name}.{}", mangled(inst.ty)), inst.ty, &operands))
+    }
+
+    /// The dot products of two vectors' bytes, a register at a time. An instruction multiplies halfwords and adds each
+    /// pair, so the even bytes take one and the odd bytes another.
+    pub fn dots_by_pairs(&mut self, signs: Signs, inst: &Inst, words: [Id; 2]) -> Id {
+        if self.module.has_avx_512 {
+            self.module.need(Capability::VectorAnyINTEL);
+            self.module.extend_with("SPV_INTEL_vector_compute");
+            return self.dots_in_register("x86.avx512.pmaddw.d.512", signs, inst.ty, words);
+        }
+        let half = inst.ty.times(inst.ty.lanes / 2);
+        let [low, high] = [0, half.lanes.into()].map(|first: u32| {
+            let lanes = Vec::from_iter(first..first + u32::from(half.lanes));
+            let words = words.map(|all| self.make(Op::VectorShuffle, half, &[&[all; 2], &lanes[..]].concat()));
+            self.dots_in_register("x86.avx2.pmadd.wd", signs, half, words)
+        });
+        self.make(Op::VectorShuffle, inst.ty, &[vec![low, high], (0..inst.ty.lanes.into()).collect()].concat())
+    }
+
+    fn dots_in_register(&mut self, name: &str, signs: Signs, ty: Type, words: [Id; 2]) -> Id {
+        let halfwords = Type::I16.times(2 * ty.lanes);
+        let (eight, halfwords_id) = (self.module.constant(halfwords, 8), self.module.ty(halfwords));
+        let odd = words.map(|word| self.make(Op::Bitcast, halfwords, &[word]));
+        let even = odd.map(|both| self.make(Op::ShiftLeftLogical, halfwords, &[both, eight]));
+        let shifts = signs
+            .of_operands()
+            .map(|is_signed| if is_signed { Op::ShiftRightArithmetic } else { Op::ShiftRightLogical });
+        let sums = [even, odd].map(|high_bytes| {
+            let factors =
+                [0, 1].map(|side| (halfwords_id, self.make(shifts[side], halfwords, &[high_bytes[side], eight])));
+            self.call_intrinsic(name, ty, &factors)
+        });
+        self.make(Op::IAdd, ty, &sums)
+    }
+
+    /// For a whole vector.
+    pub fn convert_halves_by_intrinsic(&mut self, cast: Cast, id: Id, to: Type) -> Id {
+        const TO_NEAREST: u64 = 0;
+        const AS_THE_THREAD_DOES: u64 = 4;
+        let (idle, every_lane) = (self.typed_constant(to, 0), self.typed_constant(Type::I16, u16::MAX.into()));
+        if cast == Cast::ToHalf {
+            let operands = [
+                (self.module.ty(Type::F32.times(to.lanes)), id),
+                self.typed_constant(Type::I32, TO_NEAREST),
+                idle,
+                every_lane,
+            ];
+            return self.call_intrinsic("x86.avx512.mask.vcvtps2ph.512", to, &operands);
+        }
+        let operands = [
+            (self.module.ty(Type::I16.times(to.lanes)), id),
+            idle,
+            every_lane,
+            self.typed_constant(Type::I32, AS_THE_THREAD_DOES),
+        ];
+        self.call_intrinsic("x86.avx512.mask.vcvtph2ps.512", to, &operands)
     }
 
     /// PoCL ignores OpenCL's own `prefetch`.

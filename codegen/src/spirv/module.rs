@@ -29,6 +29,7 @@ pub struct Module {
     pub has_half: bool,
     /// See [`Features::INTRINSICS`](rosehip_image::Features::INTRINSICS).
     pub has_intrinsics: bool,
+    pub has_avx_512: bool,
     /// The functions that the driver supplies, by name, and their declarations.
     pub imported: FxHashMap<String, Id>,
     pub prototypes: Section,

@@ -143,8 +143,6 @@ pub enum Intrinsic {
     Scatter(u8),
     /// The sign bits of 16 bytes, as a word.
     SignBits,
-    /// Takes two vectors of eight signed halfwords. Gives four words, each the sum of two neighbouring products.
-    PairProducts,
 }
 
 /// Every lane, idle or not, accesses a *row* of consecutive words of one type.
@@ -153,7 +151,8 @@ pub struct Rows {
     pub align: u32,
     /// Three, or a power of two up to a vector's width.
     pub words: u8,
-    /// Each lane's distance in bytes from the address, which is uniform. If there are none, each has its own address.
+    /// The lanes fall into segments of this length, and these are their distances in bytes from the address that the first
+    /// has. In a segment that is not the whole gang, the rows are consecutive, or else are one and the same word.
     pub offsets: Box<[u32]>,
 }
 
@@ -202,14 +201,16 @@ pub enum Gang {
     Undefined,
     /// No gang of the block goes on until all have come here. See `gang::fission`.
     StartRegion,
-    /// Lets the block's other gangs run, so that they make better use of the cache.
-    ChangeOver,
+    /// Lets the block's other gangs run, so that they make better use of the cache. It comes after so many rounds.
+    ChangeOver(u8),
     /// A load whose result serves every gang of the block.
     Broadcast(Access),
     /// The address of the block's scratch memory.
     Scratch,
     /// Lane 0's value.
     Base,
+    /// In each run of this many lanes, the value of the first.
+    Leader(u8),
     /// Whether the lanes do keep to an inexact stride.
     Guard,
     /// Takes a value and a mask. Gives the value in the highest lane of that.
@@ -366,6 +367,13 @@ pub fn math_named(name: &str) -> Option<Math> {
     (0..=Math::u_mad_hi as u32).filter_map(Math::from_u32).find(|function| format!("{function:?}") == name)
 }
 
+impl Signs {
+    /// Whether each operand's bytes are signed.
+    pub fn of_operands(self) -> [bool; 2] {
+        [self != Self::Neither, self == Self::Both]
+    }
+}
+
 impl Binary {
     pub fn is_for_floats(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv)
@@ -437,7 +445,7 @@ impl Inst {
 impl Op {
     /// Whether other threads of the block may run here.
     pub fn lets_others_run(&self) -> bool {
-        matches!(self, Op::Barrier | Op::Yield | Op::Gang(Gang::StartRegion | Gang::ChangeOver))
+        matches!(self, Op::Barrier | Op::Yield | Op::Gang(Gang::StartRegion | Gang::ChangeOver(_)))
     }
 
     /// Whether it reads or writes the memory at its first operand.

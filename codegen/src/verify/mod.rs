@@ -161,7 +161,7 @@ impl Verifier<'_> {
             Op::Yield => (Stage::Thread..=Stage::Gang).contains(&self.stage),
             Op::Get(_) | Op::Set(_) => self.stage == Stage::Worker,
             Op::Mask(Mask::Any(_) | Mask::Every(_) | Mask::Bits)
-            | Op::Gang(Gang::StartRegion | Gang::ChangeOver | Gang::Broadcast(_)) => {
+            | Op::Gang(Gang::StartRegion | Gang::ChangeOver(_) | Gang::Broadcast(_)) => {
                 matches!(self.stage, Stage::Masked | Stage::Gang)
             }
             Op::Mask(Mask::Pack | Mask::Below(_) | Mask::Flags(_)) => self.stage == Stage::Gang,

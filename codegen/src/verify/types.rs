@@ -178,7 +178,6 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
             indexes(indices, scale, flags) && moves(values, flags) && ty == Type::VOID
         }
         (Intrinsic::SignBits, &[bytes]) => bytes == Type::I8.times(16) && ty == Type::I32,
-        (Intrinsic::PairProducts, _) => args == [Type::I16.times(8); 2] && ty == Type::I32.times(4),
         _ => false,
     }
 }
@@ -186,12 +185,11 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
 fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
     match (op, args) {
         (Gang::Undefined, []) => ty != Type::VOID,
-        (Gang::StartRegion | Gang::ChangeOver, []) => ty == Type::VOID,
+        (Gang::StartRegion | Gang::ChangeOver(_), []) => ty == Type::VOID,
         (Gang::Broadcast(access), &[address]) => is_address(address) && is_stored(access, ty),
         (Gang::Scratch, []) => ty == Type::I64,
-        (Gang::Base | Gang::Reduce(_) | Gang::Column(_), &[value]) | (Gang::LastActive, &[value, Type::I64]) => {
-            value == ty
-        }
+        (Gang::Base | Gang::Leader(_) | Gang::Reduce(_) | Gang::Column(_), &[value])
+        | (Gang::LastActive, &[value, Type::I64]) => value == ty,
         (Gang::Guard, [_]) => ty == Type::BOOL,
         (Gang::Contiguous { access, .. }, [Type::I64, Type::I32]) => is_stored(access, ty),
         (Gang::Contiguous { step: 1 | -1, access }, &[Type::I64, Type::I32, value]) => {

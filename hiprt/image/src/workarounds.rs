@@ -27,7 +27,7 @@ bitflags::bitflags! {
         const LINES = 1 << 15;
 
         // Only the block form uses these three, and each needs the one before.
-        /// The driver calls those of LLVM's intrinsics that a module imports by name, and its CPU has AVX2.
+        /// The driver calls those of LLVM's intrinsics that a module imports by name, and builds for AVX2 at least.
         const INTRINSICS = 1 << 16;
         const AVX_512 = 1 << 17;
         /// The CPU's gathers and scatters are no slower than an access for each lane.

@@ -6,6 +6,7 @@ pub mod guesses;
 mod rows;
 mod runs;
 mod scattered;
+mod segments;
 mod spans;
 mod words;
 
@@ -116,7 +117,7 @@ impl Choice<'_> {
         let is_worthwhile = self.source.stride(self.address).is_none() && (self.may_unroll || self.operands.is_empty());
         match is_worthwhile.then(|| self.spread(b)).flatten() {
             Some(spread) => self.by_pattern(b, spread),
-            None => self.by_guess(b, access),
+            None => Self::by_segments(b, &[self], &[]).unwrap_or_else(|| self.by_guess(b, access)),
         }
     }
 

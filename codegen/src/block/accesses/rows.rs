@@ -1,7 +1,9 @@
-//! Accesses whose lanes lie in a constant pattern, or that move a row of words for each lane. Both become [`Op::Rows`].
+//! Accesses whose lanes lie in a constant pattern or in segments, or that move a row of words for each lane. All become
+//! [`Op::Rows`].
 
 use super::Choice;
-use super::runs::Run;
+use super::runs::{Headroom, Run};
+use super::segments::Segments;
 use crate::analysis::affine::Sum;
 use crate::analysis::shape::upper_bound;
 use crate::routines::lanewise::{Action, WIDTH};
@@ -16,6 +18,13 @@ pub struct Spread {
     low: Value,
     guard: Value,
     offsets: Box<[u32]>,
+}
+
+/// The operands of an [`Op::Rows`], which is right while `is_usable` is true.
+struct Place {
+    address: Value,
+    offsets: Box<[u32]>,
+    is_usable: Value,
 }
 
 /// How many of a run's words make its next row.
@@ -107,8 +116,7 @@ impl Choice<'_> {
     /// One word for each lane. Gives the result, if there is one.
     pub fn by_pattern(&self, b: &mut Builder, spread: Spread) -> Vec<Value> {
         let is_usable = self.may_use(b, &spread, self.ty.bytes(), !self.operands.is_empty());
-        let rows = Rows { align: self.align(), words: 1, offsets: spread.offsets };
-        b.if_else(is_usable, |b| self.emit_rows(b, rows, spread.low, &[self]), |b| self.scattered(b, false))
+        Self::by_rows(b, &[self], &[], Place { address: spread.low, offsets: spread.offsets, is_usable })
     }
 
     /// Makes all of a run's accesses, and gives their results. Gives nothing if it would gain nothing, or could be wrong.
@@ -120,7 +128,13 @@ impl Choice<'_> {
             return None;
         }
         let spread = first.spread(b);
-        let (address, mut is_usable, offsets) = match spread {
+        if spread.is_none()
+            && (!run.writes || run.is_tiled(source))
+            && let Some(results) = Self::by_segments(b, members, &headrooms)
+        {
+            return Some(results);
+        }
+        let (address, is_usable, offsets) = match spread {
             Some(spread) if run.writes && !spread.is_tiled(run.bytes()) => return None,
             Some(spread) => (spread.low, first.may_use(b, &spread, run.bytes(), run.writes), spread.offsets),
             None if !first.may_unroll || !run.members.len().is_power_of_two() => return None,
@@ -136,16 +150,30 @@ impl Choice<'_> {
                 } else {
                     (b.select(is_active, own, other), always)
                 };
-                (address, is_usable, Box::default())
+                (address, is_usable, [0].into())
             }
         };
-        for headroom in headrooms {
-            let is_there = headroom.is_there(source, b, first.mask);
-            is_usable = b.and(is_usable, is_there);
-        }
-        let rows = Rows { align: first.align(), words: members.len() as u8, offsets };
+        Some(Self::by_rows(b, members, &headrooms, Place { address, offsets, is_usable }))
+    }
+
+    /// Gives nothing unless the lanes seem to lie in segments.
+    pub fn by_segments(b: &mut Builder, members: &[&Self], headrooms: &[Headroom]) -> Option<Vec<Value>> {
+        let first = members[0];
+        (members.len().is_power_of_two() && first.source.stride(first.address).is_none()).then_some(())?;
+        let address = as_number(b, first.address);
+        let Segments { guard, offsets } = first.segments(b, address, members.len() as u32)?;
+        Some(Self::by_rows(b, members, headrooms, Place { address, offsets, is_usable: guard }))
+    }
+
+    fn by_rows(b: &mut Builder, members: &[&Self], headrooms: &[Headroom], at: Place) -> Vec<Value> {
+        let first = members[0];
+        let is_usable = headrooms.iter().fold(at.is_usable, |so_far, headroom| {
+            let is_there = headroom.is_there(first.source, b, first.mask);
+            b.and(so_far, is_there)
+        });
+        let rows = Rows { align: first.align(), words: members.len() as u8, offsets: at.offsets };
         let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
-        Some(b.if_else(is_usable, |b| first.emit_rows(b, rows, address, members), apart))
+        b.if_else(is_usable, |b| first.emit_rows(b, rows, at.address, members), apart)
     }
 
     /// Words of different types travel as integers.

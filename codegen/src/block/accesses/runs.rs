@@ -155,6 +155,10 @@ impl Run {
             let inner = inner.and_then(|parts| parts.map(|part| part.factor.trailing_zeros()).min()).unwrap_or(0);
             term.factor.wrapping_shl(inner.min(31))
         };
+        let is_aligned = |align: u32| self.bytes().is_power_of_two() && align >= self.bytes();
+        if matches!(source[self.members[0]].op, Op::Masked(Action::Store(access)) if is_aligned(access.align)) {
+            return true;
+        }
         let mut varying = self.sums[0].terms.iter().filter(|term| !source.is_uniform(term.value));
         varying.all(|term| {
             unit(term).is_multiple_of(self.bytes().into())

@@ -10,6 +10,8 @@ use crate::ssa::*;
 const UNROLLED_VECTORS: usize = 64;
 /// How many instructions back an address is followed.
 const DEPTH: u32 = 12;
+/// How many of those may be repeated.
+const REPEATS: u32 = 16;
 
 /// Where in a function the accesses that go lane by lane may be unrolled.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,8 +64,11 @@ impl Choice<'_> {
     /// Gives the result, if there is one. `is_likely` says that this is not just the fallback of a faster way.
     pub fn scattered(&self, b: &mut Builder, is_likely: bool) -> Vec<Value> {
         let source = self.source;
-        let in_general = |b: &mut Builder, is_likely| {
-            let at = self.indexed(b);
+        let in_general = |b: &mut Builder, is_likely: bool| {
+            let mut at = self.indexed(b);
+            if !is_likely {
+                at.index = made_again(source, b, at.index, &mut { REPEATS });
+            }
             self.lane_by_lane(b, &at, self.mask, is_likely)
         };
         let is_guess = self.is_guess();
@@ -100,6 +105,21 @@ fn is_guess(source: &Shaped, value: Value, depth: u32) -> bool {
     let inherits = || depth > 0 && inst.args.iter().any(|&arg| is_guess(source, arg, depth - 1));
     source.stride(value).is_some_and(|stride| !stride.exact)
         && (matches!(inst.op, Op::Binary(Binary::Xor | Binary::Or)) || inherits())
+}
+
+/// Repeats the 64-bit arithmetic that ends in a varying value, so that only this path has the work.
+fn made_again(source: &Shaped, b: &mut Builder, value: Value, budget: &mut u32) -> Value {
+    let is_new = value.index() >= source.function.value_count();
+    if *budget == 0 || is_new || source.stride(value).is_some() || source[value].ty.bits() < 64 {
+        return value;
+    }
+    let inst = &source[value];
+    if !matches!(inst.op, Op::Offset | Op::Binary(Binary::Add | Binary::Mul | Binary::Shl) | Op::Cast(_)) {
+        return value;
+    }
+    *budget -= 1;
+    let args = inst.args.iter().map(|&arg| made_again(source, b, arg, budget)).collect();
+    b.copy(Inst { args, ..inst.clone() })
 }
 
 pub fn by_stride(b: &mut Builder, base: Value, step: i64) -> Indexed {

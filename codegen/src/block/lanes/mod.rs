@@ -206,6 +206,11 @@ impl Vectoriser<'_> {
                 self.b.extract(first, 0)
             }
             (Gang::Column(at), &[rows]) => return Held::Vectors(self.columns[&rows][usize::from(at)].clone()),
+            (Gang::Leader(lanes), &[value]) => {
+                let leaders = (0..WIDTH).map(|lane| u32::from(lane - lane % lanes));
+                let vectors = self.vectors(value).into_iter().map(|all| self.b.permute(all, all, leaders.clone()));
+                return Held::Vectors(vectors.collect());
+            }
             (Gang::Guard, &[value]) => self.strided(value).1,
             (Gang::LastActive, &[value, mask]) => self.last_active(value, mask),
             (Gang::Reduce(update), &[value]) => {

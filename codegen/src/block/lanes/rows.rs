@@ -28,41 +28,42 @@ impl Vectoriser<'_> {
         let stored: Vec<_> = inst.args[1..].iter().map(|&column| self.vectors(column)).collect();
         let word = machine_type(inst.args.get(1).map_or(inst.ty, |&column| self.source[column].ty));
         let (words, access) = (u32::from(rows.words), Access::aligned(rows.align.min(word.bytes())));
-        let addresses =
-            if rows.offsets.is_empty() { self.vectors(inst.args[0]) } else { vec![self.scalar(inst.args[0])] };
+        let is_whole = rows.offsets.len() == self.source.lanes as usize;
+        let addresses = if is_whole { vec![self.scalar(inst.args[0])] } else { self.vectors(inst.args[0]) };
         let end = rows.offsets.iter().max().map_or(0, |last| last + words * word.bytes());
-        let memory = Memory { base: addresses[0], end, word, access };
+        // The words of a segment, and of the *pieces* that it is moved in, which are a vector at most.
+        let offsets: Vec<_> =
+            rows.offsets.iter().flat_map(|row| (0..words).map(move |at| row + at * word.bytes())).collect();
+        let piece_words = if is_whole { LANES } else { LANES.min(offsets.len() as u32) };
 
         let mut columns = vec![Vec::new(); rows.words.into()];
         for part in self.parts() {
             let b = &mut self.b;
-            let own = rows.offsets.iter().skip(part * LANES as usize).take(LANES as usize);
-            let offsets: Vec<_> = own.flat_map(|row| (0..words).map(move |at| row + at * word.bytes())).collect();
-            let address = |b: &mut Builder, lane: u32| b.extract(addresses[part], u64::from(lane));
+            let starts = (0..LANES * words).step_by(piece_words as usize);
+            // Takes the number of a piece's first word, among those of this vector's lanes.
+            let piece = |b: &mut Builder, start: u32| {
+                let within = (part * (LANES * words) as usize + start as usize) % offsets.len();
+                let base = if is_whole {
+                    addresses[0]
+                } else {
+                    b.extract(addresses[part], u64::from((start - within as u32) / words))
+                };
+                (Memory { base, end, word, access }, &offsets[within..][..piece_words as usize])
+            };
             if !stored.is_empty() {
                 let flat = interleave(b, stored.iter().map(|column| column[part]).collect());
-                if offsets.is_empty() {
-                    for lane in 0..LANES {
-                        let (row, address) = (
-                            slice(b, flat[(lane * words / LANES) as usize], lane * words % LANES, words),
-                            address(b, lane),
-                        );
-                        b.store(address, row, access);
-                    }
+                for start in starts {
+                    let (memory, offsets) = piece(b, start);
+                    memory.store(b, offsets, flat[(start / LANES) as usize], start % LANES);
                 }
-                offsets.chunks(LANES as usize).zip(flat).for_each(|(offsets, vector)| memory.store(b, offsets, vector));
                 continue;
             }
-            let flat = if offsets.is_empty() {
-                let row = |lane| {
-                    let address = address(b, lane);
-                    b.load(word.times(rows.words), address, access)
-                };
-                let all: Vec<_> = (0..LANES).map(row).collect();
-                all.chunks((LANES / words) as usize).map(|pieces| b.concatenate(pieces)).collect()
-            } else {
-                offsets.chunks(LANES as usize).map(|offsets| memory.load(b, offsets)).collect()
+            let load = |start| {
+                let (memory, offsets) = piece(b, start);
+                memory.load(b, offsets)
             };
+            let pieces: Vec<_> = starts.map(load).collect();
+            let flat = pieces.chunks((LANES / piece_words) as usize).map(|pieces| b.concatenate(pieces)).collect();
             columns.iter_mut().zip(deinterleave(b, flat)).for_each(|(column, vector)| column.push(vector));
         }
         let first = columns[0].clone();
@@ -82,12 +83,13 @@ impl Memory {
         1 << offsets.iter().zip(expected).take_while(|&(&offset, expected)| offset == expected).count().ilog2()
     }
 
-    /// Lower lanes store first.
-    fn store(self, b: &mut Builder, offsets: &[u32], vector: Value) {
+    /// Stores the lanes of a vector from `first` on, the lower ones first.
+    fn store(self, b: &mut Builder, offsets: &[u32], vector: Value, first: u32) {
         let mut lane = 0;
         while lane < offsets.len() {
             let count = self.consecutive(&offsets[lane..]);
-            let (address, piece) = (self.address(b, offsets[lane]), slice(b, vector, lane as u32, count as u32));
+            let (address, piece) =
+                (self.address(b, offsets[lane]), slice(b, vector, first + lane as u32, count as u32));
             b.store(address, piece, self.access);
             lane += count;
         }

@@ -87,12 +87,12 @@ spelling!(Op {
 
 spelling!(Intrinsic {
     MaskedLoad "masked_load", MaskedStore "masked_store", Gather(scale) "gather", Scatter(scale) "scatter",
-    SignBits "sign_bits", PairProducts "pair_products",
+    SignBits "sign_bits",
 });
 
 spelling!(Gang {
-    Undefined "undefined", StartRegion "start_region", ChangeOver "change_over", Broadcast(access) "broadcast",
-    Scratch "scratch", Base "base", Guard "guard", LastActive "last_active", Reduce(update) "reduce", Column(at) "column",
+    Undefined "undefined", StartRegion "start_region", ChangeOver(rounds) "change_over", Broadcast(access) "broadcast",
+    Scratch "scratch", Base "base", Leader(lanes) "leader", Guard "guard", LastActive "last_active", Reduce(update) "reduce", Column(at) "column",
     Contiguous { step, access } "contiguous", Scattered(scattered) "scattered",
 });
 
