@@ -124,6 +124,8 @@ impl Kernel {
         observer.module("calls", Stage::Imported, &functions);
         analysis::spaces::infer_across_calls(&mut functions);
         observer.module("spaces", Stage::Imported, &functions);
+        functions.iter_mut().for_each(passes::joins::run);
+        observer.module("joins", Stage::Imported, &functions);
         functions.iter_mut().for_each(passes::canonical::run);
         observer.module("canonical", Stage::Thread, &functions);
 

@@ -2,9 +2,14 @@
 //!
 //! A double holds the quotient of two 32-bit numbers closely enough that dropping its fraction is exact. Wider numbers
 //! take that way if all are that small, as indices are.
+//!
+//! If the lanes share their divisor `d`, they multiply by its reciprocal, raised by one part in 2^40. That outweighs every
+//! rounding, so a whole quotient is not missed. It adds less than `1 / d` to a quotient, so no other reaches a whole number.
 
 use crate::routines::lanewise;
 use crate::ssa::*;
+
+const RAISED_ONE: f64 = 1.0 + 1.0 / (1u64 << 40) as f64;
 
 pub fn by_doubles(function: &mut Function) {
     let is_slow = |function: &Function, inst: &Inst| {
@@ -18,13 +23,13 @@ pub fn by_doubles(function: &mut Function) {
         let (Op::Binary(op), true) = (&inst.op, is_slow(&b.function, inst)) else { return None };
         let (dividend, divisor) = (inst.args[0], inst.args[1]);
         if inst.ty.bits() <= 32 {
-            return Some(divide(b, *op, dividend, divisor));
+            return Some(divide(b, *op, dividend, b.unsplat(divisor)));
         }
         let both = b.or(dividend, divisor);
         let all = lanewise::reduce(b, Update::Or, &[both]);
         let are_small = b.compare(Compare::ULt, all, 1 << 31);
         let narrow = |b: &mut Builder| {
-            let [dividend, divisor] = [dividend, divisor].map(|wide| b.unsigned(wide, Type::I32));
+            let [dividend, divisor] = [dividend, b.unsplat(divisor)].map(|wide| b.unsigned(wide, Type::I32));
             let signed = if matches!(op, Binary::UDiv | Binary::SDiv) { Binary::SDiv } else { Binary::SRem };
             let result = divide(b, signed, dividend, divisor);
             vec![b.unsigned(result, Type::I64)]
@@ -33,7 +38,7 @@ pub fn by_doubles(function: &mut Function) {
     });
 }
 
-/// The divisor is not zero, and the quotient fits.
+/// The divisor is not zero, and the quotient fits. The divisor may be a scalar.
 fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
     let ty = b.ty(dividend);
     let [extension, there, back] = match op {
@@ -44,12 +49,20 @@ fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value
         let word = b.resize(extension, number, Type::I32);
         b.cast(there, word, Type::F64)
     });
-    let exact = b.binary(Binary::FDiv, top, bottom);
-    let whole = b.cast(back, exact, Type::I32);
+    let close = if b.ty(bottom).lanes > 1 {
+        b.binary(Binary::FDiv, top, bottom)
+    } else {
+        let one = b.float(Type::F64, RAISED_ONE);
+        let reciprocal = b.binary(Binary::FDiv, one, bottom);
+        let reciprocals = b.splat_like(reciprocal, top);
+        b.binary(Binary::FMul, top, reciprocals)
+    };
+    let whole = b.cast(back, close, Type::I32);
     let quotient = b.unsigned(whole, ty);
     if matches!(op, Binary::UDiv | Binary::SDiv) {
         return quotient;
     }
-    let multiple = b.mul(quotient, divisor);
+    let divisors = b.splat_like(divisor, quotient);
+    let multiple = b.mul(quotient, divisors);
     b.sub(dividend, multiple)
 }

@@ -35,6 +35,8 @@ pub struct Block<'a> {
     pub index: [Value; 3],
     /// The y and z of the only row to run.
     pub row: Option<[Value; 2]>,
+    /// They are all in one row.
+    pub is_one_row: bool,
     pub form: WorkerForm,
     pub scratch: Scratch<'a>,
     pub gang_bytes: GangBytes,
@@ -175,7 +177,7 @@ impl Loops<'_> {
         let memory = if self.block.form.suspends { b.add(memory, self.block.gang_bytes.0) } else { memory };
         let next = b.add(first_thread, lanes);
         let [x, y, z] =
-            if self.block.row.is_some() { [b.add(x, lanes), y, z] } else { advance(b, [x, y, z], size, lanes) };
+            if self.block.is_one_row { [b.add(x, lanes), y, z] } else { advance(b, [x, y, z], size, lanes) };
         let (again, latch) = (b.compare(Compare::ULt, next, self.threads), b.block());
         open.cursor.into_iter().zip([memory, next, x, y, z]).for_each(|(phi, next)| b.add_incoming(phi, latch, next));
         (latch, b.go_back_if(again, open.gang))

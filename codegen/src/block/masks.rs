@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 
 /// How many instructions back a test looks for a cheaper way than making the mask.
 const TEST_DEPTH: u32 = 6;
+/// The same, for the booleans of one that only checks bounds.
+const BOUNDS_DEPTH: u32 = 2;
 
 struct Lower {
     lanes: u32,
@@ -119,6 +121,7 @@ impl Lower {
         match op {
             Mask::Any(lanes) => self.test(b, mask, lanes, false, TEST_DEPTH),
             Mask::Every(lanes) => self.test(b, mask, lanes, true, TEST_DEPTH),
+            Mask::Flags(part) if self.only_bounds(b, mask, BOUNDS_DEPTH) => self.compare_lanes(b, mask, part),
             Mask::Flags(part) => {
                 let bits = self.operand(b, mask);
                 let bits = part_of(b, bits, part.into());
@@ -167,6 +170,40 @@ impl Lower {
         let bits = self.operand(b, mask);
         let bits = if lanes == all { bits } else { b.and(bits, lanes) };
         if every { b.compare(Compare::Eq, bits, lanes) } else { b.is_set(bits) }
+    }
+
+    /// Whether a mask is made only of bounds on 32-bit indices, and of constants.
+    fn only_bounds(&self, b: &Builder, mask: Value, depth: u32) -> bool {
+        let Inst { op, args, .. } = &self.original[mask];
+        match op {
+            Op::Const(_) => true,
+            Op::Mask(Mask::Below(_)) => b.ty(args[0]) == Type::I32,
+            Op::Binary(Binary::And | Binary::Xor) => {
+                depth > 0 && args.iter().all(|&arg| self.only_bounds(b, arg, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
+    /// One vector's booleans of such a mask. Comparing again takes fewer steps than making its bits and spreading them.
+    fn compare_lanes(&mut self, b: &mut Builder, mask: Value, part: u8) -> Value {
+        let Inst { op, args, .. } = self.original[mask].clone();
+        match op {
+            Op::Mask(Mask::Below(order)) => {
+                let [base, bound] = [0, 1].map(|at| {
+                    let scalar = self.operand(b, args[at]);
+                    b.splat(scalar, WIDTH)
+                });
+                let lanes = b.constant_lanes(b.ty(base), (0..WIDTH).map(|lane| (part * WIDTH + lane).into()));
+                let own = b.add(base, lanes);
+                b.compare(order, own, bound)
+            }
+            Op::Binary(op) => {
+                let [left, right] = [0, 1].map(|at| self.compare_lanes(b, args[at], part));
+                b.binary(op, left, right)
+            }
+            _ => b.on_mask(Mask::Flags(part), mask),
+        }
     }
 
     fn below(&self, b: &mut Builder, order: Compare, base: Value, bound: Value) -> Value {

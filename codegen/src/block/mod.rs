@@ -114,8 +114,8 @@ pub fn lower(
     let mut masked = pipeline.linearise(0, &kernel, &turns, broadcasts.as_ref().unwrap_or(&FxHashSet::default()));
     fission::run(&mut masked, broadcasts.is_some());
     pipeline.observer.function("fission", Stage::Masked, &masked);
-    if form.suspends {
-        masked = prefetch::insert(&pipeline.shaped(0, masked), waits);
+    if form.suspends || lanes > 1 {
+        masked = prefetch::insert(&pipeline.shaped(0, masked), form);
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
     let mut chosen = vec![pipeline.choose_accesses(0, masked, &kernel)];

@@ -1,12 +1,14 @@
-//! Asks early for the global memory that a gang will use in its next round, or in the next block.
+//! Asks early for the global memory that a gang will use in a later round, or in a later block.
 //!
 //! A kernel whose gangs stop for each other touches memory in short bursts and far apart, which a CPU does not foresee.
+//! One that only streams has too many instructions between its loads for the CPU to keep enough of them in flight.
 
 use super::accesses::contiguous_step;
 use crate::analysis::regions::OUTERMOST;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
+use rosehip_image::WorkerForm;
 use rosehip_image::launch::Header;
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
@@ -15,8 +17,10 @@ use std::mem::offset_of;
 const DEPTH: u32 = 12;
 /// A round of a grid-stride loop may take less time than a read of memory.
 const STRIDES_AHEAD: u64 = 2;
-/// Where workers take single blocks in turn, they ask for so many turns ahead.
-const TICKETS_AHEAD: u64 = 2;
+/// So may a block. These are the worker's own, so where workers take single blocks in turn, they lie further on.
+const BLOCKS_AHEAD: u64 = 2;
+/// The least distance in a kernel that only streams. A tile's rows would evict each other before they were used.
+const BYTES_AHEAD: u64 = 2048;
 
 /// Guesses how much a strided value grows before the same gang comes here again.
 struct Drift<'a> {
@@ -26,8 +30,7 @@ struct Drift<'a> {
     shared_loop: Option<usize>,
 }
 
-/// In a kernel that `waits`, a worker's next block is not the next of the grid.
-pub fn insert(source: &Shaped, waits: bool) -> Function {
+pub fn insert(source: &Shaped, form: WorkerForm) -> Function {
     let Shaped { regions, .. } = source;
     let homes = &source.function.homes();
     let rounds_ahead = rounds_ahead(source);
@@ -40,7 +43,7 @@ pub fn insert(source: &Shaped, waits: bool) -> Function {
             asked.clear();
         }
         let bytes = contiguous_bytes(source, inst)?;
-        let home = homes[value.index()]?;
+        let home = homes[value.index()].filter(|&home| form.suspends || regions.innermost(home) == OUTERMOST)?;
         let near = without_small_offsets(&source.function, inst.args[0]);
         if asked.get(&near).is_some_and(|&earlier| regions.cfg.dominates(earlier, home)) {
             return None;
@@ -52,13 +55,14 @@ pub fn insert(source: &Shaped, waits: bool) -> Function {
         if b.known(drift) != Some(0) {
             let distance = match shared_loop {
                 Some(region) => b.mul(drift, rounds_ahead[region]),
-                None if waits => {
+                None if form.waits => {
                     let workers = b.parameter(offset_of!(Header, workers), Type::I32);
-                    let blocks = b.mul(workers, TICKETS_AHEAD);
+                    let blocks = b.mul(workers, BLOCKS_AHEAD);
                     let blocks = b.unsigned(blocks, Type::I64);
                     b.mul(drift, blocks)
                 }
-                None => drift,
+                None if form.suspends => b.mul(drift, BLOCKS_AHEAD),
+                None => b.greatest(Compare::ULt, drift, BYTES_AHEAD),
             };
             let base = source.base(b, inst.args[0]);
             // If the lanes straddle lines, the last is the one that neighbours have not brought in.

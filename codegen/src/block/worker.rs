@@ -24,6 +24,7 @@ pub struct Plan<'a> {
     gang: &'a Function,
     frame: &'a Frame,
     sweeps_rows: bool,
+    is_flat: bool,
 }
 
 struct Worker<'a> {
@@ -40,7 +41,13 @@ impl<'a> Plan<'a> {
     /// Takes a kernel as one thread's code, and as one gang's.
     pub fn new(thread: &'a Shaped, gang: &'a Function, frame: &'a Frame, shape: BlockShape, form: WorkerForm) -> Self {
         let is_vector = shape.rows_hold(form.lanes) && form.lanes > 1;
-        Self { thread: &thread.function, gang, frame, sweeps_rows: is_vector && !form.suspends && maps_rows(thread) }
+        Self {
+            thread: &thread.function,
+            gang,
+            frame,
+            sweeps_rows: is_vector && !form.suspends && maps_rows(thread),
+            is_flat: shape.is_flat(),
+        }
     }
 
     /// The whole entry point. Sets the sizes of scratch memory in `form`.
@@ -156,6 +163,8 @@ impl Worker<'_> {
     /// Runs a block, or only its row with the given y and z.
     fn run_block(&mut self, b: &mut Builder, block: [Value; 3], row: Option<[Value; 2]>) {
         let Self { form, scratch, gang_bytes, progress, .. } = *self;
-        self.written = Block { index: block, row, form, scratch, gang_bytes, progress }.write(b, self.plan.gang);
+        let is_one_row = row.is_some() || self.plan.is_flat;
+        self.written =
+            Block { index: block, row, is_one_row, form, scratch, gang_bytes, progress }.write(b, self.plan.gang);
     }
 }

@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod barriers;
 pub mod calls;
 pub mod canonical;
+pub mod joins;
 pub mod locks;
 pub mod specialise;
 pub mod stacks;

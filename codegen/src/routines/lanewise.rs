@@ -36,6 +36,12 @@ pub enum Index {
     Wide,
 }
 
+impl Index {
+    pub fn widen(self, b: &mut Builder, index: Value) -> Value {
+        b.cast(if self == Self::Signed32 { Cast::SExt } else { Cast::ZExt }, index, Type::I64)
+    }
+}
+
 impl Action {
     pub fn update(self) -> Update {
         match self {
@@ -148,7 +154,7 @@ impl Lanewise {
     }
 
     fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
-        let index = b.cast(if self.index == Index::Signed32 { Cast::SExt } else { Cast::ZExt }, scalars[0], Type::I64);
+        let index = self.index.widen(b, scalars[0]);
         let offset = b.mul(index, scale);
         let address = b.add(base, offset);
         self.action.perform(b, self.ty, address, &scalars[1..])

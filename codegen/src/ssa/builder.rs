@@ -292,12 +292,15 @@ impl Builder {
         self.emit(Op::Splat, self.ty(value).times(lanes), &[value])
     }
 
-    /// A scalar in as many lanes as `other` has.
+    /// A value in as many lanes as `other` has, unless it has them already.
     pub fn splat_like(&mut self, value: Value, other: Value) -> Value {
-        match self.ty(other).lanes {
-            1 => value,
-            lanes => self.splat(value, lanes),
-        }
+        let lanes = self.ty(other).lanes;
+        if self.ty(value).lanes == lanes { value } else { self.splat(value, lanes) }
+    }
+
+    /// The scalar from which a vector was made, or else the vector.
+    pub fn unsplat(&self, vector: Value) -> Value {
+        if self.function[vector].op == Op::Splat { self.function[vector].args[0] } else { vector }
     }
 
     pub fn extract(&mut self, vector: Value, lane: impl Operand) -> Value {

@@ -230,7 +230,20 @@ pub enum Gang {
 pub struct Scattered {
     pub action: Action,
     pub index: Index,
-    pub is_unrolled: bool,
+    pub manner: Manner,
+}
+
+/// How the lanes of a [`Scattered`] make their accesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Manner {
+    /// In a loop over the active ones.
+    InLoop,
+    /// In the least code: by the CPU's gather or scatter, or else in that loop.
+    Compact,
+    /// In the least time.
+    Unrolled,
+    /// By a masked instruction. Each vector's lanes, idle or not, have consecutive elements.
+    Consecutive,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -119,14 +119,20 @@ fn is_within(b: &mut Builder, address: Value, start: Value, bytes: Value) -> Val
 
 /// A division that never traps. A GPU's does not, and idle lanes hold any values.
 pub fn divide(b: &mut Builder, op: Binary, dividend: Value, divisor: Value) -> Value {
+    let divisor = b.unsplat(divisor);
     let usable = b.is_set(divisor);
     let divisor = b.select(usable, divisor, 1);
+    let by = |b: &mut Builder, divisor| {
+        let divisors = b.splat_like(divisor, dividend);
+        b.binary(op, dividend, divisors)
+    };
     if matches!(op, Binary::UDiv | Binary::URem) {
-        return b.binary(op, dividend, divisor);
+        return by(b, divisor);
     }
     let usable = b.compare(Compare::Ne, divisor, u64::MAX);
     let divisor = b.select(usable, divisor, 1);
-    let result = b.binary(op, dividend, divisor);
+    let result = by(b, divisor);
     let by_minus_one = if op == Binary::SDiv { b.negate(dividend) } else { result };
+    let usable = b.splat_like(usable, dividend);
     b.select(usable, result, by_minus_one)
 }

@@ -35,7 +35,11 @@ fn guess(source: &Shaped, value: Value, budget: &mut u32) -> Option<Guess> {
         Op::Math(Math::u_mul_hi | Math::s_mul_hi) => of(0).and(of(1)).map(|_| Guess::Uniform),
         Op::Binary(_) | Op::Offset if !inst.ty.is_float() => Some(of(0)?.max(of(1)?)),
         Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc | Cast::PtrToInt | Cast::IntToPtr) => of(0),
-        Op::Select => of(1).or_else(|| of(2)),
+        // An index is seldom at the bound to which it is clamped.
+        Op::Select => of(1).max(of(2)),
+        Op::Math(Math::s_min | Math::s_max | Math::u_min | Math::u_max | Math::s_clamp | Math::u_clamp) => {
+            of(0).max(of(1))
+        }
         // The way into a loop, or the first way to a join, stands for the others.
         Op::Phi(_) => of(0),
         _ => None,
@@ -82,7 +86,7 @@ impl Choice<'_> {
         let span = Span::new(b, base, guard, step);
 
         if self.can_mask(span) {
-            return b.if_else(guard, |b| self.masked(b, span, access), |b| self.scattered(b, true));
+            return b.if_else(guard, |b| self.masked_span(b, span, access), |b| self.scattered(b, true));
         }
         let is_allowed = if writes { self.is_full(b) } else { self.is_readable(b, span) };
         let is_usable = b.and(guard, is_allowed);

@@ -143,7 +143,7 @@ impl Choice<'_> {
         let is_near = |step: i64| (-1..=1).contains(&step) || ((2..=WIDEST_STEP).contains(&step) && self.may_unroll);
         let Some(span) = self.span(b, is_near) else { return self.irregular(b, access)[0] };
         if self.can_mask(span) {
-            return b.if_else(span.guard, |b| self.masked(b, span, access), |b| self.scattered(b, false))[0];
+            return b.if_else(span.guard, |b| self.masked_span(b, span, access), |b| self.scattered(b, false))[0];
         }
         let is_readable = match span.step.abs() {
             0 => b.boolean(true),
@@ -166,7 +166,7 @@ impl Choice<'_> {
         }
         let Some(span) = self.span(b, |step| step.abs() == 1) else { return self.irregular(b, access).pop() };
         if self.can_mask(span) {
-            return b.if_else(span.guard, |b| self.masked(b, span, access), |b| self.scattered(b, false)).pop();
+            return b.if_else(span.guard, |b| self.masked_span(b, span, access), |b| self.scattered(b, false)).pop();
         }
         let is_full = self.is_full(b);
         let blend = |b: &mut Builder| {

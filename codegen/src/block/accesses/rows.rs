@@ -20,11 +20,14 @@ pub struct Spread {
     offsets: Box<[u32]>,
 }
 
-/// The operands of an [`Op::Rows`], which is right while `is_usable` is true.
+/// The operands of an [`Op::Rows`].
 struct Place {
     address: Value,
     offsets: Box<[u32]>,
-    is_usable: Value,
+    /// Whether the lanes are there.
+    guard: Value,
+    /// Whether they may all make their accesses, the idle ones too.
+    is_allowed: Value,
 }
 
 /// How many of a run's words make its next row.
@@ -105,18 +108,19 @@ impl Choice<'_> {
         access.align
     }
 
-    /// Whether every lane may make its access, the idle ones too.
-    fn may_use(&self, b: &mut Builder, spread: &Spread, bytes: u32, writes: bool) -> Value {
-        let extent = spread.offsets.iter().max().map_or(0, |last| last + bytes);
-        let last = b.add(spread.low, u64::from(extent) - 1);
-        let is_allowed = if writes { self.is_full(b) } else { self.is_full_or_one_page(b, [spread.low, last]) };
-        b.and(spread.guard, is_allowed)
+    /// For rows of so many bytes.
+    fn place(&self, b: &mut Builder, Spread { low, guard, offsets }: Spread, bytes: u32) -> Place {
+        let extent = offsets.iter().max().map_or(0, |last| last + bytes);
+        let last = b.add(low, u64::from(extent) - 1);
+        let is_allowed =
+            if self.operands.is_empty() { self.is_full_or_one_page(b, [low, last]) } else { self.is_full(b) };
+        Place { address: low, offsets, guard, is_allowed }
     }
 
     /// One word for each lane. Gives the result, if there is one.
     pub fn by_pattern(&self, b: &mut Builder, spread: Spread) -> Vec<Value> {
-        let is_usable = self.may_use(b, &spread, self.ty.bytes(), !self.operands.is_empty());
-        Self::by_rows(b, &[self], &[], Place { address: spread.low, offsets: spread.offsets, is_usable })
+        let place = self.place(b, spread, self.ty.bytes());
+        Self::by_rows(b, &[self], &[], place)
     }
 
     /// Makes all of a run's accesses, and gives their results. Gives nothing if it would gain nothing, or could be wrong.
@@ -134,9 +138,9 @@ impl Choice<'_> {
         {
             return Some(results);
         }
-        let (address, is_usable, offsets) = match spread {
-            Some(spread) if run.writes && !spread.is_tiled(run.bytes()) => return None,
-            Some(spread) => (spread.low, first.may_use(b, &spread, run.bytes(), run.writes), spread.offsets),
+        let place = match spread {
+            Some(spread) if !spread.is_tiled(run.bytes()) => return None,
+            Some(spread) => first.place(b, spread, run.bytes()),
             None if !first.may_unroll || !run.members.len().is_power_of_two() => return None,
             None if run.writes && !run.is_tiled(source) => return None,
             None => {
@@ -145,15 +149,15 @@ impl Choice<'_> {
                 let (is_active, other) =
                     (b.on_mask(Mask::Has, first.mask), b.gang(Gang::LastActive, Type::I64, &[own, first.mask]));
                 let (is_full, always) = (first.is_full(b), b.boolean(true));
-                let (address, is_usable) = if run.writes || b.known(is_full) == Some(1) {
+                let (address, is_allowed) = if run.writes || b.known(is_full) == Some(1) {
                     (own, is_full)
                 } else {
                     (b.select(is_active, own, other), always)
                 };
-                (address, is_usable, [0].into())
+                Place { address, offsets: [0].into(), guard: always, is_allowed }
             }
         };
-        Some(Self::by_rows(b, members, &headrooms, Place { address, offsets, is_usable }))
+        Some(Self::by_rows(b, members, &headrooms, place))
     }
 
     /// Gives nothing unless the lanes seem to lie in segments.
@@ -162,18 +166,28 @@ impl Choice<'_> {
         (members.len().is_power_of_two() && first.source.stride(first.address).is_none()).then_some(())?;
         let address = as_number(b, first.address);
         let Segments { guard, offsets } = first.segments(b, address, members.len() as u32)?;
-        Some(Self::by_rows(b, members, headrooms, Place { address, offsets, is_usable: guard }))
+        let is_allowed = first.is_full(b);
+        Some(Self::by_rows(b, members, headrooms, Place { address, offsets, guard, is_allowed }))
     }
 
     fn by_rows(b: &mut Builder, members: &[&Self], headrooms: &[Headroom], at: Place) -> Vec<Value> {
         let first = members[0];
-        let is_usable = headrooms.iter().fold(at.is_usable, |so_far, headroom| {
+        let can_mask = members.len() == 1 && first.can_mask_vectors(&at.offsets);
+        let rows = Rows { align: first.align(), words: members.len() as u8, offsets: at.offsets };
+        let whole = |b: &mut Builder| first.emit_rows(b, rows, at.address, members);
+        let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
+        if can_mask {
+            let masked = |b: &mut Builder| {
+                let indexed = first.indexed(b);
+                first.masked(b, &indexed, whole)
+            };
+            return b.if_else(at.guard, masked, apart);
+        }
+        let is_usable = headrooms.iter().fold(b.and(at.guard, at.is_allowed), |so_far, headroom| {
             let is_there = headroom.is_there(first.source, b, first.mask);
             b.and(so_far, is_there)
         });
-        let rows = Rows { align: first.align(), words: members.len() as u8, offsets: at.offsets };
-        let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
-        b.if_else(is_usable, |b| first.emit_rows(b, rows, at.address, members), apart)
+        b.if_else(is_usable, whole, apart)
     }
 
     /// Words of different types travel as integers.

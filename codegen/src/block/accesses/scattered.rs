@@ -5,6 +5,7 @@ use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::gang::Shaped;
 use crate::routines::lanewise::{Index, WIDTH};
 use crate::ssa::*;
+use rustc_hash::FxHashSet;
 
 /// Drivers take longer than linear time to build a long function, so only this many vectors are unrolled.
 const UNROLLED_VECTORS: usize = 64;
@@ -12,6 +13,8 @@ const UNROLLED_VECTORS: usize = 64;
 const DEPTH: u32 = 12;
 /// How many of those may be repeated.
 const REPEATS: u32 = 16;
+/// How many instructions back a mask is followed.
+const CONDITION_DEPTH: u32 = 4;
 
 /// Where in a function the accesses that go lane by lane may be unrolled.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,8 +92,50 @@ impl Choice<'_> {
         b.if_else(is_usable, strided, |b| in_general(b, is_guess))
     }
 
-    pub fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
-        let scattered = Scattered { action: self.action, index: at.kind, is_unrolled: is_likely && self.may_unroll };
+    fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
+        let manner = match is_likely && self.may_unroll {
+            _ if self.has_few_lanes(self.mask, CONDITION_DEPTH) => Manner::InLoop,
+            true => Manner::Unrolled,
+            false => Manner::Compact,
+        };
+        self.each_lane(b, at, mask, manner)
+    }
+
+    /// Whether a mask or a condition picks out a few lanes by their indices, as `threadIdx.x == 0` does.
+    fn has_few_lanes(&self, value: Value, depth: u32) -> bool {
+        let (source, inst) = (self.source, &self.source[value]);
+        let inherits = |args: &[Value]| depth > 0 && args.iter().any(|&arg| self.has_few_lanes(arg, depth - 1));
+        let is_distinctive = |index: Value| {
+            let distinct = self.patterns.of(index).map_or(0, |lanes| FxHashSet::from_iter(lanes).len());
+            distinct >= usize::from(WIDTH) / 2
+        };
+        match (&inst.op, &inst.args[..]) {
+            (Op::Mask(Mask::Where) | Op::Binary(Binary::And), args) => inherits(args),
+            (Op::Select, &[condition, yes, no]) if source.function.constant(no) == Some(0) => {
+                inherits(&[condition, yes])
+            }
+            (Op::Compare(Compare::Eq), &[index, wanted]) => source.is_uniform(wanted) && is_distinctive(index),
+            _ => false,
+        }
+    }
+
+    /// Whether the CPU's masked access would serve, if the lanes of each vector were at these offsets.
+    pub fn can_mask_vectors(&self, offsets: &[u32]) -> bool {
+        let are_consecutive =
+            |own: &[u32]| own.len() == WIDTH.into() && own.windows(2).all(|pair| pair[0] + self.ty.bytes() == pair[1]);
+        self.cpu.masks(self.action, self.ty) && offsets.chunks(WIDTH.into()).all(are_consecutive)
+    }
+
+    /// The CPU's masked access. Gives the result, if there is one.
+    pub fn masked(&self, b: &mut Builder, at: &Indexed, whole: impl FnOnce(&mut Builder) -> Vec<Value>) -> Vec<Value> {
+        // Some CPUs are slow to store under a mask, even a full one.
+        let is_full = self.is_full(b);
+        let is_whole = if self.operands.is_empty() { b.boolean(b.known(is_full) == Some(1)) } else { is_full };
+        b.if_else(is_whole, whole, |b| self.each_lane(b, at, self.mask, Manner::Consecutive))
+    }
+
+    fn each_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, manner: Manner) -> Vec<Value> {
+        let scattered = Scattered { action: self.action, index: at.kind, manner };
         let scale = b.constant(Type::I64, at.scale);
         let args = [&[at.base, scale, at.index], self.operands, &[mask]].concat();
         let ty = self.action.result(self.ty);

@@ -46,8 +46,7 @@ impl Choice<'_> {
         let expected = b.add(first, offset);
         let agrees = b.compare(Compare::Eq, addresses, expected);
         let agreeing = b.on_mask(Mask::Where, agrees);
-        let (all_agree, is_full) = (self.source.every(b, agreeing), self.is_full(b));
-        Some(Segments { guard: b.and(all_agree, is_full), offsets: (0..lanes).map(|lane| lane * step).collect() })
+        Some(Segments { guard: self.source.every(b, agreeing), offsets: (0..lanes).map(|lane| lane * step).collect() })
     }
 
     /// What each lane of a block's first gang might hold.

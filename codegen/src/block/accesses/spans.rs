@@ -70,12 +70,10 @@ impl Choice<'_> {
         span.step == 1 && !self.is_scratch() && self.cpu.masks(self.action, self.ty)
     }
 
-    /// Gives the result, if there is one. Some CPUs are slow to store under a mask, even a full one.
-    pub fn masked(&self, b: &mut Builder, span: Span, access: Access) -> Vec<Value> {
-        let is_full = self.is_full(b);
-        let is_whole = if self.operands.is_empty() { b.boolean(b.known(is_full) == Some(1)) } else { is_full };
+    /// Gives the result, if there is one.
+    pub fn masked_span(&self, b: &mut Builder, span: Span, access: Access) -> Vec<Value> {
         let at = by_stride(b, span.base, self.ty.bytes().into());
-        b.if_else(is_whole, |b| self.whole(b, span, access), |b| self.lane_by_lane(b, &at, self.mask, false))
+        self.masked(b, &at, |b| self.whole(b, span, access))
     }
 
     /// The access of every lane, idle or not. Gives the result, if there is one.

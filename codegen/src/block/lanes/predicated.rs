@@ -6,34 +6,54 @@ use crate::routines::lanewise::{Index, WIDTH};
 use crate::ssa::*;
 
 impl Vectoriser<'_> {
-    /// Gives nothing if the CPU has no instruction for the access.
-    pub fn predicated(&mut self, scattered: Scattered, at: &Operands) -> Option<Vec<Value>> {
-        let (cpu, Scattered { action, index, .. }) = (self.options.cpu, scattered);
-        let is_consecutive = matches!(at.indices, Indices::Ramp(first, 1) if self.b.known(first) == Some(0))
-            && self.b.known(at.scale) == Some(at.ty.bytes().into());
-        let loads = at.values.is_empty();
-        let places: Vec<_> = if is_consecutive && cpu.masks(action, at.ty) {
-            let intrinsic = if loads { Intrinsic::MaskedLoad } else { Intrinsic::MaskedStore };
-            let bytes = u64::from(at.ty.times(WIDTH).bytes());
-            self.parts().map(|part| (intrinsic, vec![self.b.add(at.base, part as u64 * bytes)])).collect()
-        } else if cpu.gathers(action, at.ty) {
-            let all = self.indices(at);
-            let place = |indices| {
-                let (base, scale, indices) = signed(&mut self.b, at, index, indices);
-                (if loads { Intrinsic::Gather(scale) } else { Intrinsic::Scatter(scale) }, vec![base, indices])
+    /// For [`Manner::Consecutive`].
+    pub fn masked(&mut self, index: Index, at: &Operands) -> Vec<Value> {
+        let intrinsic = if at.values.is_empty() { Intrinsic::MaskedLoad } else { Intrinsic::MaskedStore };
+        let access = |part: usize| {
+            let b = &mut self.b;
+            let first = match &at.indices {
+                &Indices::Ramp(first, step) => b.add(first, (step as u64).wrapping_mul(part as u64 * u64::from(WIDTH))),
+                Indices::Vectors(vectors) => b.extract(vectors[part], 0),
             };
-            all.into_iter().map(place).collect()
-        } else {
-            return None;
+            let first = index.widen(b, first);
+            let offset = b.mul(first, at.scale);
+            let address = b.add(at.base, offset);
+            under_mask(b, at, part, intrinsic, vec![address])
         };
-        let access = |(part, (intrinsic, mut operands)): (usize, (_, Vec<_>))| {
-            operands.extend(at.values.iter().map(|values| values[part]));
-            operands.push(self.b.on_mask(Mask::Flags(part as u8), at.mask));
-            let result = self.b.intrinsic(intrinsic, if loads { at.ty.times(WIDTH) } else { Type::VOID }, &operands);
-            loads.then_some(result)
-        };
-        Some(places.into_iter().enumerate().filter_map(access).collect())
+        (0..self.source.lanes as usize / usize::from(WIDTH)).filter_map(access).collect()
     }
+
+    /// The CPU must have gathers for the type. One takes as long with few lanes as with many, so an idle vector skips it.
+    pub fn gathered(&mut self, index: Index, at: &Operands) -> Vec<Value> {
+        let all = self.indices(at);
+        let (b, is_alone) = (&mut self.b, all.len() == 1);
+        let access = |(part, indices): (usize, Value)| {
+            let lanes = low_bits(WIDTH.into()) << (part * usize::from(WIDTH));
+            let any = if is_alone { b.boolean(true) } else { b.on_mask(Mask::Any(lanes), at.mask) };
+            b.if_then_or(any, |b| {
+                let (base, scale, indices) = signed(b, at, index, indices);
+                let intrinsic = if at.values.is_empty() { Intrinsic::Gather(scale) } else { Intrinsic::Scatter(scale) };
+                let loaded = under_mask(b, at, part, intrinsic, vec![base, indices]);
+                loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
+            })
+        };
+        all.into_iter().enumerate().flat_map(access).collect()
+    }
+}
+
+/// One vector's access, of which `operands` give the place. Gives the result, if there is one.
+fn under_mask(
+    b: &mut Builder,
+    at: &Operands,
+    part: usize,
+    intrinsic: Intrinsic,
+    mut operands: Vec<Value>,
+) -> Option<Value> {
+    let loads = at.values.is_empty();
+    operands.extend(at.values.iter().map(|values| values[part]));
+    operands.push(b.on_mask(Mask::Flags(part as u8), at.mask));
+    let result = b.intrinsic(intrinsic, if loads { at.ty.times(WIDTH) } else { Type::VOID }, &operands);
+    loads.then_some(result)
 }
 
 /// The same addresses as a gather takes them: a base, a scale of up to 8, and signed indices.
@@ -45,7 +65,7 @@ fn signed(b: &mut Builder, at: &Operands, index: Index, indices: Value) -> (Valu
         }
         (Some(scale @ (1 | 2 | 4 | 8)), _) => (at.base, scale as u8, indices),
         _ => {
-            let wide = b.cast(if index == Index::Signed32 { Cast::SExt } else { Cast::ZExt }, indices, Type::I64);
+            let wide = index.widen(b, indices);
             let scale = b.splat(at.scale, WIDTH);
             (at.base, 1, b.mul(wide, scale))
         }

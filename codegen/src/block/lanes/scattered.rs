@@ -45,12 +45,15 @@ impl Vectoriser<'_> {
     }
 
     pub fn access_each_lane(&mut self, scattered: Scattered, at: &Operands) -> Vec<Value> {
-        let Scattered { action, index, is_unrolled } = scattered;
+        let Scattered { action, index, manner } = scattered;
         let routine = Lanewise { action, ty: at.ty, index, is_ramp: matches!(at.indices, Indices::Ramp(..)) };
-        let in_general =
-            |this: &mut Self| this.predicated(scattered, at).unwrap_or_else(|| this.in_a_loop(routine, at));
-        if !is_unrolled {
-            return in_general(self);
+        let gathers = self.options.cpu.gathers(action, at.ty);
+        let in_general = |this: &mut Self| if gathers { this.gathered(index, at) } else { this.in_a_loop(routine, at) };
+        match manner {
+            Manner::InLoop => return self.in_a_loop(routine, at),
+            Manner::Compact => return in_general(self),
+            Manner::Consecutive => return self.masked(index, at),
+            Manner::Unrolled => {}
         }
         let indices = self.indices(at);
         let part = |part: usize| [&indices].into_iter().chain(&at.values).map(|all| all[part]).collect::<Vec<_>>();
@@ -64,8 +67,8 @@ impl Vectoriser<'_> {
             };
             return self.if_else(is_full, unrolled, in_general);
         }
-        if let Some(results) = self.predicated(scattered, at) {
-            return results;
+        if gathers {
+            return self.gathered(index, at);
         }
         let mut results = Vec::new();
         let parts = self.parts();

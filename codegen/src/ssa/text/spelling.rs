@@ -146,6 +146,8 @@ spelling!(Routine {
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
+spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", InLoop "in_loop", Compact "", });
+
 spelling!(Index { Signed32 "signed", Unsigned32 "unsigned", Wide "wide", });
 
 spelling!(Double {
@@ -261,11 +263,11 @@ impl Spelt for Scattered {
     fn write(&self, words: &mut Vec<String>) {
         self.action.write(words);
         self.index.write(words);
-        words.extend(self.is_unrolled.then(|| "unrolled".into()));
+        self.manner.write(words);
     }
 
     fn read(words: &mut &[&str]) -> Option<Self> {
-        Some(Self { action: Action::read(words)?, index: Index::read(words)?, is_unrolled: take(words, "unrolled") })
+        Some(Self { action: Action::read(words)?, index: Index::read(words)?, manner: Manner::read(words)? })
     }
 }
 
