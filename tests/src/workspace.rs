@@ -86,7 +86,12 @@ impl Workspace {
     pub fn validate_modules(&self) -> Result<usize> {
         let (validator, modules) = (repository().join(".deps/spirv-tools/bin/spirv-val"), self.modules()?);
         for module in &modules {
-            let is_shader = has_capability(&fs::read(module)?, spirv::Capability::Shader as u32);
+            let code = fs::read(module)?;
+            // It does not know that this allows vectors of 32. Only dot products for AVX-512 use them.
+            if has_capability(&code, spirv::Capability::VectorAnyINTEL as u32) {
+                continue;
+            }
+            let is_shader = has_capability(&code, spirv::Capability::Shader as u32);
             self.tool(&validator)
                 .args(["--target-env", if is_shader { "vulkan1.2" } else { "spv1.3" }])
                 .arg(module)

@@ -25,11 +25,11 @@ fn of_pocl(device: &Device) -> Option<Features> {
 
 /// Its widths are the CPU's own, even if it has been told to build for another.
 fn of_intel(device: &Device) -> Option<Features> {
-    let is_retargeted = std::env::var_os("CL_CONFIG_CPU_TARGET_ARCH").is_some();
-    (device.driver_version().ok()?.starts_with("2026.") && !is_retargeted).then_some(())?;
-    match device.native_vector_width_char().ok()? {
-        32 => Some(AVX_2),
-        64 => Some(AVX_512),
+    device.driver_version().ok()?.starts_with("2026.").then_some(())?;
+    let told = std::env::var("CL_CONFIG_CPU_TARGET_ARCH").ok();
+    match (told.as_deref(), device.native_vector_width_char().ok()?) {
+        (None, 64) => Some(AVX_512),
+        (None | Some("core-avx2"), 32..) => Some(AVX_2),
         _ => None,
     }
 }

@@ -90,10 +90,12 @@ impl Lanewise {
 
     /// Straight-line code for a vector whose lanes are all active. `vectors` are the indices and then the operands.
     pub fn all_lanes(self, b: &mut Builder, [base, scale, arrays]: [Value; 3], vectors: &[Value]) -> Option<Value> {
-        // A lane takes fewer instructions to read from memory than from a vector, but longer, and loads are waited for.
+        // A lane takes fewer instructions to read from memory than from a vector, but longer. That pays for two vectors.
+        let varies =
+            |b: &Builder, vector: Value| !matches!(b.function[vector].op, Op::Const(_) | Op::ConstLanes(_) | Op::Splat);
+        let are_many = vectors.iter().filter(|&&vector| varies(b, vector)).count() > 1;
         let mut stage = |(array, &vector): (u64, &Value)| {
-            let is_plain = matches!(b.function[vector].op, Op::Const(_) | Op::ConstLanes(_) | Op::Splat);
-            (!is_plain && self.action.update() != Update::Load).then(|| {
+            (are_many && varies(b, vector)).then(|| {
                 let address = b.add(arrays, array * u64::from(ARRAY_BYTES));
                 b.store(address, vector, staged(b.ty(vector)));
                 address

@@ -4,11 +4,8 @@
 
 use super::function::Writer;
 use super::module::{Id, Module, text};
-use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Signs, Space, Type};
-use spirv::{Capability, Decoration, FunctionControl, LinkageType, Op, StorageClass};
-
-/// The capability `MaskedGatherScatterINTEL`.
-const VECTORS_OF_POINTERS: u32 = 6427;
+use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Scalar, Signs, Space, Type};
+use spirv::{Capability, Decoration, FunctionControl, LinkageType, Op};
 
 /// An operand's type, and its value.
 type Typed = (Id, Id);
@@ -16,6 +13,18 @@ type Typed = (Id, Id);
 /// A type, as it is written at the end of an overloaded intrinsic's name.
 fn mangled(ty: Type) -> String {
     format!("v{}{}{}", ty.lanes, if ty.is_float() { 'f' } else { 'i' }, ty.bits())
+}
+
+/// The name of a gather or a scatter.
+fn indexed(action: &str, indices: Type, values: Type) -> String {
+    let index = if indices.bits() == 32 { 'd' } else { 'q' };
+    let value = match values.scalar {
+        Scalar::I32 => 'i',
+        Scalar::F32 => 's',
+        Scalar::F64 => 'd',
+        _ => 'q',
+    };
+    format!("x86.avx512.mask.{action}.{index}p{value}.512")
 }
 
 impl Module {
@@ -40,21 +49,34 @@ impl Module {
 impl Writer<'_> {
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Id {
         let args = self.typed_operands(inst);
-        let (name, places) = match intrinsic {
-            Intrinsic::SignBits => return self.call_intrinsic("x86.sse2.pmovmskb.128", inst.ty, &args),
-            Intrinsic::MaskedLoad => ("load", self.global_pointer(args[0].1, Type::I8)),
-            Intrinsic::MaskedStore => ("store", self.global_pointer(args[0].1, Type::I8)),
-            Intrinsic::Gather(scale) => ("gather", self.global_pointers(inst, scale)),
-            Intrinsic::Scatter(scale) => ("scatter", self.global_pointers(inst, scale)),
+        let values = if inst.ty == Type::VOID { self.function[inst.args[args.len() - 2]].ty } else { inst.ty };
+        let (name, operands) = match (intrinsic, &args[..]) {
+            (Intrinsic::MaskedLoad, &[(_, address), flags]) => {
+                let operands =
+                    [self.pointer(address, Space::Global), self.immediate(1), flags, self.typed_constant(values, 0)];
+                (format!("masked.load.{}.p1", mangled(values)), operands.to_vec())
+            }
+            (Intrinsic::MaskedStore, &[(_, address), stored, flags]) => {
+                let operands = [stored, self.pointer(address, Space::Global), self.immediate(1), flags];
+                (format!("masked.store.{}.p1", mangled(values)), operands.to_vec())
+            }
+            // These take a pointer of LLVM's own address space, which SPIR-V calls private.
+            (Intrinsic::Gather(scale), &[(_, base), indices, flags]) => {
+                let (idle, base) = (self.typed_constant(values, 0), self.pointer(base, Space::Private));
+                (
+                    indexed("gather", self.function[inst.args[1]].ty, values),
+                    vec![idle, base, indices, flags, self.immediate(scale.into())],
+                )
+            }
+            (Intrinsic::Scatter(scale), &[(_, base), indices, stored, flags]) => {
+                let operands =
+                    vec![self.pointer(base, Space::Private), flags, indices, stored, self.immediate(scale.into())];
+                (indexed("scatter", self.function[inst.args[1]].ty, values), operands)
+            }
+            (Intrinsic::SignBits, &[bytes]) => ("x86.sse2.pmovmskb.128".into(), vec![bytes]),
+            _ => unreachable!("it has been verified"),
         };
-        let (last, align) = (args.len() - 1, self.typed_constant(Type::I32, 1));
-        let (ty, operands) = match inst.ty {
-            Type::VOID => (self.function[inst.args[last - 1]].ty, [args[last - 1], places, align, args[last]]),
-            ty => (ty, [places, align, args[last], self.typed_constant(ty, 0)]),
-        };
-        let is_indexed = matches!(intrinsic, Intrinsic::Gather(_) | Intrinsic::Scatter(_));
-        let lanes = if is_indexed { format!("v{}", ty.lanes) } else { String::new() };
-        self.call_intrinsic(&format!("masked.{name}.{}.{lanes}p1", mangled(ty)), inst.ty, &operands)
+        self.call_intrinsic(&name, inst.ty, &operands)
     }
 
     /// For the functions on vectors that PoCL's library does in pieces, or in many steps.
@@ -115,20 +137,12 @@ impl Writer<'_> {
         const AS_THE_THREAD_DOES: u64 = 4;
         let (idle, every_lane) = (self.typed_constant(to, 0), self.typed_constant(Type::I16, u16::MAX.into()));
         if cast == Cast::ToHalf {
-            let operands = [
-                (self.module.ty(Type::F32.times(to.lanes)), id),
-                self.typed_constant(Type::I32, TO_NEAREST),
-                idle,
-                every_lane,
-            ];
+            let operands =
+                [(self.module.ty(Type::F32.times(to.lanes)), id), self.immediate(TO_NEAREST), idle, every_lane];
             return self.call_intrinsic("x86.avx512.mask.vcvtps2ph.512", to, &operands);
         }
-        let operands = [
-            (self.module.ty(Type::I16.times(to.lanes)), id),
-            idle,
-            every_lane,
-            self.typed_constant(Type::I32, AS_THE_THREAD_DOES),
-        ];
+        let operands =
+            [(self.module.ty(Type::I16.times(to.lanes)), id), idle, every_lane, self.immediate(AS_THE_THREAD_DOES)];
         self.call_intrinsic("x86.avx512.mask.vcvtph2ps.512", to, &operands)
     }
 
@@ -137,11 +151,11 @@ impl Writer<'_> {
         const TO_READ: u64 = 0;
         const INTO_EVERY_CACHE: u64 = 3;
         const AS_DATA: u64 = 1;
-        let manner = [TO_READ, INTO_EVERY_CACHE, AS_DATA].map(|number| self.typed_constant(Type::I32, number));
+        let manner = [TO_READ, INTO_EVERY_CACHE, AS_DATA].map(|number| self.immediate(number));
         for offset in (0..bytes).step_by(LINE as usize) {
             let offset = self.module.constant(Type::I64, offset.into());
             let line = self.make(Op::IAdd, Type::I64, &[address, offset]);
-            let pointer = self.global_pointer(line, Type::I8);
+            let pointer = self.pointer(line, Space::Global);
             self.call_intrinsic("prefetch.p1", Type::VOID, &[&[pointer], &manner[..]].concat());
         }
     }
@@ -161,23 +175,11 @@ impl Writer<'_> {
         (self.module.ty(ty), self.module.constant(ty, bits))
     }
 
-    fn global_pointer(&mut self, address: Id, pointee: Type) -> Typed {
-        let pointee = self.module.ty(pointee);
-        let ty = self.module.pointer_to(StorageClass::CrossWorkgroup, pointee);
-        (ty, self.make_typed(Op::ConvertUToPtr, ty, &[address]))
+    fn immediate(&mut self, number: u64) -> Typed {
+        self.typed_constant(Type::I32, number)
     }
 
-    /// The pointers of a gather or a scatter, as pointers to bytes.
-    fn global_pointers(&mut self, inst: &Inst, scale: u8) -> Typed {
-        self.module.need_numbered(VECTORS_OF_POINTERS);
-        self.module.extend_with("SPV_INTEL_masked_gather_scatter");
-        let [base, indices] = [0, 1].map(|at| self.id(inst.args[at]));
-        let lanes = self.function[inst.args[1]].ty.lanes.into();
-        let (to_element, base) = self.global_pointer(base, Type::integer(8 * u32::from(scale)));
-        let to_byte = self.module.ty(Type::pointer(Space::Global));
-        let [to_elements, to_bytes] =
-            [to_element, to_byte].map(|ty| self.module.declare(Op::TypeVector, None, &[ty, lanes]));
-        let pointers = self.make_typed(Op::PtrAccessChain, to_elements, &[base, indices]);
-        (to_bytes, if scale == 1 { pointers } else { self.make_typed(Op::Bitcast, to_bytes, &[pointers]) })
+    fn pointer(&mut self, address: Id, space: Space) -> Typed {
+        (self.module.ty(Type::pointer(space)), self.make(Op::ConvertUToPtr, Type::pointer(space), &[address]))
     }
 }

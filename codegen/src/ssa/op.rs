@@ -137,7 +137,7 @@ pub enum Intrinsic {
     MaskedLoad,
     /// Takes that, and the values.
     MaskedStore,
-    /// Takes a base and signed indices, which it scales by this number of bytes.
+    /// Takes a base and signed indices, which it scales by this number of bytes. The wider of its vectors has 512 bits.
     Gather(u8),
     /// Takes those, and the values. Lower lanes store first.
     Scatter(u8),

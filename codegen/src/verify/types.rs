@@ -167,15 +167,17 @@ fn acts(action: Action, operands: &[Type], ty: Type) -> bool {
 
 fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
     let moves = |values: Type, flags: Type| values.bits() >= 8 && flags == Type::BOOL.times(values.lanes);
-    let indexes = |indices: Type, scale: u8, flags: Type| {
-        indices.is_integer() && indices.bits() >= 32 && indices.lanes == flags.lanes && matches!(scale, 1 | 2 | 4 | 8)
+    let indexes = |indices: Type, scale: u8, values: Type| {
+        let are_words =
+            indices.is_integer() && indices.bits().min(values.bits()) >= 32 && indices.lanes == values.lanes;
+        are_words && indices.bytes().max(values.bytes()) == 64 && matches!(scale, 1 | 2 | 4 | 8)
     };
     match (op, args) {
         (Intrinsic::MaskedLoad, &[Type::I64, flags]) => moves(ty, flags),
         (Intrinsic::MaskedStore, &[Type::I64, values, flags]) => moves(values, flags) && ty == Type::VOID,
-        (Intrinsic::Gather(scale), &[Type::I64, indices, flags]) => indexes(indices, scale, flags) && moves(ty, flags),
+        (Intrinsic::Gather(scale), &[Type::I64, indices, flags]) => indexes(indices, scale, ty) && moves(ty, flags),
         (Intrinsic::Scatter(scale), &[Type::I64, indices, values, flags]) => {
-            indexes(indices, scale, flags) && moves(values, flags) && ty == Type::VOID
+            indexes(indices, scale, values) && moves(values, flags) && ty == Type::VOID
         }
         (Intrinsic::SignBits, &[bytes]) => bytes == Type::I8.times(16) && ty == Type::I32,
         _ => false,

@@ -9,7 +9,7 @@ impl Vectoriser<'_> {
     /// For [`Manner::Consecutive`].
     pub fn masked(&mut self, index: Index, at: &Operands) -> Vec<Value> {
         let intrinsic = if at.values.is_empty() { Intrinsic::MaskedLoad } else { Intrinsic::MaskedStore };
-        let access = |part: usize| {
+        let masked = |part: usize| {
             let b = &mut self.b;
             let first = match &at.indices {
                 &Indices::Ramp(first, step) => b.add(first, (step as u64).wrapping_mul(part as u64 * u64::from(WIDTH))),
@@ -18,42 +18,51 @@ impl Vectoriser<'_> {
             let first = index.widen(b, first);
             let offset = b.mul(first, at.scale);
             let address = b.add(at.base, offset);
-            under_mask(b, at, part, intrinsic, vec![address])
+            let vectors = values_and_flags(b, at, part);
+            access(b, at, intrinsic, address, &vectors)
         };
-        (0..self.source.lanes as usize / usize::from(WIDTH)).filter_map(access).collect()
+        (0..self.source.lanes as usize / usize::from(WIDTH)).filter_map(masked).collect()
     }
 
     /// The CPU must have gathers for the type. One takes as long with few lanes as with many, so an idle vector skips it.
     pub fn gathered(&mut self, index: Index, at: &Operands) -> Vec<Value> {
         let all = self.indices(at);
         let (b, is_alone) = (&mut self.b, all.len() == 1);
-        let access = |(part, indices): (usize, Value)| {
+        let gathered = |(part, indices): (usize, Value)| {
             let lanes = low_bits(WIDTH.into()) << (part * usize::from(WIDTH));
             let any = if is_alone { b.boolean(true) } else { b.on_mask(Mask::Any(lanes), at.mask) };
             b.if_then_or(any, |b| {
                 let (base, scale, indices) = signed(b, at, index, indices);
                 let intrinsic = if at.values.is_empty() { Intrinsic::Gather(scale) } else { Intrinsic::Scatter(scale) };
-                let loaded = under_mask(b, at, part, intrinsic, vec![base, indices]);
+                let vectors = [vec![indices], values_and_flags(b, at, part)].concat();
+                // A register holds half as many values or indices of 64 bits.
+                let width = u32::from(WIDTH) * 32 / at.ty.bits().max(b.ty(indices).bits());
+                let in_register = |first: u32| {
+                    let own = |&all: &Value| {
+                        if width == WIDTH.into() { all } else { b.permute(all, all, first..first + width) }
+                    };
+                    let own: Vec<_> = vectors.iter().map(own).collect();
+                    access(b, at, intrinsic, base, &own)
+                };
+                let pieces: Vec<_> = (0..WIDTH.into()).step_by(width as usize).filter_map(in_register).collect();
+                let loaded = (!pieces.is_empty()).then(|| b.concatenate(&pieces));
                 loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
             })
         };
-        all.into_iter().enumerate().flat_map(access).collect()
+        all.into_iter().enumerate().flat_map(gathered).collect()
     }
 }
 
-/// One vector's access, of which `operands` give the place. Gives the result, if there is one.
-fn under_mask(
-    b: &mut Builder,
-    at: &Operands,
-    part: usize,
-    intrinsic: Intrinsic,
-    mut operands: Vec<Value>,
-) -> Option<Value> {
-    let loads = at.values.is_empty();
-    operands.extend(at.values.iter().map(|values| values[part]));
-    operands.push(b.on_mask(Mask::Flags(part as u8), at.mask));
-    let result = b.intrinsic(intrinsic, if loads { at.ty.times(WIDTH) } else { Type::VOID }, &operands);
-    loads.then_some(result)
+/// The last operands of one vector's access.
+fn values_and_flags(b: &mut Builder, at: &Operands, part: usize) -> Vec<Value> {
+    at.values.iter().map(|values| values[part]).chain([b.on_mask(Mask::Flags(part as u8), at.mask)]).collect()
+}
+
+/// Gives the result, if there is one.
+fn access(b: &mut Builder, at: &Operands, intrinsic: Intrinsic, address: Value, vectors: &[Value]) -> Option<Value> {
+    let ty = if at.values.is_empty() { at.ty.times(b.ty(vectors[0]).lanes) } else { Type::VOID };
+    let result = b.intrinsic(intrinsic, ty, &[&[address], vectors].concat());
+    (ty != Type::VOID).then_some(result)
 }
 
 /// The same addresses as a gather takes them: a base, a scale of up to 8, and signed indices.

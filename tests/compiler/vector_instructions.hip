@@ -1,0 +1,157 @@
+// What the block form does with a CPU's own instructions: masks, gathers, segments, permutes, dots and conversions.
+// Each case is one thread's function, which the host runs too.
+// BUILD: optimised
+// BUILD: widest_pocl -DWIDEST
+// DEVICE: pocl
+// BUILD: widest_intel -DWIDEST
+// DEVICE: intel-cpu
+#include "../cases/check.h"
+#include <climits>
+#include <random>
+
+#define THREAD __host__ __device__ void operator()(T *out, const T *in, int t) const
+
+// The last gang is ragged.
+constexpr int BLOCK = 64, THREADS = 4 * BLOCK - 5, CELLS = 8192;
+
+template <class T, class Case> __global__ void each_thread(T *out, const T *in, Case run) {
+  int t = blockIdx.x * BLOCK + threadIdx.x;
+  if (t < THREADS)
+    run(out, in, t);
+}
+
+template <class T> std::vector<T> noise() {
+  std::mt19937 engine;
+  std::vector<T> all(CELLS);
+  for (T &cell : all)
+    cell = T(int(engine()));
+  return all;
+}
+
+// What is not written must stay as it was.
+template <template <class> class Case, class T> void agrees(Case<T> run) {
+  std::vector<T> input = noise<T>();
+  T *in = poisoned<T>(CELLS), *out = poisoned<T>(CELLS);
+  std::vector<T> expected = fetch(out, CELLS);
+  HIP(hipMemcpy(in, input.data(), CELLS * sizeof(T), hipMemcpyHostToDevice));
+  each_thread<<<4, BLOCK>>>(out, in, run);
+  for (int t = 0; t < THREADS; t++)
+    run(expected.data(), input.data(), t);
+  std::puts(__PRETTY_FUNCTION__);
+  WANT(std::memcmp(fetch(out, CELLS).data(), expected.data(), CELLS * sizeof(T)) == 0);
+}
+
+template <class T> struct Masked {
+  THREAD {
+    if (in[t] > 0)
+      out[t + 1] = in[t + 1001];
+  }
+};
+
+// An index is negative, or is unsigned with its top bit set, or is scaled by more than a gather can.
+template <class T> struct Gathered {
+  unsigned high;
+  THREAD {
+    int place = int(in[t]) & 255;
+    if (place % 3 == 0)
+      return;
+    const T *middle = in + 4096;
+    auto far_below = reinterpret_cast<const T *>(reinterpret_cast<uintptr_t>(in) - sizeof(T) * size_t(high));
+    out[t * 37 % 256] = middle[-place];
+    out[256 + t * 101 % 256] = far_below[high + place];
+    out[512 + t] = reinterpret_cast<const T(*)[3]>(in)[place][1];
+  }
+};
+
+// With a skew, the segments are not where they are guessed to be.
+template <class T> struct Tiles {
+  int pitch, skew;
+  THREAD {
+    unsigned own = t + skew;
+    out[own / 4 * pitch + own % 4] = in[own / 8 * pitch + own % 8];
+    out[2048 + own / 16 * pitch + own % 16] = in[own / 8 * pitch];
+    using Four = HIP_vector_type<T, 4>;
+    *reinterpret_cast<Four *>(&out[4096 + own / 2 * pitch + own % 2 * 4]) =
+        *reinterpret_cast<const Four *>(&in[own / 4 * pitch + own % 4 * 4]);
+  }
+};
+
+// Next to the greatest multiples, a rounded reciprocal would be one out.
+template <class T> struct Divided {
+  T by;
+  THREAD {
+    T multiple = (t % 2 ? in[t] : std::numeric_limits<T>::max() - t) / by * by, short_of = multiple - (multiple > 0);
+    T results[] = {T(multiple / by), T(short_of / by), T(short_of % by), T(in[t] / by), T(in[t] % by)};
+    for (int at = 0; at < 5; at++)
+      out[at * 256 + t] = results[at];
+  }
+};
+
+template <class T> struct Bytes {
+  THREAD {
+    unsigned left = t % 4 ? in[t] : 0x80808080, right = t % 8 ? in[t + 256] : t % 16 ? 0x80808080 : ~0u;
+#ifdef __HIP_DEVICE_COMPILE__
+    out[t] = __builtin_amdgcn_sdot4(left, right, t, false);
+    out[256 + t] = __builtin_amdgcn_udot4(left, right, t, false);
+#else
+    out[t] = out[256 + t] = t;
+    for (int at = 0; at < 32; at += 8) {
+      out[t] += int8_t(left >> at) * int8_t(right >> at);
+      out[256 + t] += uint8_t(left >> at) * uint8_t(right >> at);
+    }
+#endif
+  }
+};
+
+template <class T> struct Bits {
+  THREAD {
+    T word = t % 8 ? T(in[t] >> t % 32) : 0;
+    out[t] = __builtin_popcountg(word) | __builtin_clzg(word, int(8 * sizeof word)) << 8 |
+             __builtin_ctzg(word, int(8 * sizeof word)) << 16;
+  }
+};
+
+template <class T> struct Rounded {
+  T shared;
+  THREAD {
+    T x = t % 2 ? T(t - 128) / 4 : in[t] / T(1 << t % 31) / 1024;
+    T results[] = {std::floor(x), std::ceil(x),          std::trunc(x),
+                   std::rint(x),  T(_Float16(float(x))), x * T(_Float16(float(shared)))};
+    for (int at = 0; at < 6; at++)
+      out[at * 256 + t] = results[at];
+  }
+};
+
+__global__ void shuffled(int *out, int factor) {
+  int t = threadIdx.x;
+  out[t] = __shfl(t * t, t * factor + t / 3);
+}
+
+int main() {
+#ifdef WIDEST
+  // These may hold the drivers to AVX2.
+  for (const char *name : {"CL_CONFIG_CPU_TARGET_ARCH", "POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME"})
+    unsetenv(name);
+#endif
+  agrees(Masked<signed char>{});
+  agrees(Masked<short>{});
+  agrees(Masked<double>{});
+  agrees(Gathered<int>{0x8000'0000});
+  agrees(Gathered<long>{0xffff'ff00});
+  for (int skew : {0, 1})
+    agrees(Tiles<float>{24, skew});
+  for (int by : {1, -1, 3, -7, 49, 641, 1 << 20, INT_MAX, INT_MIN})
+    agrees(Divided<int>{by});
+  for (unsigned by : {1u, 3u, 49u, 65537u, 1u << 31, UINT_MAX})
+    agrees(Divided<unsigned>{by});
+  agrees(Bytes<int>{});
+  agrees(Bits<unsigned>{});
+  agrees(Rounded<float>{1.0007f});
+
+  int *out = poisoned<int>(BLOCK);
+  shuffled<<<1, BLOCK>>>(out, 11);
+  want_each(out, BLOCK, [](int t) {
+    int source = t / 32 * 32 + (t * 11 + t / 3) % 32;
+    return source * source;
+  });
+}
