@@ -5,21 +5,34 @@
 #include <cstdlib>
 #include <dlfcn.h>
 #include <optional>
+#include <pthread.h>
+#include <shared_mutex>
 #include <string>
 
 namespace blas {
 namespace {
 
+// OpenBLAS ends its threads before each fork, and a product that is under way then waits for them for ever. PoCL forks
+// for each kernel that it links. So products share this lock, and a fork takes it first.
+std::shared_mutex products;
+
+// Handlers run before a fork in the reverse of their order, so this must follow the opening of the library.
+void hold_forks_back() {
+  pthread_atfork([] { products.lock(); }, [] { products.unlock(); }, [] { new (&products) std::shared_mutex; });
+}
+
 // It is opened privately, and only when it is needed: it starts threads, and the program may link another BLAS.
 void *library() {
   static void *const opened = []() -> void * {
     const char *name = getenv("ROSEHIP_HOST_BLAS");
-    if (!name)
-      return dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    void *found = *name ? dlopen(name, RTLD_NOW | RTLD_LOCAL) : nullptr;
-    if (*name && !found)
+    if (name && !*name)
+      return nullptr;
+    void *found = dlopen(name ? name : "libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    if (found)
+      hold_forks_back();
+    else if (name)
       fprintf(stderr, "rosehip: cannot open ROSEHIP_HOST_BLAS: %s\n", dlerror());
-    require(found || !*name, HIPBLAS_STATUS_NOT_INITIALIZED);
+    require(found || !name, HIPBLAS_STATUS_NOT_INITIALIZED);
     return found;
   }();
   return opened;
@@ -75,6 +88,7 @@ template <class T> T *start(const Matrix &a, Index problem) {
 template <class T>
 void queue(const Call &call, Factor<T> alpha_, Matrix a, Matrix b, Factor<T> beta_, Matrix c, bool by_vector) {
   auto work = [=, count = call.count, routines = Routines<T>::get()] {
+    std::shared_lock running(products);
     T alpha = alpha_.get(), beta = beta_.get();
     int m = c.rows, n = c.columns, k = a.columns;
     Layout first = *layout_of(a);
