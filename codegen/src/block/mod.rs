@@ -16,6 +16,8 @@
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
 //! | `divisions` | Divides vectors of integers as doubles |
+//!
+//! `cpu` says which of its own instructions they may ask the CPU for.
 
 mod accesses;
 mod axes;

@@ -1,8 +1,8 @@
 //! The operations. Unless it says otherwise, each works lane by lane on vectors.
 
-use super::{BlockId, Inst, Type, Variable};
+use super::{BlockId, Gang, Inst, Intrinsic, Mask, Rows, Scattered, Type, Variable};
 use crate::routines::Routine;
-use crate::routines::lanewise::{Action, Index};
+use crate::routines::lanewise::Action;
 use serde::{Deserialize, Serialize};
 pub use spirv::CLOp as Math;
 
@@ -128,34 +128,6 @@ pub enum Op {
     Intrinsic(Intrinsic),
 }
 
-/// What SPIR-V has no instruction for, and LLVM has. Each needs [`Features::INTRINSICS`](rosehip_image::Features).
-///
-/// An access takes a vector of booleans last, and is made in the lanes where that holds. A load gives zero in the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Intrinsic {
-    /// Takes the address of consecutive elements.
-    MaskedLoad,
-    /// Takes that, and the values.
-    MaskedStore,
-    /// Takes a base and signed indices, which it scales by this number of bytes. The wider of its vectors has 512 bits.
-    Gather(u8),
-    /// Takes those, and the values. Lower lanes store first.
-    Scatter(u8),
-    /// The sign bits of 16 bytes, as a word.
-    SignBits,
-}
-
-/// Every lane, idle or not, accesses a *row* of consecutive words of one type.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Rows {
-    pub align: u32,
-    /// Three, or a power of two up to a vector's width.
-    pub words: u8,
-    /// The lanes fall into segments of this length, and these are their distances in bytes from the address that the first
-    /// has. In a segment that is not the whole gang, the rows are consecutive, or else are one and the same word.
-    pub offsets: Box<[u32]>,
-}
-
 mod by_number {
     use super::Math;
     use serde::de::{Deserialize, Deserializer, Error};
@@ -167,83 +139,6 @@ mod by_number {
     pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Math, D::Error> {
         Math::from_u32(u32::deserialize(input)?).ok_or_else(|| D::Error::custom("no such function"))
     }
-}
-
-/// The ways into and out of a gang's masks, which are 64-bit values with a bit for each lane. Otherwise they only meet
-/// each other, in logic, selects, copies and phis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Mask {
-    /// The lanes with which the function starts.
-    Initial,
-    /// From a boolean in each lane.
-    Where,
-    /// To a boolean in each lane.
-    Has,
-    /// The same mask, worked out here, so that a path which does not need it is spared the work.
-    Again,
-    /// From all the gang's vectors of booleans.
-    Pack,
-    /// The lanes whose number plus the first operand comes before the second. The sum must not wrap.
-    Below(Compare),
-    /// To the vector of booleans with this number.
-    Flags(u8),
-    /// To an ordinary number.
-    Bits,
-    /// Whether it has any of these lanes, which are whole vectors.
-    Any(u64),
-    Every(u64),
-}
-
-/// What a gang does as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Gang {
-    /// A phi's operand on an edge that no lane takes. It agrees with any shape.
-    Undefined,
-    /// No gang of the block goes on until all have come here. See `gang::fission`.
-    StartRegion,
-    /// Lets the block's other gangs run, so that they make better use of the cache. It comes after so many rounds.
-    ChangeOver(u8),
-    /// A load whose result serves every gang of the block.
-    Broadcast(Access),
-    /// The address of the block's scratch memory.
-    Scratch,
-    /// Lane 0's value.
-    Base,
-    /// In each run of this many lanes, the value of the first.
-    Leader(u8),
-    /// Whether the lanes do keep to an inexact stride.
-    Guard,
-    /// Takes a value and a mask. Gives the value in the highest lane of that.
-    LastActive,
-    /// Combines all lanes.
-    Reduce(Update),
-    /// Takes a base, a permutation and, to store, a value. Each lane `n`, idle or not, has the element that lies
-    /// `step * (n ^ permutation)` after the base.
-    Contiguous { step: i8, access: Access },
-    /// A later word of a load of [`Rows`].
-    Column(u8),
-    /// Takes a base, a scale, an index, the action's operands and a mask. A lane's address is `base + index * scale`.
-    Scattered(Scattered),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Scattered {
-    pub action: Action,
-    pub index: Index,
-    pub manner: Manner,
-}
-
-/// How the lanes of a [`Scattered`] make their accesses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Manner {
-    /// In a loop over the active ones.
-    InLoop,
-    /// In the least code: by the CPU's gather or scatter, or else in that loop.
-    Compact,
-    /// In the least time.
-    Unrolled,
-    /// By a masked instruction. Each vector's lanes, idle or not, have consecutive elements.
-    Consecutive,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

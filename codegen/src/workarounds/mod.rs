@@ -219,9 +219,10 @@ fn repeat_only_calls(module: &mut Module) {
     }
 }
 
-/// Calls the driver's library on a vector of 512 bits. Nothing is left of that but a store.
+/// Calls the driver's library on a vector of 512 bits. Nothing is left of that but a store. Without it, an intrinsic of
+/// AVX-512 would end the process.
 fn claim_whole_registers(function: &mut Function) {
-    if function.any(|inst| inst.ty.lanes == WIDTH) {
+    if function.any(|inst| inst.ty.lanes > 1 || matches!(inst.op, Op::Intrinsic(_))) {
         function.edit(|b| {
             let zeros = b.constant(Type::I32.times(WIDTH), 0);
             let same = b.math(Math::u_max, &[zeros, zeros]);
