@@ -65,14 +65,17 @@ fn access(b: &mut Builder, at: &Operands, intrinsic: Intrinsic, address: Value, 
     (ty != Type::VOID).then_some(result)
 }
 
+/// Whether a gather can itself scale its indices by this.
+pub fn is_scale(bytes: &u64) -> bool {
+    matches!(bytes, 1 | 2 | 4 | 8)
+}
+
 /// The same addresses as a gather takes them: a base, a scale of up to 8, and signed indices.
 fn signed(b: &mut Builder, at: &Operands, index: Index, indices: Value) -> (Value, u8, Value) {
     const SIGN: u64 = 1 << 31;
-    match (b.known(at.scale), index) {
-        (Some(scale @ (1 | 2 | 4 | 8)), Index::Unsigned32) => {
-            (b.add(at.base, SIGN * scale), scale as u8, b.xor(indices, SIGN))
-        }
-        (Some(scale @ (1 | 2 | 4 | 8)), _) => (at.base, scale as u8, indices),
+    match (b.known(at.scale).filter(is_scale), index) {
+        (Some(scale), Index::Unsigned32) => (b.add(at.base, SIGN * scale), scale as u8, b.xor(indices, SIGN)),
+        (Some(scale), _) => (at.base, scale as u8, indices),
         _ => {
             let wide = index.widen(b, indices);
             let scale = b.splat(at.scale, WIDTH);

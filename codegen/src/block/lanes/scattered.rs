@@ -1,11 +1,11 @@
-//! Accesses that go lane by lane: unrolled, or by a routine that loops over the active lanes. Either gives way to the CPU's
-//! own instruction, except that nothing beats unrolling where the indices are constants.
+//! Accesses that go lane by lane: unrolled, by a routine that loops over the active lanes, or by the CPU's own instruction.
 
 use super::Vectoriser;
 use super::contiguous::Contiguous;
+use super::predicated::is_scale;
 use crate::block::masks::part_of;
 use crate::routines::Routine;
-use crate::routines::lanewise::{self, Action, Lanewise, WIDTH};
+use crate::routines::lanewise::{self, Action, Index, Lanewise, WIDTH};
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
@@ -67,7 +67,8 @@ impl Vectoriser<'_> {
             };
             return self.if_else(is_full, unrolled, in_general);
         }
-        if gathers {
+        // With 64-bit indices or values a gather has half the lanes, and is then slower than unrolling.
+        if gathers && at.ty.bytes() == 4 && index != Index::Wide && self.b.known(at.scale).filter(is_scale).is_some() {
             return self.gathered(index, at);
         }
         let mut results = Vec::new();
