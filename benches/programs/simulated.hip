@@ -21,7 +21,7 @@ public:
 
   void run(Shape shape) override {
     alarm(LIMIT_SECONDS);
-    std::printf("%f ms\n", 1e3 * seconds([&] { OpenClRival::run(shape); }));
+    std::printf("%f us\n", 1e6 * seconds([&] { OpenClRival::run(shape); }));
     std::exit(0);
   }
 };
@@ -39,7 +39,7 @@ int main() {
     int status;
     wait(&status);
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-      std::printf("%u ms\n", 1000 * LIMIT_SECONDS);
+      std::printf("%u us\n", 1'000'000 * LIMIT_SECONDS);
     else
       REQUIRE(status == 0);
   }

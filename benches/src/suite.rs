@@ -174,15 +174,15 @@ impl Suite<'_> {
                 .map(|line| line.split(' ').next().unwrap_or_default().parse())
                 .collect::<Result<_, _>>()?)
         };
-        let mean = |milliseconds: &[f64]| {
-            (milliseconds.iter().map(|time| time.ln()).sum::<f64>() / milliseconds.len() as f64).exp() / 1e3
+        let mean = |microseconds: &[f64]| {
+            (microseconds.iter().map(|time| time.ln()).sum::<f64>() / microseconds.len() as f64).exp() / 1e6
         };
         let run = |checks: &str| -> Result<[f64; 2]> {
             let mut command = self.on(device, self.work.path(), program)?;
             let clock = if self.options.clock == Clock::Cpu { "cpu" } else { "wall" };
             let figures = figures(command.args([clock, "alone/"]).env("ROSEHIP_CHECK", checks))?;
-            let (&bytes, milliseconds) = figures.split_last().context("it printed nothing")?;
-            Ok([mean(milliseconds), bytes])
+            let (&bytes, microseconds) = figures.split_last().context("it printed nothing")?;
+            Ok([mean(microseconds), bytes])
         };
         let (simulated, _) = self.build("simulated.hip", OPENCL)?;
         let mut oclgrind = Command::new("oclgrind");
