@@ -103,7 +103,7 @@ impl<'a> Plan<'a> {
 
 /// See [`STACK_MARK`]. It is one vector, or a driver would give each word a variable of its own.
 fn write_mark(b: &mut Builder, mark: Value, words: [Value; 2]) {
-    let both = b.emit(Op::Gather, Type::I64.times(2), &words);
+    let both = b.concatenate(&words);
     b.store(mark, both, Access { align: 8, volatile: true });
 }
 

@@ -113,7 +113,7 @@ impl Lanewise {
                 self.one_lane(b, base, scale, &scalars)
             })
             .collect();
-        self.has_result().then(|| b.emit(Op::Gather, self.ty.times(WIDTH), &results))
+        self.has_result().then(|| b.concatenate(&results))
     }
 
     /// The routine: a loop over the lanes of a mask that is not empty. It takes the mask, the base, the scale, and the

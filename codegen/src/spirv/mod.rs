@@ -35,7 +35,8 @@ pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     module.caches_volatiles = target.has(Workarounds::CACHED_VOLATILES);
     module.has_half = target.features.contains(Features::HALF);
     module.has_intrinsics = target.calls_intrinsics();
-    module.has_avx_512 = module.has_intrinsics && target.features.contains(Features::AVX_512);
+    module.has_avx_512 = target.features.contains(Features::AVX_512);
+    module.converts_halves_by_intrinsics = target.converts_halves_by_intrinsics();
     module.lines = target.features.contains(Features::LINES).then(|| lines::Unit::new(entry_point(&kernel.name)));
     let functions = &lowered.module.functions;
     let is_shader = target.dialect == Dialect::Vulkan;

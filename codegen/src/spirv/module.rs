@@ -30,6 +30,7 @@ pub struct Module {
     /// See [`Features::INTRINSICS`](rosehip_image::Features::INTRINSICS).
     pub has_intrinsics: bool,
     pub has_avx_512: bool,
+    pub converts_halves_by_intrinsics: bool,
     /// The functions that the driver supplies, by name, and their declarations.
     pub imported: FxHashMap<String, Id>,
     pub prototypes: Section,

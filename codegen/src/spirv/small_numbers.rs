@@ -10,7 +10,7 @@ impl Writer<'_> {
     /// Declares the variable through which halves pass, if the function needs one.
     pub fn declare_halves(&mut self) {
         let converts = |inst: &Inst| matches!(inst.op, ssa::Op::Cast(Cast::FromHalf | Cast::ToHalf));
-        if !self.module.has_half && !self.module.has_avx_512 && self.function.any(converts) {
+        if !self.module.has_half && !self.module.converts_halves_by_intrinsics && self.function.any(converts) {
             let operands = self.module.variable(Space::Private, Slot::of(Type::I16.times(WIDTH)));
             self.push(Op::Variable, &operands);
             self.halves = operands[1];
@@ -18,7 +18,7 @@ impl Writer<'_> {
     }
 
     pub fn convert_half(&mut self, cast: Cast, id: Id, to: Type) -> Id {
-        if !self.module.has_half && self.module.has_avx_512 {
+        if self.module.converts_halves_by_intrinsics {
             return self.convert_halves_by_intrinsic(cast, id, to);
         }
         self.module.need(if self.module.has_half { Capability::Float16 } else { Capability::Float16Buffer });

@@ -167,8 +167,9 @@ impl Verifier<'_> {
             Op::Mask(Mask::Pack | Mask::Below(_) | Mask::Flags(_)) => self.stage == Stage::Gang,
             Op::Mask(_) | Op::Masked(_) | Op::Gang(_) | Op::Rows(_) => self.stage == Stage::Masked,
             Op::Prefetch(_) => self.stage >= Stage::Masked,
-            Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) => self.is_lowered(),
-            Op::Intrinsic(_) => self.is_lowered(),
+            Op::Splat | Op::Gather | Op::Extract | Op::Permute(_) | Op::Routine(_) | Op::Intrinsic(_) => {
+                self.is_lowered()
+            }
             Op::ReadClock => self.stage >= Stage::Machine,
             Op::SubGroup | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast => self.is_lowered(),
             _ => true,

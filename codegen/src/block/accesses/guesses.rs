@@ -74,13 +74,12 @@ impl Choice<'_> {
         let agrees = b.compare(Compare::Eq, index, expected);
         let agreeing = b.on_mask(Mask::Where, agrees);
         let mut guard = source.every(b, agreeing);
-        let extension = if at.kind == Index::Signed32 { Cast::SExt } else { Cast::ZExt };
         if at.kind != Index::Wide {
             let last = b.add(first, spacing * u64::from(source.lanes - 1));
-            let in_order = b.compare(if extension == Cast::SExt { Compare::SLe } else { Compare::ULe }, first, last);
+            let in_order = b.compare(if at.kind == Index::Signed32 { Compare::SLe } else { Compare::ULe }, first, last);
             guard = b.and(guard, in_order);
         }
-        let first = b.cast(extension, first, Type::I64);
+        let first = at.kind.widen(b, first);
         let offset = b.mul(first, at.scale);
         let base = b.add(at.base, offset);
         let span = Span::new(b, base, guard, step);
