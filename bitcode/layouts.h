@@ -42,6 +42,9 @@ typedef ulong uint64_t;
 
 #define MODE_ADDRESS 12
 
+// Hardware keeps eight bits of a position between texels.
+#define WEIGHT_STEPS 256
+
 #define KIND_SIGNED 0
 
 #define KIND_UNSIGNED 1
@@ -121,6 +124,9 @@ typedef struct Texture {
   float lowest_level;
   float highest_level;
   uint32_t level_count;
+  // The first level's extent and its reciprocal, for the coordinates of a driver's sampler.
+  float size[3];
+  float texel_size[3];
   struct Level levels[0];
 } Texture;
 

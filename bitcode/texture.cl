@@ -11,9 +11,6 @@
 #define HELPER static inline __attribute__((always_inline))
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
-// Hardware keeps eight bits of a position between texels.
-#define WEIGHT_STEPS 256.0f
-
 float __ocml_log2_f32(float x);
 
 typedef struct {

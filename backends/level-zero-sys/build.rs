@@ -3,19 +3,21 @@
 use std::path::PathBuf;
 
 /// A loader must have all of these, so none is later than version 1.3.
-const FUNCTIONS: [&str; 11] = [
+const FUNCTIONS: [&str; 12] = [
     "zeInit",
     "zeDriverGet(|ApiVersion|Properties|ExtensionProperties)",
-    "zeDeviceGet(|(|Compute|Module|CommandQueueGroup|Memory|MemoryAccess|ExternalMemory|Cache)Properties)",
+    "zeDeviceGet(|(|Compute|Module|CommandQueueGroup|Memory|MemoryAccess|ExternalMemory|Cache|Image)Properties)",
     "zeDevicePciGetPropertiesExt",
     "zeContext(Create|Destroy)",
     "zeMem(AllocDevice|AllocHost|AllocShared|Free|GetAllocProperties)",
     "ze(VirtualMem(QueryPageSize|Reserve|Free|Map|Unmap|SetAccessAttribute)|PhysicalMem(Create|Destroy))",
     "ze(Module(Create|Destroy|GetNativeBinary)|ModuleBuildLog(GetString|Destroy))",
+    "zeImage(Create|Destroy)",
     "zeKernel(Create|Destroy|GetProperties|SetArgumentValue|SetGroupSize|SetIndirectAccess)",
     "ze(EventPool(Create|Destroy)|Event(Create|Destroy|HostReset|HostSignal|HostSynchronize|QueryStatus))",
     "zeCommandList(CreateImmediate|Destroy|Reset|\
-     Append(Barrier|LaunchKernel|MemoryCopy|MemoryCopyRegion|MemoryFill|WaitOnEvents|WriteGlobalTimestamp))",
+     Append(Barrier|ImageCopyFromMemory|LaunchKernel|MemoryCopy|MemoryCopyRegion|MemoryFill|\
+     WaitOnEvents|WriteGlobalTimestamp))",
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -17,6 +17,7 @@ mod observer;
 mod outline;
 mod passes;
 mod portable;
+pub mod probe;
 pub mod routines;
 mod shader;
 mod spirv;
@@ -95,6 +96,9 @@ impl Kernel {
         let is_checked = !target.checks.is_empty();
         if is_checked {
             kernel = Cow::Owned(kernel.checked(target.checks).0);
+        }
+        if target.images().next().is_some() {
+            passes::fetches::run(&mut kernel.to_mut().functions[0], target);
         }
         if target.textures != Textures::default() {
             passes::textures::run(&mut kernel.to_mut().functions, &target.textures);

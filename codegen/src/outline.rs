@@ -163,6 +163,8 @@ fn can_move(function: &Function, block: BlockId) -> bool {
     let is_fixed = |inst: &Inst| match inst.op {
         Op::Fence(..) | Op::ReadClock | Op::Call(_) => false,
         Op::Shuffle | Op::SubGroupReduce(_) | Op::SubGroupAny | Op::SubGroupBroadcast | Op::Tuple => true,
+        // Images are parameters of the kernel.
+        Op::Sample { .. } => true,
         _ => inst.args.is_empty(),
     };
     let Block { insts, end } = &function[block];

@@ -1,7 +1,8 @@
 //! What a kernel is lowered for.
 
 use rosehip_image::checks::Checks;
-use rosehip_image::launch::{LEAST_STACK_BYTES, MAX_SHARED_BYTES};
+use rosehip_image::launch::{Header, LEAST_STACK_BYTES, MAX_SHARED_BYTES};
+use rosehip_image::sampling::{MAX_IMAGES, Sampling};
 use rosehip_image::{Dialect, Features, FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
 
@@ -19,13 +20,21 @@ pub struct Target {
 }
 
 /// The first few textures among a launch's arguments.
-pub type Textures = [Option<KnownTexture>; 8];
+pub type Textures = [Option<KnownTexture>; MAX_IMAGES];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct KnownTexture {
     /// Of its handle, among the arguments.
     pub offset: u32,
     pub modes: u32,
+    /// If there is one, the kernel takes the texture's image. Only the native and portable forms can.
+    pub sampling: Option<Sampling>,
+}
+
+impl KnownTexture {
+    pub(crate) fn in_parameter(&self) -> usize {
+        size_of::<Header>() + self.offset as usize
+    }
 }
 
 /// Where the portable form may put a block. The native form takes notice only in a shader, and only of the sizes.
@@ -134,6 +143,11 @@ impl Target {
             checks: Checks::empty(),
             textures: Textures::default(),
         }
+    }
+
+    /// The textures whose images the kernel takes, in order.
+    pub fn images(&self) -> impl Iterator<Item = (&KnownTexture, Sampling)> {
+        self.textures.iter().flatten().filter_map(|texture| Some((texture, texture.sampling?)))
     }
 
     pub(crate) fn calls_intrinsics(&self) -> bool {

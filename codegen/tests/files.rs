@@ -112,11 +112,12 @@ fn sub_groups(width: u32, shuffles: Shuffles) -> SubGroups {
     if width == 1 { SubGroups::NONE } else { SubGroups { width, shuffles, is_required: false } }
 }
 
-fn texts(kernel: &Kernel, target: Target) -> HashMap<String, String> {
+fn texts(kernel: &Kernel, mut target: Target) -> HashMap<String, String> {
     let mut all = HashMap::new();
     let describe = |form| {
         let mut texts = Texts::default();
-        let lowered = kernel.lower(&Target { form, ..target }, &mut texts);
+        target.form = form;
+        let lowered = kernel.lower(&target, &mut texts);
         texts.0.into_iter().for_each(|(pass, text)| _ = all.entry(pass).or_insert(text));
         lowered.map_or_else(|reason| format!("{reason}\n"), |lowered| format!("{:?}\n", lowered.form))
     };

@@ -3,6 +3,7 @@
 use rosehip_codegen::ssa::{Function, Module};
 use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
+use rosehip_image::sampling::{Channel, ImageType, Sampler, Sampling, Shape};
 use rosehip_image::{Features, FormKind, Workarounds};
 
 /// `body` may use `buffer`.
@@ -96,9 +97,35 @@ fn a_known_texture_leaves_one_way_to_fetch() {
     };
     let found = |known| ["load", "atomic.xor"].map(|word| text(known).contains(word));
     assert_eq!(found(None), [true, true]);
-    assert_eq!(found(Some(KnownTexture { offset: 8, modes: 7 })), [true, true]);
-    assert_eq!(found(Some(KnownTexture { offset: 0, modes: 7 })), [false, true]);
-    assert_eq!(found(Some(KnownTexture { offset: 0, modes: 6 })), [false, false]);
+    assert_eq!(found(Some(KnownTexture { offset: 8, modes: 7, sampling: None })), [true, true]);
+    assert_eq!(found(Some(KnownTexture { offset: 0, modes: 7, sampling: None })), [false, true]);
+    assert_eq!(found(Some(KnownTexture { offset: 0, modes: 6, sampling: None })), [false, false]);
+}
+
+#[test]
+fn a_fetch_is_answered_only_by_an_image_of_its_own_kind() {
+    let image = ImageType { shape: Shape::Plane, channel: Channel::Unorm8, channels: 1 };
+    let plane = Sampling { image, sampler: Sampler { is_linear: false, repeats: false } };
+    // Whether the sampler is left, and whether the device library is.
+    let ways = |floats: u32, axes: u32, sampling| {
+        let operands = format!("buffer, 1:i32, {floats}:i32, {axes}:i32, x, x, x, 0:i32");
+        let body = format!(
+            "x: f32 = load.4 buffer\nred: i32 = fetch.0 {operands}\nanswer: i32 = fetch.4 {operands}\n\
+             has: bool = ne answer, 0:i32\nbranch has, image, library\nimage:\nstore.4 buffer, red\njump done\n\
+             library:\nold: i32 = atomic.xor.relaxed.device buffer, 1:i32\njump done\ndone:"
+        );
+        let mut target = Target::new(FormKind::Native, BlockShape::Exactly([1; 3]));
+        target.textures[0] = Some(KnownTexture { offset: 0, modes: 0, sampling });
+        let text = kernel(&body).lower(&target, &mut Verifying).unwrap().module.functions[0].to_string();
+        ["sample", "atomic.xor"].map(|word| text.contains(word))
+    };
+    assert_eq!(ways(0, 2, Some(plane)), [true, false]);
+    assert_eq!(ways(0, 1, Some(plane)), [true, false]);
+    for (floats, axes, sampling) in [(0, 2, None), (1, 2, Some(plane)), (0, 3, Some(plane)), (0, 0, Some(plane))] {
+        assert_eq!(ways(floats, axes, sampling), [false, true]);
+    }
+    let signed = Sampling { image: ImageType { channel: Channel::Snorm8, ..image }, ..plane };
+    assert_eq!(ways(0, 2, Some(signed)), [true, true]);
 }
 
 #[test]

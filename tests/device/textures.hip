@@ -1,5 +1,9 @@
 // Textures of every shape, address mode, filter and read mode, against a model on the host; and surfaces.
-#include "parts/expect.h"
+// BUILD: usual
+// BUILD: software
+// DEVICE: vulkan-8
+// ENV: ROSEHIP_TEXTURES=software
+#include "parts/textures.h"
 #include <hip/hip_fp16.h>
 #include <numeric>
 #include <random>
@@ -7,47 +11,6 @@
 constexpr int width = 8, height = 4, depth = 2;
 
 float texel_at(int x, int y, int z) { return 1 + x * x + 70 * y + 300 * z + x * y; }
-
-template <class T> void fill(hipArray_t array, const std::vector<T> &texels, hipExtent extent) {
-  hipMemcpy3DParms copy{};
-  copy.extent = make_hipExtent(extent.width, std::max<size_t>(extent.height, 1), std::max<size_t>(extent.depth, 1));
-  copy.srcPtr = make_hipPitchedPtr((void *)texels.data(), extent.width * sizeof(T), extent.width, copy.extent.height);
-  copy.dstArray = array;
-  copy.kind = hipMemcpyHostToDevice;
-  HIP(hipMemcpy3D(&copy));
-}
-
-template <class T>
-hipArray_t array_of(const std::vector<T> &texels, hipExtent extent, unsigned flags = 0,
-                    hipChannelFormatDesc format = hipCreateChannelDesc<T>()) {
-  hipArray_t array;
-  HIP(hipMalloc3DArray(&array, &format, extent, flags));
-  fill(array, texels, extent);
-  return array;
-}
-
-hipResourceDesc resource_for(hipArray_t array) {
-  hipResourceDesc resource{};
-  resource.resType = hipResourceTypeArray;
-  resource.res.array.array = array;
-  return resource;
-}
-
-hipTextureDesc sampling(hipTextureAddressMode address = hipAddressModeClamp, bool linear = false,
-                        bool normalized = false, hipTextureReadMode read = hipReadModeElementType) {
-  hipTextureDesc desc{};
-  desc.addressMode[0] = desc.addressMode[1] = desc.addressMode[2] = address;
-  desc.filterMode = linear ? hipFilterModeLinear : hipFilterModePoint;
-  desc.normalizedCoords = normalized;
-  desc.readMode = read;
-  return desc;
-}
-
-hipTextureObject_t texture_for(const hipResourceDesc &resource, const hipTextureDesc &desc = sampling()) {
-  hipTextureObject_t texture;
-  HIP(hipCreateTextureObject(&texture, &resource, &desc, nullptr));
-  return texture;
-}
 
 struct Query {
   hipTextureObject_t texture;
@@ -165,7 +128,9 @@ __global__ void read_formats(Formats t) {
   EXPECT(tex2D<unsigned>(t.pitched, hidden(2.5f), 1) == 0xf0000012);
   EXPECT(tex2Dgather<uint4>(t.pitched, hidden(2.0f), 1) - 0xf0000000 == make_uint4(0x11, 0x12, 2, 1));
   EXPECT(tex2Dgather<uint4>(t.mirrored, hidden(-0.4f), 1.5f) - 0xf0000000 == make_uint4(2, 1, 0x11, 0x12));
-  EXPECT(tex1D<float4>(t.unorm, hidden(1.0f)) == make_float4(0.5f, 0.5f, 0.2f, 1));
+  // A GPU's own filter blends such channels in 16 bits.
+  float4 error = tex1D<float4>(t.unorm, hidden(1.0f)) - make_float4(0.5f, 0.5f, 0.2f, 1);
+  EXPECT(fabsf(error.x) + fabsf(error.y) + fabsf(error.z) + fabsf(error.w) < 0x1p-15f);
   EXPECT(tex1D<float>(t.snorm, hidden(0.0f)) == -1 && tex1D<float>(t.snorm, 1) == 64 / 127.0f);
   float4 colour = tex1D<float4>(t.srgb, hidden(0.0f));
   EXPECT(colour.x == 0 && fabsf(colour.y - 1) < 1e-6f && fabsf(colour.z - 0.0331048f) < 1e-6f && colour.w == 1);

@@ -2,7 +2,7 @@
 
 use super::fixture;
 use anyhow::{Result, ensure};
-use rosehip_tests::gpu_compiler::{Compiled, GPUS};
+use rosehip_tests::gpu_compiler::{Compiled, able_to_run};
 use rosehip_tests::workspace::{RUN_SECONDS, Run, Workspace};
 
 /// Asks `is_right` of a kernel of the fixture, for each GPU. It is given the GPU's name.
@@ -23,7 +23,7 @@ fn check_from(
     command.arg(kernel).succeed()?;
     let modules = launched.modules()?;
     ensure!(modules.len() == 1, "the launch made {} modules", modules.len());
-    for gpu in GPUS {
+    for gpu in able_to_run(&modules[0])? {
         let compiled = gpu.compile(workspace, &modules[0], &format!("{kernel}.kernel"))?;
         ensure!(is_right(gpu.name, &compiled), "for {}:\n{}\n{}", gpu.name, compiled.description, compiled.assembly);
     }
@@ -50,6 +50,11 @@ pub fn floats_are_added_by_one_instruction(workspace: &Workspace) -> Result<()> 
 
 pub fn the_clock_is_a_register(workspace: &Workspace) -> Result<()> {
     check(workspace, "cycles", |_, compiled| compiled.assembly.contains("tm0"))
+}
+
+pub fn a_fetch_is_one_message_to_the_sampler(workspace: &Workspace) -> Result<()> {
+    let is_sample = |line: &&str| line.contains("send.smpl");
+    check(workspace, "colour", |_, compiled| compiled.assembly.lines().filter(is_sample).count() == 1)
 }
 
 /// No argument is declared as a pointer, so the driver keeps a kernel's memory resident only for one of these marks: an

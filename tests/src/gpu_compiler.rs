@@ -13,14 +13,15 @@ pub struct Gpu {
     pub name: &'static str,
     /// Those that have `double` also round the division of floats correctly.
     has_double: bool,
+    has_samplers: bool,
 }
 
-pub const GPUS: [Gpu; 5] = [
-    Gpu { name: "tgllp", has_double: false },
-    Gpu { name: "dg2", has_double: false },
-    Gpu { name: "mtl", has_double: true },
-    Gpu { name: "pvc", has_double: true },
-    Gpu { name: "bmg", has_double: true },
+static GPUS: [Gpu; 5] = [
+    Gpu { name: "tgllp", has_double: false, has_samplers: true },
+    Gpu { name: "dg2", has_double: false, has_samplers: true },
+    Gpu { name: "mtl", has_double: true, has_samplers: true },
+    Gpu { name: "pvc", has_double: true, has_samplers: false },
+    Gpu { name: "bmg", has_double: true, has_samplers: true },
 ];
 
 /// What the compiler made of a module.
@@ -56,10 +57,17 @@ impl Gpu {
     }
 }
 
+/// The GPUs to which the runtime could send a module.
+pub fn able_to_run(module: &Path) -> Result<impl Iterator<Item = &'static Gpu>> {
+    let bytes = fs::read(module)?;
+    let [double, samplers] =
+        [Capability::Float64, Capability::ImageBasic].map(|one| has_capability(&bytes, one as u32));
+    Ok(GPUS.iter().filter(move |gpu| (gpu.has_double || !double) && (gpu.has_samplers || !samplers)))
+}
+
 pub fn check(workspace: &Workspace) -> Result<()> {
     for module in workspace.modules()?.iter().filter(|module| !module.to_string_lossy().ends_with("-block.spv")) {
-        let needs_double = has_capability(&fs::read(module)?, Capability::Float64 as u32);
-        GPUS.iter().filter(|gpu| gpu.has_double || !needs_double).try_for_each(|gpu| gpu.build(workspace, module))?;
+        able_to_run(module)?.try_for_each(|gpu| gpu.build(workspace, module))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@
 //! No thread holds two queues' locks, or one while it waits for a fence.
 
 use crate::latch::Latch;
-use crate::{Copy, Dispatch, Error, Fence, Fill, Gate, Kernel, Op, Queue, Result, own};
+use crate::{Copy, Dispatch, Error, Fence, Fill, Gate, Image, Kernel, Op, Patch, Queue, Result, Sampled, own};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -32,6 +32,7 @@ struct State {
 enum Step {
     Copy(Copy),
     Fill(Fill),
+    Upload(Arc<dyn Image>, Vec<Patch>),
     Dispatch(Launch),
     Signal(Arc<Promise>),
     Wait(Arc<Promise>),
@@ -43,6 +44,7 @@ struct Launch {
     kernel: Box<dyn Kernel>,
     parameter: Vec<u8>,
     local_bytes: Option<usize>,
+    images: Vec<Sampled>,
     addresses: crate::Addresses,
     groups: [u32; 3],
     group_size: [u32; 3],
@@ -72,9 +74,10 @@ impl Step {
         match op {
             Op::Copy(copy) => Self::Copy(*copy),
             Op::Fill(fill) => Self::Fill(*fill),
-            Op::Dispatch(Dispatch { kernel, parameter, local_bytes, addresses, groups, group_size }) => {
-                let (kernel, parameter) = (kernel.share(), parameter.to_vec());
-                Self::Dispatch(Launch { kernel, parameter, local_bytes, addresses, groups, group_size })
+            Op::Upload(image, patches) => Self::Upload(image.clone(), patches.to_vec()),
+            Op::Dispatch(Dispatch { kernel, parameter, local_bytes, images, addresses, groups, group_size }) => {
+                let (kernel, parameter, images) = (kernel.share(), parameter.to_vec(), images.to_vec());
+                Self::Dispatch(Launch { kernel, parameter, local_bytes, images, addresses, groups, group_size })
             }
         }
     }
@@ -95,8 +98,19 @@ impl Line {
         let op = match step {
             Step::Copy(copy) => Op::Copy(copy),
             Step::Fill(fill) => Op::Fill(fill),
-            &Step::Dispatch(Launch { ref kernel, ref parameter, local_bytes, addresses, groups, group_size }) => {
-                Op::Dispatch(Dispatch { kernel: &**kernel, parameter, local_bytes, addresses, groups, group_size })
+            Step::Upload(image, patches) => Op::Upload(image, patches),
+            Step::Dispatch(launch) => {
+                let &Launch { ref kernel, ref parameter, local_bytes, ref images, addresses, groups, group_size } =
+                    launch;
+                Op::Dispatch(Dispatch {
+                    kernel: &**kernel,
+                    parameter,
+                    local_bytes,
+                    images,
+                    addresses,
+                    groups,
+                    group_size,
+                })
             }
             Step::Signal(promise) => {
                 if let Some(error) = &state.failure {

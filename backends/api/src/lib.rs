@@ -3,6 +3,7 @@
 mod clock;
 mod holding;
 pub mod host;
+mod images;
 mod latch;
 mod pages;
 mod ranges;
@@ -10,9 +11,10 @@ mod rows;
 
 pub use clock::Clock;
 pub use holding::Holding;
+pub use images::{Image, ImageLayout, Patch, Sampled};
 pub use pages::{Access, AddressSpace, Pages};
 pub use ranges::Ranges;
-pub use rosehip_image::{Addresses, Dialect, Features, Shuffles, SubGroups, Workarounds};
+pub use rosehip_image::{Addresses, Dialect, Features, Shuffles, SubGroups, Workarounds, sampling};
 pub use rows::{Copy, Extent, Fill, Pattern, Rows};
 
 use std::any::Any;
@@ -178,6 +180,8 @@ pub trait Device: Send + Sync {
     fn address_space(&self) -> Option<&dyn AddressSpace> {
         None
     }
+    /// Fails if the device has no such format, or no image so large.
+    fn image(&self, layout: ImageLayout) -> Result<Arc<dyn Image>>;
     /// A `priority` below zero is urgent, and one above is not.
     fn queue(&self, priority: i32) -> Result<Box<dyn Queue>>;
     fn build(&self, spirv: &[u8], entry_point: &str) -> Result<Box<dyn Kernel>>;
@@ -205,12 +209,19 @@ pub struct Dispatch<'a> {
     pub parameter: &'a [u8],
     /// The size of the second argument, which is local memory, if there is one.
     pub local_bytes: Option<usize>,
+    /// The remaining arguments.
+    pub images: &'a [Sampled],
     pub addresses: Addresses,
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
 }
 
 impl Dispatch<'_> {
+    /// Its number among the arguments.
+    pub fn first_image(&self) -> u32 {
+        1 + u32::from(self.local_bytes.is_some())
+    }
+
     /// Whether the kernel could get to any of these allocations.
     pub fn may_reach<T>(&self, allocations: &Ranges<T>) -> bool {
         !allocations.is_empty() && self.addresses.are_loaded
@@ -224,6 +235,8 @@ pub enum Op<'a> {
     Copy(&'a Copy),
     /// The memory is this device's.
     Fill(&'a Fill),
+    /// The patches' sources lie in one allocation of [`MemoryKind::Device`].
+    Upload(&'a Arc<dyn Image>, &'a [Patch]),
     Dispatch(Dispatch<'a>),
 }
 
@@ -270,7 +283,7 @@ pub trait Fence: Any + Send + Sync {
     fn time(&self) -> Result<u64>;
 }
 
-/// A backend's own type behind a [`Kernel`] or a [`Fence`].
+/// A backend's own type behind a [`Kernel`], an [`Image`] or a [`Fence`].
 pub fn own<T: Any>(object: &dyn Any) -> Result<&T> {
     object.downcast_ref().ok_or_else(|| Error::Driver("the object belongs to another backend".into()))
 }

@@ -4,12 +4,13 @@ use crate::adapter::Facts;
 use crate::call::{call, check, note_release, structure};
 use crate::driver::Context;
 use crate::events::Events;
+use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::pages::AddressSpace;
 use crate::queue::Queue;
 use crate::sharing::{self, Sharing};
 use level_zero_sys::*;
-use rosehip_backend::{self as backend, Error, Holding, MemoryKind, Result};
+use rosehip_backend::{self as backend, Error, Holding, ImageLayout, MemoryKind, Result};
 use std::os::fd::OwnedFd;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -130,6 +131,10 @@ impl backend::Device for Device {
 
     fn address_space(&self) -> Option<&dyn backend::AddressSpace> {
         Some(self.address_space.as_ref()?)
+    }
+
+    fn image(&self, layout: ImageLayout) -> Result<Arc<dyn backend::Image>> {
+        Ok(Arc::new(Image::new(&self.events.site, layout)?))
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {

@@ -2,9 +2,10 @@
 
 use crate::call::{Owned, call, check, structure, text};
 use crate::device::Site;
+use crate::image::Image;
 use level_zero_sys::*;
 use parking_lot::Mutex;
-use rosehip_backend::{self as backend, Dispatch, Error, Result};
+use rosehip_backend::{self as backend, Dispatch, Error, Result, own};
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -135,6 +136,10 @@ impl Code {
             call!(loader, zeKernelSetArgumentValue(kernel, 0, parameter.len(), parameter.as_ptr().cast()))?;
             if let Some(bytes) = dispatch.local_bytes {
                 call!(loader, zeKernelSetArgumentValue(kernel, 1, bytes, null()))?;
+            }
+            for (index, sampled) in (dispatch.first_image()..).zip(dispatch.images) {
+                let image = own::<Image>(&*sampled.image)?.raw.get();
+                call!(loader, zeKernelSetArgumentValue(kernel, index, size_of_val(&image), (&raw const image).cast()))?;
             }
             call!(loader, zeCommandListAppendLaunchKernel(list, kernel, &groups, null_mut(), 0, null_mut()))
         }

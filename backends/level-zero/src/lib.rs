@@ -8,6 +8,7 @@ mod device;
 mod driver;
 mod events;
 mod fence;
+mod image;
 mod kernel;
 mod list;
 mod pages;

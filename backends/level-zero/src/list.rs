@@ -7,9 +7,10 @@ use crate::call::{Owned, call, structure};
 use crate::device::Site;
 use crate::events::Events;
 use crate::fence::Point;
+use crate::image::Image;
 use crate::kernel::Kernel;
 use level_zero_sys::*;
-use rosehip_backend::{Copy, Dispatch, Extent, Fill, Pattern, Result, Rows, own};
+use rosehip_backend::{self as backend, Copy, Dispatch, Extent, Fill, Patch, Pattern, Result, Rows, own};
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
@@ -133,6 +134,14 @@ impl List {
             }
             Ok(())
         })
+    }
+
+    /// # Safety
+    /// The image and the sources stay valid until the copies complete.
+    pub unsafe fn upload(&mut self, image: &dyn backend::Image, patches: &[Patch]) -> Result<()> {
+        let image = own::<Image>(image)?;
+        // SAFETY: no other thread has the list, and the caller vouches for the rest.
+        self.in_order(|_, list| patches.iter().try_for_each(|patch| unsafe { image.append(list, patch) }))
     }
 
     /// # Safety

@@ -26,6 +26,7 @@ impl backend::Queue for Queue {
             match op {
                 Op::Copy(copy) => list.copy(copy),
                 Op::Fill(fill) => list.fill(fill),
+                Op::Upload(image, patches) => list.upload(&**image, patches),
                 Op::Dispatch(dispatch) => list.dispatch(dispatch),
             }
         }

@@ -1,6 +1,7 @@
 //! An opened device: one context, which its queues and kernels share.
 
 use crate::adapter::Adapter;
+use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::launches::Launches;
 use crate::memory::Memory;
@@ -10,7 +11,7 @@ use crate::sharing::Sharing;
 use crate::{During, intel_avx512};
 use cl3::context::{create_context, release_context};
 use cl3::program::{create_program_with_binary, create_program_with_il, release_program};
-use rosehip_backend::{self as backend, Error, Holding, MemoryKind, Result};
+use rosehip_backend::{self as backend, Error, Holding, ImageLayout, MemoryKind, Result};
 use std::ffi::{CStr, c_char, c_void};
 use std::os::fd::OwnedFd;
 use std::ptr::{null, null_mut};
@@ -89,6 +90,10 @@ impl backend::Device for Device {
         let address = self.allocate(MemoryKind::Device, size)?;
         // SAFETY: the allocation is new, and has pages of its own.
         unsafe { sharing.import(address, size, file).inspect_err(|_| self.free(address)) }.map(|()| address)
+    }
+
+    fn image(&self, layout: ImageLayout) -> Result<Arc<dyn backend::Image>> {
+        Ok(Arc::new(Image::new(&self.0.context, layout)?))
     }
 
     fn queue(&self, priority: i32) -> Result<Box<dyn backend::Queue>> {

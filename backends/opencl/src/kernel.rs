@@ -4,6 +4,7 @@ use crate::During;
 use crate::adapter::Adapter;
 use crate::device::Shared;
 use crate::first_runs;
+use crate::image::Image;
 use crate::objects::{Event, Owned};
 use cl3::error_codes::ClError;
 use cl3::ext::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
@@ -16,7 +17,7 @@ use cl3::program::{
 };
 use opencl3::types::{cl_command_queue, cl_device_id};
 use parking_lot::Mutex;
-use rosehip_backend::{self as backend, Dispatch, Error, Result};
+use rosehip_backend::{self as backend, Dispatch, Error, Result, own};
 use std::ffi::CString;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -86,6 +87,12 @@ impl Kernel {
         }
         if let Some(bytes) = dispatch.local_bytes {
             loader.clSetKernelArg(kernel, 1, bytes, null()).during("clSetKernelArg")?;
+        }
+        for (index, sampled) in (dispatch.first_image()..).zip(dispatch.images) {
+            let image = own::<Image>(&*sampled.image)?.0.get();
+            loader
+                .clSetKernelArg(kernel, index, size_of_val(&image), (&raw const image).cast())
+                .during("clSetKernelArg")?;
         }
         let launch = |event| {
             loader

@@ -6,6 +6,7 @@ mod device;
 mod features;
 mod first_runs;
 mod gates;
+mod image;
 mod intel_avx512;
 mod intrinsics;
 mod kernel;

@@ -13,10 +13,11 @@ use cl3::ext::{
     CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
 };
+use cl3::memory::{create_buffer, release_mem_object};
 use opencl3::device::{CL_DEVICE_SVM_ATOMICS, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, Device};
 use opencl3::kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS;
-use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER};
-use opencl3::types::{cl_command_queue, cl_kernel};
+use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR};
+use opencl3::types::{cl_command_queue, cl_kernel, cl_mem};
 use parking_lot::{Mutex, RwLock};
 use rosehip_backend::{Dispatch, Error, MemoryKind, Pattern, Ranges, Result, host};
 use std::collections::BTreeMap;
@@ -75,10 +76,17 @@ impl Offer {
 /// Drivers align only to their largest type, so the address that we give out may lie a little into theirs.
 #[derive(Default)]
 struct Live {
-    /// The driver's own address for each of ours, but for those that [`Coarse`] keeps.
-    starts: BTreeMap<usize, usize>,
-    /// Counts the changes to `starts`.
+    /// The driver's own allocation for each of our addresses, but for those that [`Coarse`] keeps.
+    allocations: BTreeMap<usize, Allocation>,
+    /// Counts the changes to `allocations`.
     version: u64,
+}
+
+struct Allocation {
+    start: usize,
+    size: usize,
+    /// OpenCL allows only one over the same memory.
+    buffer: Option<Owned>,
 }
 
 /// Frees its SVM when it is dropped.
@@ -169,7 +177,7 @@ impl Memory {
         }
         if self.coarse.is_none() || kind == MemoryKind::Device {
             let mut live = self.live.lock();
-            live.starts.insert(address, start as usize);
+            live.allocations.insert(address, Allocation { start: start as usize, size, buffer: None });
             live.version += 1;
         }
         Ok(address)
@@ -179,7 +187,7 @@ impl Memory {
     /// No work still uses the memory.
     pub unsafe fn free(&self, address: usize, launches: Option<&Launches>) {
         let mut live = self.live.lock();
-        let own = live.starts.remove(&address).inspect(|_| live.version += 1);
+        let own = live.allocations.remove(&address).map(|own| own.start).inspect(|_| live.version += 1);
         drop(live);
         self.managed.write().remove(address);
         let coarse = self.coarse.as_ref().and_then(|coarse| coarse.disown(address));
@@ -199,6 +207,24 @@ impl Memory {
         if let Err(error) = disowned.and(freed) {
             log::warn!("{error}");
         }
+    }
+
+    /// A buffer over the allocation that holds an address of device memory, and the offset in it.
+    pub fn as_buffer(&self, address: usize) -> Result<(cl_mem, usize)> {
+        let mut live = self.live.lock();
+        let found = live.allocations.range_mut(..=address).next_back();
+        let (_, Allocation { start, size, buffer }) =
+            found.ok_or_else(|| Error::Driver("the memory has been freed".into()))?;
+        let buffer = match buffer {
+            Some(known) => known,
+            None => {
+                let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
+                // SAFETY: that is one whole allocation of this context's, and the buffer is released before it is freed.
+                let made = unsafe { create_buffer(self.context.get(), flags, *size, *start as Address) };
+                buffer.insert(Owned::new(made.during("clCreateBuffer")?, release_mem_object))
+            }
+        };
+        Ok((buffer.get(), address - *start))
     }
 
     /// # Safety
@@ -266,7 +292,8 @@ impl Memory {
         // Nothing on the list may be freed until the launch has taken it.
         let live = self.live.lock();
         if *told != Some(live.version) || !lent.is_empty() {
-            let starts: Vec<usize> = live.starts.values().chain(lent).copied().collect();
+            let starts: Vec<usize> =
+                live.allocations.values().map(|own| own.start).chain(lent.iter().copied()).collect();
             set(CL_KERNEL_EXEC_INFO_SVM_PTRS, size_of_val(&starts[..]), starts.as_ptr().cast())?;
             *told = lent.is_empty().then_some(live.version);
         }

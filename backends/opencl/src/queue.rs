@@ -5,6 +5,7 @@
 use crate::coarse::Staging;
 use crate::device::Shared;
 use crate::gates::{Gates, Opening, Shut};
+use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::launches::Launches;
 use crate::objects::{Event, Owned};
@@ -135,6 +136,10 @@ impl backend::Queue for Queue {
                 }
                 Op::Copy(copy) => self.enqueue_copy(copy),
                 Op::Fill(fill) => fill.runs().try_for_each(|run| memory.fill(self.raw(), fill.pattern, run)),
+                Op::Upload(image, patches) => {
+                    let image = own::<Image>(&**image)?;
+                    patches.iter().try_for_each(|patch| image.upload(&self.device, self.raw(), patch))
+                }
                 Op::Dispatch(dispatch) => {
                     let kernel = own::<Kernel>(dispatch.kernel)?;
                     let launch = |lent: &[usize]| kernel.enqueue(&self.device, self.raw(), dispatch, lent);

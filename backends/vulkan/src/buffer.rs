@@ -83,7 +83,7 @@ impl Buffer {
 
 /// # Safety
 /// Imported memory is mapped for the whole size, and outlives the result.
-unsafe fn allocate(gpu: &Gpu, mut needs: vk::MemoryRequirements, usage: Use) -> Result<vk::DeviceMemory> {
+pub unsafe fn allocate(gpu: &Gpu, mut needs: vk::MemoryRequirements, usage: Use) -> Result<vk::DeviceMemory> {
     let mut addressed = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
     let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(IMPORTED);
     let mut request = vk::MemoryAllocateInfo::default().allocation_size(needs.size).push_next(&mut addressed);

@@ -1,11 +1,12 @@
 //! Copies, fills and dispatches, as commands on a line.
 
+use crate::image::{Image, LAYOUT};
 use crate::kernel::Kernel;
 use crate::line::{Kept, Line};
 use crate::memory::Site;
 use crate::slots::{SLOT_BYTES, Slot};
 use ash::vk;
-use rosehip_backend::{Dispatch, Fill, Result, own};
+use rosehip_backend::{Dispatch, Fill, Patch, Result, own};
 use rosehip_image::launch::Preamble;
 
 /// The most runs of a copy or a fill in one submission.
@@ -70,6 +71,19 @@ impl Line {
         in_sets(fill.runs(), |runs| unsafe { self.submit(Kept::default(), |slot| record(slot, runs)) })
     }
 
+    /// # Safety
+    /// The patches' sources lie in this buffer. It and the image stay alive until the copy completes.
+    pub unsafe fn upload(&self, image: &Image, src: Site, patches: &[Patch]) -> Result<()> {
+        image.prepare(self);
+        let regions = patches.iter().map(|patch| image.region(patch, src.offset(patch.src)));
+        // SAFETY: the caller vouches for the regions.
+        in_sets(regions, |regions| unsafe {
+            self.submit(Kept::default(), |slot| {
+                self.gpu.cmd_copy_buffer_to_image(slot.commands, src.buffer, image.handle, LAYOUT, regions)
+            })
+        })
+    }
+
     /// A grid beyond the driver's limits is dispatched in parts, in the order of its blocks.
     ///
     /// # Safety
@@ -78,6 +92,9 @@ impl Line {
         let Dispatch { parameter, groups, .. } = dispatch;
         assert!(size_of::<Preamble>() + parameter.len() <= SLOT_BYTES);
         let (gpu, kernel) = (self.gpu, own::<Kernel>(dispatch.kernel)?);
+        let images = dispatch.images.iter().map(|sampled| Ok((own::<Image>(&*sampled.image)?, sampled.sampler)));
+        let images = images.collect::<Result<Vec<_>>>()?;
+        images.iter().for_each(|(image, _)| image.prepare(self));
         let most = gpu.offer.basics.limits.max_compute_work_group_count;
         let starts = |axis: usize| (0..groups[axis]).step_by(most[axis] as usize);
         for first_group in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
@@ -91,6 +108,7 @@ impl Line {
                     ((data + size_of::<Preamble>()) as *mut u8).copy_from(parameter.as_ptr(), parameter.len());
                     gpu.cmd_bind_pipeline(commands, compute, kernel.pipeline());
                     gpu.cmd_bind_descriptor_sets(commands, compute, gpu.pipeline_layout, 0, &[set], &[offset]);
+                    gpu.samplers.iter().for_each(|samplers| samplers.push(commands, gpu.pipeline_layout, &images));
                     gpu.cmd_dispatch(commands, width, height, depth);
                 })
             }?;

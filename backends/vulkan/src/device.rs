@@ -1,20 +1,24 @@
 //! An opened device, as the runtime sees it.
 
 use crate::gpu::Gpu;
+use crate::image::Image;
 use crate::kernel::Kernel;
+use crate::line::Line;
 use crate::memory::Memory;
 use crate::offer::Offer;
 use crate::queue::Queue;
 use crate::staging::Staging;
-use rosehip_backend::{self as backend, Error, MemoryKind, Result};
+use rosehip_backend::{self as backend, Error, ImageLayout, MemoryKind, Result};
 use std::os::fd::OwnedFd;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What all of a device's queues use.
 pub struct Shared {
     pub gpu: &'static Gpu,
     pub memory: Memory,
     pub staging: Staging,
+    /// On which new images get their layout.
+    preparing: OnceLock<Result<Arc<Line>>>,
 }
 
 pub struct Device(&'static Shared);
@@ -22,7 +26,8 @@ pub struct Device(&'static Shared);
 impl Device {
     pub fn open(offer: Arc<Offer>) -> Result<Self> {
         let gpu = Gpu::open(offer)?;
-        Ok(Self(Box::leak(Box::new(Shared { gpu, memory: Memory::open(gpu)?, staging: Staging::new(gpu) }))))
+        let (memory, staging) = (Memory::open(gpu)?, Staging::new(gpu));
+        Ok(Self(Box::leak(Box::new(Shared { gpu, memory, staging, preparing: OnceLock::new() }))))
     }
 }
 
@@ -45,6 +50,11 @@ impl backend::Device for Device {
 
     fn import(&self, _: OwnedFd, _: usize) -> Result<usize> {
         unshared()
+    }
+
+    fn image(&self, layout: ImageLayout) -> Result<Arc<dyn backend::Image>> {
+        let line = self.0.preparing.get_or_init(|| Line::new(self.0.gpu)).as_ref().map_err(Error::clone)?;
+        Ok(Arc::new(Image::new(line, layout)?))
     }
 
     /// A queue's priority is fixed when the device is opened, so streams have none.

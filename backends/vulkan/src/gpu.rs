@@ -2,6 +2,7 @@
 
 use crate::During;
 use crate::offer::Offer;
+use crate::samplers::Samplers;
 use ash::vk;
 use parking_lot::Mutex;
 use rosehip_backend::{Clock, Error, Result};
@@ -15,8 +16,9 @@ const MOST_QUEUES: u32 = 8;
 pub struct Gpu {
     pub offer: Arc<Offer>,
     pub family: u32,
-    /// Those of every kernel: one uniform buffer, at an offset that each dispatch gives.
+    /// The first set of every kernel: one uniform buffer, at an offset that each dispatch gives.
     pub set_layout: vk::DescriptorSetLayout,
+    pub samplers: Option<Samplers>,
     pub pipeline_layout: vk::PipelineLayout,
     pub clock: Mutex<Option<Clock>>,
     device: ash::Device,
@@ -46,17 +48,30 @@ impl Gpu {
             .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE)];
+        let samplers = Samplers::new(&offer, &device).during("opening the device")?;
         // SAFETY: the device is live and has those queues, and each description is complete.
         let (queues, set_layout, pipeline_layout) = unsafe {
             let set = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let sets = [device.create_descriptor_set_layout(&set, None).during("opening the device")?];
+            let mut sets = vec![device.create_descriptor_set_layout(&set, None).during("opening the device")?];
+            sets.extend(samplers.as_ref().map(|samplers| samplers.set_layout));
             let pipeline =
                 device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None);
             let queues = (0..count).map(|index| Mutex::new(device.get_device_queue(family, index))).collect();
             (queues, sets[0], pipeline.during("opening the device")?)
         };
         let (turn, loss) = Default::default();
-        Ok(Box::leak(Box::new(Self { offer, family, set_layout, pipeline_layout, clock, device, queues, turn, loss })))
+        Ok(Box::leak(Box::new(Self {
+            offer,
+            family,
+            set_layout,
+            samplers,
+            pipeline_layout,
+            clock,
+            device,
+            queues,
+            turn,
+            loss,
+        })))
     }
 
     pub fn next_queue(&self) -> &Mutex<vk::Queue> {

@@ -5,6 +5,7 @@
 //! | `offer`, `adapter` | What a driver offers, and what that means for kernels |
 //! | `gpu`, `device` | An opened device |
 //! | `buffer`, `placement`, `memory` | Allocations, and the pointers by which a program knows them |
+//! | `image`, `samplers` | What textures are sampled through |
 //! | `kernel` | Pipelines |
 //! | `slots`, `line`, `commands` | Work in order, on a queue that streams share |
 //! | `queue`, `staging` | A stream's queue, with the copies that need the host's help |
@@ -14,12 +15,14 @@ mod buffer;
 mod commands;
 mod device;
 mod gpu;
+mod image;
 mod kernel;
 mod line;
 mod memory;
 mod offer;
 mod placement;
 mod queue;
+mod samplers;
 mod slots;
 mod staging;
 

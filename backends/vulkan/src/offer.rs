@@ -157,7 +157,11 @@ impl Offer {
             ..Default::default()
         };
         let mut features = switches.linked(|name| self.has(name)).features(core);
-        let wanted = Switches::EXTENSIONS.iter().chain(&[khr::map_memory2::NAME, ext::external_memory_host::NAME]);
+        let wanted = Switches::EXTENSIONS.iter().chain(&[
+            khr::map_memory2::NAME,
+            ext::external_memory_host::NAME,
+            khr::push_descriptor::NAME,
+        ]);
         let names: Vec<_> = wanted.filter(|name| self.has(name)).map(|name| name.as_ptr()).collect();
         let priorities = vec![0.5; queues];
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&priorities)];

@@ -23,6 +23,8 @@ impl backend::Queue for Direct {
             match op {
                 Op::Copy(copy) => line.copy(site(copy.dst.address)?, site(copy.src.address)?, copy.runs()),
                 Op::Fill(fill) => line.fill(site(fill.dst.address)?, fill),
+                Op::Upload(_, []) => Ok(()),
+                Op::Upload(image, patches) => line.upload(own(&**image)?, site(patches[0].src)?, patches),
                 Op::Dispatch(dispatch) => line.dispatch(dispatch, memory.window.bias),
             }
         }
@@ -67,7 +69,7 @@ impl Queue {
     }
 
     fn start_helper(&self) -> Result<Helper> {
-        let (Shared { gpu, memory, staging }, line) = (self.shared, self.line.clone());
+        let (Shared { gpu, memory, staging, .. }, line) = (self.shared, self.line.clone());
         let (sender, errands) = mpsc::channel::<Errand>();
         let thread = std::thread::Builder::new().name("rosehip-copy".into()).spawn(move || {
             for (copy, earlier, _gate) in errands {

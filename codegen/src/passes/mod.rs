@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod barriers;
 pub mod calls;
 pub mod canonical;
+pub mod fetches;
 pub mod joins;
 pub mod locks;
 pub mod specialise;

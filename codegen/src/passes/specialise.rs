@@ -1,7 +1,8 @@
 //! Puts in what is known of the block's size, and folds all that follows from it.
 //!
 //! It also drops what only checks need: the masks of `_sync` functions, and an alignment beyond an access's size. AMD's
-//! GPUs forgive a misaligned `float4`, where a driver that believed the alignment might not.
+//! GPUs forgive a misaligned `float4`, where a driver that believed the alignment might not. And a fetch that has
+//! found no image by now has no answer.
 
 use crate::BlockShape;
 use crate::indices::block_axis;
@@ -18,6 +19,7 @@ pub fn run(source: &Function, shape: BlockShape) -> Function {
         }
         let known = match inst.op {
             Op::ThreadIndex(axis) => (shape.size(axis.into()) == Some(1)).then_some(0),
+            Op::Fetch(_) => Some(0),
             _ => block_axis(&inst).and_then(|axis| shape.size(axis)),
         };
         match known {

@@ -1,14 +1,13 @@
 //! Puts in the modes of the textures that a launch passes, and folds their fetches down to the one way that is taken.
 
 use crate::ssa::*;
-use crate::target::Textures;
-use rosehip_image::launch::Header;
+use crate::target::{KnownTexture, Textures};
 
 pub fn run(functions: &mut [Function], textures: &Textures) {
     functions[0] = rewritten(&functions[0], |b, inst| {
         let is_word = matches!(inst.op, Op::Load(_)) && inst.ty == Type::I32;
-        let offset = is_word.then(|| parameter_offset(&b.function, inst.args[0]))??;
-        let known = textures.iter().flatten().find(|known| known.offset as usize + size_of::<Header>() == offset)?;
+        let handle = is_word.then(|| inst.args[0])?;
+        let known = textures.iter().flatten().find(|known| has_handle(known, &b.function, handle))?;
         Some(known.modes.into())
     });
     // A kernel with many fetches calls one copy of the sampler. Callers come before their callees.
@@ -32,11 +31,11 @@ fn rewritten(source: &Function, known: impl Fn(&Builder, &Inst) -> Option<u64>) 
     b.function
 }
 
-fn parameter_offset(function: &Function, pointer: Value) -> Option<usize> {
+pub fn has_handle(texture: &KnownTexture, function: &Function, pointer: Value) -> bool {
     match function[pointer].op {
-        Op::Parameter(offset) if function[pointer].ty.bytes() == 8 => Some(offset as usize),
-        Op::Cast(Cast::IntToPtr) => parameter_offset(function, function[pointer].args[0]),
-        _ => None,
+        Op::Parameter(offset) => function[pointer].ty.bytes() == 8 && offset as usize == texture.in_parameter(),
+        Op::Cast(Cast::IntToPtr) => has_handle(texture, function, function[pointer].args[0]),
+        _ => false,
     }
 }
 

@@ -153,7 +153,7 @@ impl<'a> LiveLanes<'a> {
             // Each work-item works out any other shape for itself, from its first lane.
             _ if self.source.shape(user) != Shape::Varying => !0,
             Op::Phi(_) | Op::Copy | Op::Select | Op::Negate | Op::Offset | Op::Shuffle => live,
-            Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Math(_) | Op::Dot(_) => live,
+            Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Math(_) | Op::Dot(_) | Op::Sample { .. } => live,
             _ => !0,
         }
     }

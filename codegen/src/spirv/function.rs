@@ -19,6 +19,8 @@ pub struct Writer<'a> {
     pub null: Id,
     /// The variable through which halves are converted.
     pub halves: Id,
+    /// The texels that the current block has sampled, by image and coordinates.
+    pub samples: FxHashMap<(u8, [Id; 3]), Id>,
     pub code: Section,
     pub lines: Option<Lines>,
     merges: Option<&'a Merges>,
@@ -52,6 +54,7 @@ pub fn write(
         bias: 0,
         null: 0,
         halves: 0,
+        samples: FxHashMap::default(),
         lines: Lines::new(module, function, place),
         merges,
         code: Section::default(),
@@ -120,6 +123,7 @@ impl Writer<'_> {
     fn block(&mut self, block: BlockId) {
         let function = self.function;
         self.push(Op::Label, &[self.labels[block.index()]]);
+        self.samples.clear();
         if block == BlockId::ENTRY && self.module.shader.is_some() {
             self.begin_shader();
         } else if block == BlockId::ENTRY {

@@ -36,6 +36,7 @@ impl Writer<'_> {
                 .math_intrinsic(*function, inst)
                 .unwrap_or_else(|| self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat())),
             ssa::Op::Intrinsic(intrinsic) => self.intrinsic(*intrinsic, inst),
+            &ssa::Op::Sample { image, channel } => self.sample(image, channel, ty, [args[0], args[1], args[2]]),
             ssa::Op::Offset => {
                 let base = self.id_as(inst.args[0], ty);
                 self.make(Op::PtrAccessChain, ty, &[base, args[1]])

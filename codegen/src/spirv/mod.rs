@@ -2,6 +2,7 @@
 //! what differs for Vulkan.
 
 mod function;
+mod images;
 mod instruction;
 mod intrinsics;
 mod lines;
@@ -41,6 +42,7 @@ pub fn write(kernel: &Kernel, lowered: &Lowered, target: &Target) -> Vec<u8> {
     let functions = &lowered.module.functions;
     let is_shader = target.dialect == Dialect::Vulkan;
     module.shader = is_shader.then(|| shader::Shader::new(&functions[0], kernel.parameter_bytes, target));
+    target.images().for_each(|(_, sampling)| module.add_image(sampling));
     for Function { signature, .. } in functions {
         let result = module.results(&signature.results);
         let callee = Callee { id: module.id(), result, has_one_result: signature.results.len() == 1 };
@@ -74,6 +76,7 @@ fn write_entry(module: &mut Module, entry: &Function, form: Form, parameter_byte
         let widest = module.ty(Type::I64.times(16));
         parameters.push(module.pointer_to(module::storage(Space::Shared), widest));
     }
+    parameters.extend(module.images.iter().map(|image| image.ty));
     let arguments = function::write(module, entry, None, 0, &parameters);
     module.decorate(arguments[0], Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal as u32]);
     module.decorate(arguments[0], Decoration::Alignment, &[8]);

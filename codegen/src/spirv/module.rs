@@ -1,5 +1,6 @@
 //! A module's sections, and the types, constants and variables that its functions share.
 
+use super::images::Image;
 use super::lines;
 use super::shader::{self, Shader};
 use crate::ssa::{Scalar, Slot, Space, Type};
@@ -34,6 +35,7 @@ pub struct Module {
     /// The functions that the driver supplies, by name, and their declarations.
     pub imported: FxHashMap<String, Id>,
     pub prototypes: Section,
+    pub images: Vec<Image>,
     /// There is none in a module for OpenCL.
     pub shader: Option<Shader>,
     /// See [`Features::LINES`](rosehip_image::Features::LINES).

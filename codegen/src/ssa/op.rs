@@ -66,6 +66,8 @@ pub enum Op {
     Tuple,
     /// Takes what an atomic has read from a lock whose holders never stop. It makes no code.
     BriefLock,
+    /// One channel of a texture's sample, or [`ANSWERED`]. Takes the operands of the primitive `fetch`.
+    Fetch(u8),
 
     /// These bits in every lane.
     #[serde(skip)]
@@ -83,6 +85,12 @@ pub enum Op {
     /// Says that this many bytes of global memory may soon be used. The address need not be valid.
     #[serde(skip)]
     Prefetch(u32),
+    /// One channel from one of the target's images. Takes its sampler's three coordinates, of which a layer is the last.
+    #[serde(skip)]
+    Sample {
+        image: u8,
+        channel: u8,
+    },
 
     /// The device's clock, in 64 bits.
     #[serde(skip)]
@@ -127,6 +135,9 @@ pub enum Op {
     #[serde(skip)]
     Intrinsic(Intrinsic),
 }
+
+/// The part of a [`Op::Fetch`] that is zero unless the driver's sampler has given the channels.
+pub const ANSWERED: u8 = 4;
 
 mod by_number {
     use super::Math;

@@ -1,5 +1,6 @@
 //! The types of values: only those that every SPIR-V device has, and `double`.
 
+use rosehip_image::sampling::Channel;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -99,6 +100,11 @@ impl Type {
 
     pub fn is_bool(self) -> bool {
         self.scalar == Scalar::Bool
+    }
+
+    /// What a sampler gives.
+    pub fn of_channel(channel: Channel) -> Self {
+        if channel == Channel::Word { Self::I32 } else { Self::F32 }
     }
 
     pub fn is_float(self) -> bool {

@@ -57,6 +57,11 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Cast(cast), &[from]) => casts(*cast, from, ty),
         (Op::Math(function), [_, ..]) => super::math::are_right(*function, &args, ty),
         (Op::Dot(_), &[left, right]) => left == ty && right == ty && ty.scalar == Scalar::I32,
+        (
+            Op::Fetch(..=ANSWERED),
+            [handle, Type::I32, Type::I32, Type::I32, Type::F32, Type::F32, Type::F32, Type::I32],
+        ) => handle.space().is_some() && ty == Type::I32,
+        (Op::Sample { channel: 0..4, .. }, [Type::F32, Type::F32, Type::F32]) => matches!(ty, Type::F32 | Type::I32),
         (Op::Offset, &[_, Type::I64]) => ty.space().is_some() && all_flow(&inst.args[..1]),
 
         (Op::Load(access), &[address]) => is_address(address) && is_stored(*access, ty),

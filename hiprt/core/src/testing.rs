@@ -117,6 +117,10 @@ impl backend::Device for Driver {
         unsupported()
     }
 
+    fn image(&self, _: backend::ImageLayout) -> Result<Arc<dyn backend::Image>> {
+        unsupported()
+    }
+
     fn queue(&self, _: i32) -> Result<Box<dyn backend::Queue>> {
         Ok(Box::new(Queue::default()))
     }
@@ -171,7 +175,7 @@ impl backend::Queue for Queue {
             Op::Copy(&copy) => self.push(move || unsafe { copy.run_here() }),
             // SAFETY: as above.
             Op::Fill(&fill) => self.push(move || unsafe { fill.run_here() }),
-            Op::Dispatch(_) => return unsupported(),
+            Op::Upload(..) | Op::Dispatch(_) => return unsupported(),
         }
         Ok(())
     }

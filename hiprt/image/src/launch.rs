@@ -138,6 +138,11 @@ pub fn arguments_are_inline(argument_bytes: u32) -> bool {
     argument_bytes <= MAX_INLINE_ARGUMENT_BYTES
 }
 
+/// How many images a kernel can take beside such arguments. Each counts as a pointer among the parameters.
+pub fn room_for_images(argument_bytes: u32) -> usize {
+    MAX_INLINE_ARGUMENT_BYTES.saturating_sub(argument_bytes) as usize / size_of::<u64>()
+}
+
 /// The size of the entry point's first parameter.
 pub fn parameter_bytes(argument_bytes: u32) -> usize {
     let inline = if arguments_are_inline(argument_bytes) { argument_bytes } else { 0 };

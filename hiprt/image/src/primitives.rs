@@ -77,6 +77,9 @@ primitives! {
 
     /// The `modes` of a texture's descriptor.
     TextureModes: Pure "unsigned" texture_modes("const void *handle"),
+    /// Four channels from the driver's sampler, and then zero if it has no answer. The three numbers are constants.
+    Fetch: Pure "unsigned __attribute__((vector_size(32)))"
+        fetch("const void *handle, int channels, int floats, int axes, float x, float y, float z, int layer"),
 
     IsShared: KernelOnly "int" is_shared("const void *pointer"),
     IsPrivate: KernelOnly "int" is_private("const void *pointer"),

@@ -26,6 +26,9 @@ pub struct Texture {
     pub lowest_level: f32,
     pub highest_level: f32,
     pub level_count: u32,
+    /// The first level's extent and its reciprocal, for the coordinates of a driver's sampler.
+    pub size: [f32; 3],
+    pub texel_size: [f32; 3],
     pub levels: [Level; 0],
 }
 
@@ -38,6 +41,9 @@ pub const MODE_NORMALIZED_COORDINATES: u32 = 9;
 pub const MODE_SRGB: u32 = 10;
 pub const MODE_FILTER: u32 = 11;
 pub const MODE_ADDRESS: u32 = 12;
+
+/// Hardware keeps eight bits of a position between texels.
+pub const WEIGHT_STEPS: u32 = 256;
 
 // The values of `hipChannelFormatKind`, `hipTextureAddressMode` and `hipTextureFilterMode`.
 pub const KIND_SIGNED: u32 = 0;

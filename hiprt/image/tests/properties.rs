@@ -79,7 +79,7 @@ fn kernels() {
 #[test]
 fn a_change_to_the_format_comes_with_a_new_version() {
     let bytes = [postcard::to_stdvec(&small_image()).unwrap(), every_operation()].concat();
-    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (2, "ead89058aab3e398"));
+    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (3, "abb3cbf8754355a9"));
 }
 
 #[test]

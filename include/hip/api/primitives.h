@@ -25,6 +25,8 @@ __ROSEHIP_PRIMITIVE __attribute__((nothrow)) void __rosehip_brief_lock(unsigned 
 __ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __rosehip_dot(unsigned first, unsigned second, unsigned signed_operands);
 // The `modes` of a texture's descriptor.
 __ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __rosehip_texture_modes(const void *handle);
+// Four channels from the driver's sampler, and then zero if it has no answer. The three numbers are constants.
+__ROSEHIP_PRIMITIVE __attribute__((const)) unsigned __attribute__((vector_size(32))) __rosehip_fetch(const void *handle, int channels, int floats, int axes, float x, float y, float z, int layer);
 __ROSEHIP_PRIMITIVE __attribute__((const)) int __rosehip_is_shared(const void *pointer);
 __ROSEHIP_PRIMITIVE __attribute__((const)) int __rosehip_is_private(const void *pointer);
 // A thread's stack for recursive functions. A cycle of calls that leads into another is a level above it.

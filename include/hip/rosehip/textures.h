@@ -1,5 +1,5 @@
 // Texture fetches. Each has three forms: for an object, for an object with the result stored through a pointer, and for
-// a texture reference. bitcode/texture.cl does the sampling.
+// a texture reference. bitcode/texture.cl does the sampling, unless a GPU's own sampler has the answer.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
@@ -45,6 +45,9 @@ template <class T> struct reader {
   }
 
   static __ROSEHIP_DEVICE__ T sample(hipTextureObject_t t, int shape, float x, float y, float z, int layer) {
+    auto answer = __rosehip_fetch(t, count, floats, shape, x, y, z, layer);
+    if (answer[4])
+      return unpack(channels{answer[0], answer[1], answer[2], answer[3]});
     return unpack(
         __rosehip_texture_sample(t, __rosehip_texture_modes(t), count, floats, shape, x, y, z, layer, false, 0));
   }

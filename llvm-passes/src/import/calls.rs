@@ -4,7 +4,7 @@ use super::{Importer, Lowered, Parts};
 use crate::error::demangle;
 use crate::ir::{self, ValueKind};
 use crate::passes::{assembly, library, recursion};
-use rosehip_codegen::ssa::{Math, Op, Signs, Slot, Type, Update, Value, math_named};
+use rosehip_codegen::ssa::{ANSWERED, Math, Op, Signs, Slot, Type, Update, Value, math_named};
 use rosehip_image::launch::{COOPERATIVE, Counters, Header};
 use rosehip_image::primitives::Primitive;
 use rosehip_image::report::{self, Verdict};
@@ -93,6 +93,11 @@ impl<'c> Importer<'_, 'c> {
                 let signs =
                     b.known(args[2]).and_then(|count| [Signs::Neither, Signs::First, Signs::Both].get(count as usize));
                 b.emit(Op::Dot(*signs.ok_or("the signs of a dot product must be constants")?), Type::I32, &args[..2])
+            }
+            Primitive::Fetch => {
+                let mut parts: Parts = (0..=ANSWERED).map(|part| b.emit(Op::Fetch(part), Type::I32, &args)).collect();
+                parts.resize(8, b.constant(Type::I32, 0));
+                return Ok(parts);
             }
             Primitive::IsShared | Primitive::IsPrivate => {
                 let answer = b.emit(

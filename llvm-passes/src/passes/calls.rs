@@ -88,7 +88,7 @@ fn describe(function: Value<'_>, warp_size: u32) {
         return;
     }
     function.remove_attribute(Place::Function, "convergent");
-    if let Some(primitive @ (Primitive::TextureModes | Primitive::BriefLock)) = primitive {
+    if let Some(primitive @ (Primitive::TextureModes | Primitive::Fetch | Primitive::BriefLock)) = primitive {
         add("memory", if primitive.kind() == Kind::Marker { ONLY_HIDDEN_MEMORY } else { 0 });
         add("willreturn", 0);
     }

@@ -23,6 +23,7 @@ mod devices;
 mod events;
 mod faults;
 mod handles;
+mod images;
 mod lists;
 mod memory;
 mod modules;

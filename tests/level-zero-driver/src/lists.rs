@@ -6,11 +6,13 @@
 use crate::devices::{COMPUTE_GROUP, Context, Device};
 use crate::events::{Event, Signal};
 use crate::faults::{Counted, may_fail};
+use crate::images::Image;
 use crate::modules::Kernel;
 use crate::{forward, handles, is_old, memory, misuse, require};
 use level_zero_sys::*;
 use parking_lot::Mutex;
-use rosehip_backend::{Copy, Dispatch, Extent, Fill, Op, Pattern, Queue, Result, Rows};
+use rosehip_backend::sampling::Sampler;
+use rosehip_backend::{Copy, Dispatch, Extent, Fill, Op, Patch, Pattern, Queue, Result, Rows, Sampled};
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
@@ -256,6 +258,31 @@ pub unsafe extern "C" fn fill(
     })
 }
 
+pub unsafe extern "C" fn upload(
+    list: ze_command_list_handle_t,
+    image: ze_image_handle_t,
+    src: *const c_void,
+    region: *const ze_image_region_t,
+    signal: ze_event_handle_t,
+    waits: u32,
+    _: *mut ze_event_handle_t,
+) -> ze_result_t {
+    // SAFETY: the pointer is the caller's.
+    let (image, ze_image_region_t { originX, originY, originZ, width, height, depth }) =
+        (handles::get::<Image>(image), unsafe { *region });
+    let [origin, extent] = [[originX, originY, originZ], [width, height, depth]].map(|all| all.map(|one| one as usize));
+    require((0..3).all(|axis| origin[axis] + extent[axis] <= image.layout.extent[axis]), "a copy runs past its image");
+    let bytes = Extent::linear(extent.iter().product::<usize>() * image.layout.ty.texel_bytes());
+    append(list, (signal, waits), |list| {
+        let (reads, is_allocated) = list.span(Rows::dense(src as usize, bytes), bytes);
+        require(is_allocated, "a copy to an image from ordinary memory is not supported");
+        list.note(reads, 0..0);
+        image.uses.lock().add(&list.last);
+        // SAFETY: the caller keeps the image and the source.
+        unsafe { list.queue.submit(Op::Upload(&image.opencl, &[Patch { src: src as usize, origin, extent }])) }
+    })
+}
+
 pub unsafe extern "C" fn launch(
     list: ze_command_list_handle_t,
     kernel: ze_kernel_handle_t,
@@ -274,10 +301,18 @@ pub unsafe extern "C" fn launch(
     append(list, (signal, waits), |list| {
         list.note(EVERYTHING, EVERYTHING);
         settings.launches.add(&list.last);
+        let used = |&handle: &usize| {
+            let image = handles::get::<Image>(handle as ze_image_handle_t);
+            image.uses.lock().add(&list.last);
+            // OpenCL finds the sampler in the kernel.
+            Sampled { image: image.opencl.clone(), sampler: Sampler { is_linear: false, repeats: false } }
+        };
+        let images: Vec<_> = settings.images.values().map(used).collect();
         let dispatch = Dispatch {
             kernel: &*kernel.module.code,
             parameter: &settings.parameter,
             local_bytes: settings.local_bytes,
+            images: &images,
             addresses: rosehip_backend::Addresses { are_loaded: true, are_stored: true },
             groups: [x, y, z],
             group_size: settings.group_size,

@@ -8,6 +8,7 @@ use level_zero_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use rosehip_backend::{self as backend, Error, Result};
 use rosehip_image::spirv::entry_point;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -30,6 +31,8 @@ pub struct Kernel {
 pub struct Settings {
     pub parameter: Vec<u8>,
     pub local_bytes: Option<usize>,
+    /// Handles, by the argument's number.
+    pub images: BTreeMap<u32, usize>,
     pub group_size: [u32; 3],
     pub indirect_access: ze_kernel_indirect_access_flags_t,
     pub launches: Uses,
@@ -160,7 +163,7 @@ pub extern "C" fn set_indirect_access(kernel: ze_kernel_handle_t, flags: u32) ->
     ZE_RESULT_SUCCESS
 }
 
-/// A kernel takes one value, and perhaps local memory after it.
+/// A kernel takes one value, then perhaps local memory, and then images.
 pub unsafe extern "C" fn set_argument(
     kernel: ze_kernel_handle_t,
     index: u32,
@@ -173,6 +176,10 @@ pub unsafe extern "C" fn set_argument(
         // SAFETY: the caller gives the value and its size.
         (0, false) => kernel.settings().parameter = unsafe { std::slice::from_raw_parts(value.cast(), size) }.to_vec(),
         (1, true) => kernel.settings().local_bytes = Some(size),
+        (_, false) if size == size_of::<ze_image_handle_t>() => {
+            // SAFETY: as above.
+            kernel.settings().images.insert(index, unsafe { *value.cast() });
+        }
         _ => return ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
     }
     ZE_RESULT_SUCCESS

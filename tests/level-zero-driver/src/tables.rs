@@ -1,6 +1,6 @@
 //! The tables through which the loader finds the driver. It answers a call that has no entry as unsupported.
 
-use crate::{devices, events, lists, memory, modules, pages, ranges};
+use crate::{devices, events, images, lists, memory, modules, pages, ranges};
 use level_zero_sys::*;
 
 macro_rules! tables {
@@ -32,7 +32,9 @@ tables! {
         pfnGetMemoryAccessProperties: devices::access,
         pfnGetExternalMemoryProperties: pages::types,
         pfnGetCacheProperties: devices::caches,
+        pfnGetImageProperties: images::limits,
     }
+    zeGetImageProcAddrTable(ze_image_dditable_t) { pfnCreate: images::create, pfnDestroy: images::destroy }
     zeGetContextProcAddrTable(ze_context_dditable_t) {
         pfnCreate: devices::create_context,
         pfnDestroy: devices::destroy_context,
@@ -90,6 +92,7 @@ tables! {
         pfnAppendMemoryCopy: lists::copy,
         pfnAppendMemoryCopyRegion: lists::copy_region,
         pfnAppendMemoryFill: lists::fill,
+        pfnAppendImageCopyFromMemory: lists::upload,
         pfnAppendLaunchKernel: lists::launch,
         pfnAppendWriteGlobalTimestamp: lists::timestamp,
         pfnAppendWaitOnEvents: lists::wait,

@@ -70,6 +70,7 @@ unsafe extern "C" fn device_info(
         CL_DEVICE_VENDOR_ID => word(0x7402_1000),
         CL_DEVICE_VERSION if is_variant("2.0") => text("OpenCL 2.0"),
         CL_DEVICE_VERSION => text(VERSION),
+        CL_DRIVER_VERSION if is_variant("unfiltered") => text("2.9"),
         CL_DRIVER_VERSION => text("3.0"),
         CL_DEVICE_EXTENSIONS if has_shuffles() => text(&format!("{EXTENSIONS} cl_khr_subgroup_shuffle")),
         CL_DEVICE_EXTENSIONS => text(EXTENSIONS),

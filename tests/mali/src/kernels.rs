@@ -2,12 +2,12 @@
 
 use crate::identity::{LARGEST_GROUP, LOCAL_BYTES, PARAMETER_BYTES, SUB_GROUP_SIZE, has_shuffles, largest_sides};
 use crate::memory::{Allocation, Events, enqueue};
-use crate::{answer, below, is_variant, list, residency, violation};
+use crate::{answer, below, first_failure, is_variant, list, residency, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
 use rosehip_image::spirv::{has_capability, instructions, version};
-use spirv::{Capability, ExecutionMode, Op};
+use spirv::{Capability, ExecutionMode, Op, SamplerFilterMode};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -81,6 +81,14 @@ fn with_sub_groups_of_eight(module: &[u8]) -> Vec<u8> {
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
+/// Makes each sampler take the nearest texel. The filter is its last operand.
+fn spoil_filters(module: &mut [u8]) {
+    let samplers = instructions(module).filter(|instruction| instruction.opcode == Op::ConstantSampler as u16);
+    let ends: Vec<_> =
+        samplers.map(|found| found.operands.as_ptr_range().end.addr() - module.as_ptr().addr()).collect();
+    ends.into_iter().for_each(|end| module[end - 4] = SamplerFilterMode::Nearest as u8);
+}
+
 unsafe extern "C" fn create_program(
     context: cl_context,
     module: *const c_void,
@@ -93,7 +101,10 @@ unsafe extern "C" fn create_program(
         // SAFETY: the status is the caller's.
         return unsafe { refuse_program(status, CL_INVALID_VALUE) };
     }
-    let changed = with_sub_groups_of_eight(module);
+    let mut changed = with_sub_groups_of_eight(module);
+    if is_variant("unfiltered") {
+        spoil_filters(&mut changed);
+    }
     let program = below!(clCreateProgramWithIL(context, changed.as_ptr().cast(), changed.len(), status));
     HAS_SUB_GROUPS.lock().insert(program as usize, changed.len() > module.len());
     program
@@ -235,7 +246,7 @@ unsafe extern "C" fn launch(
     };
     let end = move || used.iter().for_each(|allocation| allocation.end_launch());
     // SAFETY: the events are the caller's.
-    let statuses = unsafe {
+    first_failure(unsafe {
         [
             enqueue(queue, false, Events(count, after, null_mut()), begin),
             residency::launch(queue, kernel, &arguments, sides, Events(0, null(), null_mut())).unwrap_or_else(|| {
@@ -243,8 +254,7 @@ unsafe extern "C" fn launch(
             }),
             enqueue(queue, false, Events(0, null(), event), end),
         ]
-    };
-    statuses.into_iter().find(|&status| status != CL_SUCCESS).unwrap_or(CL_SUCCESS)
+    })
 }
 
 unsafe extern "C" fn launch_resident(

@@ -2,7 +2,8 @@
 //! refuses. Where the real one would hang or give stale data, this ends the process with the reason.
 //!
 //! `ROSEHIP_TEST_DRIVER` makes it another driver that OpenCL allows: `2.0` is of that version, `shallow` has work-groups
-//! at most 64 deep, `no-shuffles` is an older one of Arm's, and `faulting` ends every kernel and says so only in its event.
+//! at most 64 deep, `no-shuffles` is an older one of Arm's, `unfiltered` has samplers that do not blend, and `faulting` ends
+//! every kernel and says so only in its event.
 //!
 //! Under `level0-gpu` it changes only how many work-groups run at once.
 //!
@@ -50,6 +51,10 @@ fn is_variant(name: &str) -> bool {
 fn violation(what: &str) -> ! {
     eprintln!("mali-g52: {what}");
     std::process::abort()
+}
+
+fn first_failure(statuses: [cl_int; 3]) -> cl_int {
+    statuses.into_iter().find(|&status| status != CL_SUCCESS).unwrap_or(CL_SUCCESS)
 }
 
 /// Answers a query, as every `clGet…Info` does.

@@ -4,7 +4,7 @@
 //! unmapped memory, and a kernel on memory that it was not told of.
 
 use crate::events::{check_flushed, enqueued, finish};
-use crate::{below, list, violation};
+use crate::{below, first_failure, list, violation};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use parking_lot::Mutex;
@@ -37,6 +37,7 @@ pub fn replace(table: &mut cl_icd_dispatch) {
     table.clEnqueueSVMUnmap = Some(unmap);
     table.clEnqueueSVMMemcpy = Some(copy);
     table.clEnqueueSVMMemFill = Some(fill);
+    table.clEnqueueCopyBufferToImage = Some(copy_to_image);
 }
 
 impl Allocation {
@@ -224,6 +225,34 @@ unsafe extern "C" fn copy(
         let work = move || std::ptr::copy_nonoverlapping(src as *const u8, dst as *mut u8, size);
         enqueue_access(queue, blocks != 0, Events(count, after, event), (&[dst, src], size), work)
     }
+}
+
+/// Only a buffer over a whole allocation is modelled.
+unsafe extern "C" fn copy_to_image(
+    queue: cl_command_queue,
+    buffer: cl_mem,
+    image: cl_mem,
+    offset: usize,
+    origin: *const usize,
+    extent: *const usize,
+    count: cl_uint,
+    after: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int {
+    let mut start = 0usize;
+    below!(clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, size_of::<usize>(), (&raw mut start).cast(), null_mut()));
+    let Some(found) = Allocation::holding(start).filter(|found| found.start == start) else {
+        violation("a buffer is not over the start of some SVM");
+    };
+    let again = found.clone();
+    // SAFETY: the events are the caller's.
+    first_failure(unsafe {
+        [
+            enqueue(queue, false, Events(count, after, null_mut()), move || found.begin_use()),
+            below!(clEnqueueCopyBufferToImage(queue, buffer, image, offset, origin, extent, 0, null(), null_mut())),
+            enqueue(queue, false, Events(0, null(), event), move || again.end_use()),
+        ]
+    })
 }
 
 unsafe extern "C" fn fill(

@@ -76,7 +76,7 @@ spelling!(Op {
     IsShared "is_shared", IsPrivate "is_private", ThreadIndex(axis) "thread_index", BlockIndex(axis) "block_index",
     Barrier "barrier", Trap "trap", Yield "yield",
     Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier", SyncMask "sync_mask",
-    BriefLock "brief_lock",
+    BriefLock "brief_lock", Fetch(part) "fetch", Sample { image, channel } "sample",
     Call(callee) "call", Field(at) "field", Tuple "tuple",
     ReadClock "read_clock", SubGroup "sub_group", SubGroupReduce(update) "sub_group_reduce", SubGroupAny "sub_group_any",
     SubGroupBroadcast "sub_group_broadcast",

@@ -2,10 +2,10 @@
 
 use super::builds::Variant;
 use super::cache::{Code, Outcome};
-use super::textures::TextureSet;
+use super::textures::{Bindings, TextureSet};
 use super::{Function, Shape, occupancy};
 use crate::device::Device;
-use crate::{Error, Result};
+use crate::{Error, Result, checks};
 use rosehip_abi::*;
 use rosehip_backend::{Dialect, Properties};
 use rosehip_codegen::Layout;
@@ -44,8 +44,30 @@ impl Forced {
 }
 
 impl Function {
-    /// The code that runs a launch, built for the device.
+    /// The code that runs a launch, built for the device, and the images that it takes.
     pub(super) fn choose(
+        &self,
+        device: &Device,
+        shape: &Shape,
+        arguments: &[u8],
+        cooperative: bool,
+    ) -> Result<(Form, &Code, Bindings)> {
+        // Checks must see each read, and the block form has only vectors.
+        let may_sample = !checks::are_on() && Forced::get()?.form != Some(FormKind::Block);
+        let mut sampled_on = may_sample.then_some(device);
+        loop {
+            let (textures, bindings) = self.textures(arguments, sampled_on)?;
+            match self.for_textures(device, shape, textures, cooperative) {
+                Err(error) if error.code == hipErrorInvalidKernelFile && !bindings.images.is_empty() => {
+                    sampled_on = None
+                }
+                chosen => return chosen.map(|(form, code)| (form, code, bindings)),
+            }
+        }
+    }
+
+    #[inline]
+    fn for_textures(
         &self,
         device: &Device,
         shape: &Shape,

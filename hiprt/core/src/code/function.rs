@@ -3,7 +3,7 @@
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
 use super::forms::Forced;
-use super::textures::{TextureSet, TextureSets};
+use super::textures::{Bindings, TextureSet, TextureSets};
 use super::{Module, lowering, registry, stand_ins};
 use crate::device::Device;
 use crate::handles::{self, Table};
@@ -153,8 +153,8 @@ impl Function {
     }
 
     #[inline(always)]
-    pub(super) fn texture_set(&self, arguments: &[u8]) -> Result<TextureSet> {
-        self.found().map(|found| found.textures.find(found.kernel, arguments))
+    pub(super) fn textures(&self, arguments: &[u8], sampled_on: Option<&Device>) -> Result<(TextureSet, Bindings)> {
+        self.found().map(|found| found.textures.find(found.kernel, arguments, sampled_on))
     }
 
     #[cold]
@@ -194,6 +194,8 @@ impl Function {
         }
         let workarounds = properties.workarounds | Forced::get()?.workarounds;
         let image = self.module.image()?;
+        let textures = self.found()?.textures.get(textures);
+        let has_images = textures.iter().flatten().any(|texture| texture.sampling.is_some());
         let mut request = Request {
             device,
             image,
@@ -205,11 +207,11 @@ impl Function {
                 layout,
                 features: properties.features,
                 workarounds,
-                textures: self.found()?.textures.get(textures),
+                textures,
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
             },
-            name: &format!("{} ({})", self.name(), form.name()),
+            name: &format!("{} ({}{})", self.name(), form.name(), if has_images { ", with images" } else { "" }),
         };
         let mut outcome = request.load_or_build();
         // Not every driver says whether it can read a clock.

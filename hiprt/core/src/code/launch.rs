@@ -1,7 +1,7 @@
 //! A launch, checked and made ready for any stream of its device.
 
 use super::cache::Code;
-use super::{Function, heap, occupancy};
+use super::{Bindings, Function, heap, occupancy};
 use crate::device::Device;
 use crate::memory::{Allocation, Kind};
 use crate::{Error, Result, checks, ensure};
@@ -116,6 +116,7 @@ pub struct Launch {
     pub(crate) groups: Groups,
     pub(crate) group_size: [u32; 3],
     pub(crate) local_bytes: Option<usize>,
+    pub(crate) bindings: Bindings,
     pub(crate) arguments: SmallVec<[u8; 128]>,
     pub(crate) cooperative: bool,
     pub(crate) checks: Checks,
@@ -148,7 +149,7 @@ impl Launch {
                           while a kernel runs";
             return Err(function.refusal(hipErrorNotSupported, reason));
         }
-        let (form, code) = function.choose(device, &shape, function.texture_set(&arguments)?, cooperative)?;
+        let (form, code, bindings) = function.choose(device, &shape, &arguments, cooperative)?;
         let checks =
             if checks::are_on() { checks::of(device, matches!(form, Form::Block(_)))? } else { Checks::empty() };
         let mut header = Header {
@@ -194,6 +195,7 @@ impl Launch {
             groups,
             group_size: form.group_size(shape.block),
             local_bytes: form.takes_local_memory().then_some(shape.shared_bytes.max(1).next_multiple_of(4)),
+            bindings,
             arguments,
             cooperative,
             checks,

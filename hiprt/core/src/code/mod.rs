@@ -27,4 +27,4 @@ pub(crate) use registry::is_symbol;
 pub use registry::{register_function, register_managed, register_texture, register_variable, symbol};
 pub(crate) use registry::{texture_named, texture_variables};
 pub use rosehip_image::launch::{MAX_ARGUMENT_BYTES, MAX_SHARED_BYTES};
-pub(crate) use textures::MODES;
+pub(crate) use textures::{Bindings, LIVE_TEXTURES, LiveTexture};

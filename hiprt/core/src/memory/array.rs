@@ -1,6 +1,6 @@
 //! Arrays, which are dense device memory with a format, and their mipmaps.
 
-use super::Region;
+use super::{Mirror, Region, mirror};
 use crate::device::Device;
 use crate::handles::Table;
 use crate::limits::{MAX_LAYERS, MAX_TEXTURE_1D, MAX_TEXTURE_2D, MAX_TEXTURE_3D};
@@ -70,8 +70,15 @@ pub struct Array {
     pub extent: hipExtent,
     pub flags: c_uint,
     pub(crate) rows: Rows,
+    pub(crate) mirror: Option<Arc<Mirror>>,
     is_level: bool,
     _memory: Region,
+}
+
+impl Drop for Array {
+    fn drop(&mut self) {
+        self.mirror.iter().for_each(|mirror| mirror.detach());
+    }
 }
 
 fn check_shape(hipExtent { width, height, depth }: hipExtent, flags: c_uint) -> Result {
@@ -110,7 +117,11 @@ impl Array {
         let bytes = in_bytes(format, extent);
         let memory = Region::new(device, bytes.bytes())?;
         let rows = Rows::dense(memory.address(), bytes);
-        Ok(ARRAYS.add(|handle| Self { handle, device, format, extent, flags, rows, is_level, _memory: memory }))
+        let mirror = match mirror::layout(format, extent, flags) {
+            Some(layout) if !is_level => Mirror::new(device, rows.address, layout)?,
+            _ => None,
+        };
+        Ok(ARRAYS.add(|handle| Self { handle, device, format, extent, flags, rows, mirror, is_level, _memory: memory }))
     }
 
     pub fn get(handle: hipArray_const_t) -> Result<Arc<Self>> {

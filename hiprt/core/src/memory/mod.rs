@@ -6,6 +6,7 @@ mod attributes;
 mod block;
 mod host_pages;
 mod mapping;
+mod mirror;
 mod quarantine;
 
 pub use advice::{advise, attach, prefetch, range_attribute};
@@ -15,6 +16,7 @@ pub use block::usage;
 pub(crate) use block::{Block, size_class};
 pub use mapping::{Physical, VirtualRange};
 pub(crate) use mapping::{address_space, duplicate};
+pub(crate) use mirror::{Images, Mirror};
 
 use crate::checks::{self, What};
 use crate::device::Device;

@@ -89,6 +89,10 @@ impl Stream {
         if !launch.checks.is_empty() {
             self.lend_ledger(state, number, launch, &mut header)?;
         }
+        // A graph keeps the code that it was made with, though a surface has since been made over the array.
+        for mirror in launch.bindings.mirrors.iter().filter(|mirror| mirror.is_stale()) {
+            mirror.upload_all(|upload| self.operate(upload))?;
+        }
         let is_inline = launch::arguments_are_inline(launch.arguments.len() as u32);
         let arguments = if is_inline { &launch.arguments[..] } else { &[] };
         match launch.groups {
@@ -119,8 +123,8 @@ impl Stream {
             parameter = SmallVec::from_slice(&self.lodge(state, number, &parameter).to_ne_bytes());
         }
         let Launch { ref code, local_bytes, addresses, group_size, .. } = *launch;
-        let kernel = &***code;
-        let dispatch = Dispatch { kernel, parameter: &parameter, local_bytes, addresses, groups, group_size };
+        let (kernel, images) = (&***code, &launch.bindings.images);
+        let dispatch = Dispatch { kernel, parameter: &parameter, local_bytes, images, addresses, groups, group_size };
         self.operate(Op::Dispatch(dispatch))
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Command, Stream, ValueOp};
 use crate::device::{DIRECT_WRITES, Device};
+use crate::memory::Mirror;
 use crate::transfer::{Copy, Fill, Home, Place};
 use crate::{Result, checks, ensure, process, sessions};
 use rosehip_abi::*;
@@ -70,7 +71,7 @@ impl Stream {
         process::require_drivers()?;
         self.order()?;
         note_copied(copy);
-        if self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)).is_some() {
+        if self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)).is_some() || mirror_of(copy.dst).is_some() {
             self.submit_copy(copy)?;
             return self.synchronize();
         }
@@ -104,7 +105,10 @@ impl Stream {
         }
         note_copied(copy);
         match (self.beyond_reach(copy.dst).or(self.beyond_reach(copy.src)), copy.dst.home, copy.src.home) {
-            (None, ..) => self.step(|_, _| self.operate(Op::Copy(&copy.raw()))),
+            (None, ..) => self.step(|_, _| {
+                let raw = copy.raw();
+                self.write(copy.dst, Op::Copy(&raw), raw.runs().map(|(dst, _, bytes)| (dst, bytes)))
+            }),
             (_, Home::Device(dst), Home::Device(src)) if !dst.reaches(src) => {
                 let (staging, staged) = staging(copy.extent)?;
                 let first = self.submit_copy(&Copy { dst: staged, ..*copy });
@@ -123,7 +127,7 @@ impl Stream {
         match fill.dst.home {
             _ if fill.extent.is_empty() => Ok(()),
             Home::Device(owner) | Home::Host(Some(owner)) if owner == self.device => {
-                self.step(|_, _| self.operate(Op::Fill(&raw)))
+                self.step(|_, _| self.write(fill.dst, Op::Fill(&raw), raw.runs()))
             }
             Home::Device(owner) => self.elsewhere(owner, &Command::Fill(fill)),
             // A driver fills only what it allocated.
@@ -133,6 +137,19 @@ impl Stream {
                 Ok(())
             }),
         }
+    }
+
+    /// Submits an operation that writes these runs, and passes them on to the image if they are an array's.
+    #[inline]
+    fn write(&self, dst: Place, op: Op<'_>, runs: impl Iterator<Item = (usize, usize)>) -> Result {
+        self.operate(op)?;
+        if let Some(mirror) = mirror_of(dst)
+            && let Err(error) = mirror.upload(runs, |upload| self.operate(upload))
+        {
+            log::warn!("an array will be sampled in software, as its image cannot be written: {}", error.reason);
+            mirror.make_stale();
+        }
+        Ok(())
     }
 
     /// Fills memory that is not yet listed with what the check `init` looks for.
@@ -154,6 +171,12 @@ impl Stream {
             Ok(())
         })
     }
+}
+
+#[inline]
+fn mirror_of(place: Place) -> Option<Arc<Mirror>> {
+    let Home::Device(device) = place.home else { return None };
+    Mirror::over(device, place.rows.address)
 }
 
 #[inline]

@@ -2,13 +2,16 @@
 //! samples from.
 
 mod driver;
+mod probe;
 mod reference;
+mod sampling;
+mod trial;
 
 pub use driver::{resource_from_driver, resource_to_driver, sampler_from_driver, sampler_to_driver};
 pub use driver::{view_from_driver, view_to_driver};
 pub use reference::Reference;
 
-use crate::code::MODES;
+use crate::code::{LIVE_TEXTURES, LiveTexture};
 use crate::device::Device;
 use crate::handles::Table;
 use crate::limits::{MAX_LINEAR_TEXTURE, MAX_TEXTURE_2D};
@@ -49,14 +52,21 @@ unsafe impl Send for Texture {}
 // SAFETY: as above.
 unsafe impl Sync for Texture {}
 
+enum Role {
+    Object,
+    /// Kernels load its handle from a variable, so no launch could pass an texels for it.
+    Reference,
+    Surface,
+}
+
 /// The memory that a texture reads. Its extents are in elements.
-struct Image {
+struct Texels {
     format: Format,
     levels: Vec<(Rows, Extent)>,
     arrays: Vec<Arc<Array>>,
 }
 
-impl Image {
+impl Texels {
     fn of(resource: &hipResourceDesc) -> Result<Self> {
         let invalid = |error: Error| error.with_code(hipErrorInvalidValue);
         // SAFETY: the union holds only integers and addresses.
@@ -120,6 +130,12 @@ impl Image {
         Ok(())
     }
 
+    /// The array, unless a view shows only some of it, or in another format.
+    fn whole_array(&self) -> Option<&Array> {
+        let [array] = &self.arrays[..] else { return None };
+        (self.format == array.format && self.levels[0].1.depth == array.bytes().depth).then_some(array)
+    }
+
     fn modes(&self, sampler: &hipTextureDesc) -> u32 {
         let Format { kind, channel_bytes, channels } = self.format;
         let normalizes = sampler.readMode == hipReadModeNormalizedFloat && kind != hipChannelFormatKindFloat;
@@ -138,6 +154,8 @@ impl Image {
     }
 
     fn descriptor(&self, sampler: &hipTextureDesc) -> Vec<u8> {
+        let (_, first) = self.levels[0];
+        let size = [first.width, first.height, first.depth].map(|length| length as f32);
         let texture = layout::Texture {
             modes: self.modes(sampler),
             border: sampler.borderColor,
@@ -146,6 +164,8 @@ impl Image {
             lowest_level: sampler.minMipmapLevelClamp,
             highest_level: sampler.maxMipmapLevelClamp,
             level_count: self.levels.len() as u32,
+            size,
+            texel_size: size.map(f32::recip),
             levels: [],
         };
         let level = |(rows, extent): &(Rows, Extent)| layout::Level {
@@ -168,21 +188,39 @@ impl Texture {
         sampler: hipTextureDesc,
         view: Option<hipResourceViewDesc>,
     ) -> Result<usize> {
+        Self::create_as(Role::Object, device, resource, sampler, view)
+    }
+
+    fn create_as(
+        role: Role,
+        device: &'static Device,
+        resource: hipResourceDesc,
+        sampler: hipTextureDesc,
+        view: Option<hipResourceViewDesc>,
+    ) -> Result<usize> {
         check_modes(&sampler)?;
-        let mut image = Image::of(&resource)?;
-        view.iter().try_for_each(|view| image.narrow(view))?;
-        let (bytes, modes) = (image.descriptor(&sampler), image.modes(&sampler));
+        let mut texels = Texels::of(&resource)?;
+        view.iter().try_for_each(|view| texels.narrow(view))?;
+        let (bytes, modes) = (texels.descriptor(&sampler), texels.modes(&sampler));
+        let image = match (role, texels.whole_array()) {
+            (Role::Object, Some(array)) => sampling::choose(array, modes)?,
+            (Role::Surface, Some(array)) => {
+                array.mirror.iter().for_each(|mirror| mirror.make_stale());
+                None
+            }
+            _ => None,
+        };
         let descriptor = Region::new(device, bytes.len())?;
         let (handle, view) = (descriptor.address(), view.unwrap_or_default());
         device.write(handle, &bytes)?;
-        MODES.insert(handle, Arc::new(modes));
-        TEXTURES.insert(handle, Arc::new(Self { device, descriptor, resource, sampler, view, _arrays: image.arrays }));
+        LIVE_TEXTURES.insert(handle, Arc::new(LiveTexture { modes, image }));
+        TEXTURES.insert(handle, Arc::new(Self { device, descriptor, resource, sampler, view, _arrays: texels.arrays }));
         Ok(handle)
     }
 
     pub fn create_surface(device: &'static Device, resource: hipResourceDesc) -> Result<usize> {
         ensure!(resource.resType == hipResourceTypeArray, "a surface is made from an array");
-        Self::create(device, resource, hipTextureDesc::default(), None)
+        Self::create_as(Role::Surface, device, resource, hipTextureDesc::default(), None)
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -203,7 +241,7 @@ impl Texture {
 
 impl Drop for Texture {
     fn drop(&mut self) {
-        MODES.remove(self.descriptor.address());
+        LIVE_TEXTURES.remove(self.descriptor.address());
     }
 }
 

@@ -136,7 +136,7 @@ impl Reference {
 
     fn bind(&self, resource: hipResourceDesc) -> Result {
         let copies = self.copies()?;
-        self.point(&copies, Texture::create(self.device, resource, self.sampler(), None)?)
+        self.point(&copies, Texture::create_as(super::Role::Reference, self.device, resource, self.sampler(), None)?)
     }
 
     pub fn unbind(&self) -> Result {

@@ -72,6 +72,7 @@ impl Traced {
         let (category, name) = match op {
             Op::Copy(copy) => ("copy", format!("Copy of {} bytes", copy.extent.bytes())),
             Op::Fill(fill) => ("fill", format!("Fill of {} bytes", fill.extent.bytes())),
+            Op::Upload(..) => ("copy", "Copy to an image".into()),
             Op::Dispatch(dispatch) => {
                 (KERNEL, self.trace.kernels.lock().get(&address(dispatch.kernel)).cloned().unwrap_or_default())
             }

@@ -3,6 +3,7 @@
 #include <hip/hip_runtime.h>
 #include <atomic>
 #include <chrono>
+#include <numeric>
 #include <string>
 #include <unistd.h>
 #include <vector>
@@ -429,6 +430,28 @@ static void wideAtomicsInWarps() {
   wantOnDevice("64-bit sums of warps", totals, 4, [](int i) { return 0x100000001ull * (496 + 1024 * i); });
 }
 
+__global__ void sampleBetween(hipTextureObject_t texture, float *out) {
+  out[threadIdx.x] = tex2D<float>(texture, threadIdx.x % 8 + 1.0f, threadIdx.x / 8 + 0.5f);
+}
+
+static void textures() {
+  std::vector<float> texels(32);
+  std::iota(texels.begin(), texels.end(), 0);
+  float *out = allocate<float>(32);
+  HIP(hipMemcpy(out, texels.data(), 128, hipMemcpyHostToDevice));
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypeArray;
+  hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  HIP(hipMallocArray(&resource.res.array.array, &format, 8, 4));
+  HIP(hipMemcpy2DToArrayAsync(resource.res.array.array, 0, 0, out, 32, 32, 4, hipMemcpyDeviceToDevice));
+  hipTextureDesc sampler{};
+  sampler.filterMode = hipFilterModeLinear;
+  hipTextureObject_t texture;
+  HIP(hipCreateTextureObject(&texture, &resource, &sampler, nullptr));
+  sampleBetween<<<1, 32>>>(texture, out);
+  wantOnDevice("a linear filter", out, 32, [](int i) { return i % 8 < 7 ? i + 0.5f : i; });
+}
+
 int main(int argc, char **argv) {
   const std::pair<std::string, void (*)()> items[] = {
       {"launches", launches},
@@ -452,6 +475,7 @@ int main(int argc, char **argv) {
       {"atomics", atomics},
       {"64-bit atomics", wideAtomics},
       {"64-bit warp sums", wideAtomicsInWarps},
+      {"textures", textures},
       {"printf", printing},
       {"float", wantQuotients<float>},
       {"double", wantQuotients<double>},
