@@ -25,6 +25,8 @@ const RAW_INSTRUCTIONS: usize = 4;
 /// A function that may be longer is tidied by itself before it is inlined. Its true size then shows whether the kernel
 /// is beyond the limit, before LLVM spends minutes on it.
 const LONGEST_GUESS: usize = 100_000;
+/// The most copies of a texture's sampler in a kernel. Constant arguments and known modes leave little of each.
+const SAMPLER_COPIES: usize = 32;
 /// Later passes may yet halve a kernel.
 const LONGEST_KERNEL: usize = 2 * stored::MAX_INSTRUCTIONS;
 
@@ -135,7 +137,8 @@ impl<'c> Chooser<'c> {
 
         if function.linkage() != Linkage::LLVMExternalLinkage {
             let is_called = all.can_be_called && has_short_signature(function) && self.should_call(function, all.size);
-            let is_deferred = !is_called && !self.is_tidied && all.size > RAW_INSTRUCTIONS * LONGEST_GUESS;
+            let goes_last = all.size > RAW_INSTRUCTIONS * LONGEST_GUESS || is_sampler(function);
+            let is_deferred = !is_called && !self.is_tidied && goes_last;
             if is_deferred {
                 function.add_attribute(Place::Function, Attribute::Text(IS_LARGE));
             }
@@ -165,12 +168,21 @@ impl<'c> Chooser<'c> {
         }
         let size = raw_size / RAW_INSTRUCTIONS;
         let copies = self.calls.get(&function).map_or(0, |calls| calls - 1);
-        let is_large = size >= SHORTEST_CALLED && size.saturating_mul(copies) > GROWTH;
+        let is_large = match is_sampler(function) {
+            true => copies >= SAMPLER_COPIES,
+            false => size >= SHORTEST_CALLED && size.saturating_mul(copies) > GROWTH,
+        };
         if is_large {
             function.add_attribute(Place::Function, Attribute::Text(IS_LARGE));
         }
         is_large
     }
+}
+
+/// The device library's samplers are inlined last, if at all. A program's own function that fetches is then small, and is
+/// inlined into its kernel, where a launch can see which texture it reads.
+fn is_sampler(function: Value<'_>) -> bool {
+    function.name().starts_with("__rosehip_texture_")
 }
 
 fn has_short_signature(function: Value<'_>) -> bool {
