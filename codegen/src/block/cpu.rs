@@ -27,6 +27,10 @@ impl Cpu {
         self.0.contains(Features::AVX_512)
     }
 
+    pub fn prefetches(self) -> bool {
+        self.0.contains(Features::INTRINSICS)
+    }
+
     /// Whether it turns a vector of booleans into bits.
     pub fn packs(self) -> bool {
         self.0.contains(Features::INTRINSICS)

@@ -7,6 +7,7 @@
 //! | Pass | What it does |
 //! |---|---|
 //! | `axes` | Makes a block that runs along y or z run along x |
+//! | `strips` | Unrolls the loops in which each thread walks along its own row |
 //! | `gang::linearise` | Turns divergent control flow into masks |
 //! | `gang::fission` | Cuts the kernel into barrier regions |
 //! | `prefetch` | Asks early for memory |
@@ -29,6 +30,7 @@ mod lanes;
 mod masks;
 mod prefetch;
 mod residents;
+mod strips;
 mod widths;
 mod worker;
 
@@ -97,7 +99,7 @@ pub fn lower(
         observer,
     };
 
-    let kernel = pipeline.shaped(0, kernel);
+    let (kernel, unrolling) = pipeline.in_strips(0, kernel, &demands.meetings);
     let turns = strides::turns(
         &kernel.function,
         &kernel.regions,
@@ -120,7 +122,7 @@ pub fn lower(
         masked = prefetch::insert(&pipeline.shaped(0, masked), form);
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
-    let mut chosen = vec![pipeline.choose_accesses(0, masked, &kernel)];
+    let mut chosen = vec![pipeline.choose_accesses(0, masked, unrolling)];
     chosen.extend((1..).zip(callees).map(|(number, callee)| pipeline.callee(number, callee)));
 
     // Only now are the shapes of all arguments known.
@@ -139,14 +141,27 @@ impl Pipeline<'_> {
         Shaped::new(function, &Group::Gang { lanes, block, private_steps: &frame.private_steps, arguments })
     }
 
+    /// A strip's accesses become rows, so they are no part of the budget for unrolling.
+    fn in_strips(&mut self, number: usize, function: Function, meetings: &FxHashSet<Value>) -> (Shaped, Unrolling) {
+        let thread = self.shaped(number, function);
+        let unrolling = Unrolling::choose(&thread);
+        let walks = if self.lanes > 1 { strips::find(&thread, self.shape, meetings) } else { Vec::new() };
+        if walks.is_empty() {
+            return (thread, unrolling);
+        }
+        let mined = strips::mine(&thread.function, &walks);
+        self.observer.function("strips", Stage::Thread, &mined);
+        (self.shaped(number, mined), unrolling)
+    }
+
     fn callee(&mut self, number: usize, function: &Function) -> Chosen {
         // Folding has removed every call.
         if self.arguments[number].contains(&Shape::Unknown) {
             self.arguments[number].fill(Shape::of_constant(0));
         }
-        let thread = self.shaped(number, function.clone());
+        let (thread, unrolling) = self.in_strips(number, function.clone(), &FxHashSet::default());
         let masked = self.linearise(number, &thread, &vec![None; thread.regions.all.len()], &FxHashSet::default());
-        self.choose_accesses(number, masked, &thread)
+        self.choose_accesses(number, masked, unrolling)
     }
 
     fn linearise(
@@ -169,8 +184,7 @@ impl Pipeline<'_> {
         masked
     }
 
-    fn choose_accesses(&mut self, number: usize, masked: Function, thread: &Shaped) -> Chosen {
-        let unrolling = Unrolling::choose(thread);
+    fn choose_accesses(&mut self, number: usize, masked: Function, unrolling: Unrolling) -> Chosen {
         let mut masked = self.shaped(number, masked);
         if let Some(widened) = accesses::widen(&masked) {
             self.observer.function("words", Stage::Masked, &widened);

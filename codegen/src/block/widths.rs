@@ -1,6 +1,7 @@
 //! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
 use super::accesses::guesses::is_worth_testing;
+use super::strips;
 use crate::BlockShape;
 use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
@@ -11,6 +12,7 @@ use crate::gang::versions::is_short;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::{Binary, Cast, Op, Value};
 use crate::worker::frame::Frame;
+use rustc_hash::FxHashSet;
 use std::cmp::Ordering;
 
 /// The rounds that a loop is assumed to make.
@@ -21,6 +23,8 @@ const BUSY_LANES: f64 = 0.5;
 const WRONG_GUESSES: f64 = 0.5;
 /// How many times as much work a gang may do for not lying along a row, if it can then be twice as wide.
 const ROWS_GAIN: f64 = 1.25;
+
+const IN_A_ROW: Cost = Cost { alone: 1.0, in_gang: 0.4 };
 
 const NARROWEST: u32 = WIDTH as u32;
 /// A mask has a bit for each lane.
@@ -59,7 +63,9 @@ fn by_cost(thread: &Analysed) -> u32 {
     let cost = |shape| {
         let mut function = thread.function.clone();
         let frame = Frame::new(&mut function, NARROWEST, thread.setting.parameter_bytes);
-        Cost::of_region(&Shaped::new(function, &Group::gang(NARROWEST, shape, &frame.private_steps)), OUTERMOST)
+        let source = Shaped::new(function, &Group::gang(NARROWEST, shape, &frame.private_steps));
+        let walks = strips::find(&source, shape, &FxHashSet::default());
+        Cost::of_region(&source, &walks.into_iter().flat_map(|walk| walk.walking).collect(), OUTERMOST)
     };
     let narrow = cost(shape);
     let wide = 2 * NARROWEST;
@@ -85,7 +91,8 @@ impl Cost {
         self.in_gang <= self.alone
     }
 
-    fn of_region(source: &Shaped, region: usize) -> Self {
+    /// The accesses `in_rows` are those that `strips` turns into rows.
+    fn of_region(source: &Shaped, in_rows: &FxHashSet<Value>, region: usize) -> Self {
         let mut total = Self::default();
         let mut add = |cost: Self, times: f64| {
             total.alone += cost.alone * times;
@@ -94,9 +101,11 @@ impl Cost {
         for node in &source.regions.all[region].nodes {
             match node.kind {
                 Kind::Block => {
-                    source.function[node.block].insts.iter().for_each(|&value| add(Self::of(source, value), 1.0))
+                    for &value in &source.function[node.block].insts {
+                        add(if in_rows.contains(&value) { IN_A_ROW } else { Self::of(source, value) }, 1.0);
+                    }
                 }
-                Kind::Loop(inner) => add(Self::of_region(source, inner), ROUNDS),
+                Kind::Loop(inner) => add(Self::of_region(source, in_rows, inner), ROUNDS),
                 Kind::Leave => {}
             }
         }

@@ -66,7 +66,7 @@ impl Shaped {
 
     /// Lane 0's value of a stride, in a function that extends this one.
     pub fn base(&self, b: &mut Builder, value: Value) -> Value {
-        let number = if b.ty(value).space().is_some() { b.cast(Cast::PtrToInt, value, Type::I64) } else { value };
+        let number = b.as_number(value);
         if self.is_uniform(value) { number } else { b.gang(Gang::Base, b.ty(number), &[number]) }
     }
 }

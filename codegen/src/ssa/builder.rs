@@ -232,6 +232,11 @@ impl Builder {
         self.resize(Cast::ZExt, value, to)
     }
 
+    /// An address as 64 bits, whether it is held so or as a pointer.
+    pub fn as_number(&mut self, address: Value) -> Value {
+        if self.ty(address).space().is_some() { self.cast(Cast::PtrToInt, address, Type::I64) } else { address }
+    }
+
     /// Calls a function that gives the type of its first operand.
     pub fn math(&mut self, function: Math, args: &[Value]) -> Value {
         self.emit(Op::Math(function), self.ty(args[0]), args)

@@ -86,6 +86,8 @@ pub struct Rows {
     pub align: u32,
     /// Three, or a power of two up to a vector's width.
     pub words: u8,
+    /// Each lane asks early for the row that the next gang's will access, if their addresses go on as these do.
+    pub prefetches: bool,
     /// The lanes fall into segments of this length, and these are their distances in bytes from the address that the first
     /// has. In a segment that is not the whole gang, the rows are consecutive, or else are one and the same word.
     pub offsets: Box<[u32]>,

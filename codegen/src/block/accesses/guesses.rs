@@ -64,8 +64,7 @@ impl Choice<'_> {
             _ => return self.scattered(b, true),
         };
         // An address is a base plus a scaled index. Each lane's index must be lane 0's plus so much, without wrapping.
-        let index =
-            if b.ty(at.index).space().is_some() { b.cast(Cast::PtrToInt, at.index, Type::I64) } else { at.index };
+        let index = b.as_number(at.index);
         let spacing = if step == 0 { 0 } else { bytes / at.scale };
         let (first, lane) = (b.gang(Gang::Base, b.ty(index), &[index]), b.emit(Op::Lane, Type::I32, &[]));
         let lane = b.unsigned(lane, b.ty(index));

@@ -37,6 +37,8 @@ struct Choice<'a> {
     mask: Value,
     /// Whether accesses that go lane by lane may be unrolled here.
     may_unroll: bool,
+    /// Few gangs come here.
+    is_rare: bool,
 }
 
 pub use words::widen;
@@ -62,6 +64,7 @@ pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling
             operands,
             mask,
             may_unroll: unrolling.applies(&source.regions, home) && !is_rare[home.index()],
+            is_rare: is_rare[home.index()],
         })
     };
     let runs = if source.function.signature.is_cold { Vec::new() } else { runs::find(source, rows::cut) };

@@ -2,15 +2,19 @@
 //! [`Op::Rows`].
 
 use super::Choice;
+use super::guesses::is_worth_testing;
 use super::runs::{Headroom, Run};
 use super::segments::Segments;
 use crate::analysis::affine::Sum;
 use crate::analysis::shape::upper_bound;
+use crate::gang::Shaped;
 use crate::routines::lanewise::{Action, WIDTH};
 use crate::ssa::*;
 
 /// Lanes that are further apart may be in different allocations.
 const WIDEST_SPREAD: i64 = 1 << 20;
+/// Rows of so many words take little code for each, and so need no part of the budget for unrolling.
+const CHEAP_WORDS: usize = 4;
 const DEPTH: u32 = 10;
 
 /// Each lane's address is `low` plus its offset, while `guard` is true.
@@ -131,9 +135,9 @@ impl Choice<'_> {
         if source.stride(first.address).is_some_and(|stride| stride.step.unsigned_abs() < run.bytes().into()) {
             return None;
         }
-        let spread = first.spread(b);
+        let (spread, needs_test) = (first.spread(b), run.writes && !run.is_tiled(source));
         if spread.is_none()
-            && (!run.writes || run.is_tiled(source))
+            && !needs_test
             && let Some(results) = Self::by_segments(b, members, &headrooms)
         {
             return Some(results);
@@ -141,10 +145,11 @@ impl Choice<'_> {
         let place = match spread {
             Some(spread) if !spread.is_tiled(run.bytes()) => return None,
             Some(spread) => first.place(b, spread, run.bytes()),
-            None if !first.may_unroll || !run.members.len().is_power_of_two() => return None,
-            None if run.writes && !run.is_tiled(source) => return None,
+            None if !run.members.len().is_power_of_two() => return None,
+            None if !first.may_unroll && (first.is_rare || members.len() < CHEAP_WORDS) => return None,
+            None if needs_test && !is_worth_testing(source, first.address) => return None,
             None => {
-                let own = as_number(b, first.address);
+                let own = b.as_number(first.address);
                 // An idle lane reads what an active one does.
                 let (is_active, other) =
                     (b.on_mask(Mask::Has, first.mask), b.gang(Gang::LastActive, Type::I64, &[own, first.mask]));
@@ -154,7 +159,8 @@ impl Choice<'_> {
                 } else {
                     (b.select(is_active, own, other), always)
                 };
-                Place { address, offsets: [0].into(), guard: always, is_allowed }
+                let guard = if needs_test { are_apart(source, b, own, run.bytes()) } else { always };
+                Place { address, offsets: [0].into(), guard, is_allowed }
             }
         };
         Some(Self::by_rows(b, members, &headrooms, place))
@@ -164,7 +170,7 @@ impl Choice<'_> {
     pub fn by_segments(b: &mut Builder, members: &[&Self], headrooms: &[Headroom]) -> Option<Vec<Value>> {
         let first = members[0];
         (members.len().is_power_of_two() && first.source.stride(first.address).is_none()).then_some(())?;
-        let address = as_number(b, first.address);
+        let address = b.as_number(first.address);
         let Segments { guard, offsets } = first.segments(b, address, members.len() as u32)?;
         let is_allowed = first.is_full(b);
         Some(Self::by_rows(b, members, headrooms, Place { address, offsets, guard, is_allowed }))
@@ -173,7 +179,13 @@ impl Choice<'_> {
     fn by_rows(b: &mut Builder, members: &[&Self], headrooms: &[Headroom], at: Place) -> Vec<Value> {
         let first = members[0];
         let can_mask = members.len() == 1 && first.can_mask_vectors(&at.offsets);
-        let rows = Rows { align: first.align(), words: members.len() as u8, offsets: at.offsets };
+        // A line for each lane is more streams than a CPU follows by itself.
+        let prefetches = first.cpu.prefetches()
+            && at.offsets.len() == 1
+            && members.len() as u32 * first.ty.bytes() >= LINE / 2
+            && !first.is_scratch()
+            && is_worth_testing(first.source, first.address);
+        let rows = Rows { align: first.align(), words: members.len() as u8, prefetches, offsets: at.offsets };
         let whole = |b: &mut Builder| first.emit_rows(b, rows, at.address, members);
         let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
         if can_mask {
@@ -209,6 +221,17 @@ impl Choice<'_> {
     }
 }
 
-fn as_number(b: &mut Builder, address: Value) -> Value {
-    if b.ty(address).space().is_some() { b.cast(Cast::PtrToInt, address, Type::I64) } else { address }
+/// Whether all the lanes' addresses rise by one step, of at least so many bytes.
+fn are_apart(source: &Shaped, b: &mut Builder, addresses: Value, bytes: u32) -> Value {
+    let (every, lane) = (b.constant(Type::I64, source.every_lane()), b.emit(Op::Lane, Type::I32, &[]));
+    let first = b.gang(Gang::Base, Type::I64, &[addresses]);
+    let (last, distance) = (b.gang(Gang::LastActive, Type::I64, &[addresses, every]), b.sub(addresses, first));
+    let span = b.sub(last, first);
+    let step = b.udiv(span, u64::from(source.lanes - 1));
+    let lane = b.unsigned(lane, Type::I64);
+    let expected = b.mul(lane, step);
+    let agrees = b.compare(Compare::Eq, distance, expected);
+    let (agreeing, least) = (b.on_mask(Mask::Where, agrees), b.constant(Type::I64, bytes.into()));
+    let (is_even, is_wide) = (source.every(b, agreeing), b.compare(Compare::ULe, least, step));
+    b.and(is_even, is_wide)
 }

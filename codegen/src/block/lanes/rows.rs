@@ -36,6 +36,12 @@ impl Vectoriser<'_> {
             rows.offsets.iter().flat_map(|row| (0..words).map(move |at| row + at * word.bytes())).collect();
         let piece_words = if is_whole { LANES } else { LANES.min(offsets.len() as u32) };
 
+        let to_next_gang = rows.prefetches.then(|| {
+            let [first, second] = [0, 1].map(|lane: u64| self.b.extract(addresses[0], lane));
+            let step = self.b.sub(second, first);
+            self.b.mul(step, u64::from(self.source.lanes))
+        });
+
         let mut columns = vec![Vec::new(); rows.words.into()];
         for part in self.parts() {
             let b = &mut self.b;
@@ -48,6 +54,10 @@ impl Vectoriser<'_> {
                 } else {
                     b.extract(addresses[part], u64::from((start - within as u32) / words))
                 };
+                if let Some(distance) = to_next_gang {
+                    let later = b.add(base, distance);
+                    b.emit(Op::Prefetch(end), Type::VOID, &[later]);
+                }
                 (Memory { base, end, word, access }, &offsets[within..][..piece_words as usize])
             };
             if !stored.is_empty() {

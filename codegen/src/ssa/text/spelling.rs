@@ -251,11 +251,13 @@ impl Spelt for Rows {
     fn write(&self, words: &mut Vec<String>) {
         self.align.write(words);
         self.words.write(words);
+        words.extend(self.prefetches.then(|| "prefetch".into()));
         self.offsets.write(words);
     }
 
     fn read(words: &mut &[&str]) -> Option<Self> {
-        Some(Self { align: u32::read(words)?, words: u8::read(words)?, offsets: Spelt::read(words)? })
+        let (align, count, prefetches) = (u32::read(words)?, u8::read(words)?, take(words, "prefetch"));
+        Some(Self { align, words: count, prefetches, offsets: Spelt::read(words)? })
     }
 }
 
