@@ -84,7 +84,7 @@ pub enum Manner {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rows {
     pub align: u32,
-    /// Three, or a power of two up to a vector's width.
+    /// At most a vector's width.
     pub words: u8,
     /// Each lane asks early for the row that the next gang's will access, if their addresses go on as these do.
     pub prefetches: bool,

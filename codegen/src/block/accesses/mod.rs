@@ -67,7 +67,8 @@ pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling
             is_rare: is_rare[home.index()],
         })
     };
-    let runs = if source.function.signature.is_cold { Vec::new() } else { runs::find(source, rows::cut) };
+    let runs =
+        if source.function.signature.is_cold { Vec::new() } else { runs::find(source, |run| rows::cut(source, run)) };
     let mut function = source.function.clone();
     runs::hoist_addresses(&mut function, &runs);
     let runs: FxHashMap<_, _> =

@@ -15,6 +15,8 @@ use crate::ssa::*;
 const WIDEST_SPREAD: i64 = 1 << 20;
 /// Rows of so many words take little code for each, and so need no part of the budget for unrolling.
 const CHEAP_WORDS: usize = 4;
+/// The permutes for a row that is no power of two grow with the square of its words.
+const LONGEST_ODD_ROW: usize = 7;
 const DEPTH: u32 = 10;
 
 /// Each lane's address is `low` plus its offset, while `guard` is true.
@@ -35,9 +37,11 @@ struct Place {
 }
 
 /// How many of a run's words make its next row.
-pub fn cut(word_bytes: u32, left: usize) -> usize {
-    let most = usize::from(WIDTH).min(LINE as usize / word_bytes as usize);
-    if left == 3 { 3 } else { 1 << left.min(most).ilog2() }
+pub fn cut(source: &Shaped, run: &Run) -> usize {
+    let (left, most) = (run.members.len(), usize::from(WIDTH).min(LINE as usize / run.word_bytes as usize));
+    let is_dense =
+        source.stride(source[run.members[0]].args[0]).is_some_and(|stride| stride.step == run.bytes().into());
+    if left == 3 || is_dense && left <= LONGEST_ODD_ROW { left } else { 1 << left.min(most).ilog2() }
 }
 
 impl Spread {

@@ -40,8 +40,8 @@ fn movable(source: &Shaped, inst: &Inst) -> Option<(bool, u32)> {
     }
 }
 
-/// `cut` is given the size of a run's words and how many are left, and says how many the next piece has.
-pub fn find(source: &Shaped, cut: impl Fn(u32, usize) -> usize) -> Vec<Run> {
+/// `cut` is given what is left of a run, and says how many words the next piece has.
+pub fn find(source: &Shaped, cut: impl Fn(&Run) -> usize) -> Vec<Run> {
     let mut closed = Vec::new();
     for &block in &source.regions.cfg.order {
         let mut open: Vec<Run> = Vec::new();
@@ -85,7 +85,7 @@ pub fn find(source: &Shaped, cut: impl Fn(u32, usize) -> usize) -> Vec<Run> {
     let mut pieces = Vec::new();
     for mut run in closed {
         while run.members.len() > 1 {
-            let count = cut(run.word_bytes, run.members.len());
+            let count = cut(&run);
             let piece =
                 Run { members: run.members.drain(..count).collect(), sums: run.sums.drain(..count).collect(), ..run };
             pieces.extend((count > 1).then_some(piece));

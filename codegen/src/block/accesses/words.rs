@@ -9,10 +9,10 @@ const WORD_BYTES: u32 = 4;
 
 /// Gives nothing if there is no such run.
 pub fn widen(source: &Shaped) -> Option<Function> {
-    let cut = |bytes: u32, left: usize| match (WORD_BYTES / bytes) as usize {
-        whole @ 2.. if left >= whole => whole,
+    let cut = |run: &Run| match (WORD_BYTES / run.word_bytes) as usize {
+        whole @ 2.. if run.members.len() >= whole => whole,
         // Three are left to be one row.
-        4 if left == 2 => 2,
+        4 if run.members.len() == 2 => 2,
         _ => 1,
     };
     let mut all = runs::find(source, cut);

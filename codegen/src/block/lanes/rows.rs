@@ -161,20 +161,20 @@ fn slice(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
     }
 }
 
-/// A vector whose lanes are numbered on through three others.
-fn pick(b: &mut Builder, three: &[Value], source: impl Fn(u32) -> u32) -> Value {
-    let early = b.permute(three[0], three[1], (0..LANES).map(|lane| source(lane) % (2 * LANES)));
-    b.permute(
-        early,
-        three[2],
-        (0..LANES).map(|lane| source(lane).checked_sub(2 * LANES).map_or(lane, |place| LANES + place)),
-    )
+/// A vector whose lanes are numbered on through two or more others.
+pub fn pick(b: &mut Builder, vectors: &[Value], source: impl Fn(u32) -> u32) -> Value {
+    let early = b.permute(vectors[0], vectors[1], (0..LANES).map(|lane| source(lane) % (2 * LANES)));
+    (0..).zip(vectors).skip(2).fold(early, |so_far, (part, &vector)| {
+        let own = |lane| if source(lane) / LANES == part { LANES + source(lane) % LANES } else { lane };
+        b.permute(so_far, vector, (0..LANES).map(own))
+    })
 }
 
 /// From rows laid end to end to columns. Each round parts the even words from the odd.
 fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
-    if vectors.len() == 3 {
-        return (0..3).map(|column| pick(b, &vectors, |lane| 3 * lane + column)).collect();
+    let words = vectors.len() as u32;
+    if !words.is_power_of_two() {
+        return (0..words).map(|column| pick(b, &vectors, |lane| words * lane + column)).collect();
     }
     for _ in 0..vectors.len().ilog2() {
         let pairs = [0, 1].into_iter().flat_map(|parity| vectors.chunks(2).map(move |pair| (parity, pair)));
@@ -186,9 +186,10 @@ fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
 
 /// The other way.
 fn interleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
-    if vectors.len() == 3 {
-        let source = |word: u32| word % 3 * LANES + word / 3;
-        return (0..3).map(|part| pick(b, &vectors, |lane| source(part * LANES + lane))).collect();
+    let words = vectors.len() as u32;
+    if !words.is_power_of_two() {
+        let source = |word: u32| word % words * LANES + word / words;
+        return (0..words).map(|part| pick(b, &vectors, |lane| source(part * LANES + lane))).collect();
     }
     for _ in 0..vectors.len().ilog2() {
         let (even, odd) = vectors.split_at(vectors.len() / 2);

@@ -1,8 +1,8 @@
 //! Shuffles. A kernel that has them runs in gangs that are exactly its warps, whose idle lanes hold zero.
 
-use super::Vectoriser;
 use super::held::Held;
 use super::scattered::{Indices, Operands};
+use super::{Vectoriser, rows};
 use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 
@@ -26,7 +26,9 @@ impl Vectoriser<'_> {
         let sources: Vec<_> = sources.into_iter().map(|lanes| self.b.and(lanes, top)).collect();
         let known: Option<Vec<_>> = sources.iter().map(|&lanes| self.b.function.constant_lanes(lanes)).collect();
         Held::Vectors(match known {
-            Some(known) => known.iter().map(|picks| permute(&mut self.b, &values, picks)).collect(),
+            Some(known) => {
+                known.iter().map(|picks| rows::pick(&mut self.b, &values, |lane| picks[lane as usize] as u32)).collect()
+            }
             None if self.options.cpu.permutes() => {
                 sources.iter().map(|&lanes| pick(&mut self.b, &values, lanes)).collect()
             }
@@ -53,19 +55,7 @@ impl Vectoriser<'_> {
     }
 }
 
-/// One vector of lanes picked from all the vectors of a warp.
-fn permute(b: &mut Builder, vectors: &[Value], picks: &[u64]) -> Value {
-    let (width, picks) = (u32::from(WIDTH), picks.iter().map(|&pick| pick as u32));
-    let mut result = b.permute(vectors[0], vectors[1], picks.clone().map(|pick| pick % (2 * width)));
-    for (part, &vector) in (0..).zip(vectors).skip(2) {
-        let merged =
-            (0..).zip(picks.clone()).map(|(lane, pick)| if pick / width == part { width + pick % width } else { lane });
-        result = b.permute(result, vector, merged);
-    }
-    result
-}
-
-/// The same, for lanes that are not constants. LLVM makes one instruction of the picks from each vector.
+/// One vector from all of a warp's, by lanes that are not constants. LLVM makes one instruction of the picks from each vector.
 fn pick(b: &mut Builder, vectors: &[Value], lanes: Value) -> Value {
     let (within, part) = (b.and(lanes, u64::from(WIDTH) - 1), b.udiv(lanes, u64::from(WIDTH)));
     let from = |b: &mut Builder, vector| {
