@@ -41,6 +41,31 @@ template <template <class> class Case, class T> void agrees(Case<T> run) {
   WANT(std::memcmp(fetch(out, CELLS).data(), expected.data(), CELLS * sizeof(T)) == 0);
 }
 
+// Some lanes write `words` of every `step`.
+template <int words, int step> struct Structs {
+  template <class T> struct Case {
+    THREAD {
+      T own[words];
+      for (int word = 0; word < words; word++)
+        own[word] = in[t * words + word];
+      if (own[0] > 0 || t < BLOCK)
+        for (int word = 0; word < words; word++)
+          out[t * step + word] = own[words - 1 - word];
+    }
+  };
+};
+
+// Each field is written before the next is read, from `distance` words away.
+template <class T> struct Fields {
+  int distance;
+  THREAD {
+    T *to = out + 8 * t + 2;
+    const T *from = distance < 8 ? to + distance : in + 3 * t;
+    for (int word = 0; word < 3; word++)
+      to[word] = 3 * from[word] + t + word;
+  }
+};
+
 template <class T> struct Masked {
   THREAD {
     if (in[t] > 0)
@@ -136,6 +161,13 @@ int main() {
   agrees(Masked<signed char>{});
   agrees(Masked<short>{});
   agrees(Masked<double>{});
+  agrees(Structs<2, 2>::Case<double>{});
+  agrees(Structs<3, 4>::Case<signed char>{});
+  agrees(Structs<4, 13>::Case<short>{});
+  agrees(Structs<5, 5>::Case<int>{});
+  agrees(Structs<7, 7>::Case<float>{});
+  for (int distance : {8, 0, 1, -1, -2})
+    agrees(Fields<unsigned>{distance});
   agrees(Gathered<int>{0x8000'0000});
   agrees(Gathered<long>{0xffff'ff00});
   for (int skew : {0, 1})

@@ -53,6 +53,8 @@ impl Sum {
             (&Op::Cast(cast @ (Cast::ZExt | Cast::SExt)), &[narrow], _)
                 if may_extend && function[narrow].ty == Type::I32 =>
             {
+                let (narrow, low) = without_low_constant(function, narrow, depth);
+                self.constant = self.constant.wrapping_add(low.wrapping_mul(factor));
                 let mut inner = Self::default();
                 inner.add(function, narrow, 1, depth - 1, false);
                 self.terms.push(Term { value: narrow, factor, extension: Some((cast, inner)) });
@@ -83,6 +85,30 @@ impl Sum {
         }
         Some((distance, moved))
     }
+
+    /// The same in either direction, with the terms of whichever is the lesser.
+    pub fn signed_distance_to<'a>(&'a self, other: &'a Self) -> Option<(i64, Vec<(&'a Term, u32)>)> {
+        let backwards = || other.distance_to(self).map(|(distance, moved)| (distance.wrapping_neg(), moved));
+        self.distance_to(other).or_else(backwards).map(|(distance, moved)| (distance as i64, moved))
+    }
+}
+
+impl Term {
+    /// Whether its index would wrap if so much were added.
+    pub fn would_wrap(&self, b: &mut Builder, added: u32) -> Value {
+        let is_signed = matches!(self.extension, Some((Cast::SExt, _)));
+        let (order, most) = if is_signed { (Compare::SLt, i32::MAX as u32) } else { (Compare::ULt, u32::MAX) };
+        let limit = b.constant(Type::I32, (most - added).into());
+        b.compare(order, limit, self.value)
+    }
+}
+
+/// Splits off a constant that only fills an index's low bits, and so cannot make it wrap.
+fn without_low_constant(function: &Function, index: Value, depth: u32) -> (Value, u64) {
+    let inst = &function[index];
+    let (Op::Binary(Binary::Add | Binary::Or), &[rest, low]) = (&inst.op, &inst.args[..]) else { return (index, 0) };
+    let fits = |&bits: &u64| bits <= low_bits(trailing_zeros(function, rest, depth).min(31));
+    function.constant(low).filter(fits).map_or((index, 0), |bits| (rest, bits))
 }
 
 /// How many low bits of a value are zero in every thread.

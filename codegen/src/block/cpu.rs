@@ -17,6 +17,11 @@ impl Cpu {
         is_plain(action) && self.0.contains(if ty.bytes() >= 4 { Features::INTRINSICS } else { Features::AVX_512 })
     }
 
+    /// Whether a few masked stores are faster than a scatter. AMD's processors take long over those of AVX2.
+    pub fn stores_sparsely(self, action: Action) -> bool {
+        matches!(action, Action::Store(_)) && is_plain(action) && self.0.contains(Features::AVX_512)
+    }
+
     /// Whether it gathers or scatters them.
     pub fn gathers(self, action: Action, ty: Type) -> bool {
         is_plain(action) && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)

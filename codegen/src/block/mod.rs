@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `axes` | Makes a block that runs along y or z run along x |
 //! | `strips` | Unrolls the loops in which each thread walks along its own row |
+//! | `fields` | Brings together the stores to a struct's fields |
 //! | `gang::linearise` | Turns divergent control flow into masks |
 //! | `gang::fission` | Cuts the kernel into barrier regions |
 //! | `prefetch` | Asks early for memory |
@@ -25,6 +26,7 @@ mod axes;
 mod carry;
 mod cpu;
 mod divisions;
+mod fields;
 mod gang_loops;
 mod lanes;
 mod masks;
@@ -99,7 +101,7 @@ pub fn lower(
         observer,
     };
 
-    let (kernel, unrolling) = pipeline.in_strips(0, kernel, &demands.meetings);
+    let (kernel, unrolling) = pipeline.with_runs(0, kernel, &demands.meetings);
     let turns = strides::turns(
         &kernel.function,
         &kernel.regions,
@@ -141,17 +143,21 @@ impl Pipeline<'_> {
         Shaped::new(function, &Group::Gang { lanes, block, private_steps: &frame.private_steps, arguments })
     }
 
-    /// A strip's accesses become rows, so they are no part of the budget for unrolling.
-    fn in_strips(&mut self, number: usize, function: Function, meetings: &FxHashSet<Value>) -> (Shaped, Unrolling) {
-        let thread = self.shaped(number, function);
+    /// Puts the accesses to consecutive words side by side. What that adds is no part of the budget for unrolling.
+    fn with_runs(&mut self, number: usize, function: Function, meetings: &FxHashSet<Value>) -> (Shaped, Unrolling) {
+        let mut thread = self.shaped(number, function);
         let unrolling = Unrolling::choose(&thread);
-        let walks = if self.lanes > 1 { strips::find(&thread, self.shape, meetings) } else { Vec::new() };
-        if walks.is_empty() {
-            return (thread, unrolling);
+        if self.lanes > 1 {
+            if let Some(mined) = strips::run(&thread, self.shape, meetings) {
+                self.observer.function("strips", Stage::Thread, &mined);
+                thread = self.shaped(number, mined);
+            }
+            if let Some(gathered) = fields::run(&thread, meetings) {
+                self.observer.function("fields", Stage::Thread, &gathered);
+                thread = self.shaped(number, gathered);
+            }
         }
-        let mined = strips::mine(&thread.function, &walks);
-        self.observer.function("strips", Stage::Thread, &mined);
-        (self.shaped(number, mined), unrolling)
+        (thread, unrolling)
     }
 
     fn callee(&mut self, number: usize, function: &Function) -> Chosen {
@@ -159,7 +165,7 @@ impl Pipeline<'_> {
         if self.arguments[number].contains(&Shape::Unknown) {
             self.arguments[number].fill(Shape::of_constant(0));
         }
-        let (thread, unrolling) = self.in_strips(number, function.clone(), &FxHashSet::default());
+        let (thread, unrolling) = self.with_runs(number, function.clone(), &FxHashSet::default());
         let masked = self.linearise(number, &thread, &vec![None; thread.regions.all.len()], &FxHashSet::default());
         self.choose_accesses(number, masked, unrolling)
     }

@@ -41,12 +41,13 @@ pub fn find(source: &Shaped) -> Vec<Vec<bool>> {
     found
 }
 
-/// For each block of linearised code, whether only a gang that straddles a bound runs it.
+/// For each block of linearised code, whether it is marked as unlikely, or only a gang that straddles a bound runs it.
 pub fn for_few_gangs(masked: &Shaped) -> Vec<bool> {
     let (function, cfg) = (&masked.function, &masked.regions.cfg);
     let mut found = vec![false; function.block_count()];
     for &block in &cfg.order {
-        let starts_version = function[block].insts.iter().any(|&value| masked[value].op == Op::Mask(Mask::Again));
+        let starts_version =
+            function[block].insts.iter().any(|&value| matches!(masked[value].op, Op::Mask(Mask::Again) | Op::Unlikely));
         found[block.index()] =
             starts_version || cfg.immediate_dominator(block).is_some_and(|above| found[above.index()]);
     }

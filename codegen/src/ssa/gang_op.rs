@@ -88,6 +88,8 @@ pub struct Rows {
     pub words: u8,
     /// Each lane asks early for the row that the next gang's will access, if their addresses go on as these do.
     pub prefetches: bool,
+    /// It is a store by only the lanes of a mask, which is its last operand. Their rows must be apart.
+    pub is_masked: bool,
     /// The lanes fall into segments of this length, and these are their distances in bytes from the address that the first
     /// has. In a segment that is not the whole gang, the rows are consecutive, or else are one and the same word.
     pub offsets: Box<[u32]>,

@@ -82,6 +82,9 @@ pub enum Op {
     /// Lets the other warps and blocks run. It takes whether the thread has done more than wait since it last did so.
     #[serde(skip)]
     Yield,
+    /// Few gangs come here, so the code that this dominates should be short. It makes no code.
+    #[serde(skip)]
+    Unlikely,
     /// Says that this many bytes of global memory may soon be used. The address need not be valid.
     #[serde(skip)]
     Prefetch(u32),
@@ -353,6 +356,14 @@ impl Inst {
     pub fn adds_floats(&self) -> bool {
         let (Op::Atomic(atomic) | Op::Masked(Action::Atomic(atomic))) = self.op else { return false };
         atomic.update == Update::FAdd && atomic.order == Order::Relaxed && self.ty == Type::F32
+    }
+
+    /// Whether it only computes, loads or stores, with no regard to other threads.
+    pub fn is_plain(&self) -> bool {
+        match self.op {
+            Op::Load(access) | Op::Store(access) => !access.volatile,
+            _ => self.is_repeatable() && !self.op.is_warp_operation(),
+        }
     }
 
     /// Whether the same operands give the same result anywhere in a block.

@@ -154,7 +154,7 @@ impl Verifier<'_> {
         match inst.op {
             Op::Const(_) | Op::ConstLanes(_) => false,
             _ if inst.ty.lanes > 1 && !self.is_lowered() => false,
-            Op::Clobber | Op::BriefLock | Op::IsShared | Op::IsPrivate => !self.is_lowered(),
+            Op::Clobber | Op::BriefLock | Op::Unlikely | Op::IsShared | Op::IsPrivate => !self.is_lowered(),
             Op::SyncMask | Op::Fetch(_) => self.stage == Stage::Imported,
             Op::Ballot => self.stage < Stage::Masked,
             Op::Trap => self.stage < Stage::Machine,

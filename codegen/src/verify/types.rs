@@ -78,7 +78,7 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Prefetch(_) | Op::SyncMask, [Type::I64]) | (Op::Yield, [Type::BOOL]) | (Op::BriefLock, [Type::I32]) => {
             ty == Type::VOID
         }
-        (Op::Fence(..) | Op::Clobber | Op::Barrier | Op::WarpBarrier | Op::Trap, []) => ty == Type::VOID,
+        (Op::Fence(..) | Op::Clobber | Op::Unlikely | Op::Barrier | Op::WarpBarrier | Op::Trap, []) => ty == Type::VOID,
 
         (Op::Argument(at), []) => signature.parameters.get(*at as usize) == Some(&ty),
         (Op::Get(_), []) => ty != Type::VOID,
@@ -112,7 +112,8 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Masked(action), &[address, ref operands @ .., Type::I64]) => {
             is_address(address) && acts(*action, operands, ty)
         }
-        (Op::Rows(Rows { align, words, .. }), &[Type::I64, ref stored @ ..]) => {
+        (Op::Rows(Rows { align, words, is_masked, .. }), &[Type::I64, ref rest @ ..]) => {
+            let Some(stored) = rest.strip_suffix(if *is_masked { &[Type::I64][..] } else { &[] }) else { return false };
             let word = stored.first().copied().unwrap_or(ty);
             let has_operands =
                 if stored.is_empty() { true } else { ty == Type::VOID && stored == vec![word; usize::from(*words)] };

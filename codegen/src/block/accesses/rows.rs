@@ -17,6 +17,8 @@ const WIDEST_SPREAD: i64 = 1 << 20;
 const CHEAP_WORDS: usize = 4;
 /// The permutes for a row that is no power of two grow with the square of its words.
 const LONGEST_ODD_ROW: usize = 7;
+/// A masked store pays while it writes at least one in so many of its words.
+const SPARSEST: u32 = 4;
 const DEPTH: u32 = 10;
 
 /// Each lane's address is `low` plus its offset, while `guard` is true.
@@ -183,13 +185,23 @@ impl Choice<'_> {
     fn by_rows(b: &mut Builder, members: &[&Self], headrooms: &[Headroom], at: Place) -> Vec<Value> {
         let first = members[0];
         let can_mask = members.len() == 1 && first.can_mask_vectors(&at.offsets);
+        let bytes = members.len() as u32 * first.ty.bytes();
         // A line for each lane is more streams than a CPU follows by itself.
         let prefetches = first.cpu.prefetches()
             && at.offsets.len() == 1
-            && members.len() as u32 * first.ty.bytes() >= LINE / 2
+            && bytes >= LINE / 2
             && !first.is_scratch()
             && is_worth_testing(first.source, first.address);
-        let rows = Rows { align: first.align(), words: members.len() as u8, prefetches, offsets: at.offsets };
+        let [is_dense, is_near] =
+            [1, SPARSEST].map(|sparseness| members.len() > 1 && first.can_store_masked(&at.offsets, bytes, sparseness));
+        let rows = Rows {
+            align: first.align(),
+            words: members.len() as u8,
+            prefetches,
+            is_masked: false,
+            offsets: at.offsets,
+        };
+        let masked_rows = Rows { is_masked: true, ..rows.clone() };
         let whole = |b: &mut Builder| first.emit_rows(b, rows, at.address, members);
         let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
         if can_mask {
@@ -199,11 +211,26 @@ impl Choice<'_> {
             };
             return b.if_else(at.guard, masked, apart);
         }
-        let is_usable = headrooms.iter().fold(b.and(at.guard, at.is_allowed), |so_far, headroom| {
+        let are_there = headrooms.iter().fold(at.guard, |so_far, headroom| {
             let is_there = headroom.is_there(first.source, b, first.mask);
             b.and(so_far, is_there)
         });
+        if is_near {
+            let is_whole = if is_dense { at.is_allowed } else { b.boolean(false) };
+            let masked = |b: &mut Builder| first.emit_rows(b, masked_rows, at.address, members);
+            return b.if_else(are_there, |b| b.if_else(is_whole, whole, masked), apart);
+        }
+        let is_usable = b.and(are_there, at.is_allowed);
         b.if_else(is_usable, whole, apart)
+    }
+
+    /// Whether rows of so many bytes are evenly spaced, with at most so many times that from one to the next.
+    fn can_store_masked(&self, offsets: &[u32], bytes: u32, sparseness: u32) -> bool {
+        let step = offsets.get(1).copied().unwrap_or(0);
+        let is_even =
+            offsets.len() == self.source.lanes as usize && (0..).zip(offsets).all(|(lane, &own)| own == lane * step);
+        let is_near = (bytes..=sparseness * bytes).contains(&step) && step.is_multiple_of(self.ty.bytes());
+        self.cpu.stores_sparsely(self.action) && is_even && is_near
     }
 
     /// Words of different types travel as integers.
@@ -212,7 +239,7 @@ impl Choice<'_> {
         let ty = if is_alike { self.ty } else { Type::integer(self.ty.bits()) };
         if !self.operands.is_empty() {
             let stored = members.iter().map(|member| b.cast(Cast::Bits, member.operands[0], ty));
-            let args: Vec<_> = [address].into_iter().chain(stored).collect();
+            let args: Vec<_> = [address].into_iter().chain(stored).chain(rows.is_masked.then_some(self.mask)).collect();
             b.emit(Op::Rows(rows), Type::VOID, &args);
             return Vec::new();
         }

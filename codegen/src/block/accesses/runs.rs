@@ -25,8 +25,7 @@ pub struct Run {
 
 /// A 32-bit index that must not wrap as so much is added to it.
 pub struct Headroom {
-    index: Value,
-    extension: Cast,
+    term: Term,
     needed: u32,
 }
 
@@ -139,10 +138,8 @@ impl Run {
             u64::from(needed) <= low_bits(trailing_zeros(function, term.value, DEPTH).min(31))
                 || upper_bound(function, term.value, DEPTH).is_some_and(|bound| bound < 1 << 30)
         };
-        let headroom = |(term, needed): (&Term, u32)| {
-            Some(Headroom { index: term.value, extension: term.extension.as_ref()?.0, needed })
-        };
-        moved.into_iter().filter(|entry| !is_safe(entry)).map(headroom).collect()
+        let headroom = |(term, needed): (&Term, u32)| Headroom { term: term.clone(), needed };
+        Some(moved.into_iter().filter(|entry| !is_safe(entry)).map(headroom).collect())
     }
 
     /// Whether any two lanes' rows are the same or do not overlap at all. If so, the order of their words cannot matter.
@@ -170,10 +167,7 @@ impl Run {
 impl Headroom {
     /// Whether the active lanes have it.
     pub fn is_there(&self, source: &Shaped, b: &mut Builder, mask: Value) -> Value {
-        let (order, most) =
-            if self.extension == Cast::SExt { (Compare::SLt, i32::MAX as u32) } else { (Compare::ULt, u32::MAX) };
-        let limit = b.constant(Type::I32, (most - self.needed).into());
-        let wraps = b.compare(order, limit, self.index);
+        let wraps = self.term.would_wrap(b, self.needed);
         let wrapping = b.on_mask(Mask::Where, wraps);
         let wrapping = b.and(wrapping, mask);
         let any = source.any(b, wrapping);

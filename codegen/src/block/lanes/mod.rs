@@ -151,7 +151,7 @@ impl Vectoriser<'_> {
         Some(match inst.op {
             // One work-item runs the whole block, so its threads see memory in order.
             Op::WarpBarrier | Op::Fence(_, Scope::Block) | Op::Clobber | Op::BriefLock => return None,
-            Op::Gang(Gang::Undefined) | Op::Tuple => return None,
+            Op::Gang(Gang::Undefined) | Op::Tuple | Op::Unlikely => return None,
             ref op if op.lets_others_run() => {
                 self.forget_conversions();
                 self.once(inst)

@@ -25,7 +25,9 @@ impl Vectoriser<'_> {
     /// A load gives its first column, and keeps the others for [`Gang::Column`].
     pub fn rows(&mut self, value: Value, rows: &Rows) -> Held {
         let inst = &self.source[value];
-        let stored: Vec<_> = inst.args[1..].iter().map(|&column| self.vectors(column)).collect();
+        let stored: Vec<_> =
+            inst.args[1..].iter().take(rows.words.into()).map(|&column| self.vectors(column)).collect();
+        let mask = rows.is_masked.then(|| self.scalar(inst.args[inst.args.len() - 1]));
         let word = machine_type(inst.args.get(1).map_or(inst.ty, |&column| self.source[column].ty));
         let (words, access) = (u32::from(rows.words), Access::aligned(rows.align.min(word.bytes())));
         let is_whole = rows.offsets.len() == self.source.lanes as usize;
@@ -64,7 +66,14 @@ impl Vectoriser<'_> {
                 let flat = interleave(b, stored.iter().map(|column| column[part]).collect());
                 for start in starts {
                     let (memory, offsets) = piece(b, start);
-                    memory.store(b, offsets, flat[(start / LANES) as usize], start % LANES);
+                    let vector = flat[(start / LANES) as usize];
+                    match mask {
+                        Some(mask) => {
+                            let flags = b.on_mask(Mask::Flags(part as u8), mask);
+                            memory.store_masked(b, offsets, vector, flags, |word| (start + word) / words);
+                        }
+                        None => memory.store(b, offsets, vector, start % LANES),
+                    }
                 }
                 continue;
             }
@@ -102,6 +111,21 @@ impl Memory {
                 (self.address(b, offsets[lane]), slice(b, vector, first + lane as u32, count as u32));
             b.store(address, piece, self.access);
             lane += count;
+        }
+    }
+
+    /// Stores a vector through windows. `lane_of` says which lane's flag each of its words has.
+    fn store_masked(self, b: &mut Builder, offsets: &[u32], vector: Value, flags: Value, lane_of: impl Fn(u32) -> u32) {
+        let (bytes, never) = (self.word.bytes(), b.constant(b.ty(flags), 0));
+        let mut next = offsets.first();
+        while let Some(&window) = next {
+            let word_at =
+                |place| offsets.iter().position(|&offset| offset == window + place * bytes).map(|word| word as u32);
+            let values = b.permute(vector, vector, (0..LANES).map(|place| word_at(place).unwrap_or(0)));
+            let flags = b.permute(flags, never, (0..LANES).map(|place| word_at(place).map_or(LANES, &lane_of)));
+            let address = self.address(b, window);
+            b.intrinsic(Intrinsic::MaskedStore, Type::VOID, &[address, values, flags]);
+            next = offsets.iter().find(|&&offset| offset >= window + LANES * bytes);
         }
     }
 

@@ -49,8 +49,7 @@ impl Stream {
     /// How many bytes the other lies beyond this, if that is a constant.
     fn distance_to(self, function: &Function, other: Self) -> Option<i64> {
         let [own, other] = [self, other].map(|stream| Sum::of(function, stream.address));
-        let backwards = || Some(other.distance_to(&own)?.0.wrapping_neg());
-        own.distance_to(&other).map(|(distance, _)| distance).or_else(backwards).map(|distance| distance as i64)
+        Some(own.signed_distance_to(&other)?.0)
     }
 
     /// The first and the number of the bytes that it passes over.

@@ -45,10 +45,8 @@ pub fn find(source: &Shaped, shape: BlockShape, meetings: &FxHashSet<Value>) -> 
     let walk = |region| {
         let counted = Counted::find(function, regions, region)?;
         let body = &function[counted.block].insts;
-        let is_plain = |&value: &Value| match source[value].op {
-            Op::Load(access) | Op::Store(access) => !access.volatile && !meetings.contains(&value),
-            ref op => (source[value].is_repeatable() || source[value].is_phi()) && !op.is_warp_operation(),
-        };
+        let is_plain =
+            |value: &Value| source[*value].is_phi() || source[*value].is_plain() && !meetings.contains(value);
         // Bounds that differ between lanes mostly leave rows of one length, unless they are shared or come from memory.
         let is_own = |&bound: &Value| !source.is_uniform(bound) && is_worth_testing(source, bound);
         let is_even = !source.divergence.regions[region].splits || counted.test.1.iter().all(is_own);
@@ -82,11 +80,13 @@ fn row_words(source: &Shaped, patterns: &Patterns, counted: &Counted, access: Va
     Some((gaps.get(gaps.len() / 4)?.min(&LINE.into()) / u64::from(bytes)).min(WIDTH.into()) as usize)
 }
 
-pub fn mine(source: &Function, walks: &[Walk]) -> Function {
-    let mut function = source.clone();
+/// Gives nothing if there is no such loop.
+pub fn run(source: &Shaped, shape: BlockShape, meetings: &FxHashSet<Value>) -> Option<Function> {
+    let walks = find(source, shape, meetings);
+    let mut function = (!walks.is_empty()).then(|| source.function.clone())?;
     function.edit(|b| walks.iter().for_each(|walk| walk.write(b)));
     canonical::run(&mut function);
-    function
+    Some(function)
 }
 
 impl Walk {

@@ -74,7 +74,7 @@ spelling!(Op {
     Parameter(offset) "parameter", ParameterAddress "parameter_address",
     Private(slot) "private", Shared(slot) "shared", DynamicShared "dynamic_shared",
     IsShared "is_shared", IsPrivate "is_private", ThreadIndex(axis) "thread_index", BlockIndex(axis) "block_index",
-    Barrier "barrier", Trap "trap", Yield "yield",
+    Barrier "barrier", Trap "trap", Yield "yield", Unlikely "unlikely",
     Lane "lane", Ballot "ballot", Shuffle "shuffle", WarpBarrier "warp_barrier", SyncMask "sync_mask",
     BriefLock "brief_lock", Fetch(part) "fetch", Sample { image, channel } "sample",
     Call(callee) "call", Field(at) "field", Tuple "tuple",
@@ -252,12 +252,13 @@ impl Spelt for Rows {
         self.align.write(words);
         self.words.write(words);
         words.extend(self.prefetches.then(|| "prefetch".into()));
+        words.extend(self.is_masked.then(|| "masked".into()));
         self.offsets.write(words);
     }
 
     fn read(words: &mut &[&str]) -> Option<Self> {
         let (align, count, prefetches) = (u32::read(words)?, u8::read(words)?, take(words, "prefetch"));
-        Some(Self { align, words: count, prefetches, offsets: Spelt::read(words)? })
+        Some(Self { align, words: count, prefetches, is_masked: take(words, "masked"), offsets: Spelt::read(words)? })
     }
 }
 
