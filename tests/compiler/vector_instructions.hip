@@ -66,6 +66,12 @@ template <class T> struct Fields {
   }
 };
 
+// A gang reads one row of a table, or several.
+template <class T> struct LookedUp {
+  int width;
+  THREAD { out[t] = in[(in[t / width] & 63) * width + t % width]; }
+};
+
 template <class T> struct Masked {
   THREAD {
     if (in[t] > 0)
@@ -168,6 +174,8 @@ int main() {
   agrees(Structs<7, 7>::Case<float>{});
   for (int distance : {8, 0, 1, -1, -2})
     agrees(Fields<unsigned>{distance});
+  for (int width : {64, 40, 3})
+    agrees(LookedUp<int>{width});
   agrees(Gathered<int>{0x8000'0000});
   agrees(Gathered<long>{0xffff'ff00});
   for (int skew : {0, 1})

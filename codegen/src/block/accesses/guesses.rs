@@ -6,7 +6,7 @@
 use super::Choice;
 use super::spans::Span;
 use crate::gang::Shaped;
-use crate::routines::lanewise::Index;
+use crate::routines::lanewise::{Action, Index};
 use crate::ssa::*;
 
 /// How many instructions an address may be made of.
@@ -18,7 +18,7 @@ enum Guess {
     Contiguous,
 }
 
-/// Gives nothing for a value that depends on memory, or on too much.
+/// Gives nothing for a value that depends on what each lane loads, or on too much.
 fn guess(source: &Shaped, value: Value, budget: &mut u32) -> Option<Guess> {
     if let Some(stride) = source.stride(value) {
         return Some(if stride.step == 0 { Guess::Uniform } else { Guess::Contiguous });
@@ -35,6 +35,8 @@ fn guess(source: &Shaped, value: Value, budget: &mut u32) -> Option<Guess> {
         Op::Math(Math::u_mul_hi | Math::s_mul_hi) => of(0).and(of(1)).map(|_| Guess::Uniform),
         Op::Binary(_) | Op::Offset if !inst.ty.is_float() => Some(of(0)?.max(of(1)?)),
         Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc | Cast::PtrToInt | Cast::IntToPtr) => of(0),
+        // Lanes that look up one row of a table all find the same start.
+        Op::Load(_) | Op::Masked(Action::Load(_)) => of(0).filter(|&address| address == Guess::Uniform),
         // An index is seldom at the bound to which it is clamped.
         Op::Select => of(1).max(of(2)),
         Op::Math(Math::s_min | Math::s_max | Math::u_min | Math::u_max | Math::s_clamp | Math::u_clamp) => {
