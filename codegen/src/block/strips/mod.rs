@@ -99,7 +99,7 @@ impl Walk {
         let mut left = b.add(later, 1);
         let lengths = [self.rounds, self.rounds / 4].into_iter().filter(|&rounds| rounds > 1);
         if !self.hazards.is_empty() {
-            let shortest = b.constant(Type::I64, lengths.clone().last().unwrap_or(self.rounds) as u64);
+            let shortest = b.constant(Type::I64, lengths.clone().next_back().unwrap_or(self.rounds) as u64);
             let is_long = b.compare(Compare::ULe, shortest, left);
             left = b.if_then_or(is_long, |b| {
                 let has_hazard = self.hazards.test(b, counted, later);
