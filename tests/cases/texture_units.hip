@@ -1,10 +1,11 @@
 // A handle among a kernel's arguments, which a GPU samples through the driver, reads as one that the kernel loads does.
 // FORMS: portable
+// TIMEOUT: 300
 #include "../device/parts/textures.h"
 #include <hip/hip_fp16.h>
 #include <random>
 
-constexpr int width = 6, height = 5, depth = 3, count = 8;
+constexpr int width = 6, height = 5, depth = 3, count = 8, threads = 512;
 
 enum Shape { line, plane, volume, lines, planes };
 
@@ -21,11 +22,6 @@ template <class T, Shape shape> __device__ T sample(hipTextureObject_t texture, 
   default:
     return tex2DLayered<T>(texture, at.x, at.y, at.w);
   }
-}
-
-// No launch can see which handle a function is given.
-template <class T, Shape shape> __device__ __noinline__ T in_software(hipTextureObject_t texture, float4 at) {
-  return sample<T, shape>(texture, at);
 }
 
 __device__ bool agrees(float got, float wanted, float step) {
@@ -50,20 +46,33 @@ struct Textures {
   Described each[count];
 };
 
-template <class T, Shape shape> __device__ void compare_one(const Described &own, float4 in_texels) {
-  float4 at = own.is_normalized ? in_texels / make_float4(width, height, depth, 1) : in_texels;
-  EXPECT(agrees(sample<T, shape>(own.texture, at), in_software<T, shape>(own.texture, at), own.step));
+__device__ float4 coordinates(const Described &own, float4 in_texels) {
+  return own.is_normalized ? in_texels / make_float4(width, height, depth, 1) : in_texels;
 }
 
-template <class T, Shape shape, int... i> __global__ void compare(Textures textures, const float4 *positions) {
-  (compare_one<T, shape>(textures.each[i], positions[blockIdx.x * blockDim.x + threadIdx.x]), ...);
+// No launch can see a handle that is in memory.
+template <class T, Shape shape>
+__global__ void in_software(const Described *textures, const float4 *positions, T *samples) {
+  const Described &own = textures[blockIdx.y];
+  int thread = blockIdx.x * blockDim.x + threadIdx.x;
+  samples[thread * count + blockIdx.y] = sample<T, shape>(own.texture, coordinates(own, positions[thread]));
+}
+
+template <class T, Shape shape> __device__ void compare_one(const Described &own, float4 in_texels, T wanted) {
+  EXPECT(agrees(sample<T, shape>(own.texture, coordinates(own, in_texels)), wanted, own.step));
+}
+
+template <class T, Shape shape, int... i>
+__global__ void compare(Textures textures, const float4 *positions, const T *wanted) {
+  int thread = blockIdx.x * blockDim.x + threadIdx.x;
+  (compare_one<T, shape>(textures.each[i], positions[thread], wanted[thread * count + i]), ...);
 }
 
 std::mt19937 random_bits(1);
 
 // Sixteenths of a texel, up to two periods away. A quarter of them lie on an edge or a centre.
 float4 *positions() {
-  std::vector<float4> all(512);
+  std::vector<float4> all(threads);
   for (size_t i = 0; i < all.size(); i++) {
     auto along = [&](int side) {
       int reach = i % 2 ? 16 * side + 32 : 64 * side;
@@ -81,7 +90,11 @@ template <class T, Shape shape> void run(const std::vector<std::pair<hipArray_t,
     textures.each[i] = {texture_for(resource_for(array), desc), bool(desc.normalizedCoords),
                         desc.filterMode ? step : 0};
   }
-  compare<T, shape, 0, 1, 2, 3, 4, 5, 6, 7><<<8, 64>>>(textures, positions());
+  float4 *at = positions();
+  T *wanted = on_device(std::vector<T>(threads * count));
+  Described *in_memory = on_device(std::vector<Described>(textures.each, textures.each + count));
+  in_software<T, shape><<<dim3(threads / 64, count), 64>>>(in_memory, at, wanted);
+  compare<T, shape, 0, 1, 2, 3, 4, 5, 6, 7><<<threads / 64, 64>>>(textures, at, wanted);
   want_expectations_met();
 }
 

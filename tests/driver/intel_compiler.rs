@@ -52,9 +52,10 @@ pub fn the_clock_is_a_register(workspace: &Workspace) -> Result<()> {
     check(workspace, "cycles", |_, compiled| compiled.assembly.contains("tm0"))
 }
 
-pub fn a_fetch_is_one_message_to_the_sampler(workspace: &Workspace) -> Result<()> {
-    let is_sample = |line: &&str| line.contains("send.smpl");
-    check(workspace, "colour", |_, compiled| compiled.assembly.lines().filter(is_sample).count() == 1)
+/// The older GPUs send a warp's request in two halves.
+pub fn each_lane_asks_the_sampler_once(workspace: &Workspace) -> Result<()> {
+    let lanes = |line: &str| line.split_once("send.smpl (")?.1.split_once('|')?.0.parse::<u32>().ok();
+    check(workspace, "colour", |_, compiled| compiled.assembly.lines().filter_map(lanes).sum::<u32>() == 32)
 }
 
 /// No argument is declared as a pointer, so the driver keeps a kernel's memory resident only for one of these marks: an

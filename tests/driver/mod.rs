@@ -62,7 +62,7 @@ pub fn tests(scratch: &Path) -> Vec<Test> {
         installation::packages,
         installation::no_usable_device,
         intel_compiler::volatile_loads_pass_the_cache,
-        intel_compiler::a_fetch_is_one_message_to_the_sampler,
+        intel_compiler::each_lane_asks_the_sampler_once,
         intel_compiler::an_indexed_argument_is_not_copied,
         intel_compiler::floats_are_added_by_one_instruction,
         intel_compiler::the_clock_is_a_register,
