@@ -156,9 +156,10 @@ impl Walk {
                         let order = if self.descends(b, value) { rounds - round } else { round };
                         stores.push(((place, order), b.location, inst));
                     }
-                    _ if let Some(earlier) = forwarded => _ = copies.insert(value, earlier),
-                    _ if loaded.contains_key(&value) => _ = copies.insert(value, loaded[&value][round]),
-                    _ => _ = copies.insert(value, b.copy(inst)),
+                    _ => {
+                        let known = forwarded.or_else(|| Some(loaded.get(&value)?[round]));
+                        copies.insert(value, known.unwrap_or_else(|| b.copy(inst)));
+                    }
                 }
             }
             let next = |&phi: &Value| match self.counted.steps.contains_key(&phi) {
