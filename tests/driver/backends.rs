@@ -110,7 +110,9 @@ fn intel_driver_accepts(workspace: &Workspace, device: &str, settings: &[&str], 
         let expected = if not_offered.contains(&item) { "not offered" } else { "FAIL: wrong result" };
         ensure!(verdict == expected, "{item} is {verdict}: {report}");
     }
-    ensure!(!report.stdout.contains("rosehip:"), "the runtime reported a failure: {report}");
+    // A GPU without `double` gets a notice, which is no failure.
+    let is_failure = |line: &str| line.contains("rosehip:") && !line.contains("It is done in software");
+    ensure!(!report.stdout.lines().any(is_failure), "the runtime reported a failure: {report}");
     Ok(())
 }
 
