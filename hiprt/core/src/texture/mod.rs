@@ -54,7 +54,7 @@ unsafe impl Sync for Texture {}
 
 enum Role {
     Object,
-    /// Kernels load its handle from a variable, so no launch could pass an texels for it.
+    /// Kernels load its handle from a variable, so no launch could pass an image for it.
     Reference,
     Surface,
 }
