@@ -14,6 +14,8 @@ pub struct Target {
     pub layout: Layout,
     pub features: Features,
     pub workarounds: Workarounds,
+    /// The size of the last level of cache, or zero if that is not known.
+    pub cache_bytes: u32,
     /// Only the block form can have those that need shadows.
     pub checks: Checks,
     pub textures: Textures,
@@ -140,6 +142,7 @@ impl Target {
             layout: Layout::USUAL,
             features: Features::DOUBLE | Features::ATOMICS_64,
             workarounds: Workarounds::empty(),
+            cache_bytes: 0,
             checks: Checks::empty(),
             textures: Textures::default(),
         }

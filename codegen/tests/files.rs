@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `; shape: WIDTH HEIGHT` | What follows is about blocks of that shape, and not [`BlockShape::USUAL`] |
 //! | `; width: ITEMS` | What follows is about sub-groups of that width, and not 32 |
-//! | `; cpu: intrinsics` | What follows is about a CPU that masks and gathers |
+//! | `; cpu: intrinsics` | What follows is about a CPU that masks and gathers, and has a cache of 1 KiB |
 //! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
@@ -85,7 +85,7 @@ fn check(case: &str) -> Result<()> {
     for (word, value) in directives {
         match word {
             "shape" => target.shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
-            "cpu" if value == "intrinsics" => target.features |= INTRINSICS,
+            "cpu" if value == "intrinsics" => target = with_intrinsics(target),
             "width" => target.layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
             "after" => {
                 subject = texts(&kernel, target).remove(value).with_context(|| format!("no pass {value} ran"))?;
@@ -106,6 +106,10 @@ fn check(case: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn with_intrinsics(target: Target) -> Target {
+    Target { features: target.features | INTRINSICS, cache_bytes: 1024, ..target }
 }
 
 fn sub_groups(width: u32, shuffles: Shuffles) -> SubGroups {
@@ -153,8 +157,7 @@ fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) 
             ..usual
         });
     }
-    let cpu = Target::new(FormKind::Block, shapes[0]);
-    targets.push(Target { features: cpu.features | INTRINSICS, ..cpu });
+    targets.push(with_intrinsics(Target::new(FormKind::Block, shapes[0])));
     let mut buffers = Vec::new();
     for target in targets {
         let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..Driver::default() };

@@ -96,7 +96,7 @@ fn examine(
         compute_units: units.count,
         clock_mhz: quirks.clock_mhz(device.max_clock_frequency().during(QUERY)?),
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
-        cache_bytes: device.global_mem_cache_size().during(QUERY)? as usize,
+        cache_bytes: quirks.cache_bytes(device.global_mem_cache_size().during(QUERY)? as usize),
         local_bytes: device.local_mem_size().during(QUERY)? as usize,
         largest_group: sides.into_iter().take(3).fold(device.max_work_group_size().during(QUERY)?, usize::min),
         features: features::of(&device, has) | quirks.features,

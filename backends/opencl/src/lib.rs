@@ -13,6 +13,7 @@ mod kernel;
 mod launches;
 mod memory;
 mod objects;
+mod pinning;
 mod queue;
 mod quirks;
 mod sharing;

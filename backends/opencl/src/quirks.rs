@@ -55,6 +55,8 @@ pub struct Quirks {
     pub copies_early: bool,
     /// PoCL opens a library when a kernel first runs: see [`crate::first_runs`].
     pub opens_kernels_late: bool,
+    /// Its threads are not bound to processors, and the user has not chosen that: see [`crate::pinning`].
+    pub has_wandering_threads: bool,
     /// It allocates more than this size, its stated limit, only when asked to.
     pub relaxed_above: Option<u64>,
 }
@@ -128,6 +130,7 @@ impl Quirks {
             mishandles_gates: acts_as_intel_gpu,
             copies_early: acts_as_intel_gpu,
             opens_kernels_late: is_pocl && in_process,
+            has_wandering_threads: is_pocl && host_functions && std::env::var_os("POCL_AFFINITY").is_none(),
             relaxed_above: is_intel_gpu.then(|| device.max_mem_alloc_size().ok()).flatten(),
         }
     }
@@ -140,6 +143,15 @@ impl Quirks {
             value.trim().parse::<f32>().ok().map(|mhz| mhz as u32)
         };
         if reported > 0 { reported } else { self.in_process.then(from_system).flatten().unwrap_or(1000) }
+    }
+
+    /// The size of the last level of cache. Intel's CPU driver reports a core's own.
+    pub fn cache_bytes(&self, reported: usize) -> usize {
+        let from_system = || {
+            let size = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index3/size").ok()?;
+            size.trim().strip_suffix('K')?.parse::<usize>().ok().map(|kibibytes| kibibytes << 10)
+        };
+        self.in_process.then(from_system).flatten().unwrap_or(reported)
     }
 
     /// Whether the calling thread should copy this much itself. Handing a copy to a CPU driver's threads costs 5 to

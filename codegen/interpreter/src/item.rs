@@ -152,6 +152,9 @@ impl<'a> Frame<'a> {
         self.registers[inst.result] = match inst.op {
             Op::Load(access) => return self.load(inst, access, me, device),
             Op::Store(access) => return self.store(inst, access, me, device),
+            Op::Intrinsic(Intrinsic::StreamingStore) => {
+                return self.store(inst, Access::aligned(Slot::of(inst.args[1].ty).align), me, device);
+            }
             Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::MaskedStore) => {
                 return self.masked(inst, None, me, device);
             }

@@ -36,6 +36,11 @@ impl Cpu {
         self.0.contains(Features::INTRINSICS)
     }
 
+    /// Whether it has stores that pass the cache by.
+    pub fn streams(self) -> bool {
+        self.0.contains(Features::INTRINSICS)
+    }
+
     /// Whether it turns a vector of booleans into bits.
     pub fn packs(self) -> bool {
         self.0.contains(Features::INTRINSICS)

@@ -19,7 +19,7 @@
 //! | `carry` | Gets values from one region to another |
 //! | `divisions` | Divides vectors of integers as doubles |
 //!
-//! `cpu` says which of its own instructions they may ask the CPU for.
+//! `cpu` says which of its own instructions they may ask the CPU for, and `streams` which stores pass its cache by.
 
 mod accesses;
 mod axes;
@@ -32,6 +32,7 @@ mod lanes;
 mod masks;
 mod prefetch;
 mod residents;
+mod streams;
 mod strips;
 mod widths;
 mod worker;
@@ -43,17 +44,20 @@ use crate::analysis::{Analysed, strides};
 use crate::gang::{Shaped, fission, linearise, versions};
 use crate::ssa::{Function, Op, Type, Value};
 use crate::worker::frame::Frame;
-use crate::{BlockShape, Lowered, Observer, Stage, passes};
+use crate::{BlockShape, Lowered, Observer, Stage, Target, passes};
 use accesses::Unrolling;
 use cpu::Cpu;
 use rosehip_image::{Features, Form, WorkerForm};
 use rustc_hash::FxHashSet;
+use streams::Streams;
 
 /// Takes each function of a kernel from one thread's code to one gang's, callers first.
 struct Pipeline<'a> {
     lanes: u32,
     shape: BlockShape,
     cpu: Cpu,
+    /// The size of the cache, or zero if no store may pass it by.
+    cache_bytes: u32,
     frame: &'a Frame,
     /// For each function, the shapes that the calls so far have given its arguments.
     arguments: Vec<Vec<Shape>>,
@@ -71,12 +75,13 @@ pub fn lower(
     thread: &Analysed,
     callees: &[Function],
     demands: &Demands,
-    features: Features,
+    target: &Target,
     observer: &mut dyn Observer,
 ) -> Lowered {
     let turned = axes::turn(thread).inspect(|turned| observer.function("axes", Stage::Thread, &turned.function));
     let thread = turned.as_ref().unwrap_or(thread);
-    let cpu = Cpu(features);
+    let (features, cpu) = (target.features, Cpu(target.features));
+    let may_stream = cpu.streams() && ![&thread.function].into_iter().chain(callees).any(streams::may_signal);
     let lanes = widths::choose(thread, demands);
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
@@ -95,6 +100,7 @@ pub fn lower(
         lanes,
         shape: thread.setting.shape,
         cpu,
+        cache_bytes: if may_stream && lanes > 1 { target.cache_bytes } else { 0 },
         frame,
         arguments: signatures().map(|signature| vec![Shape::Unknown; signature.parameters.len()]).collect(),
         results: signatures().map(|signature| signature.results.clone()).collect(),
@@ -121,7 +127,8 @@ pub fn lower(
     fission::run(&mut masked, broadcasts.is_some());
     pipeline.observer.function("fission", Stage::Masked, &masked);
     if form.suspends || lanes > 1 {
-        masked = prefetch::insert(&pipeline.shaped(0, masked), form);
+        let source = pipeline.shaped(0, masked);
+        masked = prefetch::insert(&source, &Streams::find(&source, pipeline.cache_bytes), form);
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
     let mut chosen = vec![pipeline.choose_accesses(0, masked, unrolling)];
@@ -196,7 +203,9 @@ impl Pipeline<'_> {
             self.observer.function("words", Stage::Masked, &widened);
             masked = self.shaped(number, widened);
         }
-        let chosen = accesses::choose(&masked, self.shape, self.cpu, unrolling);
+        // A callee cannot tell how often it runs.
+        let streams = Streams::find(&masked, if number == 0 { self.cache_bytes } else { 0 });
+        let chosen = accesses::choose(&masked, &streams, self.shape, self.cpu, unrolling);
         self.observer.function("accesses", Stage::Masked, &chosen);
         let source = self.shaped(number, chosen);
         self.note_calls(&source);

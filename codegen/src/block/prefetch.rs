@@ -4,6 +4,7 @@
 //! One that only streams has too many instructions between its loads for the CPU to keep enough of them in flight.
 
 use super::accesses::contiguous_step;
+use super::streams::Streams;
 use crate::analysis::regions::OUTERMOST;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
@@ -30,7 +31,7 @@ struct Drift<'a> {
     shared_loop: Option<usize>,
 }
 
-pub fn insert(source: &Shaped, form: WorkerForm) -> Function {
+pub fn insert(source: &Shaped, streams: &Streams<'_>, form: WorkerForm) -> Function {
     let Shaped { regions, .. } = source;
     let homes = &source.function.homes();
     let rounds_ahead = rounds_ahead(source);
@@ -68,7 +69,9 @@ pub fn insert(source: &Shaped, form: WorkerForm) -> Function {
             // If the lanes straddle lines, the last is the one that neighbours have not brought in.
             let start = b.add(base, u64::from(bytes.min(LINE)) - 1);
             let start = b.add(start, distance);
-            b.emit(Op::Prefetch(bytes), Type::VOID, &[start]);
+            let passes_cache = streams.test(b, value, bytes);
+            let is_wanted = b.not(passes_cache);
+            b.if_then(is_wanted, |b| _ = b.emit(Op::Prefetch(bytes), Type::VOID, &[start]));
         }
         None
     });

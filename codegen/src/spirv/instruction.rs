@@ -35,6 +35,14 @@ impl Writer<'_> {
             ssa::Op::Math(function) => self
                 .math_intrinsic(*function, inst)
                 .unwrap_or_else(|| self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat())),
+            ssa::Op::Intrinsic(ssa::Intrinsic::StreamingStore) => {
+                let stored = self.function[inst.args[1]].ty;
+                let pointer = self.typed_pointer(args[0], Type::I64, stored);
+                // Unless it is volatile, a driver may merge it with the plain store in the other arm of its branch.
+                let flags = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL | MemoryAccess::VOLATILE;
+                self.push(Op::Store, &[pointer, args[1], flags.bits(), ssa::Slot::of(stored).align]);
+                NOTHING
+            }
             ssa::Op::Intrinsic(intrinsic) => self.intrinsic(*intrinsic, inst),
             &ssa::Op::Sample { image, channel } => self.sample(image, channel, ty, [args[0], args[1], args[2]]),
             ssa::Op::Offset => {

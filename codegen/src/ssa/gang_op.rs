@@ -86,18 +86,28 @@ pub struct Rows {
     pub align: u32,
     /// At most a vector's width.
     pub words: u8,
-    /// Each lane asks early for the row that the next gang's will access, if their addresses go on as these do.
-    pub prefetches: bool,
-    /// It is a store by only the lanes of a mask, which is its last operand. Their rows must be apart.
-    pub is_masked: bool,
+    pub way: Way,
     /// The lanes fall into segments of this length, and these are their distances in bytes from the address that the first
     /// has. In a segment that is not the whole gang, the rows are consecutive, or else are one and the same word.
     pub offsets: Box<[u32]>,
 }
 
+/// How [`Rows`] are accessed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Way {
+    Plain,
+    /// Each lane asks early for the row that the next gang's will access, if their addresses go on as these do.
+    Prefetching,
+    /// It is a store by only the lanes of a mask, which is its last operand. Their rows must be apart.
+    Masked,
+    /// It is a store past the cache. The rows must be consecutive, and fill whole lines.
+    Streaming,
+}
+
 /// What SPIR-V has no instruction for, and LLVM has. Each needs [`Features::INTRINSICS`](rosehip_image::Features).
 ///
-/// An access takes a vector of booleans last, and is made in the lanes where that holds. A load gives zero in the others.
+/// A masked access, a gather and a scatter take a vector of booleans last, and are made in the lanes where that holds. A
+/// load gives zero in the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
     /// Takes the address of consecutive elements.
@@ -108,6 +118,8 @@ pub enum Intrinsic {
     Gather(u8),
     /// Takes those, and the values. Lower lanes store first.
     Scatter(u8),
+    /// A nontemporal store. Takes an address, aligned as a [`Slot`](super::Slot) would be, and a vector.
+    StreamingStore,
     /// The sign bits of 16 bytes, as a word.
     SignBits,
 }

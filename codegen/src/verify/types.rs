@@ -112,8 +112,10 @@ pub fn are_right(function: &Function, inst: &Inst) -> bool {
         (Op::Masked(action), &[address, ref operands @ .., Type::I64]) => {
             is_address(address) && acts(*action, operands, ty)
         }
-        (Op::Rows(Rows { align, words, is_masked, .. }), &[Type::I64, ref rest @ ..]) => {
-            let Some(stored) = rest.strip_suffix(if *is_masked { &[Type::I64][..] } else { &[] }) else { return false };
+        (Op::Rows(Rows { align, words, way, .. }), &[Type::I64, ref rest @ ..]) => {
+            let Some(stored) = rest.strip_suffix(if *way == Way::Masked { &[Type::I64][..] } else { &[] }) else {
+                return false;
+            };
             let word = stored.first().copied().unwrap_or(ty);
             let has_operands =
                 if stored.is_empty() { true } else { ty == Type::VOID && stored == vec![word; usize::from(*words)] };
@@ -185,6 +187,7 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
         (Intrinsic::Scatter(scale), &[Type::I64, indices, values, flags]) => {
             indexes(indices, scale, values) && moves(values, flags) && ty == Type::VOID
         }
+        (Intrinsic::StreamingStore, &[Type::I64, values]) => values.lanes > 1 && !values.is_bool() && ty == Type::VOID,
         (Intrinsic::SignBits, &[bytes]) => bytes == Type::I8.times(16) && ty == Type::I32,
         _ => false,
     }

@@ -14,6 +14,7 @@ pub use scattered::Unrolling;
 pub use spans::contiguous_step;
 
 use super::cpu::Cpu;
+use super::streams::Streams;
 use crate::BlockShape;
 use crate::analysis::patterns::Patterns;
 use crate::gang::{Shaped, versions};
@@ -28,7 +29,10 @@ const WIDEST_STEP: i64 = 4;
 struct Choice<'a> {
     source: &'a Shaped,
     patterns: &'a Patterns,
+    streams: &'a Streams<'a>,
     cpu: Cpu,
+    /// The instruction itself.
+    value: Value,
     action: Action,
     /// The type of what each lane reads or writes.
     ty: Type,
@@ -43,7 +47,7 @@ struct Choice<'a> {
 
 pub use words::widen;
 
-pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling) -> Function {
+pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cpu, unrolling: Unrolling) -> Function {
     let used = source.function.used();
     let homes = source.function.homes();
     let patterns = Patterns::new(source, shape);
@@ -57,7 +61,9 @@ pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling
         Some(Choice {
             source,
             patterns: &patterns,
+            streams,
             cpu,
+            value,
             action: if source[address].ty.points_within_block() { action.unshared() } else { action },
             ty: operands.first().map_or(inst.ty, |&operand| source[operand].ty),
             address,
@@ -77,23 +83,19 @@ pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling
     let mut made = FxHashMap::default();
     function.expand_values(|b, value| {
         let own = choice(value)?;
-        let alone = |b: &mut Builder, value: Value, own: &Choice<'_>| {
-            own.make(b, source.is_uniform(value), used[value.index()])
-        };
+        let alone = |b: &mut Builder, own: &Choice<'_>| own.make(b, used[own.value.index()]);
         let result = match runs.get(&value) {
             Some(run) if run.place() == value => {
                 let members: Vec<_> = run.members.iter().map(|&member| choice(member)).collect::<Option<_>>()?;
                 match Choice::run(b, run, &Vec::from_iter(&members)) {
                     Some(results) => made.extend(run.members.iter().copied().zip(results)),
-                    None if run.writes => {
-                        run.members.iter().zip(&members).for_each(|(&store, own)| _ = alone(b, store, own))
-                    }
-                    None => return alone(b, value, &own),
+                    None if run.writes => members.iter().for_each(|own| _ = alone(b, own)),
+                    None => return alone(b, &own),
                 }
                 made.remove(&value)
             }
             Some(run) if run.writes => None,
-            _ => made.remove(&value).or_else(|| alone(b, value, &own)),
+            _ => made.remove(&value).or_else(|| alone(b, &own)),
         };
         // Nothing uses the result of a store.
         Some(result.unwrap_or(own.address))
@@ -103,12 +105,12 @@ pub fn choose(source: &Shaped, shape: BlockShape, cpu: Cpu, unrolling: Unrolling
 }
 
 impl Choice<'_> {
-    /// Gives the result, if there is one, of which `is_uniform` and `is_used` tell.
-    fn make(&self, b: &mut Builder, is_uniform: bool, is_used: bool) -> Option<Value> {
+    /// Gives the result, if there is one, of which `is_used` tells.
+    fn make(&self, b: &mut Builder, is_used: bool) -> Option<Value> {
         match self.action {
             Action::Load(access) => Some(self.load(b, access)),
             Action::Store(access) => self.store(b, access),
-            _ => self.atomic(b, is_uniform, is_used),
+            _ => self.atomic(b, is_used),
         }
     }
 
@@ -187,9 +189,9 @@ impl Choice<'_> {
         b.if_else(is_usable, whole, |b| self.scattered(b, false)).pop()
     }
 
-    fn atomic(&self, b: &mut Builder, is_uniform: bool, is_used: bool) -> Option<Value> {
+    fn atomic(&self, b: &mut Builder, is_used: bool) -> Option<Value> {
         if self.source.is_uniform(self.address) {
-            if is_uniform {
+            if self.source.is_uniform(self.value) {
                 return Some(self.once(b, self.operands));
             }
             if let Some((update, neutral)) = combination(self.action.update(), self.ty).filter(|_| !is_used) {

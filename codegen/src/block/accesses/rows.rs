@@ -194,15 +194,9 @@ impl Choice<'_> {
             && is_worth_testing(first.source, first.address);
         let [is_dense, is_near] =
             [1, SPARSEST].map(|sparseness| members.len() > 1 && first.can_store_masked(&at.offsets, bytes, sparseness));
-        let rows = Rows {
-            align: first.align(),
-            words: members.len() as u8,
-            prefetches,
-            is_masked: false,
-            offsets: at.offsets,
-        };
-        let masked_rows = Rows { is_masked: true, ..rows.clone() };
-        let whole = |b: &mut Builder| first.emit_rows(b, rows, at.address, members);
+        let by_way = |b: &mut Builder, way| Self::emit_rows(b, members, at.address, at.offsets.clone(), way);
+        let cached = |b: &mut Builder| by_way(b, if prefetches { Way::Prefetching } else { Way::Plain });
+        let whole = |b: &mut Builder| Self::streamed_or(b, members, at.address, cached);
         let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
         if can_mask {
             let masked = |b: &mut Builder| {
@@ -217,7 +211,7 @@ impl Choice<'_> {
         });
         if is_near {
             let is_whole = if is_dense { at.is_allowed } else { b.boolean(false) };
-            let masked = |b: &mut Builder| first.emit_rows(b, masked_rows, at.address, members);
+            let masked = |b: &mut Builder| by_way(b, Way::Masked);
             return b.if_else(are_there, |b| b.if_else(is_whole, whole, masked), apart);
         }
         let is_usable = b.and(are_there, at.is_allowed);
@@ -233,13 +227,33 @@ impl Choice<'_> {
         self.cpu.stores_sparsely(self.action) && is_even && is_near
     }
 
+    /// Every lane's access of its row, past the cache if the rows are a stream's and leave no gaps.
+    pub fn streamed_or(
+        b: &mut Builder,
+        members: &[&Self],
+        address: Value,
+        cached: impl FnOnce(&mut Builder) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let Self { source, streams, value, ty, address: own, .. } = *members[0];
+        let bytes = members.len() as u32 * ty.bytes();
+        if members[0].is_guess() || source.stride(own).is_none_or(|stride| stride.step != bytes.into()) {
+            return cached(b);
+        }
+        let passes_cache = streams.test(b, value, bytes * source.lanes);
+        let offsets = (0..source.lanes).map(|lane| lane * bytes).collect();
+        b.if_else(passes_cache, |b| Self::emit_rows(b, members, address, offsets, Way::Streaming), cached)
+    }
+
     /// Words of different types travel as integers.
-    fn emit_rows(&self, b: &mut Builder, rows: Rows, address: Value, members: &[&Self]) -> Vec<Value> {
-        let is_alike = members.iter().all(|member| member.ty == self.ty) && self.ty.space().is_none();
-        let ty = if is_alike { self.ty } else { Type::integer(self.ty.bits()) };
-        if !self.operands.is_empty() {
+    fn emit_rows(b: &mut Builder, members: &[&Self], address: Value, offsets: Box<[u32]>, way: Way) -> Vec<Value> {
+        let first = members[0];
+        let rows = Rows { align: first.align(), words: members.len() as u8, way, offsets };
+        let is_alike = members.iter().all(|member| member.ty == first.ty) && first.ty.space().is_none();
+        let ty = if is_alike { first.ty } else { Type::integer(first.ty.bits()) };
+        if !first.operands.is_empty() {
             let stored = members.iter().map(|member| b.cast(Cast::Bits, member.operands[0], ty));
-            let args: Vec<_> = [address].into_iter().chain(stored).chain(rows.is_masked.then_some(self.mask)).collect();
+            let args: Vec<_> =
+                [address].into_iter().chain(stored).chain((way == Way::Masked).then_some(first.mask)).collect();
             b.emit(Op::Rows(rows), Type::VOID, &args);
             return Vec::new();
         }

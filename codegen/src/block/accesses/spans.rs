@@ -73,7 +73,7 @@ impl Choice<'_> {
     /// Gives the result, if there is one.
     pub fn masked_span(&self, b: &mut Builder, span: Span, access: Access) -> Vec<Value> {
         let at = by_stride(b, span.base, self.ty.bytes().into());
-        self.masked(b, &at, |b| self.whole(b, span, access))
+        self.masked(b, &at, |b| Self::streamed_or(b, &[self], span.base, |b| self.whole(b, span, access)))
     }
 
     /// The access of every lane, idle or not. Gives the result, if there is one.

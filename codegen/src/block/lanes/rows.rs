@@ -27,7 +27,7 @@ impl Vectoriser<'_> {
         let inst = &self.source[value];
         let stored: Vec<_> =
             inst.args[1..].iter().take(rows.words.into()).map(|&column| self.vectors(column)).collect();
-        let mask = rows.is_masked.then(|| self.scalar(inst.args[inst.args.len() - 1]));
+        let mask = (rows.way == Way::Masked).then(|| self.scalar(inst.args[inst.args.len() - 1]));
         let word = machine_type(inst.args.get(1).map_or(inst.ty, |&column| self.source[column].ty));
         let (words, access) = (u32::from(rows.words), Access::aligned(rows.align.min(word.bytes())));
         let is_whole = rows.offsets.len() == self.source.lanes as usize;
@@ -38,7 +38,7 @@ impl Vectoriser<'_> {
             rows.offsets.iter().flat_map(|row| (0..words).map(move |at| row + at * word.bytes())).collect();
         let piece_words = if is_whole { LANES } else { LANES.min(offsets.len() as u32) };
 
-        let to_next_gang = rows.prefetches.then(|| {
+        let to_next_gang = (rows.way == Way::Prefetching).then(|| {
             let [first, second] = [0, 1].map(|lane: u64| self.b.extract(addresses[0], lane));
             let step = self.b.sub(second, first);
             self.b.mul(step, u64::from(self.source.lanes))
@@ -71,6 +71,10 @@ impl Vectoriser<'_> {
                         Some(mask) => {
                             let flags = b.on_mask(Mask::Flags(part as u8), mask);
                             memory.store_masked(b, offsets, vector, flags, |word| (start + word) / words);
+                        }
+                        None if rows.way == Way::Streaming => {
+                            let address = memory.address(b, offsets[0]);
+                            b.intrinsic(Intrinsic::StreamingStore, Type::VOID, &[address, vector]);
                         }
                         None => memory.store(b, offsets, vector, start % LANES),
                     }

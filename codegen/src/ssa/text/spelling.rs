@@ -87,7 +87,7 @@ spelling!(Op {
 
 spelling!(Intrinsic {
     MaskedLoad "masked_load", MaskedStore "masked_store", Gather(scale) "gather", Scatter(scale) "scatter",
-    SignBits "sign_bits",
+    StreamingStore "streaming_store", SignBits "sign_bits",
 });
 
 spelling!(Gang {
@@ -147,6 +147,8 @@ spelling!(Routine {
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
 spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", InLoop "in_loop", Compact "", });
+
+spelling!(Way { Prefetching "prefetch", Masked "masked", Streaming "streaming", Plain "", });
 
 spelling!(Index { Signed32 "signed", Unsigned32 "unsigned", Wide "wide", });
 
@@ -251,14 +253,17 @@ impl Spelt for Rows {
     fn write(&self, words: &mut Vec<String>) {
         self.align.write(words);
         self.words.write(words);
-        words.extend(self.prefetches.then(|| "prefetch".into()));
-        words.extend(self.is_masked.then(|| "masked".into()));
+        self.way.write(words);
         self.offsets.write(words);
     }
 
     fn read(words: &mut &[&str]) -> Option<Self> {
-        let (align, count, prefetches) = (u32::read(words)?, u8::read(words)?, take(words, "prefetch"));
-        Some(Self { align, words: count, prefetches, is_masked: take(words, "masked"), offsets: Spelt::read(words)? })
+        Some(Self {
+            align: u32::read(words)?,
+            words: u8::read(words)?,
+            way: Way::read(words)?,
+            offsets: Spelt::read(words)?,
+        })
     }
 }
 

@@ -207,6 +207,7 @@ impl Function {
                 layout,
                 features: properties.features,
                 workarounds,
+                cache_bytes: properties.cache_bytes.try_into().unwrap_or(u32::MAX),
                 textures,
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
