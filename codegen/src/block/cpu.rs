@@ -1,30 +1,31 @@
 //! What the CPU can do to a vector in one instruction, of the things that its driver can be asked for.
 
 use crate::routines::lanewise::Action;
-use crate::ssa::{Access, Type};
+use crate::ssa::Type;
 use rosehip_image::Features;
 
 #[derive(Clone, Copy)]
 pub struct Cpu(pub Features);
 
-fn is_plain(action: Action) -> bool {
-    matches!(action, Action::Load(Access { volatile: false, .. }) | Action::Store(Access { volatile: false, .. }))
+/// Whether a gather can itself scale its indices by this.
+pub fn is_scale(bytes: &u64) -> bool {
+    matches!(bytes, 1 | 2 | 4 | 8)
 }
 
 impl Cpu {
     /// Whether it accesses consecutive elements of a type under a mask.
     pub fn masks(self, action: Action, ty: Type) -> bool {
-        is_plain(action) && self.0.contains(if ty.bytes() >= 4 { Features::INTRINSICS } else { Features::AVX_512 })
+        action.is_plain() && self.0.contains(if ty.bytes() >= 4 { Features::INTRINSICS } else { Features::AVX_512 })
     }
 
     /// Whether a few masked stores are faster than a scatter. AMD's processors take long over those of AVX2.
     pub fn stores_sparsely(self, action: Action) -> bool {
-        matches!(action, Action::Store(_)) && is_plain(action) && self.0.contains(Features::AVX_512)
+        matches!(action, Action::Store(_)) && action.is_plain() && self.0.contains(Features::AVX_512)
     }
 
     /// Whether it gathers or scatters them.
     pub fn gathers(self, action: Action, ty: Type) -> bool {
-        is_plain(action) && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
+        action.is_plain() && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
     }
 
     /// Whether it picks a vector's words by indices that are not constant.

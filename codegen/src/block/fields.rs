@@ -158,9 +158,7 @@ impl Stretch {
         let version = |b: &mut Builder, order: &[Value]| {
             let mut copies = FxHashMap::default();
             for &value in order {
-                let mut inst = b.function[value].clone();
-                inst.args.iter_mut().for_each(|arg| *arg = copies.get(arg).copied().unwrap_or(*arg));
-                b.location = b.function.locations.get(value);
+                let inst = b.recall(value, &copies);
                 copies.insert(value, b.copy(inst));
             }
             results.iter().map(|value| copies[value]).collect()
@@ -192,8 +190,7 @@ impl Stretch {
             let wraps = term.would_wrap(b, added.next_multiple_of(WIDEST_STRUCT as u32));
             found = b.or(found, wraps);
         }
-        let votes = b.emit(Op::Ballot, Type::I64, &[found]);
-        b.is_set(votes)
+        b.in_any_lane(found)
     }
 }
 

@@ -194,8 +194,7 @@ impl Lower {
                     let scalar = self.operand(b, args[at]);
                     b.splat(scalar, WIDTH)
                 });
-                let lanes = b.constant_lanes(b.ty(base), (0..WIDTH).map(|lane| (part * WIDTH + lane).into()));
-                let own = b.add(base, lanes);
+                let own = lanewise::ramp(b, base, 1, part.into());
                 b.compare(order, own, bound)
             }
             Op::Binary(op) => {

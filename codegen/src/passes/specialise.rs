@@ -9,8 +9,7 @@ use crate::indices::block_axis;
 use crate::ssa::*;
 
 pub fn run(source: &Function, shape: BlockShape) -> Function {
-    let mut b = Builder::with_variables_of(source);
-    b.append(source, &mut |b: &mut Builder, mut inst: Inst| {
+    source.translated(|b, mut inst| {
         let bytes = b.function.accessed_type(&inst).bytes();
         match &mut inst.op {
             Op::Load(access) | Op::Store(access) => access.align = access.align.min(bytes),
@@ -26,6 +25,5 @@ pub fn run(source: &Function, shape: BlockShape) -> Function {
             Some(number) => b.constant(Type::I32, number.into()),
             None => b.copy(inst),
         }
-    });
-    b.function
+    })
 }

@@ -22,13 +22,12 @@ pub fn run(functions: &mut [Function], textures: &Textures) {
 
 /// A copy in which some instructions are constants.
 fn rewritten(source: &Function, known: impl Fn(&Builder, &Inst) -> Option<u64>) -> Function {
-    let mut b = Builder::with_variables_of(source);
-    b.append(source, &mut |b: &mut Builder, inst: Inst| match known(b, &inst) {
+    let mut function = source.translated(|b, inst| match known(b, &inst) {
         Some(bits) => b.constant(inst.ty, bits),
         None => b.copy(inst),
     });
-    b.function.remove_dead_code();
-    b.function
+    function.remove_dead_code();
+    function
 }
 
 pub fn has_handle(texture: &KnownTexture, function: &Function, pointer: Value) -> bool {

@@ -51,6 +51,11 @@ impl Action {
         }
     }
 
+    /// Whether it is a load or a store that is not volatile.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Load(access) | Self::Store(access) if !access.volatile)
+    }
+
     /// The type of its result, for memory of type `ty`.
     pub fn result(self, ty: Type) -> Type {
         atomic::result(self.update(), ty)
@@ -174,6 +179,13 @@ pub fn flags(b: &mut Builder, mask: Value) -> Value {
     let mask = b.splat(mask, WIDTH);
     let own = b.and(mask, bits);
     b.compare(Compare::Eq, own, bits)
+}
+
+/// One of a gang's vectors, in which each lane has `first` plus a step for every lane of the gang before it.
+pub fn ramp(b: &mut Builder, first: Value, step: i64, part: usize) -> Value {
+    let lanes = (part * usize::from(WIDTH)..).take(WIDTH.into());
+    let steps = b.constant_lanes(b.ty(first), lanes.map(|lane| step.wrapping_mul(lane as i64) as u64));
+    b.add(first, steps)
 }
 
 /// Combines all the lanes of some vectors.

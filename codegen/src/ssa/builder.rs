@@ -199,6 +199,12 @@ impl Builder {
         self.compare(Compare::Ne, value, 0)
     }
 
+    /// Whether a condition holds in one of the active lanes.
+    pub fn in_any_lane(&mut self, condition: Value) -> Value {
+        let votes = self.emit(Op::Ballot, Type::I64, &[condition]);
+        self.is_set(votes)
+    }
+
     pub fn select(&mut self, condition: Value, yes: Value, no: impl Operand) -> Value {
         let no = no.like(self, yes);
         self.emit(Op::Select, self.ty(yes), &[condition, yes, no])

@@ -5,6 +5,7 @@
 
 use super::*;
 use crate::analysis::cfg::Cfg;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 struct Copier<'a> {
@@ -33,6 +34,15 @@ impl<F: FnMut(&mut Builder, Inst) -> Value> Translate for F {
     }
 }
 
+impl Function {
+    /// A copy, in which all that follows from the translation is folded.
+    pub fn translated(&self, mut instruction: impl FnMut(&mut Builder, Inst) -> Value) -> Self {
+        let mut b = Builder::with_variables_of(self);
+        b.append(self, &mut instruction);
+        b.function
+    }
+}
+
 impl Builder {
     /// Starts a function that has the signature, the memory and the files of another.
     pub fn with_variables_of(source: &Function) -> Self {
@@ -51,6 +61,14 @@ impl Builder {
         } else {
             self.emit(inst.op, inst.ty, &inst.args)
         }
+    }
+
+    /// One of the function's own instructions, with `copies` in the place of its operands. What follows has its line.
+    pub fn recall(&mut self, value: Value, copies: &FxHashMap<Value, Value>) -> Inst {
+        let mut inst = self.function[value].clone();
+        inst.args.iter_mut().for_each(|arg| *arg = copies.get(arg).copied().unwrap_or(*arg));
+        self.location = self.function.locations.get(value);
+        inst
     }
 
     /// Appends the code of `source`, and gives the blocks that return. Their ends are copies too.
@@ -115,7 +133,7 @@ impl Copier<'_> {
 
     /// A phi's remaining edges, in the copy's terms.
     fn incoming(&self, b: &mut Builder, block: BlockId, phi: Value) -> Vec<(BlockId, Value)> {
-        let operands: rustc_hash::FxHashMap<_, _> = self.source[phi].incoming().collect();
+        let operands: FxHashMap<_, _> = self.source[phi].incoming().collect();
         self.edges[block.index()].iter().map(|&(from, copy)| (copy, self.value(b, operands[&from]))).collect()
     }
 

@@ -72,9 +72,9 @@ pub struct Scattered {
 pub enum Manner {
     /// In a loop over the active ones.
     InLoop,
-    /// In the least code: by the CPU's gather or scatter, or else in that loop.
-    Compact,
-    /// In the least time.
+    /// By the CPU's gather or scatter.
+    Gathered,
+    /// In a line. An idle lane repeats an active one's access, so an atomic or a volatile one needs every lane.
     Unrolled,
     /// By a masked instruction. Each vector's lanes, idle or not, have consecutive elements.
     Consecutive,

@@ -192,8 +192,6 @@ impl Choice<'_> {
             && bytes >= LINE / 2
             && !first.is_scratch()
             && is_worth_testing(first.source, first.address);
-        let [is_dense, is_near] =
-            [1, SPARSEST].map(|sparseness| members.len() > 1 && first.can_store_masked(&at.offsets, bytes, sparseness));
         let by_way = |b: &mut Builder, way| Self::emit_rows(b, members, at.address, at.offsets.clone(), way);
         let cached = |b: &mut Builder| by_way(b, if prefetches { Way::Prefetching } else { Way::Plain });
         let whole = |b: &mut Builder| Self::streamed_or(b, members, at.address, cached);
@@ -209,8 +207,8 @@ impl Choice<'_> {
             let is_there = headroom.is_there(first.source, b, first.mask);
             b.and(so_far, is_there)
         });
-        if is_near {
-            let is_whole = if is_dense { at.is_allowed } else { b.boolean(false) };
+        if members.len() > 1 && first.can_store_masked(&at.offsets, bytes) {
+            let is_whole = if at.offsets[1] == bytes { at.is_allowed } else { b.boolean(false) };
             let masked = |b: &mut Builder| by_way(b, Way::Masked);
             return b.if_else(are_there, |b| b.if_else(is_whole, whole, masked), apart);
         }
@@ -218,12 +216,12 @@ impl Choice<'_> {
         b.if_else(is_usable, whole, apart)
     }
 
-    /// Whether rows of so many bytes are evenly spaced, with at most so many times that from one to the next.
-    fn can_store_masked(&self, offsets: &[u32], bytes: u32, sparseness: u32) -> bool {
+    /// Whether rows of so many bytes are evenly spaced, and near enough for masked stores.
+    fn can_store_masked(&self, offsets: &[u32], bytes: u32) -> bool {
         let step = offsets.get(1).copied().unwrap_or(0);
         let is_even =
             offsets.len() == self.source.lanes as usize && (0..).zip(offsets).all(|(lane, &own)| own == lane * step);
-        let is_near = (bytes..=sparseness * bytes).contains(&step) && step.is_multiple_of(self.ty.bytes());
+        let is_near = (bytes..=SPARSEST * bytes).contains(&step) && step.is_multiple_of(self.ty.bytes());
         self.cpu.stores_sparsely(self.action) && is_even && is_near
     }
 

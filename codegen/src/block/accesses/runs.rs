@@ -54,12 +54,7 @@ pub fn find(source: &Shaped, cut: impl Fn(&Run) -> usize) -> Vec<Run> {
             if !reads {
                 continue;
             }
-            let is_plain = matches!(
-                inst.op,
-                Op::Masked(
-                    Action::Load(Access { volatile: false, .. }) | Action::Store(Access { volatile: false, .. })
-                )
-            );
+            let is_plain = matches!(inst.op, Op::Masked(action) if action.is_plain());
             let space = is_plain.then(|| source[inst.args[0]].ty.space()).flatten().unwrap_or(Space::Generic);
             let own = movable(source, inst).map(|(writes, word_bytes)| {
                 let sums = vec![Sum::of(&source.function, inst.args[0])];

@@ -2,6 +2,7 @@
 
 use super::Choice;
 use crate::analysis::regions::{OUTERMOST, Regions};
+use crate::block::cpu::is_scale;
 use crate::gang::Shaped;
 use crate::routines::lanewise::{Index, WIDTH};
 use crate::ssa::*;
@@ -93,10 +94,23 @@ impl Choice<'_> {
     }
 
     fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
-        let manner = match is_likely && self.may_unroll {
-            _ if self.has_few_lanes(self.mask, CONDITION_DEPTH) => Manner::InLoop,
-            true => Manner::Unrolled,
-            false => Manner::Compact,
+        let gathers = self.cpu.gathers(self.action, self.ty);
+        let compact = if gathers { Manner::Gathered } else { Manner::InLoop };
+        // With 64-bit indices or values a gather has half the lanes, and is then slower than unrolling.
+        let gathers_fast = gathers && self.ty.bytes() == 4 && at.kind != Index::Wide && is_scale(&at.scale);
+        let manner = if self.has_few_lanes(self.mask, CONDITION_DEPTH) {
+            Manner::InLoop
+        } else if !(is_likely && self.may_unroll) {
+            compact
+        } else if !self.action.is_plain() || b.function[at.index].op == Op::Lane {
+            // Idle lanes may not repeat the first kind of access, and would cost the second its constant offsets.
+            let (is_full, every) = (self.source.every(b, mask), b.constant(Type::I64, self.source.every_lane()));
+            let unrolled = |b: &mut Builder| self.each_lane(b, at, every, Manner::Unrolled);
+            return b.if_else(is_full, unrolled, |b| self.each_lane(b, at, mask, compact));
+        } else if gathers_fast {
+            Manner::Gathered
+        } else {
+            Manner::Unrolled
         };
         self.each_lane(b, at, mask, manner)
     }

@@ -2,7 +2,7 @@
 
 use super::Vectoriser;
 use crate::analysis::shape::Shape;
-use crate::routines::lanewise::WIDTH;
+use crate::routines::lanewise::{self, WIDTH};
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 use rustc_hash::FxHashMap;
@@ -152,16 +152,7 @@ impl Vectoriser<'_> {
     pub fn ramp(&mut self, base: Value, step: i64) -> Vec<Value> {
         let parts = self.parts();
         let first = self.b.splat(base, WIDTH);
-        let part = |part: usize| {
-            if step == 0 {
-                return first;
-            }
-            let lanes = (0..usize::from(WIDTH)).map(|lane| part * usize::from(WIDTH) + lane);
-            let steps =
-                self.b.constant_lanes(self.b.ty(first), lanes.map(|lane| step.wrapping_mul(lane as i64) as u64));
-            self.b.add(first, steps)
-        };
-        parts.map(part).collect()
+        parts.map(|part| if step == 0 { first } else { lanewise::ramp(&mut self.b, first, step, part) }).collect()
     }
 
     /// A mask as vectors of booleans.

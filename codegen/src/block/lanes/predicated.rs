@@ -2,6 +2,7 @@
 
 use super::Vectoriser;
 use super::scattered::{Indices, Operands};
+use crate::block::cpu::is_scale;
 use crate::routines::lanewise::{Index, WIDTH};
 use crate::ssa::*;
 
@@ -63,11 +64,6 @@ fn access(b: &mut Builder, at: &Operands, intrinsic: Intrinsic, address: Value, 
     let ty = if at.values.is_empty() { at.ty.times(b.ty(vectors[0]).lanes) } else { Type::VOID };
     let result = b.intrinsic(intrinsic, ty, &[&[address], vectors].concat());
     (ty != Type::VOID).then_some(result)
-}
-
-/// Whether a gather can itself scale its indices by this.
-pub fn is_scale(bytes: &u64) -> bool {
-    matches!(bytes, 1 | 2 | 4 | 8)
 }
 
 /// The same addresses as a gather takes them: a base, a scale of up to 8, and signed indices.

@@ -2,10 +2,9 @@
 
 use super::Vectoriser;
 use super::contiguous::Contiguous;
-use super::predicated::is_scale;
 use crate::block::masks::part_of;
 use crate::routines::Routine;
-use crate::routines::lanewise::{self, Action, Index, Lanewise, WIDTH};
+use crate::routines::lanewise::{self, Lanewise, WIDTH};
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
@@ -47,30 +46,18 @@ impl Vectoriser<'_> {
     pub fn access_each_lane(&mut self, scattered: Scattered, at: &Operands) -> Vec<Value> {
         let Scattered { action, index, manner } = scattered;
         let routine = Lanewise { action, ty: at.ty, index, is_ramp: matches!(at.indices, Indices::Ramp(..)) };
-        let gathers = self.options.cpu.gathers(action, at.ty);
-        let in_general = |this: &mut Self| if gathers { this.gathered(index, at) } else { this.in_a_loop(routine, at) };
         match manner {
-            Manner::InLoop => return self.in_a_loop(routine, at),
-            Manner::Compact => return in_general(self),
-            Manner::Consecutive => return self.masked(index, at),
-            Manner::Unrolled => {}
+            Manner::InLoop => self.in_a_loop(routine, at),
+            Manner::Gathered => self.gathered(index, at),
+            Manner::Consecutive => self.masked(index, at),
+            Manner::Unrolled => self.unrolled(routine, at),
         }
+    }
+
+    fn unrolled(&mut self, routine: Lanewise, at: &Operands) -> Vec<Value> {
         let indices = self.indices(at);
         let part = |part: usize| [&indices].into_iter().chain(&at.values).map(|all| all[part]).collect::<Vec<_>>();
         let place = [at.base, at.scale, self.lane_arrays()];
-        let varies = self.b.function.constant_lanes(indices[0]).is_none();
-        let may_repeat = matches!(action, Action::Load(access) | Action::Store(access) if !access.volatile);
-        if !(varies && may_repeat) {
-            let is_full = self.source.every(&mut self.b, at.mask);
-            let unrolled = |this: &mut Self| {
-                this.parts().filter_map(|number| routine.all_lanes(&mut this.b, place, &part(number))).collect()
-            };
-            return self.if_else(is_full, unrolled, in_general);
-        }
-        // With 64-bit indices or values a gather has half the lanes, and is then slower than unrolling.
-        if gathers && at.ty.bytes() == 4 && index != Index::Wide && self.b.known(at.scale).filter(is_scale).is_some() {
-            return self.gathered(index, at);
-        }
         let mut results = Vec::new();
         let parts = self.parts();
         let b = &mut self.b;

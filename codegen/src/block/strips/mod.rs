@@ -103,8 +103,7 @@ impl Walk {
             let is_long = b.compare(Compare::ULe, shortest, left);
             left = b.if_then_or(is_long, |b| {
                 let has_hazard = self.hazards.test(b, counted, later);
-                let votes = b.emit(Op::Ballot, Type::I64, &[has_hazard]);
-                let (none, is_unsafe) = (b.constant(Type::I64, 0), b.is_set(votes));
+                let (none, is_unsafe) = (b.constant(Type::I64, 0), b.in_any_lane(has_hazard));
                 vec![(b.select(is_unsafe, none, left), none)]
             })[0];
         }
@@ -146,9 +145,7 @@ impl Walk {
         for round in 0..rounds {
             copies.extend(phis.iter().copied().zip(now));
             for (place, &value) in body.iter().enumerate().skip(phis.len()) {
-                let mut inst = b.function[value].clone();
-                inst.args.iter_mut().for_each(|arg| *arg = copy_of(&copies, *arg));
-                b.location = b.function.locations.get(value);
+                let inst = b.recall(value, &copies);
                 let forwarded = self.hazards.forwarded.get(&value).and_then(|store| stored.get(store)).copied();
                 match inst.op {
                     Op::Store(_) => {

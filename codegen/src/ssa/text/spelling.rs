@@ -146,7 +146,7 @@ spelling!(Routine {
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
-spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", InLoop "in_loop", Compact "", });
+spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", Gathered "gathered", InLoop "in_loop", });
 
 spelling!(Way { Prefetching "prefetch", Masked "masked", Streaming "streaming", Plain "", });
 
