@@ -118,19 +118,28 @@ template <class T> struct Divided {
   }
 };
 
+__host__ __device__ void dots(int *out, unsigned left, unsigned right, int t) {
+#ifdef __HIP_DEVICE_COMPILE__
+  out[t] = __builtin_amdgcn_sdot4(left, right, t, false);
+  out[256 + t] = __builtin_amdgcn_udot4(left, right, t, false);
+#else
+  out[t] = out[256 + t] = t;
+  for (int at = 0; at < 32; at += 8) {
+    out[t] += int8_t(left >> at) * int8_t(right >> at);
+    out[256 + t] += uint8_t(left >> at) * uint8_t(right >> at);
+  }
+#endif
+}
+
+// Bytes that are known to be below 128 have an instruction of their own.
 template <class T> struct Bytes {
   THREAD {
-    unsigned left = t % 4 ? in[t] : 0x80808080, right = t % 8 ? in[t + 256] : t % 16 ? 0x80808080 : ~0u;
-#ifdef __HIP_DEVICE_COMPILE__
-    out[t] = __builtin_amdgcn_sdot4(left, right, t, false);
-    out[256 + t] = __builtin_amdgcn_udot4(left, right, t, false);
-#else
-    out[t] = out[256 + t] = t;
-    for (int at = 0; at < 32; at += 8) {
-      out[t] += int8_t(left >> at) * int8_t(right >> at);
-      out[256 + t] += uint8_t(left >> at) * uint8_t(right >> at);
-    }
-#endif
+    const unsigned extremes[] = {0x80808080, ~0u, 0x7f7f7f7f};
+    unsigned left = t % 2 ? in[t] : extremes[t % 3], right = t % 4 ? in[t + 256] : extremes[t / 12 % 3];
+    dots(out, left, right, t);
+    dots(out + 512, left & 0x7f7f7f7f, right, t);
+    dots(out + 1024, left, (right & 0x0f0f0f0f) | (left & 0x70707070), t);
+    dots(out + 1536, (left & 0x0f0f0f0f) | (right & 0xf0), right, t);
   }
 };
 

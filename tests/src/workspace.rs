@@ -87,7 +87,7 @@ impl Workspace {
         let (validator, modules) = (repository().join(".deps/spirv-tools/bin/spirv-val"), self.modules()?);
         for module in &modules {
             let code = fs::read(module)?;
-            // It does not know that this allows vectors of 32. Only dot products for AVX-512 use them.
+            // It does not know that this allows vectors of over 16. Only dot products for AVX-512 use them.
             if has_capability(&code, spirv::Capability::VectorAnyINTEL as u32) {
                 continue;
             }

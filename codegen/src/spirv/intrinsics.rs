@@ -4,11 +4,11 @@
 
 use super::function::Writer;
 use super::module::{Id, Module, text};
-use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Scalar, Signs, Space, Type};
+use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Scalar, Space, Type};
 use spirv::{Capability, Decoration, FunctionControl, LinkageType, Op};
 
 /// An operand's type, and its value.
-type Typed = (Id, Id);
+pub type Typed = (Id, Id);
 
 /// A type, as it is written at the end of an overloaded intrinsic's name.
 fn mangled(ty: Type) -> String {
@@ -98,39 +98,6 @@ impl Writer<'_> {
         Some(self.call_intrinsic(&format!("{name}.{}", mangled(inst.ty)), inst.ty, &operands))
     }
 
-    /// The dot products of two vectors' bytes, a register at a time. An instruction multiplies halfwords and adds each
-    /// pair, so the even bytes take one and the odd bytes another.
-    pub fn dots_by_pairs(&mut self, signs: Signs, inst: &Inst, words: [Id; 2]) -> Id {
-        if self.module.has_avx_512 {
-            self.module.need(Capability::VectorAnyINTEL);
-            self.module.extend_with("SPV_INTEL_vector_compute");
-            return self.dots_in_register("x86.avx512.pmaddw.d.512", signs, inst.ty, words);
-        }
-        let half = inst.ty.times(inst.ty.lanes / 2);
-        let [low, high] = [0, half.lanes.into()].map(|first: u32| {
-            let lanes = Vec::from_iter(first..first + u32::from(half.lanes));
-            let words = words.map(|all| self.make(Op::VectorShuffle, half, &[&[all; 2], &lanes[..]].concat()));
-            self.dots_in_register("x86.avx2.pmadd.wd", signs, half, words)
-        });
-        self.make(Op::VectorShuffle, inst.ty, &[vec![low, high], (0..inst.ty.lanes.into()).collect()].concat())
-    }
-
-    fn dots_in_register(&mut self, name: &str, signs: Signs, ty: Type, words: [Id; 2]) -> Id {
-        let halfwords = Type::I16.times(2 * ty.lanes);
-        let (eight, halfwords_id) = (self.module.constant(halfwords, 8), self.module.ty(halfwords));
-        let odd = words.map(|word| self.make(Op::Bitcast, halfwords, &[word]));
-        let even = odd.map(|both| self.make(Op::ShiftLeftLogical, halfwords, &[both, eight]));
-        let shifts = signs
-            .of_operands()
-            .map(|is_signed| if is_signed { Op::ShiftRightArithmetic } else { Op::ShiftRightLogical });
-        let sums = [even, odd].map(|high_bytes| {
-            let factors =
-                [0, 1].map(|side| (halfwords_id, self.make(shifts[side], halfwords, &[high_bytes[side], eight])));
-            self.call_intrinsic(name, ty, &factors)
-        });
-        self.make(Op::IAdd, ty, &sums)
-    }
-
     /// For a whole vector.
     pub fn convert_halves_by_intrinsic(&mut self, cast: Cast, id: Id, to: Type) -> Id {
         const TO_NEAREST: u64 = 0;
@@ -160,7 +127,7 @@ impl Writer<'_> {
         }
     }
 
-    fn call_intrinsic(&mut self, name: &str, result: Type, operands: &[Typed]) -> Id {
+    pub fn call_intrinsic(&mut self, name: &str, result: Type, operands: &[Typed]) -> Id {
         let (result, (types, values)): (_, (Vec<_>, Vec<_>)) =
             (self.module.ty(result), operands.iter().copied().unzip());
         let callee = self.module.imported_function(&format!("llvm.{name}"), result, &types);
@@ -171,7 +138,7 @@ impl Writer<'_> {
         inst.args.iter().map(|&arg| (self.module.ty(self.function[arg].ty), self.id(arg))).collect()
     }
 
-    fn typed_constant(&mut self, ty: Type, bits: u64) -> Typed {
+    pub fn typed_constant(&mut self, ty: Type, bits: u64) -> Typed {
         (self.module.ty(ty), self.module.constant(ty, bits))
     }
 
