@@ -55,6 +55,26 @@ template <int words, int step> struct Structs {
   };
 };
 
+// LLVM moves three elements as one odd integer.
+template <class T> struct Triples {
+  THREAD {
+    using Triple = HIP_vector_type<T, 3>;
+    Triple own = ((const Triple *)in)[t];
+    ((Triple *)out)[t] = Triple(own.z, own.x, own.y);
+  }
+};
+
+// Pointers are loaded by a pattern, and as a row.
+template <class T> struct Pointers {
+  THREAD {
+    char *const *table = (char *const *)in;
+    char **to = (char **)out + 2 * t;
+    char *first = table[2 * t], *second = table[2 * t + 1], *shared = table[t / 16 * 64 + t % 16];
+    if (in[t] > 0)
+      to[0] = second + 1, to[1] = in[t] % 2 ? first + 2 : shared + 3;
+  }
+};
+
 // Each field is written before the next is read, from `distance` words away.
 template <class T> struct Fields {
   int distance;
@@ -179,6 +199,11 @@ int main() {
   agrees(Structs<2, 2>::Case<double>{});
   agrees(Structs<3, 4>::Case<signed char>{});
   agrees(Structs<4, 13>::Case<short>{});
+  agrees(Structs<4, 8>::Case<signed char>{});
+  agrees(Structs<6, 6>::Case<short>{});
+  agrees(Triples<unsigned char>{});
+  agrees(Triples<short>{});
+  agrees(Pointers<long>{});
   agrees(Structs<5, 5>::Case<int>{});
   agrees(Structs<7, 7>::Case<float>{});
   for (int distance : {8, 0, 1, -1, -2})

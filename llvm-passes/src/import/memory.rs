@@ -16,11 +16,13 @@ fn access_at(access: Access, offset: u64, bytes: u32) -> Access {
     Access { align: access.align.min(most), ..access }
 }
 
-/// The offsets and types of the accesses that cover an integer.
+/// The offsets and types of the accesses that cover an integer. One that stands for three elements, as that of a `uchar3`
+/// does, has an access for each, so that the block form sees a row.
 fn pieces(bits: u32) -> impl Iterator<Item = (u32, Type)> {
     let (bytes, mut offset) = (bits.div_ceil(8), 0);
+    let widest = if matches!(bytes, 3 | 6 | 12) { bytes / 3 } else { 8 };
     std::iter::from_fn(move || {
-        let size = 1 << (bytes - offset).min(8).checked_ilog2()?;
+        let size = 1 << (bytes - offset).min(widest).checked_ilog2()?;
         offset += size;
         Some((offset - size, Type::integer(size * 8)))
     })

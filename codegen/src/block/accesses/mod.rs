@@ -2,6 +2,7 @@
 //!
 //! Where the best way depends on the mask or on a stride's guard, the code tests for it and falls back on a slower one.
 
+mod columns;
 pub mod guesses;
 mod rows;
 mod runs;

@@ -2,6 +2,7 @@
 //! [`Op::Rows`].
 
 use super::Choice;
+use super::columns::Columns;
 use super::guesses::is_worth_testing;
 use super::runs::{Headroom, Run};
 use super::segments::Segments;
@@ -182,7 +183,20 @@ impl Choice<'_> {
         Some(Self::by_rows(b, members, headrooms, Place { address, offsets, guard, is_allowed }))
     }
 
+    /// Gives each member's result, if they have any.
     fn by_rows(b: &mut Builder, members: &[&Self], headrooms: &[Headroom], at: Place) -> Vec<Value> {
+        let columns = Columns::of(members, &at.offsets);
+        let loaded = Self::by_columns(b, members, headrooms, at, columns);
+        columns.unpack(b, &loaded, members)
+    }
+
+    fn by_columns(
+        b: &mut Builder,
+        members: &[&Self],
+        headrooms: &[Headroom],
+        at: Place,
+        columns: Columns,
+    ) -> Vec<Value> {
         let first = members[0];
         let can_mask = members.len() == 1 && first.can_mask_vectors(&at.offsets);
         let bytes = members.len() as u32 * first.ty.bytes();
@@ -195,7 +209,10 @@ impl Choice<'_> {
         let by_way = |b: &mut Builder, way| Self::emit_rows(b, members, at.address, at.offsets.clone(), way);
         let cached = |b: &mut Builder| by_way(b, if prefetches { Way::Prefetching } else { Way::Plain });
         let whole = |b: &mut Builder| Self::streamed_or(b, members, at.address, cached);
-        let apart = |b: &mut Builder| members.iter().flat_map(|member| member.scattered(b, false)).collect();
+        let apart = |b: &mut Builder| {
+            let results: Vec<_> = members.iter().flat_map(|member| member.scattered(b, false)).collect();
+            columns.pack(b, &results)
+        };
         if can_mask {
             let masked = |b: &mut Builder| {
                 let indexed = first.indexed(b);
@@ -242,25 +259,19 @@ impl Choice<'_> {
         b.if_else(passes_cache, |b| Self::emit_rows(b, members, address, offsets, Way::Streaming), cached)
     }
 
-    /// Words of different types travel as integers.
+    /// Gives the columns of a load.
     fn emit_rows(b: &mut Builder, members: &[&Self], address: Value, offsets: Box<[u32]>, way: Way) -> Vec<Value> {
-        let first = members[0];
-        let rows = Rows { align: first.align(), words: members.len() as u8, way, offsets };
-        let is_alike = members.iter().all(|member| member.ty == first.ty) && first.ty.space().is_none();
-        let ty = if is_alike { first.ty } else { Type::integer(first.ty.bits()) };
+        let (first, columns) = (members[0], Columns::of(members, &offsets));
+        let words = (members.len() / columns.members) as u8;
+        let rows = Op::Rows(Rows { align: first.align(), words, way, offsets });
         if !first.operands.is_empty() {
-            let stored = members.iter().map(|member| b.cast(Cast::Bits, member.operands[0], ty));
-            let args: Vec<_> =
-                [address].into_iter().chain(stored).chain((way == Way::Masked).then_some(first.mask)).collect();
-            b.emit(Op::Rows(rows), Type::VOID, &args);
+            let stored = columns.pack(b, &Vec::from_iter(members.iter().map(|member| member.operands[0])));
+            let mask = (way == Way::Masked).then_some(first.mask);
+            b.emit(rows, Type::VOID, &Vec::from_iter([address].into_iter().chain(stored).chain(mask)));
             return Vec::new();
         }
-        let first = b.emit(Op::Rows(rows), ty, &[address]);
-        let column = |(at, member): (u8, &&Self)| {
-            let word = if at == 0 { first } else { b.gang(Gang::Column(at), ty, &[first]) };
-            b.cast(if member.ty.space().is_some() { Cast::IntToPtr } else { Cast::Bits }, word, member.ty)
-        };
-        (0..).zip(members).map(column).collect()
+        let loaded = b.emit(rows, columns.ty, &[address]);
+        (0..words).map(|at| if at == 0 { loaded } else { b.gang(Gang::Column(at), columns.ty, &[loaded]) }).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use crate::gang::Shaped;
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
 
-const WORD_BYTES: u32 = 4;
+pub const WORD_BYTES: u32 = 4;
 
 /// Gives nothing if there is no such run.
 pub fn widen(source: &Shaped) -> Option<Function> {
@@ -24,22 +24,37 @@ pub fn widen(source: &Shaped) -> Option<Function> {
     function.expand_values(|b, value| {
         let &(run, at) = of_member.get(&value)?;
         let first = &source[run.members[0]];
-        let (ty, shift) = (Type::integer(8 * run.bytes()), u64::from(8 * run.word_bytes));
+        let ty = Type::integer(8 * run.bytes());
         if !run.writes {
             let word = *loaded.entry(run.members[0]).or_insert_with(|| b.emit(first.op.clone(), ty, &first.args));
-            let part = b.lshr(word, shift * at);
-            return Some(b.unsigned(part, source[value].ty));
+            return Some(unpack(b, word, source[value].ty, at));
         } else if value == run.place() {
-            let word = run.members.iter().zip(0..).fold(b.constant(ty, 0), |word, (&member, at)| {
-                let part = b.unsigned(source[member].args[1], ty);
-                let part = b.shl(part, shift * at);
-                b.or(word, part)
-            });
+            let word = pack(b, &Vec::from_iter(run.members.iter().map(|&member| source[member].args[1])));
             b.emit(first.op.clone(), Type::VOID, &[first.args[0], word, first.args[2]]);
         }
         Some(first.args[0])
     });
     Some(function)
+}
+
+/// The word that holds these parts, from its lowest bits on. A single part may have any type.
+pub fn pack(b: &mut Builder, parts: &[Value]) -> Value {
+    let bits = b.ty(parts[0]).bits();
+    let ty = Type::integer(bits * parts.len() as u32);
+    (1..).zip(&parts[1..]).fold(parts[0], |word, (at, &part)| {
+        let [word, part] = [word, part].map(|narrow| b.unsigned(narrow, ty));
+        let part = b.shl(part, at * u64::from(bits));
+        b.or(word, part)
+    })
+}
+
+/// The other way, for one part of type `ty`.
+pub fn unpack(b: &mut Builder, word: Value, ty: Type, at: u64) -> Value {
+    if b.ty(word) == ty {
+        return word;
+    }
+    let part = b.lshr(word, at * u64::from(ty.bits()));
+    b.unsigned(part, ty)
 }
 
 fn suits(source: &Shaped, run: &Run) -> bool {
