@@ -92,6 +92,16 @@ template <class T> struct LookedUp {
   THREAD { out[t] = in[(in[t / width] & 63) * width + t % width]; }
 };
 
+// The lanes lie in a short window for some steps.
+template <class T> struct Windows {
+  int step, half;
+  THREAD {
+    out[t] = in[t * step + 1000];
+    out[256 + t] = in[t / half * 2 * half + t % half + 900];
+    out[512 + t] = in[long(t) * step / 8 + 1000];
+  }
+};
+
 template <class T> struct Masked {
   THREAD {
     if (in[t] > 0)
@@ -210,6 +220,12 @@ int main() {
     agrees(Fields<unsigned>{distance});
   for (int width : {64, 40, 3})
     agrees(LookedUp<int>{width});
+  for (int step : {0, 2, 3, 4, 5, 17, -1}) {
+    agrees(Windows<signed char>{step, step + 2});
+    agrees(Windows<short>{step, step + 2});
+    agrees(Windows<float>{step, step + 2});
+    agrees(Windows<double>{step, step + 2});
+  }
   agrees(Gathered<int>{0x8000'0000});
   agrees(Gathered<long>{0xffff'ff00});
   for (int skew : {0, 1})

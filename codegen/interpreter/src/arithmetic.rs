@@ -177,6 +177,10 @@ pub fn run(inst: &Instruction, registers: &mut [u64]) -> Result<(), Problem> {
         Op::Select => lanes.map(|[condition, yes, no]| if condition != 0 { yes } else { no }),
         Op::Cast(cast) => lanes.cast(*cast, ty),
         Op::Math(function) => lanes.math(*function)?,
+        Op::Intrinsic(Intrinsic::Pick) => lanes.fill(|all, at| {
+            let index = all[args[2].register + at] as usize;
+            all[args[index / width % 2].register + index % width]
+        }),
         Op::Intrinsic(Intrinsic::SignBits) => {
             lanes.fill(|all, _| (0..width).map(|at| all[first + at] >> 7 << at).sum())
         }

@@ -5,6 +5,8 @@ use crate::ssa::*;
 
 /// The lanes of one vector: the most that SPIR-V allows.
 pub const WIDTH: u8 = 16;
+/// What a [`Manner::Windowed`] load reads for each of its vectors: four vectors of words.
+pub const WINDOW_BYTES: u32 = 4 * LINE;
 /// The routine takes up to this many arrays, each with room for the widest value in the most lanes.
 pub const ARRAYS: u32 = 3;
 pub const ARRAY_BYTES: u32 = 8 * 64;
@@ -37,6 +39,11 @@ pub enum Index {
 }
 
 impl Index {
+    /// The comparison that orders two such indices as their addresses are ordered.
+    pub fn at_most(self) -> Compare {
+        if self == Self::Signed32 { Compare::SLe } else { Compare::ULe }
+    }
+
     pub fn widen(self, b: &mut Builder, index: Value) -> Value {
         b.cast(if self == Self::Signed32 { Cast::SExt } else { Cast::ZExt }, index, Type::I64)
     }
@@ -179,6 +186,17 @@ pub fn flags(b: &mut Builder, mask: Value) -> Value {
     let mask = b.splat(mask, WIDTH);
     let own = b.and(mask, bits);
     b.compare(Compare::Eq, own, bits)
+}
+
+/// The words of two or four vectors that `lanes` number, by the CPU's own instruction.
+pub fn pick(b: &mut Builder, vectors: &[Value], lanes: Value) -> Value {
+    let from = |b: &mut Builder, pair: &[Value]| b.intrinsic(Intrinsic::Pick, b.ty(lanes), &[pair[0], pair[1], lanes]);
+    let low = from(b, vectors);
+    if vectors.len() == 2 {
+        return low;
+    }
+    let (high, is_low) = (from(b, &vectors[2..]), b.compare(Compare::ULt, lanes, 2 * u64::from(WIDTH)));
+    b.select(is_low, low, high)
 }
 
 /// One of a gang's vectors, in which each lane has `first` plus a step for every lane of the gang before it.

@@ -73,6 +73,9 @@ impl Writer<'_> {
                     vec![self.pointer(base, Space::Private), flags, indices, stored, self.immediate(scale.into())];
                 (indexed("scatter", self.function[inst.args[1]].ty, values), operands)
             }
+            (Intrinsic::Pick, &[low, high, indices]) => {
+                ("x86.avx512.vpermi2var.d.512".into(), vec![low, indices, high])
+            }
             (Intrinsic::SignBits, &[bytes]) => ("x86.sse2.pmovmskb.128".into(), vec![bytes]),
             _ => unreachable!("it has been verified"),
         };

@@ -78,6 +78,9 @@ pub enum Manner {
     Unrolled,
     /// By a masked instruction. Each vector's lanes, idle or not, have consecutive elements.
     Consecutive,
+    /// By permuting [the window](crate::routines::lanewise::WINDOW_BYTES) that starts at each vector's first lane.
+    /// It must hold the others, each at a multiple of its size.
+    Windowed,
 }
 
 /// Every lane, idle or not, accesses a *row* of consecutive words of one type.
@@ -120,6 +123,8 @@ pub enum Intrinsic {
     Scatter(u8),
     /// A nontemporal store. Takes an address, aligned as a [`Slot`](super::Slot) would be, and a vector.
     StreamingStore,
+    /// Takes two vectors of 16 words, and indices. Gives the words that their low five bits number.
+    Pick,
     /// The sign bits of 16 bytes, as a word.
     SignBits,
 }

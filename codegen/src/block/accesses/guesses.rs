@@ -77,7 +77,7 @@ impl Choice<'_> {
         let mut guard = source.every(b, agreeing);
         if at.kind != Index::Wide {
             let last = b.add(first, spacing * u64::from(source.lanes - 1));
-            let in_order = b.compare(if at.kind == Index::Signed32 { Compare::SLe } else { Compare::ULe }, first, last);
+            let in_order = b.compare(at.kind.at_most(), first, last);
             guard = b.and(guard, in_order);
         }
         let first = at.kind.widen(b, first);
@@ -86,10 +86,10 @@ impl Choice<'_> {
         let span = Span::new(b, base, guard, step);
 
         if self.can_mask(span) {
-            return b.if_else(guard, |b| self.masked_span(b, span, access), |b| self.scattered(b, true));
+            return b.if_else(guard, |b| self.masked_span(b, span, access), |b| self.by_windows(b, &at));
         }
         let is_allowed = if writes { self.is_full(b) } else { self.is_readable(b, span) };
         let is_usable = b.and(guard, is_allowed);
-        b.if_else(is_usable, |b| self.whole(b, span, access), |b| self.scattered(b, true))
+        b.if_else(is_usable, |b| self.whole(b, span, access), |b| self.by_windows(b, &at))
     }
 }

@@ -9,6 +9,7 @@ mod runs;
 mod scattered;
 mod segments;
 mod spans;
+mod windows;
 mod words;
 
 pub use scattered::Unrolling;

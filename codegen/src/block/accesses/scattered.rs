@@ -148,7 +148,7 @@ impl Choice<'_> {
         b.if_else(is_whole, whole, |b| self.each_lane(b, at, self.mask, Manner::Consecutive))
     }
 
-    fn each_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, manner: Manner) -> Vec<Value> {
+    pub fn each_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, manner: Manner) -> Vec<Value> {
         let scattered = Scattered { action: self.action, index: at.kind, manner };
         let scale = b.constant(Type::I64, at.scale);
         let args = [&[at.base, scale, at.index], self.operands, &[mask]].concat();

@@ -7,7 +7,7 @@ use crate::gang::Shaped;
 use crate::ssa::*;
 
 /// No device protects memory in smaller pieces.
-const PAGE: u64 = 4096;
+pub const PAGE: u64 = 4096;
 /// How many instructions back an address is followed.
 const DEPTH: u32 = 32;
 

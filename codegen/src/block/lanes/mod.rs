@@ -12,6 +12,7 @@ mod predicated;
 mod rows;
 mod scattered;
 mod warp;
+mod windows;
 
 pub use place::Place;
 

@@ -16,9 +16,7 @@ impl Vectoriser<'_> {
                 &Indices::Ramp(first, step) => b.add(first, (step as u64).wrapping_mul(part as u64 * u64::from(WIDTH))),
                 Indices::Vectors(vectors) => b.extract(vectors[part], 0),
             };
-            let first = index.widen(b, first);
-            let offset = b.mul(first, at.scale);
-            let address = b.add(at.base, offset);
+            let address = at.address(b, index, first);
             let vectors = values_and_flags(b, at, part);
             access(b, at, intrinsic, address, &vectors)
         };

@@ -3,7 +3,7 @@
 use super::held::Held;
 use super::scattered::{Indices, Operands};
 use super::{Vectoriser, rows};
-use crate::routines::lanewise::{Action, Index, WIDTH};
+use crate::routines::lanewise::{self, Action, Index};
 use crate::ssa::*;
 
 impl Vectoriser<'_> {
@@ -30,7 +30,7 @@ impl Vectoriser<'_> {
                 known.iter().map(|picks| rows::pick(&mut self.b, &values, |lane| picks[lane as usize] as u32)).collect()
             }
             None if self.options.cpu.permutes() => {
-                sources.iter().map(|&lanes| pick(&mut self.b, &values, lanes)).collect()
+                sources.iter().map(|&lanes| lanewise::pick(&mut self.b, &values, lanes)).collect()
             }
             None => self.shuffle_through_memory(&values, sources),
         })
@@ -53,21 +53,4 @@ impl Vectoriser<'_> {
         let action = Action::Load(Access::aligned(4));
         self.access_each_lane(Scattered { action, index: Index::Unsigned32, manner }, &operands)
     }
-}
-
-/// One vector from all of a warp's, by lanes that are not constants. LLVM makes one instruction of the picks from each vector.
-fn pick(b: &mut Builder, vectors: &[Value], lanes: Value) -> Value {
-    let (within, part) = (b.and(lanes, u64::from(WIDTH) - 1), b.udiv(lanes, u64::from(WIDTH)));
-    let from = |b: &mut Builder, vector| {
-        let one = |lane: u64| {
-            let source = b.extract(within, lane);
-            b.extract(vector, source)
-        };
-        let picked: Vec<_> = (0..WIDTH.into()).map(one).collect();
-        b.concatenate(&picked)
-    };
-    (1..).zip(&vectors[1..]).fold(from(b, vectors[0]), |result, (number, &vector): (u64, _)| {
-        let (is_here, here) = (b.compare(Compare::Eq, part, number), from(b, vector));
-        b.select(is_here, here, result)
-    })
 }

@@ -87,7 +87,7 @@ spelling!(Op {
 
 spelling!(Intrinsic {
     MaskedLoad "masked_load", MaskedStore "masked_store", Gather(scale) "gather", Scatter(scale) "scatter",
-    StreamingStore "streaming_store", SignBits "sign_bits",
+    StreamingStore "streaming_store", Pick "pick", SignBits "sign_bits",
 });
 
 spelling!(Gang {
@@ -146,7 +146,7 @@ spelling!(Routine {
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
-spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", Gathered "gathered", InLoop "in_loop", });
+spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", Gathered "gathered", Windowed "windowed", InLoop "in_loop", });
 
 spelling!(Way { Prefetching "prefetch", Masked "masked", Streaming "streaming", Plain "", });
 
