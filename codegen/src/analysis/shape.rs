@@ -112,9 +112,9 @@ impl<'a> Group<'a> {
             _ if args.contains(&Shape::Unknown) => Shape::Unknown,
             Op::Copy => args[0].if_exact(),
             Op::Call(_) | Op::Rows(_) | Op::Mask(Mask::Has) => Shape::Varying,
-            Op::Gang(Gang::Contiguous { .. } | Gang::Column(_) | Gang::Leader(_) | Gang::Scattered(_)) => {
-                Shape::Varying
-            }
+            Op::Gang(
+                Gang::Contiguous { .. } | Gang::Column(_) | Gang::Leader(_) | Gang::Prefix | Gang::Scattered(_),
+            ) => Shape::Varying,
             Op::Mask(_) | Op::Gang(_) => Shape::UNIFORM,
             Op::Masked(action) => uniform_if(action.update() == Update::Load && args[0].is_uniform()),
             Op::Select if args[0].is_uniform() => args[1].join(args[2]).if_exact(),

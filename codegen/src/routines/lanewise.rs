@@ -216,3 +216,19 @@ pub fn reduce(b: &mut Builder, update: Update, vectors: &[Value]) -> Value {
     let [low, high] = [0, 1].map(|lane: u64| b.extract(total, lane));
     atomic::updated(b, update, low, &[high])
 }
+
+/// For each lane of some vectors, the sum of all the lanes before it.
+pub fn prefix(b: &mut Builder, vectors: &[Value]) -> Vec<Value> {
+    let (zeros, width) = (b.constant(b.ty(vectors[0]), 0), u32::from(WIDTH));
+    let mut carried = zeros;
+    let scan = |&own: &Value| {
+        let sums = (0..width.ilog2()).fold(own, |sums, step| {
+            let below = b.permute(zeros, sums, (width - (1 << step)..).take(WIDTH.into()));
+            b.add(sums, below)
+        });
+        let sums = b.add(sums, carried);
+        carried = b.permute(sums, sums, vec![width - 1; WIDTH.into()]);
+        b.sub(sums, own)
+    };
+    vectors.iter().map(scan).collect()
+}

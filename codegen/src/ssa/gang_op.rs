@@ -51,6 +51,8 @@ pub enum Gang {
     LastActive,
     /// Combines all lanes.
     Reduce(Update),
+    /// In each lane, the sum of the integers in the lanes below it.
+    Prefix,
     /// Takes a base, a permutation and, to store, a value. Each lane `n`, idle or not, has the element that lies
     /// `step * (n ^ permutation)` after the base.
     Contiguous { step: i8, access: Access },

@@ -200,7 +200,7 @@ fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
         (Gang::StartRegion | Gang::ChangeOver(_), []) => ty == Type::VOID,
         (Gang::Broadcast(access), &[address]) => is_address(address) && is_stored(access, ty),
         (Gang::Scratch, []) => ty == Type::I64,
-        (Gang::Base | Gang::Leader(_) | Gang::Reduce(_) | Gang::Column(_), &[value])
+        (Gang::Base | Gang::Leader(_) | Gang::Reduce(_) | Gang::Prefix | Gang::Column(_), &[value])
         | (Gang::LastActive, &[value, Type::I64]) => value == ty,
         (Gang::Guard, [_]) => ty == Type::BOOL,
         (Gang::Contiguous { access, .. }, [Type::I64, Type::I32]) => is_stored(access, ty),

@@ -2,6 +2,7 @@
 //!
 //! Where the best way depends on the mask or on a stride's guard, the code tests for it and falls back on a slower one.
 
+mod atomics;
 mod columns;
 pub mod guesses;
 mod rows;
@@ -190,32 +191,4 @@ impl Choice<'_> {
         let is_usable = if self.is_scratch() { span.guard } else { b.and(span.guard, is_full) };
         b.if_else(is_usable, whole, |b| self.scattered(b, false)).pop()
     }
-
-    fn atomic(&self, b: &mut Builder, is_used: bool) -> Option<Value> {
-        if self.source.is_uniform(self.address) {
-            if self.source.is_uniform(self.value) {
-                return Some(self.once(b, self.operands));
-            }
-            if let Some((update, neutral)) = combination(self.action.update(), self.ty).filter(|_| !is_used) {
-                let is_active = b.on_mask(Mask::Has, self.mask);
-                let own = b.select(is_active, self.operands[0], neutral);
-                let total = b.gang(Gang::Reduce(update), self.ty, &[own]);
-                return Some(self.once(b, &[total]));
-            }
-        }
-        self.scattered(b, self.is_scratch()).pop()
-    }
-}
-
-/// How the operands of several updates combine into one, and the operand that changes nothing.
-fn combination(update: Update, ty: Type) -> Option<(Update, u64)> {
-    let sign = 1 << (ty.bits() - 1);
-    Some(match update {
-        Update::Add | Update::Sub => (Update::Add, 0),
-        Update::Or | Update::Xor | Update::UMax => (update, 0),
-        Update::And | Update::UMin => (update, u64::MAX),
-        Update::SMin => (update, sign - 1),
-        Update::SMax | Update::FAdd => (update, sign),
-        _ => return None,
-    })
 }

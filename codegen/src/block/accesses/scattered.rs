@@ -98,7 +98,7 @@ impl Choice<'_> {
         let compact = if gathers { Manner::Gathered } else { Manner::InLoop };
         // With 64-bit indices or values a gather has half the lanes, and is then slower than unrolling.
         let gathers_fast = gathers && self.ty.bytes() == 4 && at.kind != Index::Wide && is_scale(&at.scale);
-        let manner = if self.has_few_lanes(self.mask, CONDITION_DEPTH) {
+        let manner = if self.has_few_lanes() {
             Manner::InLoop
         } else if !(is_likely && self.may_unroll) {
             compact
@@ -115,10 +115,14 @@ impl Choice<'_> {
         self.each_lane(b, at, mask, manner)
     }
 
+    pub fn has_few_lanes(&self) -> bool {
+        self.picks_few(self.mask, CONDITION_DEPTH)
+    }
+
     /// Whether a mask or a condition picks out a few lanes by their indices, as `threadIdx.x == 0` does.
-    fn has_few_lanes(&self, value: Value, depth: u32) -> bool {
+    fn picks_few(&self, value: Value, depth: u32) -> bool {
         let (source, inst) = (self.source, &self.source[value]);
-        let inherits = |args: &[Value]| depth > 0 && args.iter().any(|&arg| self.has_few_lanes(arg, depth - 1));
+        let inherits = |args: &[Value]| depth > 0 && args.iter().any(|&arg| self.picks_few(arg, depth - 1));
         let is_distinctive = |index: Value| {
             let distinct = self.patterns.of(index).map_or(0, |lanes| FxHashSet::from_iter(lanes).len());
             distinct >= usize::from(WIDTH) / 2

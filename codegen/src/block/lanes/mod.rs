@@ -157,6 +157,11 @@ impl Vectoriser<'_> {
                 self.forget_conversions();
                 self.once(inst)
             }
+            // Its shape is that of an update by each lane.
+            Op::Atomic(_) if inst.ty != Type::VOID && !source.is_uniform(value) => {
+                let old = self.perform(inst);
+                Held::Vectors(self.ramp(old, 0))
+            }
             Op::Fence(..) | Op::Trap | Op::Prefetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(_) => self.once(inst),
             Op::Gang(op) => self.for_gang(op, inst),
             Op::Rows(ref rows) => self.rows(value, rows),
@@ -172,9 +177,13 @@ impl Vectoriser<'_> {
 
     /// An instruction whose operands are uniform, done once for the gang.
     fn once(&mut self, inst: &Inst) -> Held {
-        let args: Vec<_> = inst.args.iter().map(|&arg| self.scalar(arg)).collect();
-        let result = self.b.emit(inst.op.clone(), machine_type(inst.ty), &args);
+        let result = self.perform(inst);
         self.exactly(result)
+    }
+
+    fn perform(&mut self, inst: &Inst) -> Value {
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.scalar(arg)).collect();
+        self.b.emit(inst.op.clone(), machine_type(inst.ty), &args)
     }
 
     fn copy(&mut self, value: Value) -> Held {
@@ -217,6 +226,10 @@ impl Vectoriser<'_> {
             (Gang::Reduce(update), &[value]) => {
                 let vectors = self.vectors(value);
                 lanewise::reduce(&mut self.b, update, &vectors)
+            }
+            (Gang::Prefix, &[value]) => {
+                let vectors = self.vectors(value);
+                return Held::Vectors(lanewise::prefix(&mut self.b, &vectors));
             }
             (Gang::Scattered(scattered), _) => return Held::Vectors(self.scattered(scattered, inst)),
             (Gang::Contiguous { step, access }, &[base, permutation, ref stored @ ..]) => {

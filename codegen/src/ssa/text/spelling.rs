@@ -92,7 +92,8 @@ spelling!(Intrinsic {
 
 spelling!(Gang {
     Undefined "undefined", StartRegion "start_region", ChangeOver(rounds) "change_over", Broadcast(access) "broadcast",
-    Scratch "scratch", Base "base", Leader(lanes) "leader", Guard "guard", LastActive "last_active", Reduce(update) "reduce", Column(at) "column",
+    Scratch "scratch", Base "base", Leader(lanes) "leader", Guard "guard", LastActive "last_active", Reduce(update) "reduce",
+    Prefix "prefix", Column(at) "column",
     Contiguous { step, access } "contiguous", Scattered(scattered) "scattered",
 });
 
