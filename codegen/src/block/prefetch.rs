@@ -6,6 +6,7 @@
 use super::accesses::contiguous_step;
 use super::streams::Streams;
 use crate::analysis::regions::OUTERMOST;
+use crate::analysis::strides::stepping;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
@@ -158,11 +159,10 @@ impl Drift<'_> {
             let (_, first) = source[phi].incoming().find(|&(from, _)| from != latch)?;
             return Some(self.of(b, first, depth));
         }
-        let next = &source[source[phi].operand_from(latch)];
-        let is_step = matches!(next.op, Op::Offset | Op::Binary(Binary::Add)) && next.args.contains(&phi);
-        let is_fixed = |arg: &Value| homes[arg.index()].is_none_or(|home| !source.regions.contains(region, home));
-        let step = next.args.iter().copied().find(is_fixed).filter(|&step| is_step && source.is_uniform(step))?;
-        Some(self.wide_base(b, step))
+        let (next, step) = stepping(&source.function, phi, latch)?;
+        let is_fixed = homes[step.index()].is_none_or(|home| !source.regions.contains(region, home));
+        let is_added = source[next].op != Op::Binary(Binary::Sub);
+        (is_fixed && is_added && source.is_uniform(step)).then(|| self.wide_base(b, step))
     }
 
     fn wide_base(&self, b: &mut Builder, value: Value) -> Value {

@@ -47,6 +47,12 @@ impl Index {
     pub fn widen(self, b: &mut Builder, index: Value) -> Value {
         b.cast(if self == Self::Signed32 { Cast::SExt } else { Cast::ZExt }, index, Type::I64)
     }
+
+    pub fn address(self, b: &mut Builder, base: Value, index: Value, scale: impl Operand) -> Value {
+        let index = self.widen(b, index);
+        let offset = b.mul(index, scale);
+        b.add(base, offset)
+    }
 }
 
 impl Action {
@@ -168,9 +174,7 @@ impl Lanewise {
     }
 
     fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
-        let index = self.index.widen(b, scalars[0]);
-        let offset = b.mul(index, scale);
-        let address = b.add(base, offset);
+        let address = self.index.address(b, base, scalars[0], scale);
         self.action.perform(b, self.ty, address, &scalars[1..])
     }
 }

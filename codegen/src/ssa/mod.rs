@@ -16,7 +16,7 @@ mod text;
 mod types;
 mod variables;
 
-pub use builder::Builder;
+pub use builder::{Builder, Operand};
 pub use copy::Translate;
 pub use fold::evaluate;
 pub use gang_op::*;

@@ -80,9 +80,7 @@ impl Choice<'_> {
             let in_order = b.compare(at.kind.at_most(), first, last);
             guard = b.and(guard, in_order);
         }
-        let first = at.kind.widen(b, first);
-        let offset = b.mul(first, at.scale);
-        let base = b.add(at.base, offset);
+        let base = at.kind.address(b, at.base, first, at.scale);
         let span = Span::new(b, base, guard, step);
 
         if self.can_mask(span) {

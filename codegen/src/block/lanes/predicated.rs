@@ -16,7 +16,7 @@ impl Vectoriser<'_> {
                 &Indices::Ramp(first, step) => b.add(first, (step as u64).wrapping_mul(part as u64 * u64::from(WIDTH))),
                 Indices::Vectors(vectors) => b.extract(vectors[part], 0),
             };
-            let address = at.address(b, index, first);
+            let address = index.address(b, at.base, first, at.scale);
             let vectors = values_and_flags(b, at, part);
             access(b, at, intrinsic, address, &vectors)
         };

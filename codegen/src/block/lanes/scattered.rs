@@ -4,7 +4,7 @@ use super::Vectoriser;
 use super::contiguous::Contiguous;
 use crate::block::masks::part_of;
 use crate::routines::Routine;
-use crate::routines::lanewise::{self, Index, Lanewise, WIDTH};
+use crate::routines::lanewise::{self, Lanewise, WIDTH};
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
@@ -17,15 +17,6 @@ pub struct Operands {
     pub indices: Indices,
     pub values: Vec<Vec<Value>>,
     pub mask: Value,
-}
-
-impl Operands {
-    /// That of one lane, from its index.
-    pub fn address(&self, b: &mut Builder, kind: Index, index: Value) -> Value {
-        let index = kind.widen(b, index);
-        let offset = b.mul(index, self.scale);
-        b.add(self.base, offset)
-    }
 }
 
 pub enum Indices {

@@ -15,7 +15,7 @@ impl Vectoriser<'_> {
 
 fn load(b: &mut Builder, kind: Index, at: &Operands, indices: Value) -> Value {
     let first = b.extract(indices, 0);
-    let (start, vectors) = (at.address(b, kind, first), (WINDOW_BYTES / LINE) as usize);
+    let (start, vectors) = (kind.address(b, at.base, first, at.scale), (WINDOW_BYTES / LINE) as usize);
     let window = Contiguous::array(b, start).load(b, Access::aligned(1), Type::I32, vectors);
 
     let [first, scale] = [first, at.scale].map(|scalar| b.unsigned(scalar, Type::I32));
