@@ -16,6 +16,8 @@ pub struct Target {
     pub workarounds: Workarounds,
     /// The size of the last level of cache, or zero if that is not known.
     pub cache_bytes: u32,
+    /// The size of a vector register, or zero if that is not known.
+    pub register_bytes: u32,
     /// Only the block form can have those that need shadows.
     pub checks: Checks,
     pub textures: Textures,
@@ -143,6 +145,7 @@ impl Target {
             features: Features::DOUBLE | Features::ATOMICS_64,
             workarounds: Workarounds::empty(),
             cache_bytes: 0,
+            register_bytes: 0,
             checks: Checks::empty(),
             textures: Textures::default(),
         }

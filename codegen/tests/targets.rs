@@ -1,6 +1,6 @@
 //! What a target's features and gaps make of one kernel.
 
-use rosehip_codegen::ssa::{Function, Module};
+use rosehip_codegen::ssa::{Function, Math, Module, Op};
 use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
 use rosehip_image::sampling::{Channel, ImageType, Sampler, Sampling, Shape};
@@ -143,4 +143,18 @@ fn lines_reach_only_a_driver_that_takes_them() {
         };
         assert_eq!([Features::LINES, Features::empty()].map(has_line), [true, false], "{form:?}");
     }
+}
+
+#[test]
+fn a_driver_that_inlines_eagerly_has_its_library_called_on_single_registers() {
+    let body = "thread: i32 = thread_index.0\nwide: i64 = zext thread\nbytes: i64 = mul wide, 8:i64\n\
+                own: ptr = offset buffer, bytes\nx: f64 = load.8 own\nroot: f64 = math.sqrt x\nstore.8 own, root";
+    let lanes = |workarounds, register_bytes| {
+        let target = Target { workarounds, register_bytes, ..Target::new(FormKind::Block, BlockShape::USUAL) };
+        let Module { functions } = kernel(body).lower(&target, &mut Verifying).unwrap().module;
+        let insts = functions.iter().flat_map(|function| function.values().map(move |value| &function[value]));
+        insts.filter(|inst| inst.op == Op::Math(Math::sqrt)).map(|inst| inst.ty.lanes).max()
+    };
+    assert_eq!([16, 32, 64].map(|bytes| lanes(Workarounds::EAGER_INLINING, bytes)), [2, 4, 8].map(Some));
+    assert_eq!(lanes(Workarounds::empty(), 32), Some(16));
 }

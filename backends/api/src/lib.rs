@@ -97,6 +97,8 @@ pub struct Properties {
     pub clock_mhz: u32,
     pub memory_bytes: usize,
     pub cache_bytes: usize,
+    /// The size of a CPU's vector registers. A GPU has zero.
+    pub register_bytes: u32,
     pub local_bytes: usize,
     /// The most work-items in a group of any shape. A kernel may allow fewer.
     pub largest_group: usize,

@@ -112,6 +112,7 @@ impl Facts {
             clock_mhz: if basics.coreClockRate > 0 { basics.coreClockRate } else { 1000 },
             memory_bytes: memories.iter().map(|memory| memory.totalSize as usize).sum(),
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),
+            register_bytes: 0,
             local_bytes: compute.maxSharedLocalMemory as usize,
             largest_group: sides.into_iter().fold(compute.maxTotalGroupSize, u32::min) as usize,
             features: features(&driver, &modules, &atomics),

@@ -97,6 +97,7 @@ fn examine(
         clock_mhz: quirks.clock_mhz(device.max_clock_frequency().during(QUERY)?),
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
         cache_bytes: quirks.cache_bytes(device.global_mem_cache_size().during(QUERY)? as usize),
+        register_bytes: quirks.register_bytes,
         local_bytes: device.local_mem_size().during(QUERY)? as usize,
         largest_group: sides.into_iter().take(3).fold(device.max_work_group_size().during(QUERY)?, usize::min),
         features: features::of(&device, has) | quirks.features,

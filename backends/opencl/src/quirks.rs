@@ -12,7 +12,6 @@ const POCL_FAULTS: Workarounds = Workarounds::REPEATED_LOADS
     .union(Workarounds::FALSE_UNIFORMITY)
     .union(Workarounds::LOST_EXTENSIONS)
     .union(Workarounds::EAGER_INLINING)
-    .union(Workarounds::HALF_REGISTERS)
     .union(Workarounds::UNSKIPPABLE_BARRIERS);
 /// Left to work across work-items, its vectoriser gets about one random kernel in 250 wrong.
 const INTEL_CPU_FAULTS: Workarounds =
@@ -24,6 +23,8 @@ pub struct Quirks {
     /// Those for which OpenCL has no query.
     pub features: Features,
     pub workarounds: Workarounds,
+    /// Zero unless the device is a CPU.
+    pub register_bytes: u32,
     /// The driver runs kernels on this process's own threads, as PoCL and Intel's CPU driver do. Such a kernel
     /// reaches all memory without being told of it, and telling PoCL costs time for every live allocation at
     /// every launch.
@@ -99,10 +100,13 @@ impl Quirks {
         let has_own_cache = is_pocl && std::env::var_os("POCL_KERNEL_CACHE").is_none_or(|setting| setting != "0");
         let largest_saved_module = if has_own_cache { 32 << 10 } else { usize::MAX };
         let is_intel_cpu = is_intel && kind == DeviceKind::Cpu;
+        let floats = device.native_vector_width_float().ok().filter(|_| kind == DeviceKind::Cpu);
+        let register_bytes = floats.map_or(0, |floats| 4 * floats);
         let faults = [
             // Every CPU rounds correctly, whatever its driver says.
             (!rounds_division && kind != DeviceKind::Cpu, Workarounds::ROUGH_DIVISION),
             (is_pocl, POCL_FAULTS),
+            (is_pocl && register_bytes == 64, Workarounds::HALF_REGISTERS),
             // PoCL copies an argument of over 16 bytes twice for each launch, under a lock for which its threads contend.
             (is_pocl && in_process, Workarounds::SLOW_PARAMETERS),
             (is_intel_cpu, INTEL_CPU_FAULTS),
@@ -117,6 +121,7 @@ impl Quirks {
             build_options,
             features,
             workarounds: faults.into_iter().filter(|&(has, _)| has).map(|(_, fault)| fault).collect(),
+            register_bytes,
             in_process,
             host_functions,
             largest_saved_module,

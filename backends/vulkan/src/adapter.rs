@@ -108,6 +108,7 @@ fn properties(offer: &Offer) -> Properties {
         clock_mhz: ((1000.0 / limits.timestamp_period).round() as u32).max(1),
         memory_bytes: heaps.map(|heap| heap.size as usize).max().unwrap_or(0),
         cache_bytes: 0,
+        register_bytes: 0,
         local_bytes: limits.max_compute_shared_memory_size as usize,
         largest_group: limits.max_compute_work_group_invocations.min(columns).min(rows) as usize,
         features: features(offer),

@@ -2,6 +2,7 @@
 //!
 //! Those that need a thread's analyses are for the native form, which runs them itself.
 
+mod library_calls;
 pub mod memory_model;
 mod signatures;
 pub mod uniformity;
@@ -66,6 +67,9 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
         }
         if target.has(Workarounds::HALF_REGISTERS) && matches!(form, Form::Block(_)) {
             claim_whole_registers(function);
+        }
+        if target.has(Workarounds::EAGER_INLINING) {
+            library_calls::split(function, target.register_bytes);
         }
         if vectoriser::is_kept_out(*form, target) {
             vectoriser::mark_loops(function);

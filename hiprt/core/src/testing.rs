@@ -65,6 +65,7 @@ fn properties() -> Properties {
         clock_mhz: 1000,
         memory_bytes: 1 << 30,
         cache_bytes: 0,
+        register_bytes: 0,
         local_bytes: 0,
         largest_group: 1,
         features: backend::Features::empty(),

@@ -72,7 +72,8 @@ bitflags::bitflags! {
         const UNSKIPPABLE_BARRIERS = 1 << 8;
         /// There are no generic pointers, or they cannot point into private or local memory.
         const NO_GENERIC_POINTERS = 1 << 9;
-        /// A function is inlined if only one place calls it, or if it takes or gives anything wider than a register.
+        /// A function is inlined if only one place calls it, or if it or any function that it reaches takes or gives
+        /// anything wider than a register.
         const EAGER_INLINING = 1 << 10;
         /// A sub-group may run until it comes to a barrier, while the others of its work-group do not run at all.
         const SERIAL_SUB_GROUPS = 1 << 11;

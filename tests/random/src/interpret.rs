@@ -103,8 +103,9 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
     let features = if random.u32(..4) == 0 { Features::ATOMICS_64 } else { Features::ATOMICS_64 | Features::DOUBLE };
     let levels = [Features::INTRINSICS, Features::AVX_512, Features::GATHERS];
     let features = levels[..random.usize(..=levels.len())].iter().fold(features, |all, &level| all | level);
+    let register_bytes = if features.contains(Features::AVX_512) { 64 } else { 16 << random.u32(..2) };
     // With a cache of one byte, every store that can passes it by.
-    Target { layout, features, workarounds, cache_bytes: random.u32(..2), ..Target::new(form, shape) }
+    Target { layout, features, workarounds, cache_bytes: random.u32(..2), register_bytes, ..Target::new(form, shape) }
 }
 
 fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut Rng) -> Driver {

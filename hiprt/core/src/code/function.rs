@@ -208,6 +208,7 @@ impl Function {
                 features: properties.features,
                 workarounds,
                 cache_bytes: properties.cache_bytes.try_into().unwrap_or(u32::MAX),
+                register_bytes: properties.register_bytes,
                 textures,
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
