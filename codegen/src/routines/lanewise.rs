@@ -214,7 +214,7 @@ pub fn ramp(b: &mut Builder, first: Value, step: i64, part: usize) -> Value {
 pub fn reduce(b: &mut Builder, update: Update, vectors: &[Value]) -> Value {
     let mut total = vectors[1..].iter().fold(vectors[0], |total, &vector| atomic::updated(b, update, total, &[vector]));
     for half in [8, 4, 2] {
-        let [low, high] = [0, half].map(|start| b.permute(total, total, start..start + half));
+        let [low, high] = [0, half].map(|start| b.slice(total, start, half));
         total = atomic::updated(b, update, low, &[high]);
     }
     let [low, high] = [0, 1].map(|lane: u64| b.extract(total, lane));

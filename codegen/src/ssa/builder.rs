@@ -326,6 +326,15 @@ impl Builder {
         self.emit(Op::Permute(lanes), ty, &[first, second])
     }
 
+    /// So many consecutive lanes of a vector. One alone is a scalar.
+    pub fn slice(&mut self, vector: Value, first: u32, count: u32) -> Value {
+        match count {
+            1 => self.extract(vector, u64::from(first)),
+            _ if count == self.ty(vector).lanes.into() => vector,
+            _ => self.permute(vector, vector, first..first + count),
+        }
+    }
+
     /// One vector from scalars, or from shorter vectors.
     pub fn concatenate(&mut self, pieces: &[Value]) -> Value {
         let ty = self.ty(pieces[0]);

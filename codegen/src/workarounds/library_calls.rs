@@ -13,7 +13,7 @@ pub fn split(function: &mut Function, register_bytes: u32) {
         let (lanes, own) = (u32::from(inst.ty.lanes), register_bytes / widest);
         (2..lanes).contains(&own).then_some(())?;
         let piece = |first: u32| {
-            let args: Vec<_> = inst.args.iter().map(|&arg| b.permute(arg, arg, first..first + own)).collect();
+            let args: Vec<_> = inst.args.iter().map(|&arg| b.slice(arg, first, own)).collect();
             b.emit(inst.op.clone(), inst.ty.times(own as u8), &args)
         };
         let pieces: Vec<_> = (0..lanes).step_by(own as usize).map(piece).collect();

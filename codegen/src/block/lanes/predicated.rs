@@ -37,10 +37,7 @@ impl Vectoriser<'_> {
                 // A register holds half as many values or indices of 64 bits.
                 let width = u32::from(WIDTH) * 32 / at.ty.bits().max(b.ty(indices).bits());
                 let in_register = |first: u32| {
-                    let own = |&all: &Value| {
-                        if width == WIDTH.into() { all } else { b.permute(all, all, first..first + width) }
-                    };
-                    let own: Vec<_> = vectors.iter().map(own).collect();
+                    let own: Vec<_> = vectors.iter().map(|&all| b.slice(all, first, width)).collect();
                     access(b, at, intrinsic, base, &own)
                 };
                 let pieces: Vec<_> = (0..WIDTH.into()).step_by(width as usize).filter_map(in_register).collect();

@@ -111,8 +111,7 @@ impl Memory {
         let mut lane = 0;
         while lane < offsets.len() {
             let count = self.consecutive(&offsets[lane..]);
-            let (address, piece) =
-                (self.address(b, offsets[lane]), slice(b, vector, first + lane as u32, count as u32));
+            let (address, piece) = (self.address(b, offsets[lane]), b.slice(vector, first + lane as u32, count as u32));
             b.store(address, piece, self.access);
             lane += count;
         }
@@ -178,14 +177,6 @@ impl Memory {
             }
         }
         Some(windows)
-    }
-}
-
-fn slice(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
-    match count {
-        1 => b.extract(vector, u64::from(first)),
-        LANES => vector,
-        _ => b.permute(vector, vector, first..first + count),
     }
 }
 
