@@ -6,6 +6,7 @@
 //! | `; shape: WIDTH HEIGHT` | What follows is about blocks of that shape, and not [`BlockShape::USUAL`] |
 //! | `; width: ITEMS` | What follows is about sub-groups of that width, and not 32 |
 //! | `; cpu: intrinsics` | What follows is about a CPU that masks and gathers, and has a cache of 1 KiB |
+//! | `; cpu: avx2` | The same, with no scatters and narrower registers |
 //! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
@@ -28,7 +29,8 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 const ARGUMENTS: usize = size_of::<Header>();
-const INTRINSICS: Features = Features::INTRINSICS.union(Features::AVX_512).union(Features::GATHERS);
+const AVX_2: Features = Features::INTRINSICS.union(Features::GATHERS);
+const AVX_512: Features = AVX_2.union(Features::AVX_512);
 
 /// The text after each pass, for one form.
 #[derive(Default)]
@@ -85,7 +87,8 @@ fn check(case: &str) -> Result<()> {
     for (word, value) in directives {
         match word {
             "shape" => target.shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
-            "cpu" if value == "intrinsics" => target = with_intrinsics(target),
+            "cpu" if value == "intrinsics" => target = with_intrinsics(target, AVX_512),
+            "cpu" if value == "avx2" => target = with_intrinsics(target, AVX_2),
             "width" => target.layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
             "after" => {
                 subject = texts(&kernel, target).remove(value).with_context(|| format!("no pass {value} ran"))?;
@@ -108,8 +111,8 @@ fn check(case: &str) -> Result<()> {
     Ok(())
 }
 
-fn with_intrinsics(target: Target) -> Target {
-    Target { features: target.features | INTRINSICS, cache_bytes: 1024, ..target }
+fn with_intrinsics(target: Target, features: Features) -> Target {
+    Target { features: target.features | features, cache_bytes: 1024, ..target }
 }
 
 fn sub_groups(width: u32, shuffles: Shuffles) -> SubGroups {
@@ -157,7 +160,7 @@ fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) 
             ..usual
         });
     }
-    targets.push(with_intrinsics(Target::new(FormKind::Block, shapes[0])));
+    targets.extend([AVX_2, AVX_512].map(|features| with_intrinsics(Target::new(FormKind::Block, shapes[0]), features)));
     let mut buffers = Vec::new();
     for target in targets {
         let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..Driver::default() };

@@ -124,6 +124,18 @@ template <class T> struct Gathered {
   }
 };
 
+// There are too many accesses to unroll. Lanes store to the same cells, and from `idle` on some make no access.
+template <class T> struct Crowded {
+  int idle;
+  THREAD {
+    if (t % 32 >= idle && t % 3)
+      return;
+#pragma unroll
+    for (int step = 0; step < 40; step++)
+      out[step * 128 + t / 32 * 16 + (int(in[t]) >> step % 4 & 15)] = in[(t * t + step * 77) % 1024 * 5L];
+  }
+};
+
 // With a skew, the segments are not where they are guessed to be.
 template <class T> struct Tiles {
   int pitch, skew;
@@ -228,6 +240,13 @@ int main() {
   }
   agrees(Gathered<int>{0x8000'0000});
   agrees(Gathered<long>{0xffff'ff00});
+  agrees(Gathered<float>{0x8000'0000});
+  agrees(Gathered<double>{0xffff'ff00});
+  for (int idle : {0, 8, 19, 32}) {
+    agrees(Crowded<signed char>{idle});
+    agrees(Crowded<int>{idle});
+    agrees(Crowded<double>{idle});
+  }
   for (int skew : {0, 1})
     agrees(Tiles<float>{24, skew});
   for (int by : {1, -1, 3, -7, 49, 641, 1 << 20, INT_MAX, INT_MIN})

@@ -10,7 +10,7 @@ const AVX_512: Features = AVX_2.union(Features::AVX_512);
 
 pub fn offered(device: &Device, is_intel: bool) -> Features {
     let mut features = if is_intel { of_intel(device) } else { of_pocl(device) }.unwrap_or_default();
-    features.set(Features::GATHERS, features == AVX_512 && gathers_fast());
+    features.set(Features::GATHERS, !features.is_empty() && gathers_fast());
     features
 }
 
@@ -34,10 +34,12 @@ fn of_intel(device: &Device) -> Option<Features> {
     }
 }
 
-/// On the CPUs from before bfloat16, the microcode against Gather Data Sampling slows a gather several times over.
+/// The microcode against Gather Data Sampling slows a gather several times over, and AMD's were slow before Zen 3.
+/// The later CPUs are those with bfloat16, and those that have VAES without AVX-512.
 fn gathers_fast() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx512bf16");
+    return is_x86_feature_detected!("avx512bf16")
+        || is_x86_feature_detected!("vaes") && !is_x86_feature_detected!("avx512f");
     #[cfg(not(target_arch = "x86_64"))]
     false
 }

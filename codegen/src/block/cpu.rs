@@ -23,9 +23,15 @@ impl Cpu {
         matches!(action, Action::Store(_)) && action.is_plain() && self.0.contains(Features::AVX_512)
     }
 
-    /// Whether it gathers or scatters them.
+    /// Whether it gathers or scatters them. AVX2 has no scatters.
     pub fn gathers(self, action: Action, ty: Type) -> bool {
-        action.is_plain() && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
+        let exists = matches!(action, Action::Load(_)) || self.0.contains(Features::AVX_512);
+        exists && action.is_plain() && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
+    }
+
+    /// How many lanes one gather or scatter has, if the wider of its values and its indices has so many bits.
+    pub fn gathered_lanes(self, bits: u32) -> u32 {
+        (if self.0.contains(Features::AVX_512) { 512 } else { 256 }) / bits
     }
 
     /// Whether it picks a vector's words by indices that are not constant.

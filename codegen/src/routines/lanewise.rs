@@ -20,6 +20,8 @@ pub struct Lanewise {
     pub index: Index,
     /// The routine works out the indices from the first and a step, and needs no array of them.
     pub is_ramp: bool,
+    /// It has unrolled code too, for lanes that are all active.
+    pub has_batches: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +117,7 @@ impl Lanewise {
         let mut stage = |(array, &vector): (u64, &Value)| {
             (are_many && varies(b, vector)).then(|| {
                 let address = b.add(arrays, array * u64::from(ARRAY_BYTES));
-                b.store(address, vector, staged(b.ty(vector)));
+                b.store(address, vector, staged(b.ty(vector).element().bytes()));
                 address
             })
         };
@@ -125,7 +127,7 @@ impl Lanewise {
                 let read = |(&vector, place): (&Value, &Option<Value>)| {
                     let (Some(array), ty) = (*place, b.ty(vector).element()) else { return b.extract(vector, lane) };
                     let address = b.add(array, lane * u64::from(ty.bytes()));
-                    b.load(ty, address, staged(ty))
+                    b.load(ty, address, staged(ty.bytes()))
                 };
                 let scalars: Vec<_> = vectors.iter().zip(&places).map(read).collect();
                 self.one_lane(b, base, scale, &scalars)
@@ -134,54 +136,15 @@ impl Lanewise {
         self.has_result().then(|| b.concatenate(&results))
     }
 
-    /// The routine: a loop over the lanes of a mask that is not empty. It takes the mask, the base, the scale, and the
-    /// address of the arrays of indices and of each operand. Results go to the second array. For a ramp, it then
-    /// takes the first index and the step.
-    ///
-    /// It is short and has no variables, since some drivers inline every call and take long over long code.
-    pub(super) fn active_lanes(self, b: &mut Builder, args: &[Value]) {
-        let &[mask, base, scale, arrays, ref ramp @ ..] = args else { unreachable!("it has four parameters") };
-        let index = if self.index == Index::Wide { Type::I64 } else { Type::I32 };
-        let types = [index, self.ty, self.ty];
-        b.repeat(&[mask], |b, left| {
-            let lane = b.math(Math::ctz, left);
-            let element = |b: &mut Builder, array: usize| {
-                let (start, offset) = (
-                    b.add(arrays, array as u64 * u64::from(ARRAY_BYTES)),
-                    b.mul(lane, u64::from(types[array].bytes())),
-                );
-                (b.add(start, offset), Access::aligned(types[array].bytes()))
-            };
-            let read = |array| {
-                if let (0, &[first, step]) = (array, ramp) {
-                    let lane = b.unsigned(lane, Type::I32);
-                    let further = b.mul(lane, step);
-                    return b.add(first, further);
-                }
-                let (address, access) = element(b, array);
-                b.load(types[array], address, access)
-            };
-            let scalars: Vec<_> = (0..=self.action.update().operands()).map(read).collect();
-            let result = self.one_lane(b, base, scale, &scalars);
-            if self.has_result() {
-                let (address, access) = element(b, 1);
-                b.store(address, result, access);
-            }
-            let below = b.sub(left[0], 1);
-            let left = b.and(left[0], below);
-            (vec![left], b.is_set(left))
-        });
-    }
-
-    fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
+    pub(super) fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
         let address = self.index.address(b, base, scalars[0], scale);
         self.action.perform(b, self.ty, address, &scalars[1..])
     }
 }
 
 /// Volatile, or a driver would take the lanes from the vector after all.
-fn staged(ty: Type) -> Access {
-    Access { align: ty.element().bytes(), volatile: true }
+pub(super) fn staged(align: u32) -> Access {
+    Access { align, volatile: true }
 }
 
 /// A vector of booleans from the low bits of a 32-bit mask.

@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod double;
+mod lane_loop;
 pub mod lanewise;
 pub mod rounded;
 
@@ -100,7 +101,7 @@ impl Routine {
         let args: Vec<_> = (0..).zip(self.parameters()).map(|(at, ty)| b.at_entry(Op::Argument(at), ty)).collect();
         let result = match self {
             Self::Lanewise(lanewise) => {
-                lanewise.active_lanes(&mut b, &args);
+                lane_loop::build(&mut b, lanewise, &args);
                 None
             }
             Self::Atomic { atomic, ty, .. } => Some(atomic::by_exchange(&mut b, atomic, ty, args[0], &args[1..])),

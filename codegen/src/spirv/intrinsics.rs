@@ -15,7 +15,7 @@ fn mangled(ty: Type) -> String {
     format!("v{}{}{}", ty.lanes, if ty.is_float() { 'f' } else { 'i' }, ty.bits())
 }
 
-/// The name of a gather or a scatter.
+/// The name of one of AVX-512's gathers or scatters.
 fn indexed(action: &str, indices: Type, values: Type) -> String {
     let index = if indices.bits() == 32 { 'd' } else { 'q' };
     let value = match values.scalar {
@@ -25,6 +25,16 @@ fn indexed(action: &str, indices: Type, values: Type) -> String {
         _ => 'q',
     };
     format!("x86.avx512.mask.{action}.{index}p{value}.512")
+}
+
+fn avx_2_gather(indices: Type, values: Type) -> String {
+    let value = match values.scalar {
+        Scalar::I32 => "d",
+        Scalar::F32 => "ps",
+        Scalar::F64 => "pd",
+        _ => "q",
+    };
+    format!("x86.avx2.gather.{}.{value}.256", if indices.bits() == 32 { 'd' } else { 'q' })
 }
 
 impl Module {
@@ -63,10 +73,13 @@ impl Writer<'_> {
             // These take a pointer of LLVM's own address space, which SPIR-V calls private.
             (Intrinsic::Gather(scale), &[(_, base), indices, flags]) => {
                 let (idle, base) = (self.typed_constant(values, 0), self.pointer(base, Space::Private));
-                (
-                    indexed("gather", self.function[inst.args[1]].ty, values),
-                    vec![idle, base, indices, flags, self.immediate(scale.into())],
-                )
+                let index = self.function[inst.args[1]].ty;
+                if self.module.has_avx_512 {
+                    (indexed("gather", index, values), vec![idle, base, indices, flags, self.immediate(scale.into())])
+                } else {
+                    let (signs, scale) = (self.as_signs(flags.1, values), self.typed_constant(Type::I8, scale.into()));
+                    (avx_2_gather(index, values), vec![idle, base, indices, signs, scale])
+                }
             }
             (Intrinsic::Scatter(scale), &[(_, base), indices, stored, flags]) => {
                 let operands =
@@ -143,6 +156,14 @@ impl Writer<'_> {
 
     pub fn typed_constant(&mut self, ty: Type, bits: u64) -> Typed {
         (self.module.ty(ty), self.module.constant(ty, bits))
+    }
+
+    /// Booleans as AVX2 takes them: in the sign bits of a vector of the values' type.
+    fn as_signs(&mut self, flags: Id, ty: Type) -> Typed {
+        let words = Type::integer(ty.bits()).times(ty.lanes);
+        let operands = [flags, self.module.constant(words, words.ones()), self.module.constant(words, 0)];
+        let signs = self.make(Op::Select, words, &operands);
+        (self.module.ty(ty), if ty == words { signs } else { self.make(Op::Bitcast, ty, &[signs]) })
     }
 
     fn immediate(&mut self, number: u64) -> Typed {

@@ -74,6 +74,8 @@ pub struct Scattered {
 pub enum Manner {
     /// In a loop over the active ones.
     InLoop,
+    /// The same, but several at a time while all are active.
+    InBatches,
     /// By the CPU's gather or scatter.
     Gathered,
     /// In a line. An idle lane repeats an active one's access, so an atomic or a volatile one needs every lane.

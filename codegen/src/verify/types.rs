@@ -178,7 +178,7 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
     let indexes = |indices: Type, scale: u8, values: Type| {
         let are_words =
             indices.is_integer() && indices.bits().min(values.bits()) >= 32 && indices.lanes == values.lanes;
-        are_words && indices.bytes().max(values.bytes()) == 64 && matches!(scale, 1 | 2 | 4 | 8)
+        are_words && matches!(indices.bytes().max(values.bytes()), 32 | 64) && matches!(scale, 1 | 2 | 4 | 8)
     };
     match (op, args) {
         (Intrinsic::MaskedLoad, &[Type::I64, flags]) => moves(ty, flags),

@@ -26,11 +26,11 @@ bitflags::bitflags! {
         /// It makes a line table for debuggers from `OpenCL.DebugInfo.100`.
         const LINES = 1 << 15;
 
-        // Only the block form uses these three, and each needs the one before.
+        // Only the block form uses these three, and the last two need the first.
         /// The driver calls those of LLVM's intrinsics that a module imports by name, and builds for AVX2 at least.
         const INTRINSICS = 1 << 16;
         const AVX_512 = 1 << 17;
-        /// The CPU's gathers and scatters are no slower than an access for each lane.
+        /// The CPU's gathers, and its scatters if it has any, are no slower than a loop over the lanes.
         const GATHERS = 1 << 18;
 
         // Only Vulkan has or lacks the rest.

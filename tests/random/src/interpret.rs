@@ -101,8 +101,9 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
         ..Layout::USUAL
     };
     let features = if random.u32(..4) == 0 { Features::ATOMICS_64 } else { Features::ATOMICS_64 | Features::DOUBLE };
-    let levels = [Features::INTRINSICS, Features::AVX_512, Features::GATHERS];
-    let features = levels[..random.usize(..=levels.len())].iter().fold(features, |all, &level| all | level);
+    let later = [Features::AVX_512, Features::GATHERS].into_iter().filter(|_| random.bool());
+    let intrinsics = later.fold(Features::INTRINSICS, Features::union);
+    let features = if random.u32(..4) == 0 { features } else { features | intrinsics };
     let register_bytes = if features.contains(Features::AVX_512) { 64 } else { 16 << random.u32(..2) };
     // With a cache of one byte, every store that can passes it by.
     Target { layout, features, workarounds, cache_bytes: random.u32(..2), register_bytes, ..Target::new(form, shape) }

@@ -4,7 +4,7 @@ use super::Choice;
 use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::block::cpu::is_scale;
 use crate::gang::Shaped;
-use crate::routines::lanewise::{Index, WIDTH};
+use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 use rustc_hash::FxHashSet;
 
@@ -96,12 +96,14 @@ impl Choice<'_> {
     fn lane_by_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, is_likely: bool) -> Vec<Value> {
         let gathers = self.cpu.gathers(self.action, self.ty);
         let compact = if gathers { Manner::Gathered } else { Manner::InLoop };
-        // With 64-bit indices or values a gather has half the lanes, and is then slower than unrolling.
-        let gathers_fast = gathers && self.ty.bytes() == 4 && at.kind != Index::Wide && is_scale(&at.scale);
+        // A gather of less than a whole vector is slower than unrolling.
+        let is_narrow = self.ty.bytes() == 4 && at.kind != Index::Wide && is_scale(&at.scale);
+        let gathers_fast = gathers && self.cpu.gathered_lanes(if is_narrow { 32 } else { 64 }) == WIDTH.into();
         let manner = if self.has_few_lanes() {
             Manner::InLoop
         } else if !(is_likely && self.may_unroll) {
-            compact
+            let is_hot = is_likely && !self.is_rare && !self.source.function.signature.is_cold;
+            if is_hot && !gathers && !matches!(self.action, Action::Atomic(_)) { Manner::InBatches } else { compact }
         } else if !self.action.is_plain() || b.function[at.index].op == Op::Lane {
             // Idle lanes may not repeat the first kind of access, and would cost the second its constant offsets.
             let (is_full, every) = (self.source.every(b, mask), b.constant(Type::I64, self.source.every_lane()));

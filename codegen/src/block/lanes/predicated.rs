@@ -26,7 +26,7 @@ impl Vectoriser<'_> {
     /// The CPU must have gathers for the type. One takes as long with few lanes as with many, so an idle vector skips it.
     pub fn gathered(&mut self, index: Index, at: &Operands) -> Vec<Value> {
         let all = self.indices(at);
-        let (b, is_alone) = (&mut self.b, all.len() == 1);
+        let (b, cpu, is_alone) = (&mut self.b, self.options.cpu, all.len() == 1);
         let gathered = |(part, indices): (usize, Value)| {
             let lanes = low_bits(WIDTH.into()) << (part * usize::from(WIDTH));
             let any = if is_alone { b.boolean(true) } else { b.on_mask(Mask::Any(lanes), at.mask) };
@@ -34,8 +34,7 @@ impl Vectoriser<'_> {
                 let (base, scale, indices) = signed(b, at, index, indices);
                 let intrinsic = if at.values.is_empty() { Intrinsic::Gather(scale) } else { Intrinsic::Scatter(scale) };
                 let vectors = [vec![indices], values_and_flags(b, at, part)].concat();
-                // A register holds half as many values or indices of 64 bits.
-                let width = u32::from(WIDTH) * 32 / at.ty.bits().max(b.ty(indices).bits());
+                let width = cpu.gathered_lanes(at.ty.bits().max(b.ty(indices).bits()));
                 let in_register = |first: u32| {
                     let own: Vec<_> = vectors.iter().map(|&all| b.slice(all, first, width)).collect();
                     access(b, at, intrinsic, base, &own)

@@ -45,9 +45,10 @@ impl Vectoriser<'_> {
 
     pub fn access_each_lane(&mut self, scattered: Scattered, at: &Operands) -> Vec<Value> {
         let Scattered { action, index, manner } = scattered;
-        let routine = Lanewise { action, ty: at.ty, index, is_ramp: matches!(at.indices, Indices::Ramp(..)) };
+        let is_ramp = matches!(at.indices, Indices::Ramp(..));
+        let routine = Lanewise { action, ty: at.ty, index, is_ramp, has_batches: manner == Manner::InBatches };
         match manner {
-            Manner::InLoop => self.in_a_loop(routine, at),
+            Manner::InLoop | Manner::InBatches => self.in_a_loop(routine, at),
             Manner::Gathered => self.gathered(index, at),
             Manner::Consecutive => self.masked(index, at),
             Manner::Unrolled => self.unrolled(routine, at),

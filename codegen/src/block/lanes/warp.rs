@@ -49,7 +49,7 @@ impl Vectoriser<'_> {
             mask: self.b.constant(Type::I64, self.source.every_lane()),
         };
         let is_unrolled = self.options.unrolling.applies(&self.source.regions, self.block);
-        let manner = if is_unrolled { Manner::Unrolled } else { Manner::InLoop };
+        let manner = if is_unrolled { Manner::Unrolled } else { Manner::InBatches };
         let action = Action::Load(Access::aligned(4));
         self.access_each_lane(Scattered { action, index: Index::Unsigned32, manner }, &operands)
     }

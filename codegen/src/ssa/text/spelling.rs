@@ -147,7 +147,10 @@ spelling!(Routine {
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
-spelling!(Manner { Unrolled "unrolled", Consecutive "consecutive", Gathered "gathered", Windowed "windowed", InLoop "in_loop", });
+spelling!(Manner {
+    Unrolled "unrolled", Consecutive "consecutive", Gathered "gathered", Windowed "windowed", InLoop "in_loop",
+    InBatches "in_batches",
+});
 
 spelling!(Way { Prefetching "prefetch", Masked "masked", Streaming "streaming", Plain "", });
 
@@ -286,6 +289,7 @@ impl Spelt for Lanewise {
         self.ty.write(words);
         self.index.write(words);
         words.extend(self.is_ramp.then(|| "ramp".into()));
+        words.extend(self.has_batches.then(|| "batches".into()));
     }
 
     fn read(words: &mut &[&str]) -> Option<Self> {
@@ -294,6 +298,7 @@ impl Spelt for Lanewise {
             ty: Type::read(words)?,
             index: Index::read(words)?,
             is_ramp: take(words, "ramp"),
+            has_batches: take(words, "batches"),
         })
     }
 }
