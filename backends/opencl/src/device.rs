@@ -8,7 +8,7 @@ use crate::memory::Memory;
 use crate::objects::Owned;
 use crate::queue::Queue;
 use crate::sharing::Sharing;
-use crate::{During, intel_avx512, pinning};
+use crate::{During, intel_avx512, intel_settings, pinning};
 use cl3::context::{create_context, release_context};
 use cl3::program::{create_program_with_binary, create_program_with_il, release_program};
 use rosehip_backend::{self as backend, Error, Holding, ImageLayout, MemoryKind, Result};
@@ -46,7 +46,7 @@ unsafe extern "C" fn notify(message: *const c_char, _: *const c_void, _: usize, 
 impl Device {
     pub fn open(adapter: Adapter) -> Result<Self> {
         let create = || create_context(&[adapter.device.id()], null(), Some(notify), null_mut());
-        let context = if adapter.quirks.has_faulty_pass { intel_avx512::without_the_pass(create) } else { create() };
+        let context = intel_settings::while_set(&adapter.quirks, create);
         let context = Arc::new(Owned::new(context.during("clCreateContext")?, release_context));
         if adapter.quirks.has_wandering_threads {
             pinning::pin_threads(&adapter, &context)?;

@@ -5,33 +5,11 @@
 //! goes to a mask register, so the ones are never made. The driver derives complements of its own, so no rewriting of the
 //! module can avoid that, and the pass must be turned off.
 
-use parking_lot::Mutex;
-use std::env;
-
-const VARIABLE: &str = "CL_CONFIG_LLVM_OPTIONS";
-const OPTION: &str = "-disable-x86-scalar-to-vector";
+pub const OPTION: &str = "-disable-x86-scalar-to-vector";
 
 /// Whether this version of the driver is known to take the option. One that does not would end the process.
 pub fn has_option(driver_version: &str) -> bool {
     driver_version.starts_with("2026.22.")
-}
-
-/// Runs the call that makes a context. The driver reads its options for the process's first, and only from there.
-pub fn without_the_pass<T>(create_context: impl FnOnce() -> T) -> T {
-    static CHANGING: Mutex<()> = Mutex::new(());
-    let _changing = CHANGING.lock();
-    let given = env::var_os(VARIABLE);
-    let mut options = given.clone().unwrap_or_default();
-    if !options.to_string_lossy().contains(OPTION) {
-        options.push(format!(" {OPTION}"));
-    }
-    // SAFETY: a race needs another thread to be in `getenv` just as the first device opens. The driver has no other
-    // way to be told.
-    unsafe { env::set_var(VARIABLE, options) };
-    let result = create_context();
-    // SAFETY: as above. A child process may load another version, so the option must not stay.
-    unsafe { given.map_or_else(|| env::remove_var(VARIABLE), |given| env::set_var(VARIABLE, given)) };
-    result
 }
 
 /// Whether a binary has the EVEX form of `vpcmpeqd` on 128 bits, with one register as both operands. It may, if the

@@ -1,6 +1,7 @@
 //! Says which of LLVM's intrinsics a CPU driver can be asked for. Only the releases that the tests run get any, since
 //! LLVM changes their parameters now and then.
 
+use crate::intel_settings;
 use opencl3::device::Device;
 use opencl3::platform::Platform;
 use rosehip_backend::Features;
@@ -26,10 +27,10 @@ fn of_pocl(device: &Device) -> Option<Features> {
 /// Its widths are the CPU's own, even if it has been told to build for another.
 fn of_intel(device: &Device) -> Option<Features> {
     device.driver_version().ok()?.starts_with("2026.").then_some(())?;
-    let told = std::env::var("CL_CONFIG_CPU_TARGET_ARCH").ok();
+    let told = std::env::var(intel_settings::TARGET).ok();
     match (told.as_deref(), device.native_vector_width_char().ok()?) {
         (None, 64) => Some(AVX_512),
-        (None | Some("core-avx2"), 32..) => Some(AVX_2),
+        (None | Some(intel_settings::AVX_2), 32..) => Some(AVX_2),
         _ => None,
     }
 }

@@ -8,6 +8,7 @@ mod first_runs;
 mod gates;
 mod image;
 mod intel_avx512;
+mod intel_settings;
 mod intrinsics;
 mod kernel;
 mod launches;
