@@ -5,7 +5,14 @@ use super::module::Id;
 use crate::ssa::{self, Binary, Function, Inst, Signs, Type, Value};
 use spirv::{Capability, Op};
 
-const PAIRS_OF_512: &str = "x86.avx512.pmaddw.d.512";
+/// The instructions that multiply and add pairs, for one size of register.
+struct Pairing {
+    bytes: &'static str,
+    halfwords: &'static str,
+}
+
+const AVX_2: Pairing = Pairing { bytes: "x86.avx2.pmadd.ub.sw", halfwords: "x86.avx2.pmadd.wd" };
+const AVX_512: Pairing = Pairing { bytes: "x86.avx512.pmaddubs.w.512", halfwords: "x86.avx512.pmaddw.d.512" };
 /// The highest bit of each byte in a word.
 const SIGNS: u64 = 0x8080_8080;
 /// How many instructions back an operand is followed.
@@ -27,20 +34,24 @@ impl Writer<'_> {
     /// The dot products of two vectors' bytes, a register at a time. An instruction multiplies halfwords and adds each
     /// pair, so the even bytes take one and the odd bytes another.
     pub fn dots_by_pairs(&mut self, signs: Signs, inst: &Inst, words: [Id; 2]) -> Id {
-        if self.module.has_avx_512 {
+        let is_small = |side: usize| possible_bits(self.function, inst.args[side], DEPTH) & SIGNS == 0;
+        let small = (0..2).find(|&side| signs.of_operands()[1 - side] && is_small(side));
+        let in_register = |this: &mut Self, names: &Pairing, ty: Type, words: [Id; 2]| match small {
+            Some(small) => this.dots_of_small_bytes(names, ty, words[small], words[1 - small]),
+            None => this.dots_in_register(names.halfwords, signs, ty, words),
+        };
+        if self.module.has_avx_512 || small.is_some() {
             self.module.need(Capability::VectorAnyINTEL);
             self.module.extend_with("SPV_INTEL_vector_compute");
-            let is_small = |side: usize| possible_bits(self.function, inst.args[side], DEPTH) & SIGNS == 0;
-            return match (0..2).find(|&side| signs.of_operands()[1 - side] && is_small(side)) {
-                Some(small) => self.dots_of_small_bytes(inst.ty, words[small], words[1 - small]),
-                None => self.dots_in_register(PAIRS_OF_512, signs, inst.ty, words),
-            };
+        }
+        if self.module.has_avx_512 {
+            return in_register(self, &AVX_512, inst.ty, words);
         }
         let half = inst.ty.times(inst.ty.lanes / 2);
         let [low, high] = [0, half.lanes.into()].map(|first: u32| {
             let lanes = Vec::from_iter(first..first + u32::from(half.lanes));
             let words = words.map(|all| self.make(Op::VectorShuffle, half, &[&[all; 2], &lanes[..]].concat()));
-            self.dots_in_register("x86.avx2.pmadd.wd", signs, half, words)
+            in_register(self, &AVX_2, half, words)
         });
         self.make(Op::VectorShuffle, inst.ty, &[vec![low, high], (0..inst.ty.lanes.into()).collect()].concat())
     }
@@ -63,11 +74,11 @@ impl Writer<'_> {
 
     /// Quantised weights have a few bits each. An instruction multiplies such bytes by signed ones, and adds each pair.
     /// It would saturate if the first were over 128.
-    fn dots_of_small_bytes(&mut self, ty: Type, small: Id, signed: Id) -> Id {
+    fn dots_of_small_bytes(&mut self, names: &Pairing, ty: Type, small: Id, signed: Id) -> Id {
         let (bytes, halfwords) = (Type::I8.times(4 * ty.lanes), Type::I16.times(2 * ty.lanes));
         let factors = [small, signed].map(|words| (self.module.ty(bytes), self.make(Op::Bitcast, bytes, &[words])));
-        let pairs = self.call_intrinsic("x86.avx512.pmaddubs.w.512", halfwords, &factors);
+        let pairs = self.call_intrinsic(names.bytes, halfwords, &factors);
         let factors = [(self.module.ty(halfwords), pairs), self.typed_constant(halfwords, 1)];
-        self.call_intrinsic(PAIRS_OF_512, ty, &factors)
+        self.call_intrinsic(names.halfwords, ty, &factors)
     }
 }
