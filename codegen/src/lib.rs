@@ -30,7 +30,7 @@ mod worker;
 
 pub use observer::{Dumps, Observer, Verifying};
 pub use spirv::entry_point;
-pub use target::{BlockShape, KnownTexture, Layout, Target, Textures};
+pub use target::{BlockShape, KnownTexture, Layout, Target, Textures, UnitStrides};
 pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
@@ -102,6 +102,9 @@ impl Kernel {
         }
         if target.textures != Textures::default() {
             passes::textures::run(&mut kernel.to_mut().functions, &target.textures);
+        }
+        if target.unit_strides != UnitStrides::default() {
+            kernel.to_mut().functions[0] = passes::unit_strides::fold(&kernel.functions[0], &target.unit_strides);
         }
         if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
             passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);

@@ -5,10 +5,10 @@ use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
 use crate::analysis::{outside_waits, spaces, waits};
-use crate::passes::{arguments, calls, canonical};
+use crate::passes::{arguments, calls, canonical, unit_strides};
 use crate::ssa::*;
 use rosehip_image::launch::Header;
-use rosehip_image::{Addresses, Needs};
+use rosehip_image::{Addresses, Needs, Stride};
 use std::mem::offset_of;
 
 impl Kernel {
@@ -27,6 +27,10 @@ impl Kernel {
             clock: all.clock || callee.clock,
             ..all
         })
+    }
+
+    pub fn strides(&self) -> Vec<Stride> {
+        unit_strides::find(&self.functions[0])
     }
 
     /// The size of a thread's variables, with those of its deepest calls.

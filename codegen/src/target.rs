@@ -3,7 +3,7 @@
 use rosehip_image::checks::Checks;
 use rosehip_image::launch::{Header, LEAST_STACK_BYTES, MAX_SHARED_BYTES};
 use rosehip_image::sampling::{MAX_IMAGES, Sampling};
-use rosehip_image::{Dialect, Features, FormKind, Shuffles, SubGroups, Workarounds};
+use rosehip_image::{Dialect, Features, FormKind, MAX_STRIDES, Shuffles, Stride, SubGroups, Workarounds};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -21,7 +21,11 @@ pub struct Target {
     /// Only the block form can have those that need shadows.
     pub checks: Checks,
     pub textures: Textures,
+    pub unit_strides: UnitStrides,
 }
+
+/// Those of a kernel's strides that a launch gives their unit.
+pub type UnitStrides = [Option<Stride>; MAX_STRIDES];
 
 /// The first few textures among a launch's arguments.
 pub type Textures = [Option<KnownTexture>; MAX_IMAGES];
@@ -148,6 +152,7 @@ impl Target {
             register_bytes: 0,
             checks: Checks::empty(),
             textures: Textures::default(),
+            unit_strides: UnitStrides::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use rosehip_codegen::ssa::{Function, Math, Module, Op};
 use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
 use rosehip_image::sampling::{Channel, ImageType, Sampler, Sampling, Shape};
-use rosehip_image::{Features, FormKind, Workarounds};
+use rosehip_image::{Features, FormKind, Stride, Workarounds};
 
 /// `body` may use `buffer`.
 fn kernel(body: &str) -> Kernel {
@@ -100,6 +100,30 @@ fn a_known_texture_leaves_one_way_to_fetch() {
     assert_eq!(found(Some(KnownTexture { offset: 8, modes: 7, sampling: None })), [true, true]);
     assert_eq!(found(Some(KnownTexture { offset: 0, modes: 7, sampling: None })), [false, true]);
     assert_eq!(found(Some(KnownTexture { offset: 0, modes: 6, sampling: None })), [false, false]);
+}
+
+#[test]
+fn a_stride_is_an_argument_that_multiplies_a_threads_index() {
+    let strided = |index: &str, bytes: u32| {
+        kernel(&format!(
+            "step: i32 = parameter.{}\nthread: i32 = thread_index.0\nindex: i32 = {index}\nscaled: i32 = mul index, step\n\
+             wide: i64 = sext scaled\nbytes: i64 = mul wide, {bytes}:i64\nown: ptr = offset buffer, bytes\nstore.4 own, thread",
+            size_of::<Header>() + 8
+        ))
+    };
+    let stride = |unit| Stride { offset: 8, bytes: 4, unit };
+    assert_eq!(strided("add thread, 7:i32", 4).strides(), [stride(1)]);
+    assert_eq!(strided("urem thread, 100:i32", 1).strides(), [stride(4)]);
+    assert_eq!(strided("udiv thread, 100:i32", 4).strides(), []);
+    assert_eq!(strided("block_index.0", 4).strides(), []);
+
+    let reads_stride = |known| {
+        let mut target = Target::new(FormKind::Block, BlockShape::USUAL);
+        target.unit_strides[0] = known;
+        let module = strided("thread_index.0", 4).lower(&target, &mut Verifying).unwrap().module;
+        module.any(|inst| inst.op == Op::Parameter(size_of::<Header>() as u32 + 8))
+    };
+    assert!(reads_stride(None) && !reads_stride(Some(stride(1))));
 }
 
 #[test]

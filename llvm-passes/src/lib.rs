@@ -46,6 +46,7 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
             shared_bytes: lay_out(0, shared).1,
             private_bytes: 0,
             textures: entry.textures.iter().copied().collect(),
+            strides: Vec::new(),
             needs: Needs::default(),
             function,
             twin: (first != number).then_some(first),
@@ -57,7 +58,8 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
     for kernel in kernels {
         let refusal = |error| Error::Refused(format!("in {}: {error}", error::demangle(&kernel.name)));
         let whole = stored::kernel(&image, &kernel).map_err(refusal)?;
-        image.kernels.push(Kernel { private_bytes: whole.private_bytes(), needs: whole.needs(), ..kernel });
+        let (private_bytes, strides, needs) = (whole.private_bytes(), whole.strides(), whole.needs());
+        image.kernels.push(Kernel { private_bytes, strides, needs, ..kernel });
     }
     Ok(image)
 }

@@ -11,4 +11,5 @@ pub mod specialise;
 pub mod stacks;
 pub mod textures;
 pub mod traps;
+pub mod unit_strides;
 pub mod yields;

@@ -27,3 +27,13 @@ pub fn run(source: &Function, shape: BlockShape) -> Function {
         }
     })
 }
+
+/// A copy in which some instructions are constants.
+pub fn with_constants(source: &Function, known: impl Fn(&Builder, &Inst) -> Option<u64>) -> Function {
+    let mut function = source.translated(|b, inst| match known(b, &inst) {
+        Some(bits) => b.constant(inst.ty, bits),
+        None => b.copy(inst),
+    });
+    function.remove_dead_code();
+    function
+}

@@ -1,10 +1,11 @@
 //! Puts in the modes of the textures that a launch passes, and folds their fetches down to the one way that is taken.
 
+use super::specialise::with_constants;
 use crate::ssa::*;
 use crate::target::{KnownTexture, Textures};
 
 pub fn run(functions: &mut [Function], textures: &Textures) {
-    functions[0] = rewritten(&functions[0], |b, inst| {
+    functions[0] = with_constants(&functions[0], |b, inst| {
         let is_word = matches!(inst.op, Op::Load(_)) && inst.ty == Type::I32;
         let handle = is_word.then(|| inst.args[0])?;
         let known = textures.iter().flatten().find(|known| has_handle(known, &b.function, handle))?;
@@ -13,21 +14,11 @@ pub fn run(functions: &mut [Function], textures: &Textures) {
     // A kernel with many fetches calls one copy of the sampler. Callers come before their callees.
     for number in 1..functions.len() {
         let constants = constant_arguments(functions, number);
-        functions[number] = rewritten(&functions[number], |_, inst| match inst.op {
+        functions[number] = with_constants(&functions[number], |_, inst| match inst.op {
             Op::Argument(at) => *constants.get(at as usize)?,
             _ => None,
         });
     }
-}
-
-/// A copy in which some instructions are constants.
-fn rewritten(source: &Function, known: impl Fn(&Builder, &Inst) -> Option<u64>) -> Function {
-    let mut function = source.translated(|b, inst| match known(b, &inst) {
-        Some(bits) => b.constant(inst.ty, bits),
-        None => b.copy(inst),
-    });
-    function.remove_dead_code();
-    function
 }
 
 pub fn has_handle(texture: &KnownTexture, function: &Function, pointer: Value) -> bool {

@@ -66,6 +66,8 @@ pub struct Kernel<'a> {
     pub private_bytes: u32,
     /// The offsets among its arguments of the handles from which it fetches.
     pub textures: Vec<u32>,
+    /// No more than [`MAX_STRIDES`] count.
+    pub strides: Vec<Stride>,
     pub needs: Needs,
     /// Its place in [`Image::functions`].
     pub function: u32,
@@ -77,6 +79,17 @@ pub struct Kernel<'a> {
 pub struct Argument {
     pub offset: u32,
     pub size: u32,
+}
+
+pub const MAX_STRIDES: usize = 8;
+
+/// An integer among a kernel's arguments by which it multiplies a thread's index, on the way to an address.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stride {
+    pub offset: u32,
+    pub bytes: u8,
+    /// The value with which neighbouring threads have neighbouring elements.
+    pub unit: u8,
 }
 
 /// What a kernel may do with addresses of global memory, beyond using those in its parameter.

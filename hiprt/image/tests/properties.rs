@@ -38,6 +38,7 @@ fn small_image() -> Image<'static> {
         shared_bytes: 16,
         private_bytes: 0,
         textures: vec![0],
+        strides: vec![rosehip_image::Stride { offset: 8, bytes: 1, unit: 4 }],
         needs: Needs { double: Some("it uses double".into()), ..Needs::default() },
         function: 1,
         twin: None,
@@ -79,7 +80,7 @@ fn kernels() {
 #[test]
 fn a_change_to_the_format_comes_with_a_new_version() {
     let bytes = [postcard::to_stdvec(&small_image()).unwrap(), every_operation()].concat();
-    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (3, "abb3cbf8754355a9"));
+    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (4, "8303ce3e0e2a35eb"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A kernel's builds on one device: one for each form and shape of block that launches have needed.
 
 use super::cache::Outcome;
+use super::strides::StrideSet;
 use super::textures::TextureSet;
 use crate::Result;
 use rosehip_codegen::{BlockShape, Layout};
@@ -20,12 +21,13 @@ pub struct Variant {
     pub form: FormKind,
     pub layout: Layout,
     pub textures: TextureSet,
+    pub strides: StrideSet,
 }
 
 impl Variant {
     /// For a form that has no layout.
     pub fn of(form: FormKind) -> Self {
-        Self { form, layout: Layout::USUAL, textures: None }
+        Self { form, layout: Layout::USUAL, textures: None, strides: StrideSet::default() }
     }
 }
 

@@ -57,7 +57,7 @@ impl Function {
         let mut sampled_on = may_sample.then_some(device);
         loop {
             let (textures, bindings) = self.textures(arguments, sampled_on)?;
-            match self.for_textures(device, shape, textures, cooperative) {
+            match self.for_textures(device, shape, arguments, textures, cooperative) {
                 Err(error) if error.code == hipErrorInvalidKernelFile && !bindings.images.is_empty() => {
                     sampled_on = None
                 }
@@ -71,12 +71,13 @@ impl Function {
         &self,
         device: &Device,
         shape: &Shape,
+        arguments: &[u8],
         textures: TextureSet,
         cooperative: bool,
     ) -> Result<(Form, &Code)> {
         let forced = Forced::get()?.form;
         let is_cpu = device.properties().prefers_block_form();
-        let block = Variant { textures, ..Variant::of(FormKind::Block) };
+        let block = Variant { textures, strides: self.unit_strides(arguments)?, ..Variant::of(FormKind::Block) };
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.
             _ if cooperative && is_cpu => self.built(device, block, shape),
@@ -137,24 +138,25 @@ impl Function {
             ..sizes
         };
         loop {
-            let failure = match self.built(device, Variant { form: FormKind::Portable, layout, textures }, shape) {
-                Ok((form @ Form::Portable(portable), code)) => {
-                    let width = portable.sub_groups.width;
-                    let is_too_wide = form.group_size(shape.block)[0] as usize > code.largest_group();
-                    if portable.dynamic_shared && is_too_large(portable.local_bytes) {
-                        layout.local_bytes = 0;
-                        continue;
-                    } else if is_too_wide && portable.lanes == 1 {
-                        layout.may_part_lanes = false;
-                        continue;
-                    } else if !is_too_wide && (width == 1 || code.sub_group_width() == Some(width)) {
-                        return Ok((form, code));
+            let failure =
+                match self.built(device, Variant { layout, textures, ..Variant::of(FormKind::Portable) }, shape) {
+                    Ok((form @ Form::Portable(portable), code)) => {
+                        let width = portable.sub_groups.width;
+                        let is_too_wide = form.group_size(shape.block)[0] as usize > code.largest_group();
+                        if portable.dynamic_shared && is_too_large(portable.local_bytes) {
+                            layout.local_bytes = 0;
+                            continue;
+                        } else if is_too_wide && portable.lanes == 1 {
+                            layout.may_part_lanes = false;
+                            continue;
+                        } else if !is_too_wide && (width == 1 || code.sub_group_width() == Some(width)) {
+                            return Ok((form, code));
+                        }
+                        None
                     }
-                    None
-                }
-                Err(error) if error.code == hipErrorInvalidKernelFile => Some(error),
-                other => return other,
-            };
+                    Err(error) if error.code == hipErrorInvalidKernelFile => Some(error),
+                    other => return other,
+                };
             let refusal = || failure.unwrap_or_else(|| self.refusal(hipErrorLaunchOutOfResources, TOO_LARGE));
             layout.sub_groups = offers.next().ok_or_else(refusal)?;
         }
@@ -173,7 +175,7 @@ impl Function {
         } else if shape.threads() > properties.largest_group as u64 {
             return Ok(Err(TOO_LARGE));
         }
-        let variant = Variant { form: FormKind::Native, layout: self.sizes(properties, shape)?, textures };
+        let variant = Variant { layout: self.sizes(properties, shape)?, textures, ..Variant::of(FormKind::Native) };
         Ok(match self.build(device, variant, shape.block) {
             Err(error) if error.code == hipErrorInvalidKernelFile => Err("the driver cannot build that form"),
             Err(error) => return Err(error),

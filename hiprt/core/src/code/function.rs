@@ -3,6 +3,7 @@
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
 use super::forms::Forced;
+use super::strides::{StrideSet, StrideSets};
 use super::textures::{Bindings, TextureSet, TextureSets};
 use super::{Module, lowering, registry, stand_ins};
 use crate::device::Device;
@@ -45,6 +46,7 @@ struct Found {
     /// For each device.
     builds: Box<[Builds]>,
     textures: TextureSets,
+    strides: StrideSets,
 }
 
 impl Function {
@@ -138,6 +140,7 @@ impl Function {
                 arenas: (0..devices).map(|_| OnceLock::new()).collect(),
                 builds,
                 textures: TextureSets::default(),
+                strides: StrideSets::default(),
             })
         })
     }
@@ -155,6 +158,11 @@ impl Function {
     #[inline(always)]
     pub(super) fn textures(&self, arguments: &[u8], sampled_on: Option<&Device>) -> Result<(TextureSet, Bindings)> {
         self.found().map(|found| found.textures.find(found.kernel, arguments, sampled_on))
+    }
+
+    #[inline(always)]
+    pub(super) fn unit_strides(&self, arguments: &[u8]) -> Result<StrideSet> {
+        self.found().map(|found| found.strides.find(found.kernel, arguments))
     }
 
     #[cold]
@@ -176,7 +184,7 @@ impl Function {
     fn build_for(
         &self,
         device: &Device,
-        Variant { form, layout, textures }: Variant,
+        Variant { form, layout, textures, strides }: Variant,
         shape: BlockShape,
     ) -> Result<Outcome> {
         let kernel = self.kernel()?;
@@ -210,6 +218,7 @@ impl Function {
                 cache_bytes: properties.cache_bytes.try_into().unwrap_or(u32::MAX),
                 register_bytes: properties.register_bytes,
                 textures,
+                unit_strides: strides.of(kernel),
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
             },

@@ -14,6 +14,7 @@ mod module;
 pub(crate) mod occupancy;
 mod registry;
 mod stand_ins;
+mod strides;
 mod textures;
 
 pub use architecture::{Architecture, architecture};
