@@ -160,6 +160,22 @@ template <class T> struct Divided {
   }
 };
 
+template <class T> struct Products {
+  T shared;
+  THREAD {
+    unsigned long own = t % 5 ? in[t] : ~0u - t, by_lane = own * in[t + 256], by_constant = own * 0xd2511f53;
+    T results[] = {T(by_lane >> 32),
+                   T(by_lane),
+                   T(by_constant >> 32),
+                   T(by_constant),
+                   T(own * shared >> 32),
+                   T(own * 0x1d2511f53 >> 32),
+                   T((shared + t) * 0xcd9e8d57UL >> 32)};
+    for (int at = 0; at < 7; at++)
+      out[at * 256 + t] = results[at];
+  }
+};
+
 __host__ __device__ void dots(int *out, unsigned left, unsigned right, int t) {
 #ifdef __HIP_DEVICE_COMPILE__
   out[t] = __builtin_amdgcn_sdot4(left, right, t, false);
@@ -253,6 +269,7 @@ int main() {
     agrees(Divided<int>{by});
   for (unsigned by : {1u, 3u, 49u, 65537u, 1u << 31, UINT_MAX})
     agrees(Divided<unsigned>{by});
+  agrees(Products<unsigned>{UINT_MAX - 40});
   agrees(Bytes<int>{});
   agrees(Bits<unsigned>{});
   agrees(Rounded<float>{1.0007f});

@@ -177,6 +177,7 @@ pub fn run(inst: &Instruction, registers: &mut [u64]) -> Result<(), Problem> {
         Op::Select => lanes.map(|[condition, yes, no]| if condition != 0 { yes } else { no }),
         Op::Cast(cast) => lanes.cast(*cast, ty),
         Op::Math(function) => lanes.math(*function)?,
+        Op::Intrinsic(Intrinsic::Opaque) => lanes.map(|[word]| word),
         Op::Intrinsic(Intrinsic::Pick) => lanes.fill(|all, at| {
             let index = all[args[2].register + at] as usize;
             all[args[index / width % 2].register + index % width]

@@ -39,6 +39,11 @@ impl Cpu {
         self.0.contains(Features::AVX_512)
     }
 
+    /// Whether it has no registers for masks.
+    pub fn has_word_masks(self) -> bool {
+        self.0 & (Features::INTRINSICS | Features::AVX_512) == Features::INTRINSICS
+    }
+
     pub fn prefetches(self) -> bool {
         self.0.contains(Features::INTRINSICS)
     }

@@ -18,6 +18,7 @@
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
 //! | `divisions` | Divides vectors of integers as doubles |
+//! | `word_masks` | Holds vectors of booleans as words, where the CPU has no mask registers |
 //!
 //! `cpu` says which of its own instructions they may ask the CPU for, and `streams` which stores pass its cache by.
 
@@ -35,6 +36,7 @@ mod residents;
 mod streams;
 mod strips;
 mod widths;
+mod word_masks;
 mod worker;
 
 use crate::analysis::block_uniform::broadcasts;
@@ -140,6 +142,7 @@ pub fn lower(
     gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
     axes::settle(&mut gangs[0], thread.setting.shape);
     gangs.iter_mut().filter(|_| features.contains(Features::DOUBLE)).for_each(divisions::by_doubles);
+    gangs.iter_mut().filter(|_| cpu.has_word_masks()).for_each(word_masks::run);
     Lowered::new(Form::Block(form), gangs.remove(0), gangs)
 }
 

@@ -90,6 +90,7 @@ impl Writer<'_> {
                 ("x86.avx512.vpermi2var.d.512".into(), vec![low, indices, high])
             }
             (Intrinsic::SignBits, &[bytes]) => ("x86.sse2.pmovmskb.128".into(), vec![bytes]),
+            (Intrinsic::Opaque, &[(_, words)]) => return self.behind_fence(words, inst.ty),
             _ => unreachable!("it has been verified"),
         };
         self.call_intrinsic(&name, inst.ty, &operands)
@@ -156,6 +157,14 @@ impl Writer<'_> {
 
     pub fn typed_constant(&mut self, ty: Type, bits: u64) -> Typed {
         (self.module.ty(ty), self.module.constant(ty, bits))
+    }
+
+    /// LLVM's fence is only for floats.
+    fn behind_fence(&mut self, words: Id, ty: Type) -> Id {
+        let floats = Type::F32.times(ty.lanes);
+        let operand = (self.module.ty(floats), self.make(Op::Bitcast, floats, &[words]));
+        let fenced = self.call_intrinsic(&format!("arithmetic.fence.{}", mangled(floats)), floats, &[operand]);
+        self.make(Op::Bitcast, ty, &[fenced])
     }
 
     /// Booleans as AVX2 takes them: in the sign bits of a vector of the values' type.

@@ -121,7 +121,7 @@ pub enum Intrinsic {
     MaskedLoad,
     /// Takes that, and the values.
     MaskedStore,
-    /// Takes a base and signed indices, which it scales by this number of bytes. The wider of its vectors has 512 bits.
+    /// Takes a base and signed indices, which it scales by this number of bytes. The wider of its vectors fills a register.
     Gather(u8),
     /// Takes those, and the values. Lower lanes store first.
     Scatter(u8),
@@ -131,4 +131,6 @@ pub enum Intrinsic {
     Pick,
     /// The sign bits of 16 bytes, as a word.
     SignBits,
+    /// A vector of words as it is, of which the optimiser then knows nothing. It takes no instruction.
+    Opaque,
 }

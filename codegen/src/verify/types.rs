@@ -189,6 +189,7 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
         }
         (Intrinsic::StreamingStore, &[Type::I64, values]) => values.lanes > 1 && !values.is_bool() && ty == Type::VOID,
         (Intrinsic::Pick, &[_, _, _]) => ty == Type::I32.times(16) && args.iter().all(|&arg| arg == ty),
+        (Intrinsic::Opaque, &[words]) => words == Type::I32.times(16) && ty == words,
         (Intrinsic::SignBits, &[bytes]) => bytes == Type::I8.times(16) && ty == Type::I32,
         _ => false,
     }

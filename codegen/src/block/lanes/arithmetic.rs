@@ -100,6 +100,9 @@ impl Vectoriser<'_> {
 
     /// The instruction on vectors, whatever the shapes of its operands.
     pub fn lane_by_lane(&mut self, value: Value) -> Vec<Value> {
+        if let Some(halves) = self.half_of_product(value) {
+            return halves;
+        }
         let inst = &self.source[value];
         let mut args: Vec<_> = inst.args.iter().map(|&arg| self.vectors(arg)).collect();
         if let (Some(low), Some(stride)) = (self.known_low_bits(value), self.source.stride(inst.args[0])) {

@@ -9,6 +9,7 @@ mod contiguous;
 mod held;
 mod place;
 mod predicated;
+mod products;
 mod rows;
 mod scattered;
 mod warp;

@@ -87,7 +87,7 @@ spelling!(Op {
 
 spelling!(Intrinsic {
     MaskedLoad "masked_load", MaskedStore "masked_store", Gather(scale) "gather", Scatter(scale) "scatter",
-    StreamingStore "streaming_store", Pick "pick", SignBits "sign_bits",
+    StreamingStore "streaming_store", Pick "pick", SignBits "sign_bits", Opaque "opaque",
 });
 
 spelling!(Gang {
