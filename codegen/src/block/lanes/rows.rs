@@ -152,8 +152,14 @@ impl Memory {
             b.load(self.word.times(count as u8), address, self.access)
         };
         let loaded: Vec<_> = starts.iter().map(load).collect();
-        let pieces: Vec<_> =
-            offsets.iter().step_by(count).map(|start| loaded[starts.partition_point(|other| other < start)]).collect();
+        let picks = offsets.iter().step_by(count).map(|start| starts.partition_point(|other| other < start));
+        // A driver would insert a narrow word once for each lane that has it.
+        if count == 1 && self.word.bytes() < 4 && (2..offsets.len()).contains(&loaded.len()) {
+            let padded: Vec<_> = loaded.iter().copied().cycle().take(loaded.len().next_power_of_two()).collect();
+            let distinct = b.concatenate(&padded);
+            return b.permute(distinct, distinct, picks.map(|pick| pick as u32));
+        }
+        let pieces: Vec<_> = picks.map(|pick| loaded[pick]).collect();
         b.concatenate(&pieces)
     }
 
