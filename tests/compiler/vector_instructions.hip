@@ -55,6 +55,30 @@ template <int words, int step> struct Structs {
   };
 };
 
+// The same is done to each word, so rows need no transposition. Some variants spoil that for one of the stores.
+template <int words, int variant> struct Elementwise {
+  template <class T> struct Case {
+    int least;
+    THREAD {
+      if (variant == 1 && in[t + 4096] < least)
+        return;
+      T left[words], right[words];
+      for (int word = 0; word < words; word++)
+        left[word] = in[t * words + word], right[word] = in[2048 + t * words + word];
+      if (variant == 2 && in[t + 4096] < least)
+        return;
+      for (int word = 0; word < words; word++)
+        out[t * words + word] = left[word] > least ? left[word] / 2 + right[word] / 4 : T(float(right[word]) / 8);
+      for (int word = 0; word < words; word++)
+        out[4096 + t * words + word] = variant == 3   ? right[(word + 1) % words]
+                                       : variant == 4 ? right[word] / 2 + T(t % 16)
+                                                      : right[word] / 2;
+      if (variant == 5)
+        out[3000 + t] = left[0];
+    }
+  };
+};
+
 // LLVM moves three elements as one odd integer.
 template <class T> struct Triples {
   THREAD {
@@ -239,6 +263,16 @@ int main() {
   agrees(Structs<4, 13>::Case<short>{});
   agrees(Structs<4, 8>::Case<signed char>{});
   agrees(Structs<6, 6>::Case<short>{});
+  agrees(Elementwise<4, 0>::Case<float>{0});
+  agrees(Elementwise<8, 0>::Case<short>{0});
+  agrees(Elementwise<3, 0>::Case<signed char>{0});
+  for (int least : {0, INT_MIN}) {
+    agrees(Elementwise<2, 1>::Case<long>{least});
+    agrees(Elementwise<3, 2>::Case<int>{least});
+  }
+  agrees(Elementwise<4, 3>::Case<int>{0});
+  agrees(Elementwise<2, 4>::Case<int>{0});
+  agrees(Elementwise<2, 5>::Case<int>{0});
   agrees(Triples<unsigned char>{});
   agrees(Triples<short>{});
   agrees(Pointers<long>{});

@@ -113,7 +113,13 @@ impl<'a> Group<'a> {
             Op::Copy => args[0].if_exact(),
             Op::Call(_) | Op::Rows(_) | Op::Mask(Mask::Has) => Shape::Varying,
             Op::Gang(
-                Gang::Contiguous { .. } | Gang::Column(_) | Gang::Leader(_) | Gang::Prefix | Gang::Scattered(_),
+                Gang::Contiguous { .. }
+                | Gang::Flatten
+                | Gang::Unflatten
+                | Gang::Column(_)
+                | Gang::Leader(_)
+                | Gang::Prefix
+                | Gang::Scattered(_),
             ) => Shape::Varying,
             Op::Mask(_) | Op::Gang(_) => Shape::UNIFORM,
             Op::Masked(action) => uniform_if(action.update() == Update::Load && args[0].is_uniform()),

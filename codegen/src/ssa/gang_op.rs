@@ -56,7 +56,11 @@ pub enum Gang {
     /// Takes a base, a permutation and, to store, a value. Each lane `n`, idle or not, has the element that lies
     /// `step * (n ^ permutation)` after the base.
     Contiguous { step: i8, access: Access },
-    /// A later word of a load of [`Rows`].
+    /// Takes columns, and gives the first of them as [flat](Rows::is_flat) ones.
+    Flatten,
+    /// The other way.
+    Unflatten,
+    /// A later column of either, or of a load of [`Rows`].
     Column(u8),
     /// Takes a base, a scale, an index, the action's operands and a mask. A lane's address is `base + index * scale`.
     Scattered(Scattered),
@@ -94,6 +98,8 @@ pub struct Rows {
     /// At most a vector's width.
     pub words: u8,
     pub way: Way,
+    /// The rows of each vector's lanes are not transposed: the columns' vectors hold them end to end.
+    pub is_flat: bool,
     /// The lanes fall into segments of this length, and these are their distances in bytes from the address that the first
     /// has. In a segment that is not the whole gang, the rows are consecutive, or else are one and the same word.
     pub offsets: Box<[u32]>,

@@ -203,6 +203,7 @@ fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
         (Gang::Scratch, []) => ty == Type::I64,
         (Gang::Base | Gang::Leader(_) | Gang::Reduce(_) | Gang::Prefix | Gang::Column(_), &[value])
         | (Gang::LastActive, &[value, Type::I64]) => value == ty,
+        (Gang::Flatten | Gang::Unflatten, [_, _, ..]) => args.iter().all(|&column| column == ty),
         (Gang::Guard, [_]) => ty == Type::BOOL,
         (Gang::Contiguous { access, .. }, [Type::I64, Type::I32]) => is_stored(access, ty),
         (Gang::Contiguous { step: 1 | -1, access }, &[Type::I64, Type::I32, value]) => {

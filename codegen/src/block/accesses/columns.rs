@@ -21,7 +21,8 @@ impl Columns {
             members.iter().all(|member| member.ty == first) && (first.space().is_none() || members.len() == 1);
         let part = if is_alike { first } else { Type::integer(first.bits()) };
         let per_word = (WORD_BYTES / first.bytes()) as usize;
-        if per_word > 1 && members.len().is_multiple_of(per_word) && offsets.iter().all(|own| own % WORD_BYTES == 0) {
+        let fill_words = members.len().is_multiple_of(per_word) && offsets.iter().all(|own| own % WORD_BYTES == 0);
+        if per_word > 1 && fill_words && !members[0].is_flat {
             Self { ty: Type::I32, members: per_word, part }
         } else {
             Self { ty: part, members: 1, part }

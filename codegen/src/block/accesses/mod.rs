@@ -4,6 +4,7 @@
 
 mod atomics;
 mod columns;
+mod flat;
 pub mod guesses;
 mod rows;
 mod runs;
@@ -46,6 +47,8 @@ struct Choice<'a> {
     may_unroll: bool,
     /// Few gangs come here.
     is_rare: bool,
+    /// It is a member of a [flat] run.
+    is_flat: bool,
 }
 
 pub use words::widen;
@@ -55,6 +58,10 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
     let homes = source.function.homes();
     let patterns = Patterns::new(source, shape);
     let is_rare = versions::for_few_gangs(source);
+    let runs =
+        if source.function.signature.is_cold { Vec::new() } else { runs::find(source, |run| rows::cut(source, run)) };
+    let is_usual = |run: &&runs::Run| homes[run.place().index()].is_some_and(|home| !is_rare[home.index()]);
+    let flat = flat::find(source, runs.iter().filter(is_usual));
     let choice = |value: Value| {
         let inst = &source[value];
         let (&Op::Masked(action), &[address, ref operands @ .., mask]) = (&inst.op, &inst.args[..]) else {
@@ -74,10 +81,9 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
             mask,
             may_unroll: unrolling.applies(&source.regions, home) && !is_rare[home.index()],
             is_rare: is_rare[home.index()],
+            is_flat: flat.contains(&value),
         })
     };
-    let runs =
-        if source.function.signature.is_cold { Vec::new() } else { runs::find(source, |run| rows::cut(source, run)) };
     let mut function = source.function.clone();
     runs::hoist_addresses(&mut function, &runs);
     let runs: FxHashMap<_, _> =
@@ -92,6 +98,7 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
                 let members: Vec<_> = run.members.iter().map(|&member| choice(member)).collect::<Option<_>>()?;
                 match Choice::run(b, run, &Vec::from_iter(&members)) {
                     Some(results) => made.extend(run.members.iter().copied().zip(results)),
+                    None if own.is_flat => unreachable!("a dense run is made as rows"),
                     None if run.writes => members.iter().for_each(|own| _ = alone(b, own)),
                     None => return alone(b, &own),
                 }

@@ -210,7 +210,7 @@ impl Choice<'_> {
         let cached = |b: &mut Builder| by_way(b, if prefetches { Way::Prefetching } else { Way::Plain });
         let whole = |b: &mut Builder| Self::streamed_or(b, members, at.address, cached);
         let apart = |b: &mut Builder| {
-            let results: Vec<_> = members.iter().flat_map(|member| member.scattered(b, false)).collect();
+            let results = Self::apart(b, members);
             columns.pack(b, &results)
         };
         if can_mask {
@@ -231,6 +231,24 @@ impl Choice<'_> {
         }
         let is_usable = b.and(are_there, at.is_allowed);
         b.if_else(is_usable, whole, apart)
+    }
+
+    /// The fallback, in which each member is made by itself. Gives their results, if they have any.
+    fn apart(b: &mut Builder, members: &[&Self]) -> Vec<Value> {
+        let transposed = |b: &mut Builder, values: Vec<Value>, op| {
+            if values.is_empty() || !members[0].is_flat {
+                return values;
+            }
+            let first = b.gang(op, b.ty(values[0]), &values);
+            columns_from(b, first, values.len() as u8)
+        };
+        let stored =
+            transposed(b, members.iter().flat_map(|member| member.operands).copied().collect(), Gang::Unflatten);
+        let alone = |(at, member): (usize, &&Self)| {
+            Choice { operands: stored.get(at..=at).unwrap_or_default(), ..**member }.scattered(b, false)
+        };
+        let loaded = members.iter().enumerate().flat_map(alone).collect();
+        transposed(b, loaded, Gang::Flatten)
     }
 
     /// Whether rows of so many bytes are evenly spaced, and near enough for masked stores.
@@ -263,7 +281,7 @@ impl Choice<'_> {
     fn emit_rows(b: &mut Builder, members: &[&Self], address: Value, offsets: Box<[u32]>, way: Way) -> Vec<Value> {
         let (first, columns) = (members[0], Columns::of(members, &offsets));
         let words = (members.len() / columns.members) as u8;
-        let rows = Op::Rows(Rows { align: first.align(), words, way, offsets });
+        let rows = Op::Rows(Rows { align: first.align(), words, way, is_flat: first.is_flat, offsets });
         if !first.operands.is_empty() {
             let stored = columns.pack(b, &Vec::from_iter(members.iter().map(|member| member.operands[0])));
             let mask = (way == Way::Masked).then_some(first.mask);
@@ -271,8 +289,12 @@ impl Choice<'_> {
             return Vec::new();
         }
         let loaded = b.emit(rows, columns.ty, &[address]);
-        (0..words).map(|at| if at == 0 { loaded } else { b.gang(Gang::Column(at), columns.ty, &[loaded]) }).collect()
+        columns_from(b, loaded, words)
     }
+}
+
+fn columns_from(b: &mut Builder, first: Value, count: u8) -> Vec<Value> {
+    (0..count).map(|at| if at == 0 { first } else { b.gang(Gang::Column(at), b.ty(first), &[first]) }).collect()
 }
 
 /// Whether all the lanes' addresses rise by one step, of at least so many bytes.

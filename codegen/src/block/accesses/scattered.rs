@@ -58,7 +58,7 @@ pub struct Indexed {
 
 impl Choice<'_> {
     pub fn is_guess(&self) -> bool {
-        is_guess(self.source, self.address, DEPTH)
+        is_guess(self.source, self.address)
     }
 
     pub fn indexed(&self, b: &mut Builder) -> Indexed {
@@ -165,11 +165,14 @@ impl Choice<'_> {
 }
 
 /// Whether a stride's guard may well fail. Most fail only if an index wraps, but that of `lane ^ n` does for small `n`.
-fn is_guess(source: &Shaped, value: Value, depth: u32) -> bool {
-    let inst = &source[value];
-    let inherits = || depth > 0 && inst.args.iter().any(|&arg| is_guess(source, arg, depth - 1));
-    source.stride(value).is_some_and(|stride| !stride.exact)
-        && (matches!(inst.op, Op::Binary(Binary::Xor | Binary::Or)) || inherits())
+pub fn is_guess(source: &Shaped, address: Value) -> bool {
+    fn within(source: &Shaped, value: Value, depth: u32) -> bool {
+        let inst = &source[value];
+        let inherits = || depth > 0 && inst.args.iter().any(|&arg| within(source, arg, depth - 1));
+        source.stride(value).is_some_and(|stride| !stride.exact)
+            && (matches!(inst.op, Op::Binary(Binary::Xor | Binary::Or)) || inherits())
+    }
+    within(source, address, DEPTH)
 }
 
 /// Repeats the 64-bit arithmetic that ends in a varying value, so that only this path has the work.

@@ -55,7 +55,7 @@ struct Vectoriser<'a> {
     held: Vec<Option<Held>>,
     /// The other representations that have been worked out on the way here, with a table for each open conditional.
     conversions: Vec<Conversions>,
-    /// For each load of rows, the vectors of each word.
+    /// For each load or transposition of rows, the vectors of each column.
     columns: FxHashMap<Value, Vec<Vec<Value>>>,
 }
 
@@ -164,6 +164,8 @@ impl Vectoriser<'_> {
                 Held::Vectors(self.ramp(old, 0))
             }
             Op::Fence(..) | Op::Trap | Op::Prefetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(_) => self.once(inst),
+            Op::Gang(Gang::Flatten) => self.transpose(value, rows::interleave),
+            Op::Gang(Gang::Unflatten) => self.transpose(value, rows::deinterleave),
             Op::Gang(op) => self.for_gang(op, inst),
             Op::Rows(ref rows) => self.rows(value, rows),
             Op::Mask(op) => self.on_mask(op, inst),

@@ -63,7 +63,8 @@ impl Vectoriser<'_> {
                 (Memory { base, end, word, access }, &offsets[within..][..piece_words as usize])
             };
             if !stored.is_empty() {
-                let flat = interleave(b, stored.iter().map(|column| column[part]).collect());
+                let own = stored.iter().map(|column| column[part]).collect();
+                let flat = if rows.is_flat { own } else { interleave(b, own) };
                 for start in starts {
                     let (memory, offsets) = piece(b, start);
                     let vector = flat[(start / LANES) as usize];
@@ -87,8 +88,23 @@ impl Vectoriser<'_> {
             };
             let pieces: Vec<_> = starts.map(load).collect();
             let flat = pieces.chunks((LANES / piece_words) as usize).map(|pieces| b.concatenate(pieces)).collect();
-            columns.iter_mut().zip(deinterleave(b, flat)).for_each(|(column, vector)| column.push(vector));
+            let own = if rows.is_flat { flat } else { deinterleave(b, flat) };
+            columns.iter_mut().zip(own).for_each(|(column, vector)| column.push(vector));
         }
+        self.keep(value, columns)
+    }
+
+    pub fn transpose(&mut self, value: Value, turn: fn(&mut Builder, Vec<Value>) -> Vec<Value>) -> Held {
+        let mut columns: Vec<_> = self.source[value].args.iter().map(|&column| self.vectors(column)).collect();
+        for part in self.parts() {
+            let own = columns.iter().map(|column| column[part]).collect();
+            let own = turn(&mut self.b, own);
+            columns.iter_mut().zip(own).for_each(|(column, vector)| column[part] = vector);
+        }
+        self.keep(value, columns)
+    }
+
+    fn keep(&mut self, value: Value, columns: Vec<Vec<Value>>) -> Held {
         let first = columns[0].clone();
         self.columns.insert(value, columns);
         Held::Vectors(first)
@@ -196,7 +212,7 @@ pub fn pick(b: &mut Builder, vectors: &[Value], source: impl Fn(u32) -> u32) -> 
 }
 
 /// From rows laid end to end to columns. Each round parts the even words from the odd.
-fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
+pub fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
     let words = vectors.len() as u32;
     if !words.is_power_of_two() {
         return (0..words).map(|column| pick(b, &vectors, |lane| words * lane + column)).collect();
@@ -210,7 +226,7 @@ fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
 }
 
 /// The other way.
-fn interleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
+pub fn interleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
     let words = vectors.len() as u32;
     if !words.is_power_of_two() {
         let source = |word: u32| word % words * LANES + word / words;

@@ -93,7 +93,7 @@ spelling!(Intrinsic {
 spelling!(Gang {
     Undefined "undefined", StartRegion "start_region", ChangeOver(rounds) "change_over", Broadcast(access) "broadcast",
     Scratch "scratch", Base "base", Leader(lanes) "leader", Guard "guard", LastActive "last_active", Reduce(update) "reduce",
-    Prefix "prefix", Column(at) "column",
+    Prefix "prefix", Flatten "flatten", Unflatten "unflatten", Column(at) "column",
     Contiguous { step, access } "contiguous", Scattered(scattered) "scattered",
 });
 
@@ -258,6 +258,7 @@ impl Spelt for Rows {
         self.align.write(words);
         self.words.write(words);
         self.way.write(words);
+        words.extend(self.is_flat.then(|| "flat".into()));
         self.offsets.write(words);
     }
 
@@ -266,6 +267,7 @@ impl Spelt for Rows {
             align: u32::read(words)?,
             words: u8::read(words)?,
             way: Way::read(words)?,
+            is_flat: take(words, "flat"),
             offsets: Spelt::read(words)?,
         })
     }
