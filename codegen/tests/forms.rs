@@ -201,7 +201,7 @@ fn a_long_kernel_is_cut_into_short_functions() {
         let mut value = b.load(Type::I32, address, WORD);
         for number in 1..=800 {
             let is_small = b.compare(Compare::ULt, value, bound);
-            value = b.if_then_or(is_small, |b| vec![(b.mul(value, 2 * number + 1), value)])[0];
+            value = b.if_then_or(is_small, |b| vec![(b.udiv(value, 2 * number + 1), value)])[0];
             value = b.add(value, thread);
         }
         b.store(address, value, WORD);

@@ -7,6 +7,7 @@
 //! | Pass | What it does |
 //! |---|---|
 //! | `axes` | Makes a block that runs along y or z run along x |
+//! | `selects` | Turns a divergent branch round a little arithmetic into selects |
 //! | `strips` | Unrolls the loops in which each thread walks along its own row |
 //! | `fields` | Brings together the stores to a struct's fields |
 //! | `gang::linearise` | Turns divergent control flow into masks |
@@ -33,6 +34,7 @@ mod lanes;
 mod masks;
 mod prefetch;
 mod residents;
+mod selects;
 mod streams;
 mod strips;
 mod widths;
@@ -158,6 +160,10 @@ impl Pipeline<'_> {
         let mut thread = self.shaped(number, function);
         let unrolling = Unrolling::choose(&thread);
         if self.lanes > 1 {
+            if let Some(converted) = selects::run(&thread).filter(|_| std::env::var_os("NOSEL").is_none()) {
+                self.observer.function("selects", Stage::Thread, &converted);
+                thread = self.shaped(number, converted);
+            }
             if let Some(mined) = strips::run(&thread, self.shape, meetings) {
                 self.observer.function("strips", Stage::Thread, &mined);
                 thread = self.shaped(number, mined);

@@ -1,14 +1,14 @@
 //! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
 use super::accesses::guesses::is_worth_testing;
-use super::strips;
+use super::{accesses, strips};
 use crate::BlockShape;
-use crate::analysis::Analysed;
 use crate::analysis::demands::Demands;
 use crate::analysis::regions::{Kind, OUTERMOST};
 use crate::analysis::shape::Group;
+use crate::analysis::{Analysed, strides};
 use crate::gang::Shaped;
-use crate::gang::versions::is_short;
+use crate::gang::versions::{is_bounded, is_short};
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::{Binary, Cast, Op, Value};
 use crate::worker::frame::Frame;
@@ -25,6 +25,7 @@ const WRONG_GUESSES: f64 = 0.5;
 const ROWS_GAIN: f64 = 1.25;
 
 const IN_A_ROW: Cost = Cost { alone: 1.0, in_gang: 0.4 };
+const CHANGE_OVER: Cost = Cost { alone: 16.0, in_gang: 2.0 };
 
 const NARROWEST: u32 = WIDTH as u32;
 /// A mask has a bit for each lane.
@@ -64,8 +65,9 @@ fn by_cost(thread: &Analysed) -> u32 {
         let mut function = thread.function.clone();
         let frame = Frame::new(&mut function, NARROWEST, thread.setting.parameter_bytes);
         let source = Shaped::new(function, &Group::gang(NARROWEST, shape, &frame.private_steps));
-        let walks = strips::find(&source, shape, &FxHashSet::default());
-        Cost::of_region(&source, &walks.into_iter().flat_map(|walk| walk.walking).collect(), OUTERMOST)
+        let walks = strips::find(&source, shape, &FxHashSet::default()).into_iter().flat_map(|walk| walk.walking);
+        let turns = strides::turns(&source.function, &source.regions, shape.threads());
+        Cost::of_region(&source, &walks.chain(accesses::in_rows(&source)).collect(), &turns, OUTERMOST)
     };
     let narrow = cost(shape);
     let wide = 2 * NARROWEST;
@@ -91,8 +93,8 @@ impl Cost {
         self.in_gang <= self.alone
     }
 
-    /// The accesses `in_rows` are those that `strips` turns into rows.
-    fn of_region(source: &Shaped, in_rows: &FxHashSet<Value>, region: usize) -> Self {
+    /// The accesses `in_rows` will be made as rows. `turns` has those of each loop in which gangs change over.
+    fn of_region(source: &Shaped, in_rows: &FxHashSet<Value>, turns: &[Option<u8>], region: usize) -> Self {
         let mut total = Self::default();
         let mut add = |cost: Self, times: f64| {
             total.alone += cost.alone * times;
@@ -105,11 +107,13 @@ impl Cost {
                         add(if in_rows.contains(&value) { IN_A_ROW } else { Self::of(source, value) }, 1.0);
                     }
                 }
-                Kind::Loop(inner) => add(Self::of_region(source, in_rows, inner), ROUNDS),
+                Kind::Loop(inner) => add(Self::of_region(source, in_rows, turns, inner), ROUNDS),
                 Kind::Leave => {}
             }
         }
-        total.in_gang /= if source.divergence.regions[region].splits { BUSY_LANES } else { 1.0 };
+        add(CHANGE_OVER, turns[region].map_or(0.0, |rounds| 1.0 / f64::from(rounds)));
+        let has_idle_lanes = source.divergence.regions[region].splits && !is_bounded(source, region);
+        total.in_gang /= if has_idle_lanes { BUSY_LANES } else { 1.0 };
         total
     }
 

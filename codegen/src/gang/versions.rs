@@ -4,7 +4,7 @@
 
 use super::Shaped;
 use crate::analysis::regions::{Kind, OUTERMOST};
-use crate::ssa::{Binary, BlockId, Compare, Function, Mask, Op, Value};
+use crate::ssa::{Binary, BlockId, Compare, End, Function, Mask, Op, Value};
 
 /// A longer function has work enough for each gang to hide the cost of its masks, and is slow to build twice.
 const SHORT_INSTRUCTIONS: usize = 400;
@@ -52,6 +52,14 @@ pub fn for_few_gangs(masked: &Shaped) -> Vec<bool> {
             starts_version || cfg.immediate_dominator(block).is_some_and(|above| found[above.index()]);
     }
     found
+}
+
+/// Whether a loop's lanes leave it only where an index reaches a bound, and so mostly together.
+pub fn is_bounded(source: &Shaped, region: usize) -> bool {
+    let own = &source.regions.all[region];
+    let ends = own.blocks.iter().map(|&block| &source.function[block].end);
+    let exits = ends.filter(|end| end.successors().iter().any(|&to| !source.regions.contains(region, to)));
+    exits.filter_map(End::operand).all(|condition| is_bound(source, condition, DEPTH))
 }
 
 /// Whether a condition only checks indices against bounds, and so parts few gangs.

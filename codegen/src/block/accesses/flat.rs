@@ -30,9 +30,9 @@ struct Expression<'a> {
 }
 
 /// Gives the members of those runs, among other values.
-pub fn find<'a>(source: &Shaped, runs: impl Iterator<Item = &'a Run>) -> FxHashSet<Value> {
+pub fn find(source: &Shaped, runs: &[Run]) -> FxHashSet<Value> {
     let function = &source.function;
-    let (stores, loads): (Vec<_>, Vec<_>) = runs.filter(|run| is_dense(source, run)).partition(|run| run.writes);
+    let (stores, loads): (Vec<_>, Vec<_>) = runs.iter().filter(|run| is_dense(source, run)).partition(|run| run.writes);
     if stores.is_empty() || loads.is_empty() {
         return FxHashSet::default();
     }

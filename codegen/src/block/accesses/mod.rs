@@ -53,6 +53,12 @@ struct Choice<'a> {
 
 pub use words::widen;
 
+/// The accesses of one thread's code that are likely to be made as rows.
+pub fn in_rows(source: &Shaped) -> impl Iterator<Item = Value> {
+    let is_regular = |run: &runs::Run| source.stride(source[run.members[0]].args[0]).is_some();
+    runs::find(source, |run| rows::cut(source, run)).into_iter().filter(is_regular).flat_map(|run| run.members)
+}
+
 pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cpu, unrolling: Unrolling) -> Function {
     let used = source.function.used();
     let homes = source.function.homes();
@@ -60,8 +66,7 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
     let is_rare = versions::for_few_gangs(source);
     let runs =
         if source.function.signature.is_cold { Vec::new() } else { runs::find(source, |run| rows::cut(source, run)) };
-    let is_usual = |run: &&runs::Run| homes[run.place().index()].is_some_and(|home| !is_rare[home.index()]);
-    let flat = flat::find(source, runs.iter().filter(is_usual));
+    let flat = flat::find(source, &runs);
     let choice = |value: Value| {
         let inst = &source[value];
         let (&Op::Masked(action), &[address, ref operands @ .., mask]) = (&inst.op, &inst.args[..]) else {

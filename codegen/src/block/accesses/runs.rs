@@ -19,7 +19,7 @@ pub struct Run {
     pub sums: Vec<Sum>,
     pub writes: bool,
     pub word_bytes: u32,
-    mask: Value,
+    mask: Option<Value>,
     space: Space,
 }
 
@@ -29,12 +29,22 @@ pub struct Headroom {
     needed: u32,
 }
 
-/// The action of a masked load or store that may be moved, and the size of what it moves.
-fn movable(source: &Shaped, inst: &Inst) -> Option<(bool, u32)> {
+/// That of an access, in code that is linearised or not.
+fn action(inst: &Inst) -> Option<Action> {
     match inst.op {
-        _ if inst.args.first().is_none_or(|&address| source.is_uniform(address)) => None,
-        Op::Masked(Action::Load(Access { volatile: false, .. })) => Some((false, inst.ty.bytes())),
-        Op::Masked(Action::Store(Access { volatile: false, .. })) => Some((true, source[inst.args[1]].ty.bytes())),
+        Op::Masked(action) => Some(action),
+        Op::Load(access) => Some(Action::Load(access)),
+        Op::Store(access) => Some(Action::Store(access)),
+        _ => None,
+    }
+}
+
+/// For a load or a store that may be moved, whether it writes, and the size of what it moves.
+fn movable(source: &Shaped, inst: &Inst) -> Option<(bool, u32)> {
+    match action(inst)? {
+        _ if source.is_uniform(inst.args[0]) => None,
+        Action::Load(Access { volatile: false, .. }) => Some((false, inst.ty.bytes())),
+        Action::Store(Access { volatile: false, .. }) => Some((true, source[inst.args[1]].ty.bytes())),
         _ => None,
     }
 }
@@ -46,19 +56,20 @@ pub fn find(source: &Shaped, cut: impl Fn(&Run) -> usize) -> Vec<Run> {
         let mut open: Vec<Run> = Vec::new();
         for &value in &source.function[block].insts {
             let inst = &source[value];
-            let (reads, writes) = match inst.op {
-                Op::Masked(action) => (true, !matches!(action, Action::Load(Access { volatile: false, .. }))),
-                Op::Prefetch(_) => continue,
+            let (reads, writes) = match action(inst) {
+                Some(action) => (true, !matches!(action, Action::Load(Access { volatile: false, .. }))),
+                None if matches!(inst.op, Op::Prefetch(_)) => continue,
                 _ => (!inst.is_repeatable() && !inst.is_phi(), true),
             };
             if !reads {
                 continue;
             }
-            let is_plain = matches!(inst.op, Op::Masked(action) if action.is_plain());
+            let is_plain = action(inst).is_some_and(Action::is_plain);
             let space = is_plain.then(|| source[inst.args[0]].ty.space()).flatten().unwrap_or(Space::Generic);
             let own = movable(source, inst).map(|(writes, word_bytes)| {
                 let sums = vec![Sum::of(&source.function, inst.args[0])];
-                Run { members: vec![value], sums, writes, word_bytes, mask: inst.args[inst.args.len() - 1], space }
+                let mask = inst.args.last().copied().filter(|_| matches!(inst.op, Op::Masked(_)));
+                Run { members: vec![value], sums, writes, word_bytes, mask, space }
             });
             let continued = own.as_ref().and_then(|own| open.iter().position(|run| run.is_continued_by(own)));
             let continued = continued.map(|at| open.remove(at));

@@ -1,6 +1,7 @@
 //! Makes one access of each run of bytes or halves that fills a word, as those of a `char4` or a `half2` do.
 
 use super::runs::{self, Run};
+use super::{flat, rows};
 use crate::gang::Shaped;
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
@@ -17,6 +18,10 @@ pub fn widen(source: &Shaped) -> Option<Function> {
     };
     let mut all = runs::find(source, cut);
     all.retain(|run| suits(source, run));
+    (!all.is_empty()).then_some(())?;
+    // Flat rows need no unpacking, and can meet rows of wider words.
+    let flat = flat::find(source, &runs::find(source, |run| rows::cut(source, run)));
+    all.retain(|run| !flat.contains(&run.members[0]));
     let of_member: FxHashMap<_, _> =
         all.iter().flat_map(|run| run.members.iter().zip(0..).map(move |(&own, at)| (own, (run, at)))).collect();
     let mut function = (!all.is_empty()).then(|| source.function.clone())?;
