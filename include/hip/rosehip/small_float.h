@@ -59,7 +59,8 @@ __ROSEHIP_HOST_DEVICE__ unsigned short narrow(_Number number, rounding mode = rn
 __ROSEHIP_HOST_DEVICE__ float odd_fma(float a, float b, float c) {
   float sum = __builtin_fmaf(a, b, c), product = a * b, from_c = sum - product;
   float error = (product - (sum - from_c)) + (c - from_c);
-  return round_to_odd(sum, (error < 0) - (error > 0));
+  unsigned bits = bit_cast<unsigned>(sum), truncated = bits - ((bits ^ bit_cast<unsigned>(error)) >> 31);
+  return __builtin_fabsf(error) > 0 ? bit_cast<float>(truncated | 1) : sum;
 }
 
 // Unlike fmaxf and fminf, these put -0 below +0. A NaN loses to a number.
