@@ -184,6 +184,18 @@ template <class T> struct Divided {
   }
 };
 
+template <long... by> struct DividedByConstants {
+  template <class T> struct Case {
+    int shift;
+    THREAD {
+      using Limits = std::numeric_limits<T>;
+      T own = (t % 3 == 0 ? in[t] : t % 3 == 1 ? Limits::max() - t / 3 : Limits::min() + t / 3) >> shift;
+      T *to = out + t;
+      ((to[0] = own / T(by), to[256] = own % T(by), to += 512), ...);
+    }
+  };
+};
+
 template <class T> struct Products {
   T shared;
   THREAD {
@@ -303,6 +315,13 @@ int main() {
     agrees(Divided<int>{by});
   for (unsigned by : {1u, 3u, 49u, 65537u, 1u << 31, UINT_MAX})
     agrees(Divided<unsigned>{by});
+  using Divisors = DividedByConstants<3, 7, 10, 255, 641, 2, 1024, -3, -8, INT_MAX, INT_MIN, INT_MIN + 1>;
+  agrees(Divisors::Case<int>{0});
+  agrees(Divisors::Case<unsigned>{0});
+  for (int shift : {0, 33}) {
+    agrees(Divisors::Case<long>{shift});
+    agrees(Divisors::Case<unsigned long>{shift});
+  }
   agrees(Products<unsigned>{UINT_MAX - 40});
   agrees(Bytes<int>{});
   agrees(Bits<unsigned>{});

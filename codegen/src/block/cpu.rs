@@ -44,6 +44,11 @@ impl Cpu {
         self.0 & (Features::INTRINSICS | Features::AVX_512) == Features::INTRINSICS
     }
 
+    /// Whether it multiplies the low words of 64-bit lanes, as [`half_product`](crate::routines::lanewise::half_product) does.
+    pub fn multiplies_low_words(self) -> bool {
+        self.0.contains(Features::INTRINSICS)
+    }
+
     pub fn prefetches(self) -> bool {
         self.0.contains(Features::INTRINSICS)
     }

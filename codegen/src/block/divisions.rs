@@ -25,17 +25,27 @@ pub fn by_doubles(function: &mut Function) {
         if inst.ty.bits() <= 32 {
             return Some(divide(b, *op, dividend, b.unsplat(divisor)));
         }
-        let both = b.or(dividend, divisor);
-        let all = lanewise::reduce(b, Update::Or, &[both]);
-        let are_small = b.compare(Compare::ULt, all, 1 << 31);
-        let narrow = |b: &mut Builder| {
-            let [dividend, divisor] = [dividend, b.unsplat(divisor)].map(|wide| b.unsigned(wide, Type::I32));
-            let signed = if matches!(op, Binary::UDiv | Binary::SDiv) { Binary::SDiv } else { Binary::SRem };
-            let result = divide(b, signed, dividend, divisor);
-            vec![b.unsigned(result, Type::I64)]
-        };
-        Some(b.if_else(are_small, narrow, |b| vec![b.binary(*op, dividend, divisor)])[0])
+        Some(in_words_if_small(b, *op, [dividend, divisor], divide))
     });
+}
+
+/// A division of 64-bit vectors. If all their lanes are below 2^31, `narrow` does a signed one of words.
+pub fn in_words_if_small(
+    b: &mut Builder,
+    op: Binary,
+    [dividend, divisor]: [Value; 2],
+    narrow: fn(&mut Builder, Binary, Value, Value) -> Value,
+) -> Value {
+    let both = b.or(dividend, divisor);
+    let all = lanewise::reduce(b, Update::Or, &[both]);
+    let are_small = b.compare(Compare::ULt, all, 1 << 31);
+    let in_words = |b: &mut Builder| {
+        let [dividend, divisor] = [dividend, b.unsplat(divisor)].map(|wide| b.unsigned(wide, Type::I32));
+        let signed = if matches!(op, Binary::UDiv | Binary::SDiv) { Binary::SDiv } else { Binary::SRem };
+        let result = narrow(b, signed, dividend, divisor);
+        vec![b.unsigned(result, Type::I64)]
+    };
+    b.if_else(are_small, in_words, |b| vec![b.binary(op, dividend, divisor)])[0]
 }
 
 /// The divisor is not zero, and the quotient fits. The divisor may be a scalar.

@@ -18,7 +18,7 @@
 //! | `masks` | Holds each mask in a scalar or in vectors |
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
-//! | `divisions` | Divides vectors of integers as doubles |
+//! | `constant_divisions`, `divisions` | Divide vectors of integers by multiplying, or as doubles |
 //! | `word_masks` | Holds vectors of booleans as words, where the CPU has no mask registers |
 //!
 //! `cpu` says which of its own instructions they may ask the CPU for, and `streams` which stores pass its cache by.
@@ -26,6 +26,7 @@
 mod accesses;
 mod axes;
 mod carry;
+mod constant_divisions;
 mod cpu;
 mod divisions;
 mod fields;
@@ -143,6 +144,7 @@ pub fn lower(
         chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
     gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
     axes::settle(&mut gangs[0], thread.setting.shape);
+    gangs.iter_mut().filter(|_| cpu.multiplies_low_words()).for_each(constant_divisions::run);
     gangs.iter_mut().filter(|_| features.contains(Features::DOUBLE)).for_each(divisions::by_doubles);
     gangs.iter_mut().filter(|_| cpu.has_word_masks()).for_each(word_masks::run);
     Lowered::new(Form::Block(form), gangs.remove(0), gangs)
@@ -160,7 +162,7 @@ impl Pipeline<'_> {
         let mut thread = self.shaped(number, function);
         let unrolling = Unrolling::choose(&thread);
         if self.lanes > 1 {
-            if let Some(converted) = selects::run(&thread).filter(|_| std::env::var_os("NOSEL").is_none()) {
+            if let Some(converted) = selects::run(&thread) {
                 self.observer.function("selects", Stage::Thread, &converted);
                 thread = self.shaped(number, converted);
             }

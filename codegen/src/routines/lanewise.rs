@@ -173,6 +173,20 @@ pub fn ramp(b: &mut Builder, first: Value, step: i64, part: usize) -> Value {
     b.add(first, steps)
 }
 
+/// One half of each lane's product of two unsigned words.
+///
+/// A CPU multiplies the low words of 64-bit lanes. So the even lanes and the odd ones each take one multiplication where
+/// they lie, and need no widening and narrowing across the vector.
+pub fn half_product(b: &mut Builder, factors: [Value; 2], is_high: bool) -> Value {
+    const LOW: u64 = u32::MAX as u64;
+    let pairs = factors.map(|words| b.emit(Op::Cast(Cast::Bits), Type::I64.times(WIDTH / 2), &[words]));
+    let [even, odd] = [pairs.map(|pair| b.and(pair, LOW)), pairs.map(|pair| b.lshr(pair, 32))];
+    let [even, odd] = [even, odd].map(|[left, right]| b.mul(left, right));
+    let [even, odd] = if is_high { [b.lshr(even, 32), b.and(odd, !LOW)] } else { [b.and(even, LOW), b.shl(odd, 32)] };
+    let both = b.or(even, odd);
+    b.emit(Op::Cast(Cast::Bits), Type::I32.times(WIDTH), &[both])
+}
+
 /// Combines all the lanes of some vectors.
 pub fn reduce(b: &mut Builder, update: Update, vectors: &[Value]) -> Value {
     let mut total = vectors[1..].iter().fold(vectors[0], |total, &vector| atomic::updated(b, update, total, &[vector]));
