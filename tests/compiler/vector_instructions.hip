@@ -249,9 +249,11 @@ template <class T> struct Rounded {
   T shared;
   THREAD {
     T x = t % 2 ? T(t - 128) / 4 : in[t] / T(1 << t % 31) / 1024;
-    T results[] = {std::floor(x), std::ceil(x),          std::trunc(x),
-                   std::rint(x),  T(_Float16(float(x))), x * T(_Float16(float(shared)))};
-    for (int at = 0; at < 6; at++)
+    T results[] = {std::floor(x),         std::ceil(x),
+                   std::trunc(x),         std::rint(x),
+                   T(_Float16(float(x))), x * T(_Float16(float(shared))),
+                   std::round(x),         std::round(T(t - 128) / 2 * (1 - std::numeric_limits<T>::epsilon() / 2))};
+    for (int at = 0; at < 8; at++)
       out[at * 256 + t] = results[at];
   }
 };

@@ -198,7 +198,7 @@ impl Pipeline<'_> {
         let is_full = self.lanes == 1 || number == 0 && self.shape.holds(self.lanes);
         let options = linearise::Options {
             is_full,
-            has_full_version: versions::find(thread),
+            has_full_version: versions::find(thread, true),
             guards_loops: false,
             turns,
             broadcasts,

@@ -16,7 +16,9 @@ pub fn is_short(function: &Function) -> bool {
 }
 
 /// For each region and node, whether it has both versions. For a loop's first node, whether the loop has.
-pub fn find(source: &Shaped) -> Vec<Vec<bool>> {
+///
+/// `spares_blends` says that a blend costs more than a load, as it does in a CPU's vectors.
+pub fn find(source: &Shaped, spares_blends: bool) -> Vec<Vec<bool>> {
     let Shaped { function, regions, .. } = source;
     let is_short = is_short(function);
     let is_global = |&value: &Value| match (&source[value].op, &source[value].args[..]) {
@@ -29,7 +31,13 @@ pub fn find(source: &Shaped) -> Vec<Vec<bool>> {
         let region = regions.innermost(block);
         region != OUTERMOST && regions.all[region].header() == block
     };
-    let gains = |block: BlockId| is_short && (is_header(block) || function[block].insts.iter().any(is_global));
+    let blends_a_load = |block: BlockId| {
+        let is_load = |(phi, at): (Value, usize)| matches!(function[function[phi].args[at]].op, Op::Load(_));
+        spares_blends && function.edges_from(block).into_iter().any(is_load)
+    };
+    let gains = |block: BlockId| {
+        is_short && (is_header(block) || blends_a_load(block) || function[block].insts.iter().any(is_global))
+    };
     let mut found = regions.leading_to(&gains);
     for (region, found) in regions.all.iter().zip(&mut found) {
         for (node, found) in region.nodes.iter().zip(found).skip(1) {

@@ -178,7 +178,7 @@ impl Kernel<'_> {
     fn linearise(&self, function: Function) -> Function {
         let plan = self.plan;
         let thread = plan.shaped(function);
-        let mut has_full_version = versions::find(&thread);
+        let mut has_full_version = versions::find(&thread, false);
         // A work-item with one lane has no masks to be spared, and one with many has code enough.
         if !(2..=8).contains(&plan.elements()) {
             has_full_version.iter_mut().for_each(|nodes| nodes.fill(false));

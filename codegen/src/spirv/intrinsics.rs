@@ -107,6 +107,7 @@ impl Writer<'_> {
             Math::floor => ("floor", false),
             Math::ceil => ("ceil", false),
             Math::trunc => ("trunc", false),
+            Math::round => ("round", false),
             Math::rint => ("rint", false),
             _ => return None,
         };
