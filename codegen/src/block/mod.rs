@@ -27,6 +27,7 @@ mod accesses;
 mod axes;
 mod carry;
 mod constant_divisions;
+mod counters;
 mod cpu;
 mod divisions;
 mod fields;

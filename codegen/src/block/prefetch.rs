@@ -4,6 +4,7 @@
 //! One that only streams has too many instructions between its loads for the CPU to keep enough of them in flight.
 
 use super::accesses::contiguous_step;
+use super::counters::Counter;
 use super::streams::Streams;
 use crate::analysis::regions::OUTERMOST;
 use crate::analysis::strides::stepping;
@@ -36,6 +37,8 @@ pub fn insert(source: &Shaped, streams: &Streams<'_>, form: WorkerForm) -> Funct
     let Shaped { regions, .. } = source;
     let homes = &source.function.homes();
     let rounds_ahead = rounds_ahead(source);
+    let counter = |(region, &ahead): (usize, &u64)| (ahead > 0).then(|| Counter::of(source, homes, region))?;
+    let counters: Vec<_> = rounds_ahead.iter().enumerate().map(counter).collect();
     // Where each address was last asked for, since the other gangs ran.
     let mut asked = FxHashMap::default();
     let mut function = source.function.clone();
@@ -55,17 +58,17 @@ pub fn insert(source: &Shaped, streams: &Streams<'_>, form: WorkerForm) -> Funct
         let shared_loop = regions.loops_round(home).find(|&region| rounds_ahead[region] > 0);
         let drift = Drift { source, homes, shared_loop }.of(b, inst.args[0], DEPTH);
         if b.known(drift) != Some(0) {
-            let distance = match shared_loop {
+            let mut distance = match shared_loop {
                 Some(region) => b.mul(drift, rounds_ahead[region]),
-                None if form.waits => {
-                    let workers = b.parameter(offset_of!(Header, workers), Type::I32);
-                    let blocks = b.mul(workers, BLOCKS_AHEAD);
-                    let blocks = b.unsigned(blocks, Type::I64);
-                    b.mul(drift, blocks)
-                }
-                None if form.suspends => b.mul(drift, BLOCKS_AHEAD),
-                None => b.greatest(Compare::ULt, drift, BYTES_AHEAD),
+                None => to_later_block(b, drift, form),
             };
+            // A grid often has a thread for each element, and its loop then has no later round.
+            if let Some(counter) = shared_loop.and_then(|region| counters[region]) {
+                let [left, step] = counter.distance_and_step(source, b);
+                let drift = Drift { source, homes, shared_loop: None }.of(b, inst.args[0], DEPTH);
+                let (has_one_round, later) = (b.compare(Compare::SLe, left, step), to_later_block(b, drift, form));
+                distance = b.select(has_one_round, later, distance);
+            }
             let base = source.base(b, inst.args[0]);
             // If the lanes straddle lines, the last is the one that neighbours have not brought in.
             let start = b.add(base, u64::from(bytes.min(LINE)) - 1);
@@ -78,6 +81,20 @@ pub fn insert(source: &Shaped, streams: &Streams<'_>, form: WorkerForm) -> Funct
     });
     function.remove_dead_code();
     function
+}
+
+/// How far ahead to ask, for an address that grows by `drift` from each block to the next.
+fn to_later_block(b: &mut Builder, drift: Value, form: WorkerForm) -> Value {
+    if form.waits {
+        let workers = b.parameter(offset_of!(Header, workers), Type::I32);
+        let blocks = b.mul(workers, BLOCKS_AHEAD);
+        let blocks = b.unsigned(blocks, Type::I64);
+        b.mul(drift, blocks)
+    } else if form.suspends {
+        b.mul(drift, BLOCKS_AHEAD)
+    } else {
+        b.greatest(Compare::ULt, drift, BYTES_AHEAD)
+    }
 }
 
 /// For each region, how many of its rounds ahead to ask, or zero if a gang goes round it alone.

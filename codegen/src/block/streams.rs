@@ -7,7 +7,7 @@
 //! Other cores may see nontemporal stores in any order. So a kernel has none if it could signal to another block. A
 //! worker ends with an atomic update, which on x86 waits for them all.
 
-use crate::analysis::regions::OUTERMOST;
+use super::counters::Counter;
 use crate::analysis::strides::stepping;
 use crate::gang::{Shaped, versions};
 use crate::indices::{block_size, grid_size, volume};
@@ -33,15 +33,8 @@ pub struct Streams<'a> {
 struct Stream {
     array: Value,
     region: usize,
+    /// That of the innermost loop round the store.
     counter: Option<Counter>,
-}
-
-/// That of the innermost loop round a store.
-#[derive(Clone, Copy)]
-struct Counter {
-    start: Value,
-    step: Value,
-    bound: Value,
 }
 
 /// Whether one thread's code may tell another block that its stores are done.
@@ -68,7 +61,7 @@ impl<'a> Streams<'a> {
         let source = self.source;
         let Shaped { function, regions, .. } = source;
         let (homes, is_rare) = (function.homes(), versions::for_few_gangs(source));
-        let counters: Vec<_> = (0..regions.all.len()).map(|region| counter(source, &homes, region)).collect();
+        let counters: Vec<_> = (0..regions.all.len()).map(|region| Counter::of(source, &homes, region)).collect();
         // For each value, how many instructions come before it.
         let mut places = vec![0; function.value_count()];
         let mut written = FxHashSet::default();
@@ -131,13 +124,9 @@ impl<'a> Streams<'a> {
         let mut stored = b.mul(threads, self.bytes[stream.region]);
         let room = if self.cached.is_empty() { self.cache_bytes } else { self.cache_bytes / 2 };
         let mut least = b.constant(Type::I64, room.into());
-        if let Some(Counter { start, step, bound }) = stream.counter {
-            let [start, step, bound] = [start, step, bound].map(|value| {
-                let base = self.source.base(b, value);
-                b.resize(Cast::SExt, base, Type::I64)
-            });
+        if let Some(counter) = stream.counter {
+            let [distance, step] = counter.distance_and_step(self.source, b);
             // The rounds are the distance over the step, and a division would cost more than the store.
-            let distance = b.sub(bound, start);
             let distance = b.greatest(Compare::SLt, distance, step);
             (stored, least) = (b.mul(stored, distance), b.mul(least, step));
         }
@@ -167,30 +156,4 @@ fn moves_in(source: &Shaped, homes: &[Option<BlockId>], value: Value, region: us
         Op::Binary(Binary::Add | Binary::Sub | Binary::Or | Binary::Mul | Binary::Shl) => inherits(),
         _ => false,
     }
-}
-
-/// A counter that rises, and that the loop compares with a bound.
-fn counter(source: &Shaped, homes: &[Option<BlockId>], region: usize) -> Option<Counter> {
-    let Shaped { function, regions, .. } = source;
-    (region != OUTERMOST).then_some(())?;
-    let latch = regions.latch(region);
-    let is_fixed = |value: Value| {
-        source.stride(value).is_some() && homes[value.index()].is_none_or(|home| !regions.contains(region, home))
-    };
-    let of_test = |test: &Inst, side: usize| {
-        let (tested, bound) = (test.args[side], test.args[1 - side]);
-        let is_counter =
-            |phi: &Value| homes[phi.index()] == Some(regions.all[region].header()) && source[*phi].is_phi();
-        let phi = [tested].into_iter().chain(source[tested].args.iter().copied()).find(is_counter)?;
-        let (next, step) = stepping(function, phi, latch)?;
-        let (_, start) = source[phi].incoming().find(|&(from, _)| from != latch)?;
-        let is_simple = source[next].op == Op::Binary(Binary::Add) && [start, step, bound].into_iter().all(is_fixed);
-        is_simple.then_some(Counter { start, step, bound })
-    };
-    let own = regions.all[region].blocks.iter().filter(|&&block| regions.innermost(block) == region);
-    // The last test is the one that decides whether to go round.
-    let insts = own.flat_map(|&block| &function[block].insts).rev().map(|&value| &source[value]);
-    insts
-        .filter(|inst| matches!(inst.op, Op::Compare(_)))
-        .find_map(|test| of_test(test, 0).or_else(|| of_test(test, 1)))
 }
