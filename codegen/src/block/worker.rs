@@ -57,7 +57,8 @@ impl<'a> Plan<'a> {
         let b = &mut builder;
         let may_trap = self.gang.any(|inst| inst.op == Op::Trap);
         let exit = b.add_block();
-        let mark = b.private(Slot { bytes: 16, align: 8 }, Type::pointer(Space::Private));
+        // This also makes Intel's driver align the frame, whose spilled vectors would otherwise straddle lines.
+        let mark = b.private(Slot { bytes: 16, align: LINE }, Type::pointer(Space::Private));
         let name = b.parameter(offset_of!(Header, identity), Type::I64);
         let disguised = b.xor(name, STACK_MARK);
         write_mark(b, mark, [name, disguised]);
