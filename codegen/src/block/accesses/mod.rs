@@ -56,7 +56,7 @@ pub use words::widen;
 /// The accesses of one thread's code that are likely to be made as rows.
 pub fn in_rows(source: &Shaped) -> impl Iterator<Item = Value> {
     let is_regular = |run: &runs::Run| source.stride(source[run.members[0]].args[0]).is_some();
-    runs::find(source, |run| rows::cut(source, run)).into_iter().filter(is_regular).flat_map(|run| run.members)
+    rows::find(source).into_iter().filter(is_regular).flat_map(|run| run.members)
 }
 
 pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cpu, unrolling: Unrolling) -> Function {
@@ -64,8 +64,7 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
     let homes = source.function.homes();
     let patterns = Patterns::new(source, shape);
     let is_rare = versions::for_few_gangs(source);
-    let runs =
-        if source.function.signature.is_cold { Vec::new() } else { runs::find(source, |run| rows::cut(source, run)) };
+    let runs = if source.function.signature.is_cold { Vec::new() } else { rows::find(source) };
     let flat = flat::find(source, &runs);
     let choice = |value: Value| {
         let inst = &source[value];

@@ -4,7 +4,7 @@
 use super::Choice;
 use super::columns::Columns;
 use super::guesses::is_worth_testing;
-use super::runs::{Headroom, Run};
+use super::runs::{self, Headroom, Run};
 use super::segments::Segments;
 use crate::analysis::affine::Sum;
 use crate::analysis::shape::upper_bound;
@@ -39,8 +39,13 @@ struct Place {
     is_allowed: Value,
 }
 
+/// The runs that would each be one row.
+pub fn find(source: &Shaped) -> Vec<Run> {
+    runs::find(source, |run| cut(source, run))
+}
+
 /// How many of a run's words make its next row.
-pub fn cut(source: &Shaped, run: &Run) -> usize {
+fn cut(source: &Shaped, run: &Run) -> usize {
     let (left, most) = (run.members.len(), usize::from(WIDTH).min(LINE as usize / run.word_bytes as usize));
     let is_dense =
         source.stride(source[run.members[0]].args[0]).is_some_and(|stride| stride.step == run.bytes().into());

@@ -20,7 +20,7 @@ pub fn widen(source: &Shaped) -> Option<Function> {
     all.retain(|run| suits(source, run));
     (!all.is_empty()).then_some(())?;
     // Flat rows need no unpacking, and can meet rows of wider words.
-    let flat = flat::find(source, &runs::find(source, |run| rows::cut(source, run)));
+    let flat = flat::find(source, &rows::find(source));
     all.retain(|run| !flat.contains(&run.members[0]));
     let of_member: FxHashMap<_, _> =
         all.iter().flat_map(|run| run.members.iter().zip(0..).map(move |(&own, at)| (own, (run, at)))).collect();

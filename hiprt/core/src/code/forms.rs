@@ -77,12 +77,15 @@ impl Function {
     ) -> Result<(Form, &Code)> {
         let forced = Forced::get()?.form;
         let is_cpu = device.properties().prefers_block_form();
-        let block = Variant { textures, strides: self.unit_strides(arguments)?, ..Variant::of(FormKind::Block) };
+        let block = || {
+            let strides = self.unit_strides(arguments)?;
+            self.built(device, Variant { textures, strides, ..Variant::of(FormKind::Block) }, shape)
+        };
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.
-            _ if cooperative && is_cpu => self.built(device, block, shape),
-            None if is_cpu => self.built(device, block, shape),
-            Some(FormKind::Block) => self.built(device, block, shape),
+            _ if cooperative && is_cpu => block(),
+            None if is_cpu => block(),
+            Some(FormKind::Block) => block(),
             Some(FormKind::Portable) => self.portable(device, shape, textures),
             Some(FormKind::Native) => self.native(device, shape, textures)?.map_err(|obstacle| {
                 let reason = format!("ROSEHIP_KERNEL_FORM asks for the native form, but {obstacle}");
@@ -138,25 +141,25 @@ impl Function {
             ..sizes
         };
         loop {
-            let failure =
-                match self.built(device, Variant { layout, textures, ..Variant::of(FormKind::Portable) }, shape) {
-                    Ok((form @ Form::Portable(portable), code)) => {
-                        let width = portable.sub_groups.width;
-                        let is_too_wide = form.group_size(shape.block)[0] as usize > code.largest_group();
-                        if portable.dynamic_shared && is_too_large(portable.local_bytes) {
-                            layout.local_bytes = 0;
-                            continue;
-                        } else if is_too_wide && portable.lanes == 1 {
-                            layout.may_part_lanes = false;
-                            continue;
-                        } else if !is_too_wide && (width == 1 || code.sub_group_width() == Some(width)) {
-                            return Ok((form, code));
-                        }
-                        None
+            let variant = Variant { layout, textures, ..Variant::of(FormKind::Portable) };
+            let failure = match self.built(device, variant, shape) {
+                Ok((form @ Form::Portable(portable), code)) => {
+                    let width = portable.sub_groups.width;
+                    let is_too_wide = form.group_size(shape.block)[0] as usize > code.largest_group();
+                    if portable.dynamic_shared && is_too_large(portable.local_bytes) {
+                        layout.local_bytes = 0;
+                        continue;
+                    } else if is_too_wide && portable.lanes == 1 {
+                        layout.may_part_lanes = false;
+                        continue;
+                    } else if !is_too_wide && (width == 1 || code.sub_group_width() == Some(width)) {
+                        return Ok((form, code));
                     }
-                    Err(error) if error.code == hipErrorInvalidKernelFile => Some(error),
-                    other => return other,
-                };
+                    None
+                }
+                Err(error) if error.code == hipErrorInvalidKernelFile => Some(error),
+                other => return other,
+            };
             let refusal = || failure.unwrap_or_else(|| self.refusal(hipErrorLaunchOutOfResources, TOO_LARGE));
             layout.sub_groups = offers.next().ok_or_else(refusal)?;
         }
