@@ -35,8 +35,17 @@ pub fn thread_number(b: &mut Builder, shape: BlockShape) -> Value {
 
 /// The axis along which an instruction reads the block's size, if it does.
 pub fn block_axis(inst: &Inst) -> Option<usize> {
+    axis_of(inst, offset_of!(Header, block))
+}
+
+/// The same for the grid's.
+pub fn grid_axis(inst: &Inst) -> Option<usize> {
+    axis_of(inst, offset_of!(Header, grid))
+}
+
+fn axis_of(inst: &Inst, field: usize) -> Option<usize> {
     let Op::Parameter(offset) = inst.op else { return None };
-    let axis = (offset as usize).checked_sub(offset_of!(Header, block))? / size_of::<u32>();
+    let axis = (offset as usize).checked_sub(field)? / size_of::<u32>();
     (axis < 3 && inst.ty == Type::I32).then_some(axis)
 }
 

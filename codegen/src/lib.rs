@@ -172,7 +172,7 @@ impl Prepared {
         observer.demands(&|| demands.describe(&thread.function));
         let mut lowered = match target.form {
             FormKind::Native => native::lower(thread, self.callees.clone(), demands, target).map_err(Refused)?,
-            FormKind::Block => block::lower(thread, &self.callees, demands, target, observer),
+            FormKind::Block => block::lower(thread, &self.callees, demands, target, observer)?,
             FormKind::Portable => portable::lower(thread, &self.callees, demands, target, observer),
         };
         observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);

@@ -22,6 +22,9 @@ pub struct Target {
     pub checks: Checks,
     pub textures: Textures,
     pub unit_strides: UnitStrides,
+    /// See [`Tiles::fusable_axes`](rosehip_image::Tiles::fusable_axes). If there are any, the block form refuses a kernel
+    /// whose blocks it would not fuse, so that its launches all share one build.
+    pub fusable_axes: [bool; 3],
 }
 
 /// Those of a kernel's strides that a launch gives their unit.
@@ -153,6 +156,7 @@ impl Target {
             checks: Checks::empty(),
             textures: Textures::default(),
             unit_strides: UnitStrides::default(),
+            fusable_axes: [false; 3],
         }
     }
 

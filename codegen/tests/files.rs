@@ -7,6 +7,7 @@
 //! | `; width: ITEMS` | What follows is about sub-groups of that width, and not 32 |
 //! | `; cpu: intrinsics` | What follows is about a CPU that masks and gathers, and has a cache of 1 KiB |
 //! | `; cpu: avx2` | The same, with no scatters and narrower registers |
+//! | `; fusable: AXES` | What follows is about a launch whose blocks may be fused along those, such as `xy` |
 //! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
 //! | `; not: TEXT` | It holds the text nowhere |
@@ -89,6 +90,7 @@ fn check(case: &str) -> Result<()> {
             "shape" => target.shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
             "cpu" if value == "intrinsics" => target = with_intrinsics(target, AVX_512),
             "cpu" if value == "avx2" => target = with_intrinsics(target, AVX_2),
+            "fusable" => target.fusable_axes = ['x', 'y', 'z'].map(|axis| value.contains(axis)),
             "width" => target.layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
             "after" => {
                 subject = texts(&kernel, target).remove(value).with_context(|| format!("no pass {value} ran"))?;
@@ -161,6 +163,7 @@ fn run(kernel: &Kernel, [blocks, width, height]: [u32; 3], in_every_form: bool) 
         });
     }
     targets.extend([AVX_2, AVX_512].map(|features| with_intrinsics(Target::new(FormKind::Block, shapes[0]), features)));
+    targets.push(Target { fusable_axes: [true; 3], ..Target::new(FormKind::Block, shapes[0]) });
     let mut buffers = Vec::new();
     for target in targets {
         let driver = Driver { serial_sub_groups: !target.workarounds.is_empty(), ..Driver::default() };

@@ -6,6 +6,7 @@
 // BUILD: widest_intel -DWIDEST
 // DEVICE: intel-cpu
 #include "../cases/check.h"
+#include <algorithm>
 #include <climits>
 #include <random>
 
@@ -77,6 +78,38 @@ template <int words, int variant> struct Elementwise {
         out[3000 + t] = left[0];
     }
   };
+};
+
+// Each choice keeps an index's stride in some gangs, and not in others. `edge` makes a comparison's operand wrap.
+template <class T> struct Borders {
+  int size;
+  unsigned edge;
+  THREAD {
+    int low = t - 37, high = t + 5;
+    int indices[] = {std::min(std::max(low, 0), size),
+                     low < 0 ? low + size : low,
+                     high >= size ? 4 * size - high : high,
+                     t == size ? 0 : t + 1,
+                     int(t + edge) < int(edge + 9) ? t : 3,
+                     t + edge >= edge ? t : 3};
+    for (int at = 0; at < 6; at++)
+      out[at * 256 + t] = in[indices[at]];
+    if (t > 0 && t != size && t < 2 * size + 2)
+      out[2048 + (t < size ? t : t + 1)] = in[t];
+  }
+};
+
+// An index is split by a short row's length, and put together again. A pitch other than that breaks its stride.
+template <class T> struct Quotients {
+  int width, pitch;
+  THREAD {
+    int x = t % width, y = t / width;
+    T sum = in[y / 9];
+    for (int near = -1; near < 2; near++)
+      if (x + near >= 0 && x + near < width)
+        sum ^= in[(y + 1) * pitch + x + near];
+    out[y * pitch + x] = sum;
+  }
 };
 
 // LLVM moves three elements as one odd integer.
@@ -272,6 +305,15 @@ int main() {
   agrees(Masked<signed char>{});
   agrees(Masked<short>{});
   agrees(Masked<double>{});
+  for (unsigned edge : {0u, INT_MAX - 70u, UINT_MAX - 70u}) {
+    agrees(Borders<int>{100, edge});
+    agrees(Borders<signed char>{128, edge});
+  }
+  for (int width : {1, 7, 28, 100})
+    for (int pitch : {width, width + 1})
+      agrees(Quotients<int>{width, pitch});
+  agrees(Structs<4, 4>::Case<double>{});
+  agrees(Structs<12, 12>::Case<int>{});
   agrees(Structs<2, 2>::Case<double>{});
   agrees(Structs<3, 4>::Case<signed char>{});
   agrees(Structs<4, 13>::Case<short>{});

@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod block_uniform;
 pub mod cfg;
+pub mod clamps;
 pub mod counted;
 pub mod demands;
 pub mod divergence;

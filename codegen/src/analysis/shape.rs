@@ -1,5 +1,6 @@
 //! How a value differs among the threads of a group that run together.
 
+use super::clamps::Clamp;
 use crate::BlockShape;
 use crate::indices::block_axis;
 use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Gang, Inst, Mask, Op, Type, Update, Value, low_bits};
@@ -123,7 +124,12 @@ impl<'a> Group<'a> {
             ) => Shape::Varying,
             Op::Mask(_) | Op::Gang(_) => Shape::UNIFORM,
             Op::Masked(action) => uniform_if(action.update() == Update::Load && args[0].is_uniform()),
-            Op::Select if args[0].is_uniform() => args[1].join(args[2]).if_exact(),
+            Op::Select => match (args[1].join(args[2]).if_exact(), self) {
+                (either @ Shape::Strided(_), _) if args[0].is_uniform() => either,
+                (_, &Group::Gang { lanes, .. }) => Clamp::of(function, value, lanes, shape_of)
+                    .map_or(Shape::Varying, |clamp| Shape::Strided(clamp.stride)),
+                _ => Shape::Varying,
+            },
             Op::Ballot => uniform_if(is_gang),
             Op::Shuffle => uniform_if(is_gang && args[1].is_uniform()),
             Op::Load(access) => uniform_if(args[0].is_uniform() && (is_gang || !access.volatile)),

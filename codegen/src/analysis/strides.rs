@@ -44,7 +44,9 @@ fn has_grid_factor(function: &Function, value: Value) -> bool {
     fn search(function: &Function, value: Value, depth: u32) -> bool {
         let inst = &function[value];
         match inst.op {
-            Op::Parameter(offset) => offset as usize == offset_of!(Header, grid),
+            Op::Parameter(offset) => {
+                [offset_of!(Header, grid), offset_of!(Header, untiled_grid)].contains(&(offset as usize))
+            }
             Op::Cast(_) | Op::Binary(Binary::Mul | Binary::Shl) if depth > 0 => {
                 inst.args.iter().any(|&arg| search(function, arg, depth - 1))
             }

@@ -6,6 +6,7 @@
 //!
 //! | Pass | What it does |
 //! |---|---|
+//! | `tiles` | Groups threads so that gangs lie along rows of memory |
 //! | `axes` | Makes a block that runs along y or z run along x |
 //! | `selects` | Turns a divergent branch round a little arithmetic into selects |
 //! | `strips` | Unrolls the loops in which each thread walks along its own row |
@@ -27,6 +28,7 @@ mod accesses;
 mod axes;
 mod carry;
 mod constant_divisions;
+mod cost;
 mod counters;
 mod cpu;
 mod divisions;
@@ -35,10 +37,12 @@ mod gang_loops;
 mod lanes;
 mod masks;
 mod prefetch;
+mod quotients;
 mod residents;
 mod selects;
 mod streams;
 mod strips;
+mod tiles;
 mod widths;
 mod word_masks;
 mod worker;
@@ -50,7 +54,7 @@ use crate::analysis::{Analysed, strides};
 use crate::gang::{Shaped, fission, linearise, versions};
 use crate::ssa::{Function, Op, Type, Value};
 use crate::worker::frame::Frame;
-use crate::{BlockShape, Lowered, Observer, Stage, Target, passes};
+use crate::{BlockShape, Lowered, Observer, Refused, Stage, Target, passes};
 use accesses::Unrolling;
 use cpu::Cpu;
 use rosehip_image::{Features, Form, WorkerForm};
@@ -61,6 +65,8 @@ use streams::Streams;
 struct Pipeline<'a> {
     lanes: u32,
     shape: BlockShape,
+    /// The threads in a row, if idle lanes follow them.
+    padded_row: Option<u32>,
     cpu: Cpu,
     /// The size of the cache, or zero if no store may pass it by.
     cache_bytes: u32,
@@ -83,12 +89,20 @@ pub fn lower(
     demands: &Demands,
     target: &Target,
     observer: &mut dyn Observer,
-) -> Lowered {
+) -> Result<Lowered, Refused> {
+    let block_threads = thread.setting.shape.threads();
+    let tiled = tiles::choose(thread, callees, demands, target);
+    let (tiles, padded_row) = (tiled.as_ref().map(|own| own.tiles), tiled.as_ref().and_then(|own| own.padded_row));
+    if target.fusable_axes.contains(&true) && tiles.is_none_or(|tiles| !tiles.are_fused) {
+        return Err(Refused("its blocks are not to be fused".into()));
+    }
+    let thread = tiled.as_ref().map_or(thread, |own| &own.thread);
+    tiles.inspect(|_| observer.function("tiles", Stage::Thread, &thread.function));
     let turned = axes::turn(thread).inspect(|turned| observer.function("axes", Stage::Thread, &turned.function));
     let thread = turned.as_ref().unwrap_or(thread);
     let (features, cpu) = (target.features, Cpu(target.features));
     let may_stream = cpu.streams() && ![&thread.function].into_iter().chain(callees).any(streams::may_signal);
-    let lanes = widths::choose(thread, demands);
+    let lanes = widths::choose(thread, demands, padded_row.is_some());
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
     } else if lanes < thread.setting.warp_size && !demands.allows_split_warps() {
@@ -105,6 +119,7 @@ pub fn lower(
     let mut pipeline = Pipeline {
         lanes,
         shape: thread.setting.shape,
+        padded_row,
         cpu,
         cache_bytes: if may_stream && lanes > 1 { target.cache_bytes } else { 0 },
         frame,
@@ -114,14 +129,11 @@ pub fn lower(
     };
 
     let (kernel, unrolling) = pipeline.with_runs(0, kernel, &demands.meetings);
-    let turns = strides::turns(
-        &kernel.function,
-        &kernel.regions,
-        thread.setting.shape.threads().filter(|&threads| threads > 2 * lanes),
-    );
+    let turns = strides::turns(&kernel.function, &kernel.regions, block_threads.filter(|&threads| threads > 2 * lanes));
     let waits = kernel.function.any(|inst| inst.op == Op::Yield);
     let mut form = WorkerForm {
         lanes,
+        tiles,
         suspends: turns.iter().any(Option::is_some) || kernel.function.any(|inst| inst.op.lets_others_run()),
         waits,
         waits_for_blocks: waits && demands.waiting_block.is_some(),
@@ -148,7 +160,7 @@ pub fn lower(
     gangs.iter_mut().filter(|_| cpu.multiplies_low_words()).for_each(constant_divisions::run);
     gangs.iter_mut().filter(|_| features.contains(Features::DOUBLE)).for_each(divisions::by_doubles);
     gangs.iter_mut().filter(|_| cpu.has_word_masks()).for_each(word_masks::run);
-    Lowered::new(Form::Block(form), gangs.remove(0), gangs)
+    Ok(Lowered::new(Form::Block(form), gangs.remove(0), gangs))
 }
 
 impl Pipeline<'_> {
@@ -196,7 +208,7 @@ impl Pipeline<'_> {
         turns: &[Option<u8>],
         broadcasts: &FxHashSet<Value>,
     ) -> Function {
-        let is_full = self.lanes == 1 || number == 0 && self.shape.holds(self.lanes);
+        let is_full = self.lanes == 1 || number == 0 && self.shape.holds(self.lanes) && self.padded_row.is_none();
         let options = linearise::Options {
             is_full,
             has_full_version: versions::find(thread, true),
@@ -225,8 +237,8 @@ impl Pipeline<'_> {
     }
 
     fn vectorise(&mut self, number: usize, &Chosen { ref source, unrolling }: &Chosen) -> Function {
-        let Self { frame, shape, cpu, ref arguments, ref results, .. } = *self;
-        let options = lanes::Options { frame, shape, cpu, unrolling, arguments, results, function: number };
+        let Self { frame, shape, padded_row, cpu, ref arguments, ref results, .. } = *self;
+        let options = lanes::Options { frame, shape, padded_row, cpu, unrolling, arguments, results, function: number };
         let mut gang = lanes::vectorise(source, &options);
         self.observer.function("lanes", Stage::Gang, &gang);
         masks::lower(&mut gang, self.lanes, cpu);

@@ -147,6 +147,7 @@ impl Drift<'_> {
                 let [left, right] = [left, right].map(|arg| self.of(b, arg, depth));
                 b.binary(if inst.op == Op::Binary(Binary::Sub) { Binary::Sub } else { Binary::Add }, left, right)
             }
+            (Op::Select, &[_, yes, no]) => self.of(b, if self.source.is_uniform(yes) { no } else { yes }, depth),
             (Op::Binary(Binary::Shl), &[left, count]) => {
                 let left = self.of(b, left, depth);
                 let count = self.wide_base(b, count);

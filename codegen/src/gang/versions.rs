@@ -70,6 +70,20 @@ pub fn is_bounded(source: &Shaped, region: usize) -> bool {
     exits.filter_map(End::operand).all(|condition| is_bound(source, condition, DEPTH))
 }
 
+/// Whether a mask lacks only the lanes that lie beyond some bounds.
+pub fn is_border(masked: &Shaped, mask: Value) -> bool {
+    fn within(masked: &Shaped, mask: Value, depth: u32) -> bool {
+        match (&masked[mask].op, &masked[mask].args[..]) {
+            (Op::Mask(Mask::Where), &[condition]) => is_bound(masked, condition, DEPTH),
+            (Op::Const(_) | Op::Mask(Mask::Initial | Mask::Again) | Op::Binary(Binary::And | Binary::Xor), args) => {
+                args.iter().all(|&arg| depth > 0 && within(masked, arg, depth - 1))
+            }
+            _ => false,
+        }
+    }
+    within(masked, mask, DEPTH)
+}
+
 /// Whether a condition only checks indices against bounds, and so parts few gangs.
 fn is_bound(source: &Shaped, condition: Value, depth: u32) -> bool {
     let inst = &source[condition];

@@ -86,6 +86,8 @@ pub enum Manner {
     Unrolled,
     /// By a masked instruction. Each vector's lanes, idle or not, have consecutive elements.
     Consecutive,
+    /// The same for a store, but with no mask for each half of a vector that has all its lanes.
+    ByHalves,
     /// By permuting [the window](crate::routines::lanewise::WINDOW_BYTES) that starts at each vector's first lane.
     /// It must hold the others, each at a multiple of its size.
     Windowed,

@@ -77,6 +77,8 @@ pub struct ScratchSlot {
 pub struct WorkerForm {
     /// The threads in a gang.
     pub lanes: u32,
+    /// What it runs in the place of the program's blocks.
+    pub tiles: Option<crate::Tiles>,
     /// The entry point takes the address of its parameter, as a `u64`.
     pub by_address: bool,
     /// Threads wait for each other, so all of a block's gangs hold their memory at once.

@@ -75,6 +75,9 @@ pub struct Header {
     pub identity: [u64; 2],
     /// The portable form: the index of the [`Batch`]'s first block.
     pub first_block: [u32; 3],
+    /// Workers that run [`Tiles`](crate::Tiles): the program's own grid, with its axes in their order.
+    pub untiled_grid: [u32; 3],
+    pub unused: u32,
     /// No launch sets it: lowering puts the size of a stack in the place of each read.
     pub stack_bytes: u32,
 }
@@ -160,6 +163,7 @@ impl Header {
 
     /// Shares the grid out among at most so many workers, any one of which can hold `resident` blocks.
     pub fn share_out(&mut self, form: &WorkerForm, workers: u32, resident: u32) {
+        form.tiles.inspect(|tiles| tiles.apply(self));
         let blocks = self.blocks();
         let workers = blocks.min(workers.into());
         self.workers = workers as u32;

@@ -17,10 +17,12 @@ pub mod report;
 pub mod sampling;
 pub mod spirv;
 pub mod texture;
+mod tiles;
 mod workarounds;
 
 pub use forms::*;
 pub use manifest::*;
+pub use tiles::Tiles;
 pub use workarounds::{Dialect, Features, Workarounds};
 
 use serde_bytes::Bytes;
@@ -28,7 +30,7 @@ use serde_bytes::Bytes;
 /// The first bytes of every image.
 pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";
 /// The format that this release writes.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 /// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. There follow, in postcard's
 /// encoding, the manifest's checksum, the manifest's bytes, and each function's compressed code.
 pub const HEADER_BYTES: usize = 20;

@@ -73,7 +73,9 @@ fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
             let failure =
                 |symptom, detail| Failure { symptom, launch: Some(index), detail: format!("{detail}\nfor {target:?}") };
             let lowered = catch_unwind(AssertUnwindSafe(|| {
-                prepared.get_or_insert_with(|| source.prepare(shape, observer)).lower(&target, observer)
+                let prepared = prepared.get_or_insert_with(|| source.prepare(shape, observer));
+                let unfused = Target { fusable_axes: [false; 3], ..target };
+                prepared.lower(&target, observer).or_else(|_| prepared.lower(&unfused, observer))
             }));
             let Ok(lowered) = lowered.map_err(|_| failure(Symptom::DoesNotCompile, "lowering panicked".into()))? else {
                 continue;
@@ -106,7 +108,8 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
     let features = if random.u32(..4) == 0 { features } else { features | intrinsics };
     let register_bytes = if features.contains(Features::AVX_512) { 64 } else { 16 << random.u32(..2) };
     // With a cache of one byte, every store that can passes it by.
-    Target { layout, features, workarounds, cache_bytes: random.u32(..2), register_bytes, ..Target::new(form, shape) }
+    let (cache_bytes, fusable_axes) = (random.u32(..2), [random.bool(); 3]);
+    Target { layout, features, workarounds, cache_bytes, register_bytes, fusable_axes, ..Target::new(form, shape) }
 }
 
 fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut Rng) -> Driver {

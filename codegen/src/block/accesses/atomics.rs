@@ -27,6 +27,11 @@ impl Choice<'_> {
     }
 }
 
+/// Whether the updates that lanes make to one address may become one.
+pub fn combines(update: Update, ty: Type) -> bool {
+    ty != Type::VOID && combination(update, ty).is_some()
+}
+
 /// How the operands of several updates combine into one, and the operand that changes nothing.
 fn combination(update: Update, ty: Type) -> Option<(Update, u64)> {
     let sign = 1 << (ty.bits() - 1);

@@ -4,6 +4,7 @@
 //! larger than a gang. The test costs a tenth of the gather that it may spare.
 
 use super::Choice;
+use super::scattered::Indexed;
 use super::spans::Span;
 use crate::gang::Shaped;
 use crate::routines::lanewise::{Action, Index};
@@ -56,14 +57,38 @@ pub fn is_worth_testing(source: &Shaped, address: Value) -> bool {
 impl Choice<'_> {
     /// Gives the result, if there is one.
     pub fn by_guess(&self, b: &mut Builder, access: Access) -> Vec<Value> {
-        let (source, bytes, writes) = (self.source, u64::from(self.ty.bytes()), !self.operands.is_empty());
+        let source = self.source;
         let guess =
             source.stride(self.address).is_none().then(|| guess(source, self.address, &mut { BUDGET })).flatten();
-        let at = self.indexed(b);
+        self.tested(b, access, guess, |b, at| self.by_windows(b, at)).unwrap_or_else(|| self.scattered(b, true))
+    }
+
+    /// The way for an access whose span cannot be used. An index that has been split into a quotient and a remainder is
+    /// mostly put together again, so its lanes may keep their step though its guard has failed.
+    pub fn without_span(&self, b: &mut Builder, access: Access, span: Span) -> Vec<Value> {
+        let guess = match span.step {
+            _ if !self.is_split || access.volatile => None,
+            0 => Some(Guess::Uniform),
+            1 => Some(Guess::Contiguous),
+            _ => None,
+        };
+        self.tested(b, access, guess, |b, _| self.scattered(b, false)).unwrap_or_else(|| self.scattered(b, false))
+    }
+
+    /// Gives nothing if the guess cannot be tested.
+    fn tested(
+        &self,
+        b: &mut Builder,
+        access: Access,
+        guess: Option<Guess>,
+        otherwise: impl FnOnce(&mut Builder, &Indexed) -> Vec<Value>,
+    ) -> Option<Vec<Value>> {
+        let (source, bytes, writes) = (self.source, u64::from(self.ty.bytes()), !self.operands.is_empty());
+        let (guess, at) = (guess?, self.indexed(b));
         let step = match guess {
-            Some(Guess::Uniform) if !writes => 0,
-            Some(Guess::Contiguous) if at.scale != 0 && bytes.is_multiple_of(at.scale) => 1,
-            _ => return self.scattered(b, true),
+            Guess::Uniform if !writes => 0,
+            Guess::Contiguous if at.scale != 0 && bytes.is_multiple_of(at.scale) => 1,
+            _ => return None,
         };
         // An address is a base plus a scaled index. Each lane's index must be lane 0's plus so much, without wrapping.
         let index = b.as_number(at.index);
@@ -84,10 +109,10 @@ impl Choice<'_> {
         let span = Span::new(b, base, guard, step);
 
         if self.can_mask(span) {
-            return b.if_else(guard, |b| self.masked_span(b, span, access), |b| self.by_windows(b, &at));
+            return Some(b.if_else(guard, |b| self.masked_span(b, span, access), |b| otherwise(b, &at)));
         }
         let is_allowed = if writes { self.is_full(b) } else { self.is_readable(b, span) };
         let is_usable = b.and(guard, is_allowed);
-        b.if_else(is_usable, |b| self.whole(b, span, access), |b| self.by_windows(b, &at))
+        Some(b.if_else(is_usable, |b| self.whole(b, span, access), |b| otherwise(b, &at)))
     }
 }

@@ -14,20 +14,24 @@ mod spans;
 mod windows;
 mod words;
 
+pub use atomics::combines;
 pub use scattered::Unrolling;
 pub use spans::contiguous_step;
 
 use super::cpu::Cpu;
+use super::quotients;
 use super::streams::Streams;
 use crate::BlockShape;
 use crate::analysis::patterns::Patterns;
 use crate::gang::{Shaped, versions};
 use crate::routines::lanewise::Action;
 use crate::ssa::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Lanes this many elements apart are still read as whole vectors, and picked out.
 const WIDEST_STEP: i64 = 4;
+/// A function with more accesses whose strides depend on quotients would be slow to build with a second test for each.
+const MOST_SPLIT: usize = 96;
 
 /// One masked access.
 struct Choice<'a> {
@@ -49,6 +53,8 @@ struct Choice<'a> {
     is_rare: bool,
     /// It is a member of a [flat] run.
     is_flat: bool,
+    /// Its stride depends on [quotients].
+    is_split: bool,
 }
 
 pub use words::widen;
@@ -66,6 +72,10 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
     let is_rare = versions::for_few_gangs(source);
     let runs = if source.function.signature.is_cold { Vec::new() } else { rows::find(source) };
     let flat = flat::find(source, &runs);
+    let is_split = |&value: &Value| {
+        matches!(source[value].op, Op::Masked(_)) && !quotients::behind(source, source[value].args[0]).is_empty()
+    };
+    let split: FxHashSet<_> = source.function.values().filter(is_split).collect();
     let choice = |value: Value| {
         let inst = &source[value];
         let (&Op::Masked(action), &[address, ref operands @ .., mask]) = (&inst.op, &inst.args[..]) else {
@@ -86,6 +96,7 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
             may_unroll: unrolling.applies(&source.regions, home) && !is_rare[home.index()],
             is_rare: is_rare[home.index()],
             is_flat: flat.contains(&value),
+            is_split: split.len() <= MOST_SPLIT && split.contains(&value),
         })
     };
     let mut function = source.function.clone();
@@ -163,7 +174,11 @@ impl Choice<'_> {
         let is_near = |step: i64| (-1..=1).contains(&step) || ((2..=WIDEST_STEP).contains(&step) && self.may_unroll);
         let Some(span) = self.span(b, is_near) else { return self.irregular(b, access)[0] };
         if self.can_mask(span) {
-            return b.if_else(span.guard, |b| self.masked_span(b, span, access), |b| self.scattered(b, false))[0];
+            return b.if_else(
+                span.guard,
+                |b| self.masked_span(b, span, access),
+                |b| self.without_span(b, access, span),
+            )[0];
         }
         let is_readable = match span.step.abs() {
             0 => b.boolean(true),
@@ -172,7 +187,7 @@ impl Choice<'_> {
             _ => self.is_readable(b, span),
         };
         let is_usable = b.and(span.guard, is_readable);
-        b.if_else(is_usable, |b| vec![span.access(b, access, self.ty, &[])], |b| self.scattered(b, false))[0]
+        b.if_else(is_usable, |b| vec![span.access(b, access, self.ty, &[])], |b| self.without_span(b, access, span))[0]
     }
 
     fn store(&self, b: &mut Builder, access: Access) -> Option<Value> {
@@ -186,7 +201,9 @@ impl Choice<'_> {
         }
         let Some(span) = self.span(b, |step| step.abs() == 1) else { return self.irregular(b, access).pop() };
         if self.can_mask(span) {
-            return b.if_else(span.guard, |b| self.masked_span(b, span, access), |b| self.scattered(b, false)).pop();
+            return b
+                .if_else(span.guard, |b| self.masked_span(b, span, access), |b| self.without_span(b, access, span))
+                .pop();
         }
         let is_full = self.is_full(b);
         let blend = |b: &mut Builder| {
@@ -200,6 +217,6 @@ impl Choice<'_> {
             Vec::new()
         };
         let is_usable = if self.is_scratch() { span.guard } else { b.and(span.guard, is_full) };
-        b.if_else(is_usable, whole, |b| self.scattered(b, false)).pop()
+        b.if_else(is_usable, whole, |b| self.without_span(b, access, span)).pop()
     }
 }

@@ -4,6 +4,7 @@ use super::Choice;
 use crate::analysis::regions::{OUTERMOST, Regions};
 use crate::block::cpu::is_scale;
 use crate::gang::Shaped;
+use crate::gang::versions::is_border;
 use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 use rustc_hash::FxHashSet;
@@ -151,7 +152,9 @@ impl Choice<'_> {
         // Some CPUs are slow to store under a mask, even a full one.
         let is_full = self.is_full(b);
         let is_whole = if self.operands.is_empty() { b.boolean(b.known(is_full) == Some(1)) } else { is_full };
-        b.if_else(is_whole, whole, |b| self.each_lane(b, at, self.mask, Manner::Consecutive))
+        let is_slow = !self.operands.is_empty() && !self.cpu.stores_fast_under_masks();
+        let manner = if is_slow && is_border(self.source, self.mask) { Manner::ByHalves } else { Manner::Consecutive };
+        b.if_else(is_whole, whole, |b| self.each_lane(b, at, self.mask, manner))
     }
 
     pub fn each_lane(&self, b: &mut Builder, at: &Indexed, mask: Value, manner: Manner) -> Vec<Value> {

@@ -2,6 +2,7 @@
 
 use super::Vectoriser;
 use super::held::Held;
+use crate::analysis::clamps::Clamp;
 use crate::analysis::shape::{linear_step, piecewise_step};
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
@@ -12,6 +13,8 @@ impl Vectoriser<'_> {
         let inst = &self.source[value];
         if inst.args.is_empty() {
             self.source_value(inst)
+        } else if inst.op == Op::Select && self.source.stride(value).is_some_and(|stride| !stride.exact) {
+            self.clamp(value)
         } else if self.source.stride(value).is_some() {
             self.on_bases(value)
         } else {
@@ -33,6 +36,33 @@ impl Vectoriser<'_> {
         }
         let own = self.keeps_stride(value, &bases, base);
         Held::Strided { base, guard: guards.into_iter().fold(own, |all, guard| self.b.and(all, guard)) }
+    }
+
+    /// A [`Clamp`] keeps its stride if every lane makes the choice that lane 0 does, and that is the wanted one.
+    fn clamp(&mut self, value: Value) -> Held {
+        let source = self.source;
+        let Clamp { compare, sides, index, wanted, .. } =
+            Clamp::of(&source.function, value, source.lanes, |value| source.shape(value)).expect("its shape says so");
+        let operands = [sides[0], sides[1], source[value].args[1], source[value].args[2]];
+        let (bases, mut guards): (Vec<_>, Vec<_>) = operands.into_iter().map(|operand| self.strided(operand)).unzip();
+        let span = source.stride(sides[index]).map_or(0, |stride| stride.step as u64 * u64::from(source.lanes - 1));
+        let b = &mut self.b;
+        let choice = b.compare(compare, bases[0], bases[1]);
+        if let Compare::Eq | Compare::Ne = compare {
+            let (distance, span) = (b.sub(bases[1 - index], bases[index]), b.constant(b.ty(bases[0]), span));
+            guards.push(b.compare(Compare::ULt, span, distance));
+        } else {
+            let mut last = [bases[0], bases[1]];
+            last[index] = b.add(last[index], span);
+            let (last_choice, is_signed) =
+                (b.compare(compare, last[0], last[1]), matches!(compare, Compare::SLt | Compare::SLe));
+            let differ = b.xor(choice, last_choice);
+            guards.push(b.not(differ));
+            guards.push(b.compare(if is_signed { Compare::SLt } else { Compare::ULt }, bases[index], last[index]));
+        }
+        guards.extend(wanted.map(|wanted| b.xor(choice, u64::from(!wanted))));
+        let guard = guards[1..].iter().fold(guards[0], |all, &guard| b.and(all, guard));
+        Held::Strided { base: b.select(choice, bases[2], bases[3]), guard }
     }
 
     /// Whether an instruction whose operands are strided gives a strided result. Each piecewise operation is

@@ -12,6 +12,7 @@ mod predicated;
 mod products;
 mod rows;
 mod scattered;
+mod transposes;
 mod warp;
 mod windows;
 
@@ -19,7 +20,7 @@ pub use place::Place;
 
 use super::accesses::Unrolling;
 use super::cpu::Cpu;
-use super::masks;
+use super::{masks, quotients};
 use crate::BlockShape;
 use crate::analysis::shape::Shape;
 use crate::gang::Shaped;
@@ -34,6 +35,8 @@ use rustc_hash::FxHashMap;
 pub struct Options<'a> {
     pub frame: &'a Frame,
     pub shape: BlockShape,
+    /// The threads in a row, if idle lanes follow them.
+    pub padded_row: Option<u32>,
     pub cpu: Cpu,
     pub unrolling: Unrolling,
     /// For each function of the module, the shapes of its arguments and the types of its results.
@@ -101,6 +104,7 @@ impl Vectoriser<'_> {
 
     fn run(&mut self) {
         let Shaped { function, regions, .. } = self.source;
+        let shared_divisions = quotients::shared(self.source);
         let mut starts = vec![BlockId::ENTRY; function.block_count()];
         for &block in &regions.cfg.order[1..] {
             starts[block.index()] = self.b.add_block();
@@ -122,6 +126,9 @@ impl Vectoriser<'_> {
             for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
                 self.b.location = function.locations.get(value);
                 self.held[value.index()] = self.instruction(value);
+                if shared_divisions.contains(&value) {
+                    self.vectors(value);
+                }
             }
             self.b.location = None;
             self.end_block(&starts);
@@ -164,8 +171,8 @@ impl Vectoriser<'_> {
                 Held::Vectors(self.ramp(old, 0))
             }
             Op::Fence(..) | Op::Trap | Op::Prefetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(_) => self.once(inst),
-            Op::Gang(Gang::Flatten) => self.transpose(value, rows::interleave),
-            Op::Gang(Gang::Unflatten) => self.transpose(value, rows::deinterleave),
+            Op::Gang(Gang::Flatten) => self.transpose(value, transposes::interleave),
+            Op::Gang(Gang::Unflatten) => self.transpose(value, transposes::deinterleave),
             Op::Gang(op) => self.for_gang(op, inst),
             Op::Rows(ref rows) => self.rows(value, rows),
             Op::Mask(op) => self.on_mask(op, inst),

@@ -54,7 +54,11 @@ impl<'a> Vectoriser<'a> {
         if self.options.function != 0 {
             return self.initial_mask;
         }
-        self.b.emit(Op::Mask(Mask::Below(Compare::ULt)), Type::I64, &[self.place.first_thread, self.place.threads])
+        let first_and_end = match self.options.padded_row {
+            Some(threads) => [self.place.first_index[0], self.b.constant(Type::I32, threads.into())],
+            None => [self.place.first_thread, self.place.threads],
+        };
+        self.b.emit(Op::Mask(Mask::Below(Compare::ULt)), Type::I64, &first_and_end)
     }
 
     /// An instruction with no operands.

@@ -7,8 +7,8 @@ use crate::routines::lanewise::{Index, WIDTH};
 use crate::ssa::*;
 
 impl Vectoriser<'_> {
-    /// For [`Manner::Consecutive`].
-    pub fn masked(&mut self, index: Index, at: &Operands) -> Vec<Value> {
+    /// For [`Manner::Consecutive`] and [`Manner::ByHalves`].
+    pub fn masked(&mut self, manner: Manner, index: Index, at: &Operands) -> Vec<Value> {
         let intrinsic = if at.values.is_empty() { Intrinsic::MaskedLoad } else { Intrinsic::MaskedStore };
         let masked = |part: usize| {
             let b = &mut self.b;
@@ -17,6 +17,10 @@ impl Vectoriser<'_> {
                 Indices::Vectors(vectors) => b.extract(vectors[part], 0),
             };
             let address = index.address(b, at.base, first, at.scale);
+            if manner == Manner::ByHalves {
+                store_by_halves(b, at, address, part);
+                return None;
+            }
             let vectors = values_and_flags(b, at, part);
             access(b, at, intrinsic, address, &vectors)
         };
@@ -45,6 +49,27 @@ impl Vectoriser<'_> {
             })
         };
         all.into_iter().enumerate().flat_map(gathered).collect()
+    }
+}
+
+fn store_by_halves(b: &mut Builder, at: &Operands, address: Value, part: usize) {
+    const HALF: u32 = WIDTH as u32 / 2;
+    let (bits, whole) = (b.on_mask(Mask::Bits, at.mask), values_and_flags(b, at, part));
+    for first in [0, HALF] {
+        let lanes = low_bits(HALF) << (part as u32 * u32::from(WIDTH) + first);
+        let (own, address) = (b.and(bits, lanes), b.add(address, u64::from(first * at.ty.bytes())));
+        let [values, flags] = [whole[0], whole[1]].map(|vector| b.slice(vector, first, HALF));
+        let plain = |b: &mut Builder| {
+            b.store(address, values, Access::aligned(1));
+            Vec::new()
+        };
+        let masked = |b: &mut Builder| {
+            let any = b.is_set(own);
+            b.if_then(any, |b| _ = b.intrinsic(Intrinsic::MaskedStore, Type::VOID, &[address, values, flags]));
+            Vec::new()
+        };
+        let is_full = b.compare(Compare::Eq, own, lanes);
+        b.if_else(is_full, plain, masked);
     }
 }
 

@@ -5,6 +5,8 @@
 
 use super::Vectoriser;
 use super::held::Held;
+use super::transposes::{deinterleave, interleave};
+use crate::block::cpu::Cpu;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
@@ -46,7 +48,7 @@ impl Vectoriser<'_> {
 
         let mut columns = vec![Vec::new(); rows.words.into()];
         for part in self.parts() {
-            let b = &mut self.b;
+            let (b, cpu) = (&mut self.b, self.options.cpu);
             let starts = (0..LANES * words).step_by(piece_words as usize);
             // Takes the number of a piece's first word, among those of this vector's lanes.
             let piece = |b: &mut Builder, start: u32| {
@@ -64,7 +66,7 @@ impl Vectoriser<'_> {
             };
             if !stored.is_empty() {
                 let own = stored.iter().map(|column| column[part]).collect();
-                let flat = if rows.is_flat { own } else { interleave(b, own) };
+                let flat = if rows.is_flat { own } else { interleave(b, cpu, own) };
                 for start in starts {
                     let (memory, offsets) = piece(b, start);
                     let vector = flat[(start / LANES) as usize];
@@ -88,17 +90,17 @@ impl Vectoriser<'_> {
             };
             let pieces: Vec<_> = starts.map(load).collect();
             let flat = pieces.chunks((LANES / piece_words) as usize).map(|pieces| b.concatenate(pieces)).collect();
-            let own = if rows.is_flat { flat } else { deinterleave(b, flat) };
+            let own = if rows.is_flat { flat } else { deinterleave(b, cpu, flat) };
             columns.iter_mut().zip(own).for_each(|(column, vector)| column.push(vector));
         }
         self.keep(value, columns)
     }
 
-    pub fn transpose(&mut self, value: Value, turn: fn(&mut Builder, Vec<Value>) -> Vec<Value>) -> Held {
+    pub fn transpose(&mut self, value: Value, turn: fn(&mut Builder, Cpu, Vec<Value>) -> Vec<Value>) -> Held {
         let mut columns: Vec<_> = self.source[value].args.iter().map(|&column| self.vectors(column)).collect();
         for part in self.parts() {
             let own = columns.iter().map(|column| column[part]).collect();
-            let own = turn(&mut self.b, own);
+            let own = turn(&mut self.b, self.options.cpu, own);
             columns.iter_mut().zip(own).for_each(|(column, vector)| column[part] = vector);
         }
         self.keep(value, columns)
@@ -200,46 +202,4 @@ impl Memory {
         }
         Some(windows)
     }
-}
-
-/// A vector whose lanes are numbered on through two or more others.
-pub fn pick(b: &mut Builder, vectors: &[Value], source: impl Fn(u32) -> u32) -> Value {
-    let early = b.permute(vectors[0], vectors[1], (0..LANES).map(|lane| source(lane) % (2 * LANES)));
-    (0..).zip(vectors).skip(2).fold(early, |so_far, (part, &vector)| {
-        let own = |lane| if source(lane) / LANES == part { LANES + source(lane) % LANES } else { lane };
-        b.permute(so_far, vector, (0..LANES).map(own))
-    })
-}
-
-/// From rows laid end to end to columns. Each round parts the even words from the odd.
-pub fn deinterleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
-    let words = vectors.len() as u32;
-    if !words.is_power_of_two() {
-        return (0..words).map(|column| pick(b, &vectors, |lane| words * lane + column)).collect();
-    }
-    for _ in 0..vectors.len().ilog2() {
-        let pairs = [0, 1].into_iter().flat_map(|parity| vectors.chunks(2).map(move |pair| (parity, pair)));
-        vectors =
-            pairs.map(|(parity, pair)| b.permute(pair[0], pair[1], (0..LANES).map(|lane| 2 * lane + parity))).collect();
-    }
-    vectors
-}
-
-/// The other way.
-pub fn interleave(b: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
-    let words = vectors.len() as u32;
-    if !words.is_power_of_two() {
-        let source = |word: u32| word % words * LANES + word / words;
-        return (0..words).map(|part| pick(b, &vectors, |lane| source(part * LANES + lane))).collect();
-    }
-    for _ in 0..vectors.len().ilog2() {
-        let (even, odd) = vectors.split_at(vectors.len() / 2);
-        let halves = even.iter().zip(odd).flat_map(|pair| [0, LANES / 2].map(|first| (pair, first)));
-        vectors = halves
-            .map(|((&even, &odd), first)| {
-                b.permute(even, odd, (0..LANES).map(|lane| lane % 2 * LANES + first + lane / 2))
-            })
-            .collect();
-    }
-    vectors
 }

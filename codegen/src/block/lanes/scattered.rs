@@ -50,7 +50,7 @@ impl Vectoriser<'_> {
         match manner {
             Manner::InLoop | Manner::InBatches => self.in_a_loop(routine, at),
             Manner::Gathered => self.gathered(index, at),
-            Manner::Consecutive => self.masked(index, at),
+            Manner::Consecutive | Manner::ByHalves => self.masked(manner, index, at),
             Manner::Unrolled => self.unrolled(routine, at),
             Manner::Windowed => self.windowed(index, at),
         }

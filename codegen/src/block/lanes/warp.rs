@@ -2,7 +2,7 @@
 
 use super::held::Held;
 use super::scattered::{Indices, Operands};
-use super::{Vectoriser, rows};
+use super::{Vectoriser, transposes};
 use crate::routines::lanewise::{self, Action, Index};
 use crate::ssa::*;
 
@@ -26,9 +26,10 @@ impl Vectoriser<'_> {
         let sources: Vec<_> = sources.into_iter().map(|lanes| self.b.and(lanes, top)).collect();
         let known: Option<Vec<_>> = sources.iter().map(|&lanes| self.b.function.constant_lanes(lanes)).collect();
         Held::Vectors(match known {
-            Some(known) => {
-                known.iter().map(|picks| rows::pick(&mut self.b, &values, |lane| picks[lane as usize] as u32)).collect()
-            }
+            Some(known) => known
+                .iter()
+                .map(|picks| transposes::pick(&mut self.b, &values, |lane| picks[lane as usize] as u32))
+                .collect(),
             None if self.options.cpu.permutes() => {
                 sources.iter().map(|&lanes| lanewise::pick(&mut self.b, &values, lanes)).collect()
             }

@@ -148,7 +148,8 @@ spelling!(Routine {
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
 
 spelling!(Manner {
-    Unrolled "unrolled", Consecutive "consecutive", Gathered "gathered", Windowed "windowed", InLoop "in_loop",
+    Unrolled "unrolled", Consecutive "consecutive", ByHalves "by_halves",
+    Gathered "gathered", Windowed "windowed", InLoop "in_loop",
     InBatches "in_batches",
 });
 

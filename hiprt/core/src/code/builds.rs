@@ -22,12 +22,13 @@ pub struct Variant {
     pub layout: Layout,
     pub textures: TextureSet,
     pub strides: StrideSet,
+    pub fusable_axes: [bool; 3],
 }
 
 impl Variant {
     /// For a form that has no layout.
     pub fn of(form: FormKind) -> Self {
-        Self { form, layout: Layout::USUAL, textures: None, strides: StrideSet::default() }
+        Self { form, layout: Layout::USUAL, textures: None, strides: StrideSet::default(), fusable_axes: [false; 3] }
     }
 }
 
@@ -39,9 +40,10 @@ struct Build {
     rest: Builds,
 }
 
-/// Any other count of threads is likely to come from a program's input, and each new input would cost a build.
+/// Any other length of a single row is likely to come from a program's input, and each new input would cost a build.
 fn is_usual(block: [u32; 3]) -> bool {
-    block == [1; 3] || BlockShape::Exactly(block).holds(16)
+    let shape = BlockShape::Exactly(block);
+    block == [1; 3] || shape.holds(16) || !shape.is_flat()
 }
 
 impl Builds {
@@ -59,7 +61,8 @@ impl Builds {
         loop {
             let next = list.0.get_or_init(|| {
                 // A shader's work-groups have one size.
-                let is_exact = dialect == Dialect::Vulkan || exact_shapes < EXACT_SHAPES && is_usual(block);
+                let is_exact = dialect == Dialect::Vulkan
+                    || exact_shapes < EXACT_SHAPES && (is_usual(block) || variant.fusable_axes.contains(&true));
                 let shape = if is_exact { exact } else { BlockShape::class_of(block) };
                 Box::new(Build { variant, shape, outcome: OnceLock::new(), rest: Self::default() })
             });

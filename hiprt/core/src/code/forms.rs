@@ -9,7 +9,7 @@ use crate::{Error, Result, checks};
 use rosehip_abi::*;
 use rosehip_backend::{Dialect, Properties};
 use rosehip_codegen::Layout;
-use rosehip_image::{Features, Form, FormKind, SubGroups, Workarounds};
+use rosehip_image::{Features, Form, FormKind, SubGroups, Tiles, Workarounds};
 use std::sync::LazyLock;
 
 /// A shader that has any dynamic shared memory gets at least two to the power of this.
@@ -79,7 +79,7 @@ impl Function {
         let is_cpu = device.properties().prefers_block_form();
         let block = || {
             let strides = self.unit_strides(arguments)?;
-            self.built(device, Variant { textures, strides, ..Variant::of(FormKind::Block) }, shape)
+            self.block(device, shape, Variant { textures, strides, ..Variant::of(FormKind::Block) })
         };
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.
@@ -94,6 +94,19 @@ impl Function {
             None if self.gains_from_sub_groups(device)? => self.portable(device, shape, textures),
             None => self.native(device, shape, textures)?.or_else(|_| self.portable(device, shape, textures)),
         }
+    }
+
+    /// Fuses blocks if the launch and the kernel both gain by it.
+    #[inline]
+    fn block(&self, device: &Device, shape: &Shape, variant: Variant) -> Result<(Form, &Code)> {
+        let fusable_axes = Tiles::fusable_axes(shape.grid, shape.block, device.properties().compute_units);
+        if fusable_axes.contains(&true)
+            && self.kernel()?.shared_bytes == 0
+            && let Outcome::Built(form, code) = self.build(device, Variant { fusable_axes, ..variant }, shape.block)?
+        {
+            return Ok((*form, code));
+        }
+        self.built(device, variant, shape)
     }
 
     /// Where a float is added by compare-and-swap, it pays to add up a warp's first.

@@ -184,7 +184,7 @@ impl Function {
     fn build_for(
         &self,
         device: &Device,
-        Variant { form, layout, textures, strides }: Variant,
+        Variant { form, layout, textures, strides, fusable_axes }: Variant,
         shape: BlockShape,
     ) -> Result<Outcome> {
         let kernel = self.kernel()?;
@@ -219,6 +219,7 @@ impl Function {
                 register_bytes: properties.register_bytes,
                 textures,
                 unit_strides: strides.of(kernel),
+                fusable_axes,
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
             },

@@ -121,7 +121,7 @@ pub struct Launch {
     pub(crate) cooperative: bool,
     pub(crate) checks: Checks,
     /// As the program asked for it.
-    dynamic_shared_bytes: u32,
+    shape: Shape,
 }
 
 impl Launch {
@@ -199,7 +199,7 @@ impl Launch {
             arguments,
             cooperative,
             checks,
-            dynamic_shared_bytes: shape.shared_bytes as u32,
+            shape,
         })
     }
 
@@ -209,7 +209,7 @@ impl Launch {
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        Shape { grid: self.header.grid, block: self.header.block, shared_bytes: self.dynamic_shared_bytes as usize }
+        self.shape
     }
 }
 
