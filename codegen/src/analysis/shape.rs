@@ -110,6 +110,8 @@ impl<'a> Group<'a> {
             Op::Phi(_) => args.into_iter().fold(Shape::Unknown, Shape::join).if_exact(),
             Op::Gang(Gang::Undefined) => Shape::Unknown,
             _ if matches!(self, Group::Gang { lanes: 1, .. }) => Shape::UNIFORM,
+            // A loop's exit keeps an undefined value, until a select puts the first real one in its place.
+            Op::Select if args[0].is_uniform() && args.contains(&Shape::Unknown) => args[1].join(args[2]).if_exact(),
             _ if args.contains(&Shape::Unknown) => Shape::Unknown,
             Op::Copy => args[0].if_exact(),
             Op::Call(_) | Op::Rows(_) | Op::Mask(Mask::Has) => Shape::Varying,
