@@ -66,6 +66,22 @@ pub fn updated(b: &mut Builder, update: Update, old: Value, operands: &[Value]) 
     }
 }
 
+/// A relaxed update that leaves the word as it was is a relaxed load, which needs no line of the cache to itself.
+pub fn often_changes_nothing(atomic: Atomic) -> bool {
+    use Update::*;
+    atomic.order == Order::Relaxed && matches!(atomic.update, SMin | SMax | UMin | UMax | FMin | FMax | CompareExchange)
+}
+
+/// Loads the word, and updates it only if that would change it. Takes the operation's operands, and gives the old value.
+pub fn if_it_changes(b: &mut Builder, atomic: Atomic, ty: Type, args: &[Value]) -> Value {
+    let before = b.emit(Op::Atomic(Atomic { update: Update::Load, ..atomic }), Type::integer(ty.bits()), &args[..1]);
+    let old = b.cast(Cast::Bits, before, ty);
+    let new = updated(b, atomic.update, old, &args[1..]);
+    let after = b.cast(Cast::Bits, new, b.ty(before));
+    let changes = b.compare(Compare::Ne, before, after);
+    b.if_then_or(changes, |b| vec![(b.emit(Op::Atomic(atomic), ty, args), old)])[0]
+}
+
 /// Does the operation by exchanging the word that holds the value, and gives the old value.
 pub fn by_exchange(b: &mut Builder, atomic: Atomic, ty: Type, address: Value, operands: &[Value]) -> Value {
     let (field, word) = (Type::integer(ty.bits()), Type::integer(ty.bits().max(32)));

@@ -85,6 +85,16 @@ impl Action {
         }
     }
 
+    /// [`Self::perform`] for a CPU, which can branch freely, and pays much for an atomic update.
+    pub fn perform_on_cpu(self, b: &mut Builder, ty: Type, address: Value, operands: &[Value]) -> Value {
+        match self {
+            Self::Atomic(atomic) if atomic::often_changes_nothing(atomic) => {
+                atomic::if_it_changes(b, atomic, ty, &[&[address], operands].concat())
+            }
+            _ => self.perform(b, ty, address, operands),
+        }
+    }
+
     /// The access of a single lane.
     pub fn perform(self, b: &mut Builder, ty: Type, address: Value, operands: &[Value]) -> Value {
         let args = [&[address], operands].concat();
@@ -138,7 +148,7 @@ impl Lanewise {
 
     pub(super) fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
         let address = self.index.address(b, base, scalars[0], scale);
-        self.action.perform(b, self.ty, address, &scalars[1..])
+        self.action.perform_on_cpu(b, self.ty, address, &scalars[1..])
     }
 }
 

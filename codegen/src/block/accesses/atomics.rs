@@ -38,7 +38,8 @@ fn combination(update: Update, ty: Type) -> Option<(Update, u64)> {
     Some(match update {
         Update::Add | Update::Sub => (Update::Add, 0),
         Update::Or | Update::Xor | Update::UMax => (update, 0),
-        Update::And | Update::UMin => (update, u64::MAX),
+        // As a float, that is a NaN.
+        Update::And | Update::UMin | Update::FMin | Update::FMax => (update, u64::MAX),
         Update::SMin => (update, sign - 1),
         Update::SMax | Update::FAdd => (update, sign),
         _ => return None,

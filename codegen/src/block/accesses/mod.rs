@@ -164,7 +164,7 @@ impl Choice<'_> {
 
     /// The access, made once for the gang.
     fn once(&self, b: &mut Builder, operands: &[Value]) -> Value {
-        self.action.perform(b, self.ty, self.address, operands)
+        self.action.perform_on_cpu(b, self.ty, self.address, operands)
     }
 
     fn load(&self, b: &mut Builder, access: Access) -> Value {
