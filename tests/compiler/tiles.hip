@@ -5,6 +5,7 @@
 // BUILD: intel
 // DEVICE: intel-cpu
 #include "../cases/check.h"
+#include <algorithm>
 #include <numeric>
 
 #define THREAD __host__ __device__ void operator()(unsigned *out, const unsigned *in, int pitch, Ids id) const
@@ -22,7 +23,7 @@ template <class Case> __global__ void each_thread(unsigned *out, const unsigned 
   Case()(out, in, pitch, {threadIdx, blockIdx, blockDim, gridDim});
 }
 
-template <class Run> void each_index(dim3 size, Run run) {
+template <class Run> __host__ __device__ void each_index(dim3 size, Run run) {
   for (unsigned at = 0; at < size.x * size.y * size.z; at++)
     run(dim3(at % size.x, at / size.x % size.y, at / size.x / size.y));
 }
@@ -102,6 +103,9 @@ template <bool IS_TURNED> __global__ void mirror(unsigned *out, const unsigned *
   unsigned *tile = count + 1;
   int cell = Mirrored<IS_TURNED>::cell(pitch, {threadIdx, blockIdx, blockDim, gridDim});
   int own = IS_TURNED ? threadIdx.x * blockDim.y + threadIdx.y : threadIdx.y * blockDim.x + threadIdx.x;
+  // No thread returns, but the compiler cannot know that.
+  if (cell < 0)
+    return;
   if (own == 0)
     *count = 0;
   tile[own] = in[cell];
@@ -109,6 +113,27 @@ template <bool IS_TURNED> __global__ void mirror(unsigned *out, const unsigned *
   atomicAdd(count, 1);
   __syncthreads();
   out[cell] += tile[blockDim.x * blockDim.y - 1 - own] + *count;
+}
+
+// Threads leave in different rounds, and each barrier counts only those that are left.
+struct Leaves {
+  __host__ __device__ static int rounds(dim3 thread) { return thread.x < 3 ? 0 : thread.y % 4; }
+  THREAD {
+    each_index(id.size, [&](dim3 other) { out[id.y() * pitch + id.x()] += std::min(rounds(id.thread), rounds(other)); });
+  }
+};
+
+__global__ void leave(unsigned *out, const unsigned *in, int pitch) {
+  __shared__ unsigned counts[4];
+  Ids id{threadIdx, blockIdx, blockDim, gridDim};
+  if (threadIdx.x < 4 && threadIdx.y == 0)
+    counts[threadIdx.x] = 0;
+  __syncthreads();
+  for (int round = 0; round < Leaves::rounds(threadIdx); round += in[0]) {
+    atomicAdd(&counts[round], 1);
+    __syncthreads();
+    out[id.y() * pitch + id.x()] += counts[round];
+  }
 }
 
 // A graph's node gives back the shape that it was given.
@@ -147,5 +172,7 @@ int main() {
     agrees<Mirrored<false>>({5, 4}, size, 100, mirror<false>);
     agrees<Mirrored<true>>({5, 4}, size, 100, mirror<true>);
   }
+  for (dim3 size : {dim3(18, 18), dim3(64, 4)})
+    agrees<Leaves>({3, 4}, size, 200, leave);
   keeps_shape();
 }

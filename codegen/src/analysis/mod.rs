@@ -7,6 +7,7 @@ pub mod clamps;
 pub mod counted;
 pub mod demands;
 pub mod divergence;
+pub mod exits;
 pub mod facts;
 pub mod induction;
 mod linear;

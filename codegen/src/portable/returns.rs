@@ -13,6 +13,7 @@ use crate::BlockShape;
 use crate::analysis::cfg::reaching;
 use crate::analysis::counted::is_sure_to_end;
 use crate::analysis::divergence::Divergence;
+use crate::analysis::exits::has_divergent_barrier;
 use crate::analysis::regions::{Kind, Node, OUTERMOST, Regions};
 use crate::analysis::shape::Group;
 use crate::indices::{known_block_size, thread_number, volume};
@@ -81,12 +82,6 @@ pub fn idle(source: &Function, lanes: u32, shape: BlockShape) -> Option<Function
 fn finish(function: &mut Function) {
     function.promote_variables();
     canonical::run(function);
-}
-
-fn has_divergent_barrier(function: &Function) -> bool {
-    let regions = Regions::new(function);
-    let partly_reached = Divergence::new(function, &regions, &Group::Block).partly_reached(&regions);
-    function.block_ids().any(|block| partly_reached[block.index()] && function.has_barrier(block))
 }
 
 /// The branches by which some threads leave all barriers behind: each block, its way out and its way on.
