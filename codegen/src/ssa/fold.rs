@@ -110,6 +110,11 @@ impl Builder {
 
     fn fold_binary(&mut self, op: Binary, left: Value, right: Value) -> Option<Value> {
         use Binary::*;
+        if let Some(whole) =
+            matches!(op, Add | Or).then(|| self.rejoined(left, right).or(self.rejoined(right, left))).flatten()
+        {
+            return Some(whole);
+        }
         let commutes = matches!(op, Add | Mul | And | Or | Xor);
         let (other, constant) = if commutes && self.known(left).is_some() { (right, left) } else { (left, right) };
         let ones = self.ty(left).ones();
@@ -121,6 +126,20 @@ impl Builder {
             (Or, Some(bits)) if bits == ones => Some(constant),
             _ => None,
         }
+    }
+
+    /// The 64 bits that have been cut into two words, which are now back in their places.
+    fn rejoined(&self, high: Value, low: Value) -> Option<Value> {
+        let under = |value: Value, op: Op| {
+            let inst = &self.function[value];
+            (inst.op == op && inst.args.get(1).is_none_or(|&count| self.known(count) == Some(32))).then(|| inst.args[0])
+        };
+        let cut = |value| {
+            let word = under(value, Op::Cast(Cast::ZExt)).filter(|&word| self.ty(word).bits() == 32)?;
+            under(word, Op::Cast(Cast::Trunc))
+        };
+        let whole = under(cut(under(high, Op::Binary(Binary::Shl))?)?, Op::Binary(Binary::LShr))?;
+        (cut(low)? == whole).then_some(whole)
     }
 
     /// Splits a pointer into a base and a constant number of bytes.

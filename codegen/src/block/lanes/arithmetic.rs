@@ -182,6 +182,8 @@ impl Vectoriser<'_> {
             .stride(ramp)
             .filter(|stride| stride.step == 1 && stride.exact && self.source.is_uniform(bound))?;
         let [base, bound] = [ramp, bound].map(|value| self.strided(value).0);
+        // Vectors of constants fold, and the lanes of a shuffle may follow from them.
+        (self.b.known(base).is_none() || self.b.known(bound).is_none()).then_some(())?;
 
         // The bound is below the ramp where the ramp is not at most the bound.
         let (order, negated) = match (compare, swapped) {

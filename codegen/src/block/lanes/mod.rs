@@ -30,7 +30,7 @@ use crate::worker::frame::Frame;
 use crate::worker::scratch::machine_type;
 use contiguous::Contiguous;
 use held::{Conversions, Held, Layout};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Options<'a> {
     pub frame: &'a Frame,
@@ -60,6 +60,8 @@ struct Vectoriser<'a> {
     conversions: Vec<Conversions>,
     /// For each load or transposition of rows, the vectors of each column.
     columns: FxHashMap<Value, Vec<Vec<Value>>>,
+    /// See [`warp::halved`].
+    halved: FxHashSet<Value>,
 }
 
 pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
@@ -76,6 +78,7 @@ pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
         held: vec![None; source.function.value_count()],
         conversions: vec![Conversions::default()],
         columns: FxHashMap::default(),
+        halved: warp::halved(source),
     };
     vectoriser.declare_signature();
     vectoriser.run();

@@ -3,15 +3,16 @@
 use super::held::Held;
 use super::scattered::{Indices, Operands};
 use super::{Vectoriser, transposes};
+use crate::gang::Shaped;
 use crate::routines::lanewise::{self, Action, Index};
 use crate::ssa::*;
+use rustc_hash::FxHashSet;
 
 impl Vectoriser<'_> {
     pub fn shuffle(&mut self, value: Value, source: Value) -> Held {
-        let values = self.vectors(value);
         let top = u64::from(self.source.lanes) - 1;
         if self.source.is_uniform(source) {
-            let lane = self.scalar(source);
+            let (values, lane) = (self.vectors(value), self.scalar(source));
             let lane = self.b.and(lane, top);
             let value = self.lane_of(&values, lane);
             return self.exactly(value);
@@ -25,16 +26,46 @@ impl Vectoriser<'_> {
         };
         let sources: Vec<_> = sources.into_iter().map(|lanes| self.b.and(lanes, top)).collect();
         let known: Option<Vec<_>> = sources.iter().map(|&lanes| self.b.function.constant_lanes(lanes)).collect();
-        Held::Vectors(match known {
-            Some(known) => known
-                .iter()
-                .map(|picks| transposes::pick(&mut self.b, &values, |lane| picks[lane as usize] as u32))
-                .collect(),
-            None if self.options.cpu.permutes() => {
-                sources.iter().map(|&lanes| lanewise::pick(&mut self.b, &values, lanes)).collect()
-            }
-            None => self.shuffle_through_memory(&values, sources),
+        if let Some(known) = known {
+            return Held::Vectors(self.by_constants(value, &known));
+        }
+        let values = self.vectors(value);
+        Held::Vectors(match self.options.cpu.permutes() {
+            true => sources.iter().map(|&lanes| lanewise::pick(&mut self.b, &values, lanes)).collect(),
+            false => self.shuffle_through_memory(&values, sources),
         })
+    }
+
+    /// A value of 64 bits is shuffled as two words, and put together again. If each word is taken from one permute of
+    /// the whole, all but that permute folds away.
+    fn by_constants(&mut self, value: Value, sources: &[Vec<u64>]) -> Vec<Value> {
+        let source = self.source;
+        let (word, condition) = match (&source[value].op, &source[value].args[..]) {
+            (Op::Select, &[condition, word, idle]) if source.function.constant(idle) == Some(0) => {
+                (word, Some(condition))
+            }
+            _ => (value, None),
+        };
+        let (whole, shift) = self.whole_of(word).map_or((value, None), |(whole, shift)| (whole, Some(shift)));
+        let mut values = self.vectors(whole);
+        if let Some(condition) = condition.filter(|_| shift.is_some()) {
+            let flags = self.vectors(condition);
+            values = flags.into_iter().zip(values).map(|(flags, own)| self.b.select(flags, own, 0)).collect();
+        }
+        let permuted = |picks: &Vec<u64>| {
+            let all = transposes::pick(&mut self.b, &values, |lane| picks[lane as usize] as u32);
+            let low = self.b.lshr(all, shift.unwrap_or(0));
+            self.b.unsigned(low, Type::I32)
+        };
+        sources.iter().map(permuted).collect()
+    }
+
+    /// The 64 bits of which a word is one half, and how far up it lies. The low half counts only if the high one is taken too.
+    fn whole_of(&self, word: Value) -> Option<(Value, u64)> {
+        let source = self.source;
+        let (Op::Cast(Cast::Trunc), &[wide]) = (&source[word].op, &source[word].args[..]) else { return None };
+        let high_half_of = high_half_of(source, wide).map(|whole| (whole, 32));
+        high_half_of.or_else(|| self.halved.contains(&wide).then_some((wide, 0)))
     }
 
     fn shuffle_through_memory(&mut self, values: &[Value], indices: Vec<Value>) -> Vec<Value> {
@@ -54,4 +85,14 @@ impl Vectoriser<'_> {
         let action = Action::Load(Access::aligned(4));
         self.access_each_lane(Scattered { action, index: Index::Unsigned32, manner }, &operands)
     }
+}
+
+fn high_half_of(source: &Shaped, value: Value) -> Option<Value> {
+    let is_half = source[value].op == Op::Binary(Binary::LShr) && source.second_constant(value) == Some(32);
+    is_half.then(|| source[value].args[0])
+}
+
+/// The values whose high halves are taken.
+pub fn halved(source: &Shaped) -> FxHashSet<Value> {
+    source.function.values().filter_map(|value| high_half_of(source, value)).collect()
 }
