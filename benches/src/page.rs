@@ -9,6 +9,7 @@ pub fn update(page: &str, results: &Results) -> Result<String> {
     for group in [
         "native",
         "kernels",
+        "shapes",
         "textures",
         "checks",
         "calls",

@@ -52,6 +52,7 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     let hipcc = hipcc.canonicalize().with_context(|| format!("no {}: run make first", hipcc.display()))?;
     let mut suite = Suite { options, root, hipcc, work: tempfile::tempdir()?, rows: vec![] };
     suite.kernels()?;
+    suite.self_timed("shapes", &["shapes/"], &[])?;
     suite.self_timed("textures", &["textures/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("growth", &["growth/"], &[])?;
