@@ -18,16 +18,18 @@ pub const NARROWEST: u32 = WIDTH as u32;
 /// A mask has a bit for each lane.
 const WIDEST: u32 = u64::BITS;
 
-/// A gang narrower than a warp needs the kernel's meetings, if it has any, to become barriers. Only a mask can keep the
-/// lanes that pad a row idle.
+/// A gang narrower than a warp needs the kernel's meetings, if it has any, to become barriers. The lanes that pad a row are
+/// masked as the end of a gang, so each gang must then be a vector within one row.
 pub fn choose(thread: &Analysed, demands: &Demands, is_padded: bool) -> u32 {
     let is_alone = thread.setting.shape.threads() == Some(1) && demands.allows_split_warps();
     if is_alone || demands.wants_single_lanes() {
         1
     } else if thread.function.uses_shared_memory() || !demands.allows_split_warps() {
         round_a_warp(thread, demands)
+    } else if is_padded {
+        Some(by_cost(thread)).filter(|&lanes| lanes > 1 && thread.setting.shape.rows_hold(lanes)).unwrap_or(NARROWEST)
     } else {
-        by_cost(thread).max(if is_padded { NARROWEST } else { 1 })
+        by_cost(thread)
     }
 }
 

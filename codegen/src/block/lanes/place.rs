@@ -54,6 +54,7 @@ impl<'a> Vectoriser<'a> {
         if self.options.function != 0 {
             return self.initial_mask;
         }
+        assert!(self.options.padded_row.is_none() || self.options.shape.rows_hold(self.source.lanes));
         let first_and_end = match self.options.padded_row {
             Some(threads) => [self.place.first_index[0], self.b.constant(Type::I32, threads.into())],
             None => [self.place.first_thread, self.place.threads],
