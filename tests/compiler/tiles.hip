@@ -1,9 +1,6 @@
-// The block form may turn, pad and fuse blocks. Every thread must still run once, and see the indices that it was given.
-// Each case is one thread's function, which the host runs too.
-// BUILD: pocl
-// DEVICE: pocl
-// BUILD: intel
-// DEVICE: intel-cpu
+// The block form may turn, pad and fuse blocks. Every thread must still run once, and see the indices that it was
+// given. Each case is one thread's function, which the host runs too. BUILD: pocl DEVICE: pocl BUILD: intel DEVICE:
+// intel-cpu
 #include "../cases/check.h"
 #include <algorithm>
 #include <numeric>
@@ -119,7 +116,8 @@ template <bool IS_TURNED> __global__ void mirror(unsigned *out, const unsigned *
 struct Leaves {
   __host__ __device__ static int rounds(dim3 thread) { return thread.x < 3 ? 0 : thread.y % 4; }
   THREAD {
-    each_index(id.size, [&](dim3 other) { out[id.y() * pitch + id.x()] += std::min(rounds(id.thread), rounds(other)); });
+    each_index(id.size,
+               [&](dim3 other) { out[id.y() * pitch + id.x()] += std::min(rounds(id.thread), rounds(other)); });
   }
 };
 

@@ -86,12 +86,9 @@ template <class T> struct Borders {
   unsigned edge;
   THREAD {
     int low = t - 37, high = t + 5;
-    int indices[] = {std::min(std::max(low, 0), size),
-                     low < 0 ? low + size : low,
-                     high >= size ? 4 * size - high : high,
-                     t == size ? 0 : t + 1,
-                     int(t + edge) < int(edge + 9) ? t : 3,
-                     t + edge >= edge ? t : 3};
+    int indices[] = {std::min(std::max(low, 0), size),      low < 0 ? low + size : low,
+                     high >= size ? 4 * size - high : high, t == size ? 0 : t + 1,
+                     int(t + edge) < int(edge + 9) ? t : 3, t + edge >= edge ? t : 3};
     for (int at = 0; at < 6; at++)
       out[at * 256 + t] = in[indices[at]];
     if (t > 0 && t != size && t < 2 * size + 2)
