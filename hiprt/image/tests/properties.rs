@@ -80,7 +80,7 @@ fn kernels() {
 #[test]
 fn a_change_to_the_format_comes_with_a_new_version() {
     let bytes = [postcard::to_stdvec(&small_image()).unwrap(), every_operation()].concat();
-    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (4, "8303ce3e0e2a35eb"));
+    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (5, "8303ce3e0e2a35eb"));
 }
 
 #[test]
