@@ -1,6 +1,5 @@
-// The block form may turn, pad and fuse blocks. Every thread must still run once, and see the indices that it was
-// given. Each case is one thread's function, which the host runs too. BUILD: pocl DEVICE: pocl BUILD: intel DEVICE:
-// intel-cpu
+// The block form may turn, pad and fuse blocks. Each thread must still run once, and see its own indices.
+// Each case is one thread's function, which the host runs too.
 #include "../cases/check.h"
 #include <algorithm>
 #include <numeric>
