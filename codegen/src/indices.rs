@@ -13,6 +13,11 @@ pub fn grid_size(b: &mut Builder) -> [Value; 3] {
     dimensions(b, offset_of!(Header, grid))
 }
 
+/// In a kernel that runs as tiles, the size of the program's own grid.
+pub fn untiled_grid_size(b: &mut Builder) -> [Value; 3] {
+    dimensions(b, offset_of!(Header, untiled_grid))
+}
+
 pub fn block_size(b: &mut Builder) -> [Value; 3] {
     dimensions(b, offset_of!(Header, block))
 }

@@ -25,6 +25,8 @@ pub struct Target {
     /// See [`Tiles::fusable_axes`](rosehip_image::Tiles::fusable_axes). If there are any, the block form refuses a kernel
     /// whose blocks it would not fuse, so that its launches all share one build.
     pub fusable_axes: [bool; 3],
+    /// For tests: picks among the tiles that are possible, whatever they cost.
+    pub forced_tiles: Option<u8>,
 }
 
 /// Those of a kernel's strides that a launch gives their unit.
@@ -157,6 +159,7 @@ impl Target {
             textures: Textures::default(),
             unit_strides: UnitStrides::default(),
             fusable_axes: [false; 3],
+            forced_tiles: None,
         }
     }
 

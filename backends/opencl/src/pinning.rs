@@ -1,4 +1,4 @@
-//! Gives each of PoCL's threads a processor of its own, as Intel's CPU driver does.
+//! Gives each of PoCL's threads a processor of its own.
 //!
 //! PoCL wakes all its threads while the one that enqueues is still running. Linux then puts two on one processor, and
 //! moves neither when the first thread sleeps. On two cores, most kernels of under a millisecond run on one.

@@ -32,8 +32,6 @@ pub struct Demands {
     pub waiting_loop: Option<Demand>,
     pub divergent_barrier: Option<Demand>,
     pub waiting_block: Option<Demand>,
-    /// Threads that go on working may miss a barrier.
-    parts_at_barriers: bool,
     /// A loop in which a lane may try for a lock.
     lock: Option<Demand>,
     /// A meeting that some of the block's threads may miss.
@@ -63,15 +61,16 @@ impl Demands {
         let sees_warp = |value: Value| matches!(function[value].op, Op::Lane | Op::Ballot | Op::Shuffle);
         let is_barrier = |value: Value| function[value].op == Op::Barrier;
         let warp_operation = first("it uses warp operations", blocks, &sees_warp);
-        let divergent_barrier =
-            first("it has a barrier that some of a block's threads may not reach", &divergent, &is_barrier);
         Self {
             warp_operation,
             lockstep: warp_operation
                 .or_else(|| first("its lanes may pass values to each other in step", blocks, &meets)),
             waiting_loop: first_wait("it has a loop that may wait for another thread", &|_| true),
-            divergent_barrier,
-            parts_at_barriers: divergent_barrier.is_some() && !exits::explain_missed_barriers(function),
+            divergent_barrier: first(
+                "it has a barrier that some of a block's threads may not reach",
+                &divergent,
+                &is_barrier,
+            ),
             waiting_block: first_wait("it has a loop that may wait for another block", &|wait| {
                 wait.is_global(function)
             }),
@@ -88,8 +87,9 @@ impl Demands {
     }
 
     /// A gang has one program counter. If it held two warps, one could not wait for the other.
-    pub fn allows_fused_warps(&self) -> bool {
-        self.warp_operation.is_none() && self.waiting_loop.is_none() && !self.parts_at_barriers
+    pub fn allows_fused_warps(&self, function: &Function) -> bool {
+        self.warp_operation.or(self.waiting_loop).is_none()
+            && (self.divergent_barrier.is_none() || exits::explain_missed_barriers(function))
     }
 
     /// The parts of a warp would run one after the other.
@@ -100,7 +100,7 @@ impl Demands {
     /// A barrier is a meeting of every warp's lanes, and so can stand for one wherever the whole block comes. But it
     /// also holds back a warp for which another may be waiting.
     pub fn allows_barriers_for_meetings(&self) -> bool {
-        self.allows_fused_warps() && self.divergent_barrier.is_none() && self.divergent_meeting.is_none()
+        self.warp_operation.or(self.independent_warps()).or(self.divergent_meeting).is_none()
     }
 
     /// In lockstep, the lane that wins a lock could not release it until the others of its gang had won it too.

@@ -6,6 +6,7 @@ use crate::analysis::demands::Demands;
 use crate::analysis::{Analysed, Setting};
 use crate::gang::versions::is_short;
 use crate::routines::lanewise::WIDTH;
+use rosehip_image::Tiles;
 use std::cmp::Ordering;
 
 /// How many times as much work a gang may do for not lying along a row, if it can then be twice as wide.
@@ -15,6 +16,7 @@ const ROWS_GAIN: f64 = 1.25;
 const SECOND_VECTOR_GAIN: f64 = 1.4;
 
 pub const NARROWEST: u32 = WIDTH as u32;
+const _: () = assert!(Tiles::ROW_UNIT == NARROWEST, "a padded row is made of whole gangs");
 /// A mask has a bit for each lane.
 const WIDEST: u32 = u64::BITS;
 
@@ -38,7 +40,9 @@ fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
     let Analysed { function, setting, .. } = thread;
     let is_allowed = |lanes: u32| match lanes.cmp(&setting.warp_size) {
         // Short regions cost little but the change from gang to gang.
-        Ordering::Greater => is_short(function) && function.uses_shared_memory() && demands.allows_fused_warps(),
+        Ordering::Greater => {
+            is_short(function) && function.uses_shared_memory() && demands.allows_fused_warps(function)
+        }
         Ordering::Equal => true,
         Ordering::Less => demands.allows_split_warps() || demands.allows_barriers_for_meetings(),
     };

@@ -5,8 +5,6 @@
 use crate::launch::{Header, MAX_THREADS};
 use serde::{Deserialize, Serialize};
 
-/// The lanes of the narrowest gang.
-const ROW_UNIT: u32 = 16;
 /// The length of a row that has threads of several blocks.
 const FUSED_ROW: u32 = 32;
 /// All of a tile's threads may hold their memory at once.
@@ -23,11 +21,14 @@ pub struct Tiles {
 }
 
 impl Tiles {
+    /// The lanes of the narrowest gang.
+    pub const ROW_UNIT: u32 = 16;
+
     /// Whether a block has more than one row, or too few threads for a gang.
     #[inline]
     pub fn may_improve(block: [u32; 3]) -> bool {
         let threads: u32 = block.iter().product();
-        threads < ROW_UNIT || !block.contains(&threads)
+        threads < Self::ROW_UNIT || !block.contains(&threads)
     }
 
     /// For each axis, whether fused tiles along it would fill their gangs and keep every worker busy.
@@ -61,7 +62,7 @@ impl Tiles {
     /// The size of each, with its idle lanes.
     pub fn size(self, block: [u32; 3]) -> [u32; 3] {
         let [width, height, depth] = self.turned(block);
-        [if self.are_fused { FUSED_ROW } else { width.next_multiple_of(ROW_UNIT) }, height, depth]
+        [if self.are_fused { FUSED_ROW } else { width.next_multiple_of(Self::ROW_UNIT) }, height, depth]
     }
 
     pub fn are_too_large(self, block: [u32; 3]) -> bool {

@@ -109,7 +109,18 @@ fn target(form: FormKind, shape: BlockShape, random: &mut Rng) -> Target {
     let register_bytes = if features.contains(Features::AVX_512) { 64 } else { 16 << random.u32(..2) };
     // With a cache of one byte, every store that can passes it by.
     let (cache_bytes, fusable_axes) = (random.u32(..2), [random.bool(); 3]);
-    Target { layout, features, workarounds, cache_bytes, register_bytes, fusable_axes, ..Target::new(form, shape) }
+    // Few random kernels would gain from tiles.
+    let forced_tiles = random.bool().then(|| random.u8(..));
+    Target {
+        layout,
+        features,
+        workarounds,
+        cache_bytes,
+        register_bytes,
+        fusable_axes,
+        forced_tiles,
+        ..Target::new(form, shape)
+    }
 }
 
 fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut Rng) -> Driver {

@@ -13,7 +13,7 @@ mod places;
 use super::{axes, widths};
 use crate::analysis::demands::Demands;
 use crate::analysis::{Analysed, Setting};
-use crate::indices::grid_axis;
+use crate::indices::{grid_axis, untiled_grid_size};
 use crate::ssa::*;
 use crate::{BlockShape, Target, passes};
 use rosehip_image::Tiles;
@@ -38,8 +38,8 @@ pub fn choose(thread: &Analysed, callees: &[Function], demands: &Demands, target
     // Findings name the program's own blocks, and users expect a warp's lines of text in order.
     let is_watched =
         !target.checks.is_empty() || function.any(|inst| inst.op == Op::Parameter(offset_of!(Header, report) as u32));
-    let is_free = demands.allows_split_warps() && demands.allows_fused_warps() && !is_watched;
-    (is_free && Tiles::may_improve(block)).then_some(())?;
+    (Tiles::may_improve(block) && !is_watched).then_some(())?;
+    (demands.allows_split_warps() && demands.allows_fused_warps(function)).then_some(())?;
 
     let meets = |function: &Function| function.uses_shared_memory() || function.any(|inst| inst.op == Op::Barrier);
     let meets = [function].into_iter().chain(callees).any(meets);
@@ -52,9 +52,13 @@ pub fn choose(thread: &Analysed, callees: &[Function], demands: &Demands, target
     };
     let all = (0..3).flat_map(|axis| [false, true].map(|are_fused| Tiles { axis, are_fused }));
     let candidates = all.filter(|tiles| tiles.size(block) != block || tiles.axis != 0);
+    let candidates = Vec::from_iter(candidates.filter(|tiles| !tiles.are_too_large(block)).filter(is_possible));
+    if let Some(number) = target.forced_tiles {
+        return candidates.iter().cycle().nth(number.into()).map(|&tiles| rewrite(thread, tiles, block));
+    }
     let mut best = None;
     let mut least = widths::estimate(axes::turn(thread).as_ref().unwrap_or(thread), None);
-    for tiles in candidates.filter(|tiles| !tiles.are_too_large(block)).filter(is_possible) {
+    for tiles in candidates {
         let tiled = rewrite(thread, tiles, block);
         let cost = widths::estimate(&tiled.thread, tiled.padded_row);
         if cost * LEAST_GAIN < least {
@@ -75,7 +79,7 @@ fn rewrite(thread: &Analysed, tiles: Tiles, block: [u32; 3]) -> Tiled {
         match (&inst.op, place, grid_axis(&inst)) {
             (Op::BlockIndex(0), Some(_), _) if width > 1 => b.constant(Type::I32, 0),
             (Op::BlockIndex(0) | Op::ThreadIndex(0), Some(place), _) => place,
-            (.., Some(axis)) => untiled_grid(b, axes[axis]),
+            (.., Some(axis)) => untiled_grid_size(b)[axes[axis]],
             _ => b.copy(inst),
         }
     });
@@ -84,14 +88,10 @@ fn rewrite(thread: &Analysed, tiles: Tiles, block: [u32; 3]) -> Tiled {
     Tiled { thread, tiles, padded_row: (!tiles.are_fused && width < size[0]).then_some(width) }
 }
 
-fn untiled_grid(b: &mut Builder, axis: usize) -> Value {
-    b.parameter(offset_of!(Header, untiled_grid) + axis * size_of::<u32>(), Type::I32)
-}
-
 /// Gives a thread's place along the grid, after those beyond it have returned.
 fn enter_grid(b: &mut Builder, block_width: u32, tile_width: u32) -> Value {
     let [tile, thread] = [Op::BlockIndex(0), Op::ThreadIndex(0)].map(|index| b.at_entry(index, Type::I32));
-    let (start, blocks) = (b.mul(tile, u64::from(tile_width)), untiled_grid(b, 0));
+    let (start, blocks) = (b.mul(tile, u64::from(tile_width)), untiled_grid_size(b)[0]);
     let (place, length) = (b.add(start, thread), b.mul(blocks, u64::from(block_width)));
     let (is_in_grid, inside, outside) = (b.compare(Compare::ULt, place, length), b.add_block(), b.add_block());
     b.end(End::Branch(is_in_grid, inside, outside));

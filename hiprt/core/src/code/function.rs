@@ -220,6 +220,7 @@ impl Function {
                 textures,
                 unit_strides: strides.of(kernel),
                 fusable_axes,
+                forced_tiles: None,
                 checks: checks::of(device, form == FormKind::Block)
                     .map_err(|error| self.refusal(error.code, &error.reason))?,
             },
