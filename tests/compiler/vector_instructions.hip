@@ -330,7 +330,9 @@ int main() {
   agrees(Triples<short>{});
   agrees(Pointers<long>{});
   agrees(Structs<5, 5>::Case<int>{});
+  agrees(Structs<6, 6>::Case<int>{});
   agrees(Structs<7, 7>::Case<float>{});
+  agrees(Structs<5, 5>::Case<long>{});
   for (int distance : {8, 0, 1, -1, -2})
     agrees(Fields<unsigned>{distance});
   for (int width : {64, 40, 3})

@@ -1,8 +1,9 @@
 //! Turns a vector's rows, laid end to end, into columns, and back.
 //!
 //! With AVX-512 any two vectors can be permuted into one, so each round parts the even words from the odd. Other CPUs
-//! permute fast only within a *chunk* of 16 bytes. There whole chunks are moved first, so that each square of words
-//! lies in the same chunk of several vectors, and the squares are then transposed where they lie.
+//! permute fast only within a *chunk* of 16 bytes. There the rows are taken in *bands*, each of as many as a chunk has
+//! words. Whole chunks are moved first, so that a band lies in the same chunk of every vector. Each band is then
+//! transposed where it lies: as squares, if its rows are whole chunks.
 
 use crate::block::cpu::Cpu;
 use crate::routines::lanewise::WIDTH;
@@ -23,13 +24,21 @@ pub fn pick(b: &mut Builder, vectors: &[Value], source: impl Fn(u32) -> u32) -> 
 /// From rows to columns.
 pub fn deinterleave(b: &mut Builder, cpu: Cpu, mut vectors: Vec<Value>) -> Vec<Value> {
     let words = vectors.len() as u32;
-    if let Some(side) = side_of_square(b, cpu, &vectors) {
-        let with_chunks = |column: u32| {
-            let lanes = (column % side..LANES).step_by(side as usize);
-            from_chunks(b, &vectors, side, lanes.map(|lane| lane * words + column / side * side))
+    if let Some(side) = words_in_chunk(b, cpu, &vectors) {
+        let with_chunks = |at: u32| {
+            let bands = (0..LANES).step_by(side as usize);
+            from_chunks(b, &vectors, side, bands.map(|lane| lane * words + at * side))
         };
-        let moved: Vec<_> = (0..words).map(with_chunks).collect();
-        return transpose_squares(b, &moved, side);
+        let bands: Vec<_> = (0..words).map(with_chunks).collect();
+        if words.is_multiple_of(side) {
+            let squares = (0..words).map(|at| bands[chunk_of_square(at, words, side)]);
+            return transpose_squares(b, &Vec::from_iter(squares), side);
+        }
+        let column = |column: u32| {
+            let places = (0..side).map(|row| row * words + column);
+            within_chunks(b, &Vec::from_iter(places.map(|word| (bands[(word / side) as usize], word % side))))
+        };
+        return (0..words).map(column).collect();
     } else if !words.is_power_of_two() {
         return (0..words).map(|column| pick(b, &vectors, |lane| words * lane + column)).collect();
     }
@@ -44,14 +53,21 @@ pub fn deinterleave(b: &mut Builder, cpu: Cpu, mut vectors: Vec<Value>) -> Vec<V
 /// From columns to rows.
 pub fn interleave(b: &mut Builder, cpu: Cpu, mut vectors: Vec<Value>) -> Vec<Value> {
     let words = vectors.len() as u32;
-    if let Some(side) = side_of_square(b, cpu, &vectors) {
-        let squares = transpose_squares(b, &vectors, side);
-        let source = |word: u32| {
-            let (lane, column) = (word / words, word % words);
-            (column + lane % side) * LANES + lane / side * side
-        };
+    if let Some(side) = words_in_chunk(b, cpu, &vectors) {
+        let mut bands = vectors.clone();
+        if words.is_multiple_of(side) {
+            for (at, own) in (0..).zip(transpose_squares(b, &vectors, side)) {
+                bands[chunk_of_square(at, words, side)] = own;
+            }
+        } else {
+            for (first, band) in (0..).step_by(side as usize).zip(&mut bands) {
+                let places = (first..first + side).map(|word| (vectors[(word % words) as usize], word / words));
+                *band = within_chunks(b, &Vec::from_iter(places));
+            }
+        }
+        let source = |word: u32| word / side % words * LANES + word / side / words * side;
         let starts = |part: u32| (part * LANES..(part + 1) * LANES).step_by(side as usize);
-        return (0..words).map(|part| from_chunks(b, &squares, side, starts(part).map(source))).collect();
+        return (0..words).map(|part| from_chunks(b, &bands, side, starts(part).map(source))).collect();
     } else if !words.is_power_of_two() {
         let source = |word: u32| word % words * LANES + word / words;
         return (0..words).map(|part| pick(b, &vectors, |lane| source(part * LANES + lane))).collect();
@@ -62,10 +78,33 @@ pub fn interleave(b: &mut Builder, cpu: Cpu, mut vectors: Vec<Value>) -> Vec<Val
     vectors
 }
 
-/// The words in a chunk, if the rows are to be transposed as squares.
-fn side_of_square(b: &Builder, cpu: Cpu, vectors: &[Value]) -> Option<u32> {
-    let side = CHUNK_BYTES / b.ty(vectors[0]).element().bytes();
-    (!cpu.permutes() && vectors.len().is_multiple_of(side as usize)).then_some(side)
+/// Gives nothing unless the rows are to be transposed in bands.
+fn words_in_chunk(b: &Builder, cpu: Cpu, vectors: &[Value]) -> Option<u32> {
+    let (side, words) = (CHUNK_BYTES / b.ty(vectors[0]).element().bytes(), vectors.len() as u32);
+    let gains = words.is_multiple_of(side) || side <= 4 && !words.is_power_of_two();
+    (!cpu.permutes() && gains).then_some(side)
+}
+
+/// Which of a band's chunks this is, if they are counted down each of its squares in turn.
+fn chunk_of_square(number: u32, words: u32, side: u32) -> usize {
+    (number % side * (words / side) + number / side) as usize
+}
+
+/// Fills each chunk from the same chunk of other vectors. Takes a vector and a place in its chunk for each word.
+///
+/// Each permute takes the low half of a chunk from one vector and the high half from another, as `shufps` does.
+fn within_chunks(b: &mut Builder, sources: &[(Value, u32)]) -> Value {
+    let side = sources.len() as u32;
+    let join = |b: &mut Builder, halves: [Value; 2], place: &dyn Fn(u32) -> u32| {
+        let source = |lane: u32| lane % side / (side / 2) * LANES + lane / side * side + place(lane % side);
+        b.permute(halves[0], halves[1], (0..LANES).map(source))
+    };
+    let pair = |two: &[(Value, u32)]| join(b, [two[0].0, two[1].0], &|word| two[(word / (side / 2)) as usize].1);
+    match Vec::from_iter(sources.chunks(2).map(pair))[..] {
+        [both] => both,
+        [low, high] => join(b, [low, high], &|word| word % 2 * 2),
+        _ => unreachable!("a chunk has two or four words"),
+    }
 }
 
 /// A vector of the chunks that begin at these words, which are numbered on through all the vectors.
