@@ -54,8 +54,9 @@ pub enum Gang {
     /// In each lane, the sum of the integers in the lanes below it.
     Prefix,
     /// Takes a base, a permutation and, to store, a value. Each lane `n`, idle or not, has the element that lies
-    /// `step * (n ^ permutation)` after the base.
-    Contiguous { step: i8, access: Access },
+    /// `step * (n ^ permutation)` after the base. A load of scratch memory with a step of one may have a skew. Its
+    /// vectors then begin so many elements earlier, and it reads one more of them.
+    Contiguous { step: i8, access: Access, skew: u8 },
     /// Takes columns, and gives the first of them as [flat](Rows::is_flat) ones.
     Flatten,
     /// The other way.

@@ -206,7 +206,7 @@ fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
         (Gang::Flatten | Gang::Unflatten, [_, _, ..]) => args.iter().all(|&column| column == ty),
         (Gang::Guard, [_]) => ty == Type::BOOL,
         (Gang::Contiguous { access, .. }, [Type::I64, Type::I32]) => is_stored(access, ty),
-        (Gang::Contiguous { step: 1 | -1, access }, &[Type::I64, Type::I32, value]) => {
+        (Gang::Contiguous { step: 1 | -1, access, skew: 0 }, &[Type::I64, Type::I32, value]) => {
             is_stored(access, value) && ty == Type::VOID
         }
         (Gang::Scattered(scattered), &[Type::I64, Type::I64, index, ref operands @ .., Type::I64]) => {

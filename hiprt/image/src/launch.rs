@@ -36,8 +36,9 @@ const TICKETS_PER_WORKER: u64 = 32;
 pub const SCRATCH_ALIGNMENT: u64 = 128;
 /// Scratch memory starts with this much room for the [`Counters`]. A slot for each worker follows, and then the spare ones.
 pub const SCRATCH_COUNTER_BYTES: u64 = 128;
-/// Unused bytes at each end of a block's memory, so that a vector access with idle lanes stays inside it.
-pub const SCRATCH_MARGIN: u64 = 512;
+/// Unused bytes at each end of a block's memory, so that a vector access with idle lanes stays inside it. There is room
+/// for the widest gang's 64-bit words, and for a vector more.
+pub const SCRATCH_MARGIN: u64 = 640;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -10,6 +10,7 @@ mod rows;
 mod runs;
 mod scattered;
 mod segments;
+mod skews;
 mod spans;
 mod windows;
 mod words;
@@ -55,6 +56,8 @@ struct Choice<'a> {
     is_flat: bool,
     /// Its stride depends on [quotients].
     is_split: bool,
+    /// See [skews].
+    skew: u8,
 }
 
 pub use words::widen;
@@ -72,6 +75,7 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
     let is_rare = versions::for_few_gangs(source);
     let runs = if source.function.signature.is_cold { Vec::new() } else { rows::find(source) };
     let flat = flat::find(source, &runs);
+    let skews = skews::find(source);
     let is_split = |&value: &Value| {
         matches!(source[value].op, Op::Masked(_)) && !quotients::behind(source, source[value].args[0]).is_empty()
     };
@@ -97,6 +101,7 @@ pub fn choose(source: &Shaped, streams: &Streams<'_>, shape: BlockShape, cpu: Cp
             is_rare: is_rare[home.index()],
             is_flat: flat.contains(&value),
             is_split: split.len() <= MOST_SPLIT && split.contains(&value),
+            skew: skews.get(&value).copied().unwrap_or(0),
         })
     };
     let mut function = source.function.clone();
@@ -187,7 +192,8 @@ impl Choice<'_> {
             _ => self.is_readable(b, span),
         };
         let is_usable = b.and(span.guard, is_readable);
-        b.if_else(is_usable, |b| vec![span.access(b, access, self.ty, &[])], |b| self.without_span(b, access, span))[0]
+        let whole = |b: &mut Builder| vec![span.skewed_by(self.skew).access(b, access, self.ty, &[])];
+        b.if_else(is_usable, whole, |b| self.without_span(b, access, span))[0]
     }
 
     fn store(&self, b: &mut Builder, access: Access) -> Option<Value> {

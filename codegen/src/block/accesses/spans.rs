@@ -18,6 +18,7 @@ pub struct Span {
     pub guard: Value,
     pub step: i64,
     permutation: Value,
+    skew: u8,
 }
 
 /// Why the stride of an address in scratch memory is inexact, where that does no harm.
@@ -38,12 +39,16 @@ pub fn contiguous_step(source: &Shaped, address: Value, ty: Type) -> Option<i64>
 
 impl Span {
     pub fn new(b: &mut Builder, base: Value, guard: Value, step: i64) -> Self {
-        Self { base, guard, step, permutation: b.constant(Type::I32, 0) }
+        Self { base, guard, step, permutation: b.constant(Type::I32, 0), skew: 0 }
+    }
+
+    pub fn skewed_by(self, skew: u8) -> Self {
+        Self { skew, ..self }
     }
 
     pub fn access(self, b: &mut Builder, access: Access, result: Type, stored: &[Value]) -> Value {
         let args = [&[self.base, self.permutation], stored].concat();
-        b.gang(Gang::Contiguous { step: self.step as i8, access }, result, &args)
+        b.gang(Gang::Contiguous { step: self.step as i8, access, skew: self.skew }, result, &args)
     }
 }
 
@@ -62,7 +67,7 @@ impl Choice<'_> {
         let first = source.base(b, self.address);
         let base = b.sub(first, skipped);
         let base = near_scratch(b, base);
-        Some(Span { base, guard: b.boolean(true), step, permutation: b.unsigned(lane, Type::I32) })
+        Some(Span { base, guard: b.boolean(true), step, permutation: b.unsigned(lane, Type::I32), skew: 0 })
     }
 
     /// Whether the CPU's masked access serves. Scratch memory needs none.

@@ -10,15 +10,23 @@ pub struct Contiguous {
     pub step: i64,
     /// Of 32 bits, and below the number of lanes.
     pub permutation: Value,
+    /// See [`Gang::Contiguous`].
+    pub skew: u8,
 }
 
 impl Contiguous {
     pub fn array(b: &mut Builder, base: Value) -> Self {
-        Self { base, step: 1, permutation: b.constant(Type::I32, 0) }
+        Self { base, step: 1, permutation: b.constant(Type::I32, 0), skew: 0 }
     }
 
-    /// Reads nothing beyond the first and the last lane.
+    /// Without a skew, it reads nothing beyond the first and the last lane.
     pub fn load(self, b: &mut Builder, access: Access, ty: Type, parts: usize) -> Vec<Value> {
+        if self.skew != 0 && b.known(self.permutation) == Some(0) {
+            let (skew, width) = (u32::from(self.skew), u32::from(WIDTH));
+            let base = b.sub(self.base, u64::from(skew * ty.bytes()));
+            let stored = Self::array(b, base).load(b, access, ty, parts + 1);
+            return stored.windows(2).map(|pair| b.permute(pair[0], pair[1], skew..skew + width)).collect();
+        }
         let vectors = (0..parts).map(|part| self.load_part(b, element_access(access, ty), ty, part)).collect();
         self.permute_lanes(b, vectors)
     }

@@ -245,9 +245,9 @@ impl Vectoriser<'_> {
                 return Held::Vectors(lanewise::prefix(&mut self.b, &vectors));
             }
             (Gang::Scattered(scattered), _) => return Held::Vectors(self.scattered(scattered, inst)),
-            (Gang::Contiguous { step, access }, &[base, permutation, ref stored @ ..]) => {
+            (Gang::Contiguous { step, access, skew }, &[base, permutation, ref stored @ ..]) => {
                 let [base, permutation] = [base, permutation].map(|arg| self.scalar(arg));
-                let at = Contiguous { base, step: step.into(), permutation };
+                let at = Contiguous { base, step: step.into(), permutation, skew };
                 let Some(&stored) = stored.first() else {
                     let parts = self.parts().len();
                     return Held::Vectors(at.load(&mut self.b, access, machine_type(inst.ty), parts));

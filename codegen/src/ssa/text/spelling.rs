@@ -94,7 +94,7 @@ spelling!(Gang {
     Undefined "undefined", StartRegion "start_region", ChangeOver(rounds) "change_over", Broadcast(access) "broadcast",
     Scratch "scratch", Base "base", Leader(lanes) "leader", Guard "guard", LastActive "last_active", Reduce(update) "reduce",
     Prefix "prefix", Flatten "flatten", Unflatten "unflatten", Column(at) "column",
-    Contiguous { step, access } "contiguous", Scattered(scattered) "scattered",
+    Contiguous { step, access, skew } "contiguous", Scattered(scattered) "scattered",
 });
 
 spelling!(Mask {
