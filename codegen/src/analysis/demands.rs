@@ -8,6 +8,7 @@
 //! | A warp gets on while another waits | No loop may wait, and the whole block reaches each barrier together |
 //! | A block gets on while another waits | No loop may wait on global memory |
 
+use super::facts::{self, Fact};
 use super::waits::Wait;
 use super::{Analysed, exits, lockstep};
 use crate::ssa::*;
@@ -32,7 +33,7 @@ pub struct Demands {
     pub waiting_loop: Option<Demand>,
     pub divergent_barrier: Option<Demand>,
     pub waiting_block: Option<Demand>,
-    /// A loop in which a lane may try for a lock.
+    /// A loop in which several lanes may try for a lock.
     lock: Option<Demand>,
     /// A meeting that some of the block's threads may miss.
     divergent_meeting: Option<Demand>,
@@ -60,6 +61,10 @@ impl Demands {
         let meets = |value| meetings.contains(&value);
         let sees_warp = |value: Value| matches!(function[value].op, Op::Lane | Op::Ballot | Op::Shuffle);
         let is_barrier = |value: Value| function[value].op == Op::Barrier;
+        let may_contend = |wait: &Wait| {
+            wait.attempts(function).next().is_some()
+                && !is_for_one_thread(analysed, analysed.regions.all[wait.region].header())
+        };
         let warp_operation = first("it uses warp operations", blocks, &sees_warp);
         Self {
             warp_operation,
@@ -74,7 +79,7 @@ impl Demands {
             waiting_block: first_wait("it has a loop that may wait for another block", &|wait| {
                 wait.is_global(function)
             }),
-            lock: first_wait("it has a loop that may take a lock", &|wait| wait.attempts(function).next().is_some()),
+            lock: first_wait("it has a loop that may take a lock", &may_contend),
             divergent_meeting: first("its lanes meet where some of a block may not be", &divergent, &meets),
             meetings,
             orderings,
@@ -123,4 +128,19 @@ impl Demands {
         let meetings = meetings.map(|value| format!("meeting: {}\n", function.line(value)));
         guarantees.into_iter().filter_map(line).chain(meetings).collect()
     }
+}
+
+/// Whether the branches on the way to some code have fixed the thread's index, as `threadIdx.x == 0` does.
+fn is_for_one_thread(Analysed { function, regions, setting, .. }: &Analysed, block: BlockId) -> bool {
+    let is_fixed = |fact: &Fact| {
+        fact.compare == if fact.holds { Compare::Eq } else { Compare::Ne } && function.constant(fact.right).is_some()
+    };
+    let indices = |fact: Fact| match &function[fact.left] {
+        Inst { op: Op::Binary(Binary::Or), args, .. } if function.constant(fact.right) == Some(0) => args.to_vec(),
+        _ => vec![fact.left],
+    };
+    let fixed =
+        Vec::from_iter(facts::in_block(function, &regions.cfg, block).into_iter().filter(is_fixed).flat_map(indices));
+    let is_known = |axis: u8| fixed.iter().any(|&index| function[index].op == Op::ThreadIndex(axis));
+    (0..3).all(|axis| setting.shape.size(axis.into()) == Some(1) || is_known(axis))
 }
