@@ -30,7 +30,7 @@ mod worker;
 
 pub use observer::{Dumps, Observer, Verifying};
 pub use spirv::entry_point;
-pub use target::{BlockShape, KnownTexture, Layout, Target, Textures, UnitStrides};
+pub use target::{BlockShape, KnownTexture, Layout, Target, Textures};
 pub use verify::{MAX_CALL_VALUES, Stage, Violation, verify, verify_calls};
 
 use analysis::Analysed;
@@ -103,8 +103,8 @@ impl Kernel {
         if target.textures != Textures::default() {
             passes::textures::run(&mut kernel.to_mut().functions, &target.textures);
         }
-        if target.unit_strides != UnitStrides::default() {
-            kernel.to_mut().functions[0] = passes::unit_strides::fold(&kernel.functions[0], &target.unit_strides);
+        if target.grants.iter().any(Option::is_some) {
+            kernel.to_mut().functions[0] = passes::premises::fold(&kernel.functions[0], &target.grants);
         }
         if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
             passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
@@ -135,6 +135,8 @@ impl Kernel {
         observer.module("joins", Stage::Imported, &functions);
         functions.iter_mut().for_each(passes::canonical::run);
         observer.module("canonical", Stage::Thread, &functions);
+        functions.iter_mut().for_each(|function| passes::unroll::run(function, shape));
+        observer.module("unroll", Stage::Thread, &functions);
 
         let accesses_memory = analysis::accesses_memory(&functions);
         let mut own = functions.remove(0);

@@ -5,10 +5,11 @@ use crate::analysis::divergence::Divergence;
 use crate::analysis::regions::Regions;
 use crate::analysis::shape::Group;
 use crate::analysis::{outside_waits, spaces, waits};
-use crate::passes::{arguments, calls, canonical, unit_strides};
+use crate::passes::{arguments, calls, canonical, premises};
 use crate::ssa::*;
 use rosehip_image::launch::Header;
-use rosehip_image::{Addresses, Needs, Stride};
+use rosehip_image::premises::Premise;
+use rosehip_image::{Addresses, Needs};
 use std::mem::offset_of;
 
 impl Kernel {
@@ -29,8 +30,8 @@ impl Kernel {
         })
     }
 
-    pub fn strides(&self) -> Vec<Stride> {
-        unit_strides::find(&self.functions[0])
+    pub fn premises(&self) -> Vec<Premise> {
+        premises::find(&self.functions[0])
     }
 
     /// The size of a thread's variables, with those of its deepest calls.

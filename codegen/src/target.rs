@@ -2,8 +2,9 @@
 
 use rosehip_image::checks::Checks;
 use rosehip_image::launch::{Header, LEAST_STACK_BYTES, MAX_SHARED_BYTES};
+use rosehip_image::premises::Grants;
 use rosehip_image::sampling::{MAX_IMAGES, Sampling};
-use rosehip_image::{Dialect, Features, FormKind, MAX_STRIDES, Shuffles, Stride, SubGroups, Workarounds};
+use rosehip_image::{Dialect, Features, FormKind, Shuffles, SubGroups, Workarounds};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -21,16 +22,13 @@ pub struct Target {
     /// Only the block form can have those that need shadows.
     pub checks: Checks,
     pub textures: Textures,
-    pub unit_strides: UnitStrides,
+    pub grants: Grants,
     /// See [`Tiles::fusable_axes`](rosehip_image::Tiles::fusable_axes). If there are any, the block form refuses a kernel
     /// whose blocks it would not fuse, so that its launches all share one build.
     pub fusable_axes: [bool; 3],
     /// For tests: picks among the tiles that are possible, whatever they cost.
     pub forced_tiles: Option<u8>,
 }
-
-/// Those of a kernel's strides that a launch gives their unit.
-pub type UnitStrides = [Option<Stride>; MAX_STRIDES];
 
 /// The first few textures among a launch's arguments.
 pub type Textures = [Option<KnownTexture>; MAX_IMAGES];
@@ -157,7 +155,7 @@ impl Target {
             register_bytes: 0,
             checks: Checks::empty(),
             textures: Textures::default(),
-            unit_strides: UnitStrides::default(),
+            grants: Grants::default(),
             fusable_axes: [false; 3],
             forced_tiles: None,
         }

@@ -16,8 +16,8 @@
 //! | `; word: INDEX VALUE` | Each of those runs left this in the buffer |
 //! | `; invalid: STAGE TEXT` | The verifier refuses the function so. It is not lowered |
 //!
-//! `parameter.buffer` is the address of zeroed words, and `parameter.number` is 5. The result of every pass is verified,
-//! and must read back from its text.
+//! `parameter.buffer` is the address of zeroed words, `parameter.number` is 5, and `parameter.width` is the block's.
+//! The result of every pass is verified, and must read back from its text.
 
 use anyhow::{Context, Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
@@ -27,6 +27,7 @@ use rosehip_image::launch::Header;
 use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds};
 use rosehip_interpreter::{Driver, Launch, Memory};
 use std::collections::HashMap;
+use std::mem::offset_of;
 use std::process::ExitCode;
 
 const ARGUMENTS: usize = size_of::<Header>();
@@ -69,6 +70,7 @@ fn numbers<const COUNT: usize>(text: &str) -> Result<[u32; COUNT]> {
 
 fn check(case: &str) -> Result<()> {
     let text = case.replace("parameter.buffer", &format!("parameter.{ARGUMENTS}"));
+    let text = text.replace("parameter.width", &format!("parameter.{}", offset_of!(Header, block)));
     let text = text.replace("parameter.number", &format!("parameter.{}", ARGUMENTS + 8));
     let functions: Vec<Function> = text.split("\n===\n").map(str::parse).collect::<Result<_, _>>()?;
     let is_directive = |(word, _): &(&str, &str)| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');

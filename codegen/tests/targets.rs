@@ -3,8 +3,9 @@
 use rosehip_codegen::ssa::{Function, Math, Module, Op};
 use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
+use rosehip_image::premises::{Claim, Granted, GridStep, Premise};
 use rosehip_image::sampling::{Channel, ImageType, Sampler, Sampling, Shape};
-use rosehip_image::{Features, FormKind, Stride, Workarounds};
+use rosehip_image::{Features, FormKind, Workarounds};
 
 /// `body` may use `buffer`.
 fn kernel(body: &str) -> Kernel {
@@ -102,6 +103,18 @@ fn a_known_texture_leaves_one_way_to_fetch() {
     assert_eq!(found(Some(KnownTexture { offset: 0, modes: 6, sampling: None })), [false, false]);
 }
 
+/// The one that follows `buffer`.
+fn about_argument(claim: Claim) -> Premise {
+    Premise { offset: 8, bytes: 4, claim }
+}
+
+fn reads_argument(kernel: &Kernel, granted: Option<Granted>) -> bool {
+    let mut target = Target::new(FormKind::Block, BlockShape::USUAL);
+    target.grants[0] = granted;
+    let module = kernel.lower(&target, &mut Verifying).unwrap().module;
+    module.any(|inst| inst.op == Op::Parameter(size_of::<Header>() as u32 + 8))
+}
+
 #[test]
 fn a_stride_is_an_argument_that_multiplies_a_threads_index() {
     let strided = |index: &str, bytes: u32| {
@@ -111,19 +124,35 @@ fn a_stride_is_an_argument_that_multiplies_a_threads_index() {
             size_of::<Header>() + 8
         ))
     };
-    let stride = |unit| Stride { offset: 8, bytes: 4, unit };
-    assert_eq!(strided("add thread, 7:i32", 4).strides(), [stride(1)]);
-    assert_eq!(strided("urem thread, 100:i32", 1).strides(), [stride(4)]);
-    assert_eq!(strided("udiv thread, 100:i32", 4).strides(), []);
-    assert_eq!(strided("block_index.0", 4).strides(), []);
+    let stride = |unit| about_argument(Claim::Unit(unit));
+    assert_eq!(strided("add thread, 7:i32", 4).premises(), [stride(1)]);
+    assert_eq!(strided("urem thread, 100:i32", 1).premises(), [stride(4)]);
+    assert_eq!(strided("udiv thread, 100:i32", 4).premises(), []);
+    assert_eq!(strided("block_index.0", 4).premises(), []);
 
-    let reads_stride = |known| {
-        let mut target = Target::new(FormKind::Block, BlockShape::USUAL);
-        target.unit_strides[0] = known;
-        let module = strided("thread_index.0", 4).lower(&target, &mut Verifying).unwrap().module;
-        module.any(|inst| inst.op == Op::Parameter(size_of::<Header>() as u32 + 8))
+    assert_eq!(strided("udiv thread, step", 4).premises(), [about_argument(Claim::PartOfBlock)]);
+
+    let reads_stride = |granted| reads_argument(&strided("thread_index.0", 4), granted);
+    assert!(reads_stride(None) && !reads_stride(Some(Granted { premise: stride(1), value: Some(1) })));
+}
+
+#[test]
+fn a_loop_over_the_grid_goes_if_its_first_step_reaches_its_bound() {
+    let looping = |start: &str| {
+        kernel(&format!(
+            "bound: i32 = parameter.{}\nblocks: i32 = parameter.{}\nstep: i32 = shl blocks, 2:i32\nstart: i32 = {start}\n\
+             jump round\nround:\nat: i32 = phi entry start, round next\nstore.4 buffer, at\nnext: i32 = add at, step\n\
+             again: bool = slt next, bound\nbranch again, round, done\ndone:",
+            size_of::<Header>() + 8,
+            std::mem::offset_of!(Header, grid) + 4
+        ))
     };
-    assert!(reads_stride(None) && !reads_stride(Some(stride(1))));
+    let step = GridStep { axis: 1, factor: 4, counts_threads: false, most_blocks: 1 << 28 };
+    let (plain, premise) = (looping("block_index.1"), about_argument(Claim::Covered(step)));
+    assert_eq!(plain.premises(), [premise]);
+    assert!(reads_argument(&plain, None) && !reads_argument(&plain, Some(Granted { premise, value: None })));
+    // That counter may start below zero.
+    assert_eq!(looping("load.4 buffer").premises(), []);
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
             shared_bytes: lay_out(0, shared).1,
             private_bytes: 0,
             textures: entry.textures.iter().copied().collect(),
-            strides: Vec::new(),
+            premises: Vec::new(),
             needs: Needs::default(),
             function,
             twin: (first != number).then_some(first),
@@ -58,8 +58,8 @@ pub fn compile(bitcode: &Path, library: &Path, inspect: Inspect<'_>) -> Result<I
     for kernel in kernels {
         let refusal = |error| Error::Refused(format!("in {}: {error}", error::demangle(&kernel.name)));
         let whole = stored::kernel(&image, &kernel).map_err(refusal)?;
-        let (private_bytes, strides, needs) = (whole.private_bytes(), whole.strides(), whole.needs());
-        image.kernels.push(Kernel { private_bytes, strides, needs, ..kernel });
+        let (private_bytes, premises, needs) = (whole.private_bytes(), whole.premises(), whole.needs());
+        image.kernels.push(Kernel { private_bytes, premises, needs, ..kernel });
     }
     Ok(image)
 }

@@ -4,29 +4,29 @@ use super::regions::Regions;
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
 
-/// Both keep the cost small. Beyond them, the answer is no.
+/// Both keep the cost small. Beyond them, there is no answer.
 const MOST_ROUNDS: usize = 64;
 const MOST_DEPTH: u32 = 4;
 
-/// Whether the latch leaves the loop after some rounds, by a test of constants and of counters that start as constants.
-pub fn is_sure_to_end(function: &Function, regions: &Regions, region: usize) -> bool {
+/// After how many rounds the latch leaves the loop, if it tests only constants, and counters that start as constants.
+pub fn rounds(function: &Function, regions: &Regions, region: usize) -> Option<usize> {
     let header = regions.all[region].header();
     let latch = regions.latch(region);
-    let End::Branch(condition, yes, no) = function[latch].end else { return false };
+    let End::Branch(condition, yes, no) = function[latch].end else { return None };
     let mut ways_in = regions.cfg.predecessors(header).iter().filter(|&&from| from != latch);
-    let (Some(&preheader), None) = (ways_in.next(), ways_in.next()) else { return false };
+    let (Some(&preheader), None) = (ways_in.next(), ways_in.next()) else { return None };
     let mut counters = FxHashMap::default();
     let mut from = preheader;
-    for _ in 0..MOST_ROUNDS {
+    for round in 1..=MOST_ROUNDS {
         let next = |phi: Value| Some((phi, value(function, &counters, function[phi].operand_from(from), MOST_DEPTH)?));
         counters = function.phis(header).filter_map(next).collect();
-        let Some(truth) = value(function, &counters, condition, MOST_DEPTH) else { return false };
+        let truth = value(function, &counters, condition, MOST_DEPTH)?;
         if !regions.contains(region, if truth != 0 { yes } else { no }) {
-            return true;
+            return Some(round);
         }
         from = latch;
     }
-    false
+    None
 }
 
 fn value(function: &Function, counters: &FxHashMap<Value, u64>, of: Value, depth: u32) -> Option<u64> {

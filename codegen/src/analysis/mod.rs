@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod block_uniform;
+pub mod bounds;
 pub mod cfg;
 pub mod clamps;
 pub mod counted;
@@ -13,7 +14,7 @@ pub mod induction;
 mod linear;
 mod lockstep;
 pub mod outside_waits;
-mod overlap;
+pub mod overlap;
 pub mod patterns;
 mod redundant;
 pub mod regions;

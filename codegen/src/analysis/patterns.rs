@@ -4,8 +4,8 @@
 //! array of structs. Like a stride, a pattern holds for idle lanes too, and wraps as its type does.
 
 use super::affine::trailing_zeros;
+use super::bounds::upper_bound;
 use super::residues::Residues;
-use super::shape::upper_bound;
 use crate::BlockShape;
 use crate::gang::Shaped;
 use crate::ssa::*;

@@ -1,10 +1,10 @@
 //! How a value differs among the threads of a group that run together.
 
+use super::bounds::upper_bound;
 use super::clamps::Clamp;
 use crate::BlockShape;
 use crate::indices::block_axis;
 use crate::ssa::{Atomic, Binary, Cast, Compare, Function, Gang, Inst, Mask, Op, Type, Update, Value, low_bits};
-use rosehip_image::launch::MAX_THREADS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -205,27 +205,6 @@ fn is_same_in_all_lanes(function: &Function, value: Value, args: &[Stride], lane
         None => 0,
     };
     args[1 - bound].lane_bits(lanes, function[inst.args[0]].ty).is_some_and(|bits| bits & !low_bits(zeros) == 0)
-}
-
-/// The most that a value can be in any lane, if a look `depth` instructions back shows that it is never negative.
-pub fn upper_bound(function: &Function, value: Value, depth: u32) -> Option<u64> {
-    let inst = &function[value];
-    let of = |at: usize| upper_bound(function, inst.args[at], depth.checked_sub(1)?);
-    let bound = match inst.op {
-        Op::Const(number) => number,
-        Op::ThreadIndex(_) | Op::Lane => (MAX_THREADS - 1).into(),
-        Op::Binary(Binary::Add) => of(0)?.checked_add(of(1)?)?,
-        Op::Binary(Binary::Mul) => of(0)?.checked_mul(of(1)?)?,
-        Op::Binary(Binary::Shl) => of(0)?.checked_mul(1 << function.constant(inst.args[1])?)?,
-        Op::Binary(Binary::And) => of(1).or_else(|| of(0))?,
-        Op::Binary(Binary::Or | Binary::Xor) => low_bits(64 - (of(0)? | of(1)?).leading_zeros()),
-        Op::Binary(Binary::URem) if function.constant(inst.args[1]).is_some_and(|divisor| divisor > 0) => of(1)?,
-        Op::Binary(Binary::LShr) => of(0)? >> function.constant(inst.args[1]).filter(|&count| count < 64).unwrap_or(0),
-        Op::Binary(Binary::UDiv) if function.constant(inst.args[1]).is_some() => of(0)?,
-        Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc) => of(0)?,
-        _ => return None,
-    };
-    (bound <= inst.ty.ones() / 2).then_some(bound)
 }
 
 fn known_zeros(op: &Op, args: &[Stride], constant: Option<u64>) -> u32 {

@@ -6,6 +6,7 @@
 //!
 //! | Pass | What it does |
 //! |---|---|
+//! | `accumulators` | Sinks the stores to a thread's own place in shared memory out of loops |
 //! | `tiles` | Groups threads so that gangs lie along rows of memory |
 //! | `axes` | Makes a block that runs along y or z run along x |
 //! | `selects` | Turns a divergent branch round a little arithmetic into selects |
@@ -25,6 +26,7 @@
 //! `cpu` says which of its own instructions they may ask the CPU for, and `streams` which stores pass its cache by.
 
 mod accesses;
+mod accumulators;
 mod axes;
 mod carry;
 mod constant_divisions;
@@ -91,6 +93,8 @@ pub fn lower(
     observer: &mut dyn Observer,
 ) -> Result<Lowered, Refused> {
     let block_threads = thread.setting.shape.threads();
+    let sunk = accumulators::sink(thread, &demands.meetings).map(|sunk| thread.with(sunk, "accumulators", observer));
+    let thread = sunk.as_ref().unwrap_or(thread);
     let tiled = tiles::choose(thread, callees, demands, target);
     let (tiles, padded_row) = (tiled.as_ref().map(|own| own.tiles), tiled.as_ref().and_then(|own| own.padded_row));
     if target.fusable_axes.contains(&true) && tiles.is_none_or(|tiles| !tiles.are_fused) {

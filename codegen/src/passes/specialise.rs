@@ -5,8 +5,12 @@
 //! found no image by now has no answer.
 
 use crate::BlockShape;
+use crate::analysis::bounds::Limits;
 use crate::indices::block_axis;
 use crate::ssa::*;
+
+/// How many instructions back an index is followed.
+const DEPTH: u32 = 6;
 
 pub fn run(source: &Function, shape: BlockShape) -> Function {
     source.translated(|b, mut inst| {
@@ -23,9 +27,45 @@ pub fn run(source: &Function, shape: BlockShape) -> Function {
         };
         match known {
             Some(number) => b.constant(Type::I32, number.into()),
-            None => b.copy(inst),
+            None => by_bounds(b, &inst, Limits { shape, blocks: None }).unwrap_or_else(|| b.copy(inst)),
         }
     })
+}
+
+/// Simplifies an operation on a constant and on an index that is never negative.
+fn by_bounds(b: &mut Builder, inst: &Inst, limits: Limits) -> Option<Value> {
+    let (Op::Compare(_) | Op::Binary(_), &[left, right]) = (&inst.op, &inst.args[..]) else { return None };
+    let ty = b.ty(left);
+    let constant = |value| b.known(value).filter(|&bits| ty.is_integer() && bits <= ty.ones() / 2);
+    let bound = |value| limits.upper_bound(&b.function, value, DEPTH);
+    match inst.op {
+        Op::Compare(compare @ (Compare::ULt | Compare::SLt | Compare::ULe | Compare::SLe)) => {
+            // The answer changes once at most between zero and the bound.
+            let ends = match (constant(left), constant(right)) {
+                (Some(known), _) => [[known, 0], [known, bound(right)?]],
+                (_, known) => [[0, known?], [bound(left)?, known?]],
+            };
+            let [least, most] = ends.map(|operands| evaluate(&Op::Compare(compare), ty, &operands));
+            least.filter(|_| least == most).map(|truth| b.boolean(truth != 0))
+        }
+        Op::Binary(op) if op.divides() => {
+            let divisor = constant(right).filter(|&divisor| divisor > 0)?;
+            let (is_below, is_quotient) = (bound(left)? < divisor, matches!(op, Binary::UDiv | Binary::SDiv));
+            Some(match (is_quotient, is_below, divisor.is_power_of_two()) {
+                (true, true, _) => b.constant(ty, 0),
+                (true, _, true) => b.lshr(left, u64::from(divisor.ilog2())),
+                (true, ..) => b.udiv(left, right),
+                (_, true, _) => left,
+                (_, _, true) => b.and(left, divisor - 1),
+                _ => b.urem(left, right),
+            })
+        }
+        Op::Binary(Binary::And) => {
+            let mask = constant(right).filter(|mask| (mask + 1).is_power_of_two())?;
+            (bound(left)? <= mask).then_some(left)
+        }
+        _ => None,
+    }
 }
 
 /// A copy in which some instructions are constants.

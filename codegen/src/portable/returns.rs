@@ -11,7 +11,7 @@
 use super::{element, local_variable};
 use crate::BlockShape;
 use crate::analysis::cfg::reaching;
-use crate::analysis::counted::is_sure_to_end;
+use crate::analysis::counted;
 use crate::analysis::divergence::Divergence;
 use crate::analysis::exits::has_divergent_barrier;
 use crate::analysis::regions::{Kind, Node, OUTERMOST, Regions};
@@ -142,7 +142,7 @@ impl Route {
         let may_not_end: FxHashSet<_> = regions
             .loops()
             .filter(|(_, region)| region.blocks.iter().any(|&block| function.has_barrier(block)))
-            .filter(|&(index, _)| !is_sure_to_end(function, regions, index))
+            .filter(|&(index, _)| counted::rounds(function, regions, index).is_none())
             .flat_map(|(_, region)| regions.loops_round(region.header()).map(|outer| regions.all[outer].header()))
             .collect();
         let mut is_reached: FxHashSet<_> = starts.into_iter().collect();

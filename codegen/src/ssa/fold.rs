@@ -42,6 +42,9 @@ pub fn evaluate(op: &Op, ty: Type, args: &[u64]) -> Option<u64> {
         (Op::Cast(Cast::Trunc | Cast::ZExt | Cast::Bits), &[bits]) => Some(bits),
         (Op::Cast(Cast::SExt), &[bits]) => Some(ty.signed(bits) as u64),
         (Op::Math(Math::popcount), &[bits]) => Some(bits.count_ones().into()),
+        // An empty mask, in code that no gang reaches, would give a lane that does not exist.
+        (Op::Math(Math::clz), &[bits]) if bits != 0 => Some((bits.leading_zeros() - (u64::BITS - ty.bits())).into()),
+        (Op::Math(Math::ctz), &[bits]) if bits != 0 => Some(bits.trailing_zeros().into()),
         _ => None,
     }
 }
@@ -93,13 +96,13 @@ impl Builder {
             (Op::Compare(Compare::Ne), &[_, right]) if inner.op == Op::Cast(Cast::ZExt) => {
                 Some(inner.args[0]).filter(|&source| self.ty(source).is_bool() && self.known(right) == Some(0))
             }
-            (Op::Offset, &[_, bytes]) => match (self.known(bytes)?, self.constant_offset(first)) {
+            (Op::Offset, &[_, bytes]) => match (self.known(bytes)?, self.function.constant_offset(first)) {
                 (0, _) => Some(first),
                 (bytes, (base, earlier)) if base != first => Some(self.offset(base, earlier.wrapping_add(bytes))),
                 _ => None,
             },
             (Op::Load(access), _) if !access.volatile => {
-                let (base, offset) = self.constant_offset(first);
+                let (base, offset) = self.function.constant_offset(first);
                 let is_field = offset < 1024 && offset.is_multiple_of(inst.ty.bytes().into());
                 (self.function[base].op == Op::ParameterAddress && is_field)
                     .then(|| self.parameter(offset as usize, inst.ty))
@@ -140,13 +143,5 @@ impl Builder {
         };
         let whole = under(cut(under(high, Op::Binary(Binary::Shl))?)?, Op::Binary(Binary::LShr))?;
         (cut(low)? == whole).then_some(whole)
-    }
-
-    /// Splits a pointer into a base and a constant number of bytes.
-    fn constant_offset(&self, pointer: Value) -> (Value, u64) {
-        match &self.function[pointer] {
-            Inst { op: Op::Offset, args, .. } => self.known(args[1]).map_or((pointer, 0), |bytes| (args[0], bytes)),
-            _ => (pointer, 0),
-        }
     }
 }

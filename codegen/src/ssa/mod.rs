@@ -260,6 +260,14 @@ impl Function {
         }
     }
 
+    /// Splits a pointer into a base and a constant number of bytes.
+    pub fn constant_offset(&self, pointer: Value) -> (Value, u64) {
+        match &self[pointer] {
+            Inst { op: Op::Offset, args, .. } => self.constant(args[1]).map_or((pointer, 0), |bytes| (args[0], bytes)),
+            _ => (pointer, 0),
+        }
+    }
+
     /// The bits in each lane of a constant.
     pub fn constant_lanes(&self, value: Value) -> Option<Vec<u64>> {
         match &self[value].op {

@@ -11,6 +11,7 @@ mod forms;
 pub mod heap;
 pub mod launch;
 mod manifest;
+pub mod premises;
 pub mod primitives;
 mod printf;
 pub mod report;
@@ -30,7 +31,7 @@ use serde_bytes::Bytes;
 /// The first bytes of every image.
 pub const MAGIC: [u8; 8] = *b"ROSEHIP\0";
 /// The format that this release writes.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 /// The magic, the version (`u32`) and the whole image's length (`u64`), little-endian. There follow, in postcard's
 /// encoding, the manifest's checksum, the manifest's bytes, and each function's compressed code.
 pub const HEADER_BYTES: usize = 20;

@@ -1,5 +1,6 @@
 //! The manifest of a device image: one module's variables and kernels, and the table of its functions.
 
+use crate::premises::Premise;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -66,8 +67,8 @@ pub struct Kernel<'a> {
     pub private_bytes: u32,
     /// The offsets among its arguments of the handles from which it fetches.
     pub textures: Vec<u32>,
-    /// No more than [`MAX_STRIDES`] count.
-    pub strides: Vec<Stride>,
+    /// No more than [`MAX_PREMISES`](crate::premises::MAX_PREMISES) count.
+    pub premises: Vec<Premise>,
     pub needs: Needs,
     /// Its place in [`Image::functions`].
     pub function: u32,
@@ -79,17 +80,6 @@ pub struct Kernel<'a> {
 pub struct Argument {
     pub offset: u32,
     pub size: u32,
-}
-
-pub const MAX_STRIDES: usize = 8;
-
-/// An integer among a kernel's arguments by which it multiplies a thread's index, on the way to an address.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stride {
-    pub offset: u32,
-    pub bytes: u8,
-    /// The value with which neighbouring threads have neighbouring elements.
-    pub unit: u8,
 }
 
 /// What a kernel may do with addresses of global memory, beyond using those in its parameter.

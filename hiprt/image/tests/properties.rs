@@ -5,6 +5,7 @@ mod holds;
 
 use fastrand::Rng;
 use rosehip_codegen::stored;
+use rosehip_image::premises::{Claim, Premise};
 use rosehip_image::*;
 
 const ROUNDS: usize = 8_000;
@@ -38,7 +39,7 @@ fn small_image() -> Image<'static> {
         shared_bytes: 16,
         private_bytes: 0,
         textures: vec![0],
-        strides: vec![rosehip_image::Stride { offset: 8, bytes: 1, unit: 4 }],
+        premises: vec![Premise { offset: 8, bytes: 1, claim: Claim::Unit(4) }],
         needs: Needs { double: Some("it uses double".into()), ..Needs::default() },
         function: 1,
         twin: None,
@@ -80,7 +81,7 @@ fn kernels() {
 #[test]
 fn a_change_to_the_format_comes_with_a_new_version() {
     let bytes = [postcard::to_stdvec(&small_image()).unwrap(), every_operation()].concat();
-    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (5, "8303ce3e0e2a35eb"));
+    assert_eq!((VERSION, &blake3::hash(&bytes).to_hex()[..16]), (6, "68fba1f44b4e18a8"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use rosehip_codegen::{BlockShape, Layout, Lowered, Observer, Target, Verifying};
 use rosehip_image::launch::Header;
-use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds};
+use rosehip_image::{Features, FormKind, Shuffles, SubGroups, Workarounds, premises};
 use rosehip_interpreter::{Driver, Memory};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -68,14 +68,23 @@ fn check(kernel: &Kernel) -> Result<Vec<FormKind>, Failure> {
         // The verifier takes a seventh of the time, and the launches differ little for it.
         let observer: &mut dyn Observer = if index == 0 { &mut Verifying } else { &mut () };
         let mut prepared = None;
+        let grants =
+            premises::grants(&source.premises(), launch.grid, launch.block, &arguments(launch, [0; INPUTS + OUTPUTS]));
         for form in FormKind::ALL {
-            let target = target(form, shape, &mut random);
+            let mut target = target(form, shape, &mut random);
+            let has_grants = form == FormKind::Block && grants.iter().any(Option::is_some);
+            if has_grants {
+                target.grants = grants;
+            }
             let failure =
                 |symptom, detail| Failure { symptom, launch: Some(index), detail: format!("{detail}\nfor {target:?}") };
             let lowered = catch_unwind(AssertUnwindSafe(|| {
-                let prepared = prepared.get_or_insert_with(|| source.prepare(shape, observer));
+                let mut lower = |target: &Target| match has_grants {
+                    true => source.lower(target, observer),
+                    false => prepared.get_or_insert_with(|| source.prepare(shape, observer)).lower(target, observer),
+                };
                 let unfused = Target { fusable_axes: [false; 3], ..target };
-                prepared.lower(&target, observer).or_else(|_| prepared.lower(&unfused, observer))
+                lower(&target).or_else(|_| lower(&unfused))
             }));
             let Ok(lowered) = lowered.map_err(|_| failure(Symptom::DoesNotCompile, "lowering panicked".into()))? else {
                 continue;
@@ -138,6 +147,10 @@ fn driver(kernel: &Kernel, target: &Target, expected: &Evaluation, random: &mut 
     }
 }
 
+fn arguments(launch: &Launch, pointers: impl IntoIterator<Item = u64>) -> Vec<u8> {
+    pointers.into_iter().chain(launch.arguments.map(i64::cast_unsigned)).flat_map(u64::to_le_bytes).collect()
+}
+
 fn run(
     kernel: &Kernel,
     launch: &Launch,
@@ -151,8 +164,7 @@ fn run(
     let verdict = memory.allocate(vec![0; 4]);
     let pointers =
         [input + INPUT_ORIGIN as u64; INPUTS].into_iter().chain(outputs.map(|start| start + OUTPUT_ORIGIN as u64));
-    let words = pointers.chain(launch.arguments.map(i64::cast_unsigned));
-    let arguments: Vec<_> = words.flat_map(u64::to_le_bytes).collect();
+    let arguments = arguments(launch, pointers);
     let dynamic_shared_bytes = kernel.dynamic_shared_bytes() as u32;
     let header = Header { grid: launch.grid, block: launch.block, dynamic_shared_bytes, verdict, ..Header::default() };
     let outcome = rosehip_interpreter::run(

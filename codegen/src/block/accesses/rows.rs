@@ -7,7 +7,7 @@ use super::guesses::is_worth_testing;
 use super::runs::{self, Headroom, Run};
 use super::segments::Segments;
 use crate::analysis::affine::Sum;
-use crate::analysis::shape::upper_bound;
+use crate::analysis::bounds::upper_bound;
 use crate::gang::Shaped;
 use crate::routines::lanewise::{Action, WIDTH};
 use crate::ssa::*;

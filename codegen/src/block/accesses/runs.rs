@@ -3,7 +3,7 @@
 //! A run's loads are all made at its first, and its stores at its last. So nothing between them may touch the same memory.
 
 use crate::analysis::affine::{Sum, Term, trailing_zeros};
-use crate::analysis::shape::upper_bound;
+use crate::analysis::bounds::upper_bound;
 use crate::gang::Shaped;
 use crate::routines::lanewise::Action;
 use crate::ssa::*;

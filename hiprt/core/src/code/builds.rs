@@ -1,8 +1,7 @@
 //! A kernel's builds on one device: one for each form and shape of block that launches have needed.
 
 use super::cache::Outcome;
-use super::strides::StrideSet;
-use super::textures::TextureSet;
+use super::known::Place;
 use crate::Result;
 use rosehip_codegen::{BlockShape, Layout};
 use rosehip_image::{Dialect, FormKind};
@@ -20,15 +19,15 @@ pub struct Builds(OnceLock<Box<Build>>);
 pub struct Variant {
     pub form: FormKind,
     pub layout: Layout,
-    pub textures: TextureSet,
-    pub strides: StrideSet,
+    pub textures: Place,
+    pub grants: Place,
     pub fusable_axes: [bool; 3],
 }
 
 impl Variant {
     /// For a form that has no layout.
     pub fn of(form: FormKind) -> Self {
-        Self { form, layout: Layout::USUAL, textures: None, strides: StrideSet::default(), fusable_axes: [false; 3] }
+        Self { form, layout: Layout::USUAL, textures: None, grants: None, fusable_axes: [false; 3] }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::builds::Variant;
 use super::cache::{Code, Outcome};
-use super::textures::{Bindings, TextureSet};
+use super::known::Place;
+use super::textures::Bindings;
 use super::{Function, Shape, occupancy};
 use crate::device::Device;
 use crate::{Error, Result, checks};
@@ -72,14 +73,14 @@ impl Function {
         device: &Device,
         shape: &Shape,
         arguments: &[u8],
-        textures: TextureSet,
+        textures: Place,
         cooperative: bool,
     ) -> Result<(Form, &Code)> {
         let forced = Forced::get()?.form;
         let is_cpu = device.properties().prefers_block_form();
         let block = || {
-            let strides = self.unit_strides(arguments)?;
-            self.block(device, shape, Variant { textures, strides, ..Variant::of(FormKind::Block) })
+            let grants = self.grants(shape, arguments)?;
+            self.block(device, shape, Variant { textures, grants, ..Variant::of(FormKind::Block) })
         };
         match forced {
             // A CPU's occupancy counts the blocks that only this form holds at once.
@@ -140,7 +141,7 @@ impl Function {
     }
 
     /// Tries the device's sub-groups in order, and last none, until the driver builds code that can run the block.
-    fn portable(&self, device: &Device, shape: &Shape, textures: TextureSet) -> Result<(Form, &Code)> {
+    fn portable(&self, device: &Device, shape: &Shape, textures: Place) -> Result<(Form, &Code)> {
         let properties = device.properties();
         let is_too_large = |bytes: u32| bytes as usize + shape.shared_bytes > properties.local_bytes;
         let sizes = self.sizes(properties, shape)?;
@@ -183,7 +184,7 @@ impl Function {
         &self,
         device: &Device,
         shape: &Shape,
-        textures: TextureSet,
+        textures: Place,
     ) -> Result<std::result::Result<(Form, &Code), &str>> {
         let properties = device.properties();
         if self.kernel()?.shared_bytes as usize + shape.shared_bytes > properties.local_bytes {

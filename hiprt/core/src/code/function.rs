@@ -3,9 +3,9 @@
 use super::builds::{Builds, Variant};
 use super::cache::{Outcome, Request};
 use super::forms::Forced;
-use super::strides::{StrideSet, StrideSets};
-use super::textures::{Bindings, TextureSet, TextureSets};
-use super::{Module, lowering, registry, stand_ins};
+use super::known::{Known, Place};
+use super::textures::{self, Bindings};
+use super::{Module, Shape, lowering, registry, stand_ins};
 use crate::device::Device;
 use crate::handles::{self, Table};
 use crate::lock::{self, Mutex};
@@ -13,9 +13,10 @@ use crate::runtime::Runtime;
 use crate::{Error, Result, checks, crash, demangled, lazily, trace};
 use rosehip_abi::*;
 use rosehip_codegen::checks::Site;
-use rosehip_codegen::{BlockShape, Target};
+use rosehip_codegen::{BlockShape, Target, Textures};
 use rosehip_image::checks::Checks;
 use rosehip_image::launch::{LEAST_STACK_BYTES, MAX_SHARED_BYTES, MAX_THREADS};
+use rosehip_image::premises::{self, Grants};
 use rosehip_image::{Features, FormKind, Kernel};
 use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
@@ -45,8 +46,8 @@ struct Found {
     arenas: Box<[OnceLock<usize>]>,
     /// For each device.
     builds: Box<[Builds]>,
-    textures: TextureSets,
-    strides: StrideSets,
+    textures: Known<Textures, 3>,
+    grants: Known<Grants, 4>,
 }
 
 impl Function {
@@ -139,8 +140,8 @@ impl Function {
                 kernel,
                 arenas: (0..devices).map(|_| OnceLock::new()).collect(),
                 builds,
-                textures: TextureSets::default(),
-                strides: StrideSets::default(),
+                textures: Known::default(),
+                grants: Known::default(),
             })
         })
     }
@@ -156,13 +157,22 @@ impl Function {
     }
 
     #[inline(always)]
-    pub(super) fn textures(&self, arguments: &[u8], sampled_on: Option<&Device>) -> Result<(TextureSet, Bindings)> {
-        self.found().map(|found| found.textures.find(found.kernel, arguments, sampled_on))
+    pub(super) fn textures(&self, arguments: &[u8], sampled_on: Option<&Device>) -> Result<(Place, Bindings)> {
+        let Found { kernel, textures: known, .. } = self.found()?;
+        if kernel.textures.is_empty() {
+            return Ok(Default::default());
+        }
+        let (own, bindings) = textures::passed(kernel, arguments, sampled_on);
+        Ok(known.place_of(&own).map(|place| (Some(place), bindings)).unwrap_or_default())
     }
 
     #[inline(always)]
-    pub(super) fn unit_strides(&self, arguments: &[u8]) -> Result<StrideSet> {
-        self.found().map(|found| found.strides.find(found.kernel, arguments))
+    pub(super) fn grants(&self, shape: &Shape, arguments: &[u8]) -> Result<Place> {
+        let Found { kernel, grants: known, .. } = self.found()?;
+        if kernel.premises.is_empty() {
+            return Ok(None);
+        }
+        Ok(known.place_of(&premises::grants(&kernel.premises, shape.grid, shape.block, arguments)))
     }
 
     #[cold]
@@ -184,7 +194,7 @@ impl Function {
     fn build_for(
         &self,
         device: &Device,
-        Variant { form, layout, textures, strides, fusable_axes }: Variant,
+        Variant { form, layout, textures, grants, fusable_axes }: Variant,
         shape: BlockShape,
     ) -> Result<Outcome> {
         let kernel = self.kernel()?;
@@ -218,7 +228,7 @@ impl Function {
                 cache_bytes: properties.cache_bytes.try_into().unwrap_or(u32::MAX),
                 register_bytes: properties.register_bytes,
                 textures,
-                unit_strides: strides.of(kernel),
+                grants: self.found()?.grants.get(grants),
                 fusable_axes,
                 forced_tiles: None,
                 checks: checks::of(device, form == FormKind::Block)

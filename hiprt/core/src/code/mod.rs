@@ -8,13 +8,13 @@ mod findings;
 mod forms;
 mod function;
 pub(crate) mod heap;
+mod known;
 mod launch;
 mod lowering;
 mod module;
 pub(crate) mod occupancy;
 mod registry;
 mod stand_ins;
-mod strides;
 mod textures;
 
 pub use architecture::{Architecture, architecture};

@@ -316,7 +316,7 @@ impl Generator {
         } else {
             self.below_constant(bound, level).cast(ty).with(Add, self.rng.i128(0..2))
         };
-        match self.rng.u8(..9) {
+        match self.rng.u8(..12) {
             0 | 1 if level == Level::Thread && ty.bits >= 16 => {
                 let end = threads().with(Mul, 2).cast(I32).binary(Add, Expression::given(Given::Argument(1)));
                 let test = at().cast(I32).compare(Less, end);
@@ -328,6 +328,18 @@ impl Generator {
                 let end = stride.clone().with(Mul, 2).binary(Add, Expression::given(Given::Argument(0)));
                 [Expression::given(Given::Id).cast(ty), at().compare(Less, end), at().binary(Add, stride)]
             }
+            7 if level == Level::Thread && ty.bits >= 32 => {
+                // One that many launches go round only once.
+                let [index, block, size, grid] =
+                    [Given::ThreadIndex, Given::BlockIndex, Given::BlockSize, Given::GridSize]
+                        .map(|of| Expression::given(of(0)));
+                let (first, end) =
+                    (block.binary(Mul, size.clone()).binary(Add, index), Expression::given(Given::Argument(0)));
+                [first.cast(ty), at().compare(Less, end), at().binary(Add, grid.binary(Mul, size))]
+            }
+            // Trees over the block.
+            8 if ty.bits >= 16 => [zero.with(Add, 1), at().compare(Less, threads()), at().with(Mul, 4)],
+            9 => [threads().with(Div, 4).cast(ty), at().compare(Greater, zero), at().with(Shr, 2)],
             2 => [trips, at().compare(Greater, zero), at().with(Sub, 1)],
             3 => [trips.with(Mul, 5), at().compare(Greater, zero), at().with(Shr, 1)],
             4 if !ty.must_not_overflow() => {

@@ -1,37 +1,18 @@
-//! Finds the arguments that are strides between neighbouring threads, and folds those that a launch gives as one element.
-//!
-//! General code takes its arrays' strides as arguments, and they are nearly always one. Folded, they show every later
-//! pass that the accesses are contiguous, which spares a multiplication and a test for each.
+//! Finds the arguments that are strides between neighbouring threads. They are nearly always one element.
 
-use super::specialise::with_constants;
-use crate::analysis::cfg::Cfg;
+use super::about;
 use crate::ssa::*;
-use rosehip_image::launch::Header;
-use rosehip_image::{MAX_STRIDES, Stride};
+use rosehip_image::premises::{Claim, MAX_PREMISES, Premise};
 use rustc_hash::FxHashSet;
 
 /// How many instructions may lie between an argument and the product that it is a factor of.
 const DEPTH: u32 = 4;
 
-pub fn fold(kernel: &Function, strides: &[Option<Stride>]) -> Function {
-    with_constants(kernel, |_, inst| {
-        let own = argument(inst)?;
-        strides.iter().flatten().find(|stride| (stride.offset, stride.bytes) == own).map(|stride| stride.unit.into())
-    })
-}
-
-/// Its offset among the arguments, and its size.
-fn argument(inst: &Inst) -> Option<(u32, u8)> {
-    let Op::Parameter(offset) = inst.op else { return None };
-    inst.ty.is_integer().then_some((offset.checked_sub(size_of::<Header>() as u32)?, inst.ty.bytes() as u8))
-}
-
-pub fn find(kernel: &Function) -> Vec<Stride> {
-    let order = Cfg::new(kernel).order;
-    let follows_lanes = follow_lanes(kernel, &order);
-    let (mut found, mut seen) = (Vec::<Stride>::new(), FxHashSet::default());
+pub fn find(kernel: &Function, order: &[BlockId]) -> Vec<Premise> {
+    let follows_lanes = follow_lanes(kernel, order);
+    let (mut found, mut seen) = (Vec::<Premise>::new(), FxHashSet::default());
     let is_plain = |inst: &&Inst| matches!(inst.op, Op::Load(_) | Op::Store(_));
-    for access in kernel.values_in(&order).map(|value| &kernel[value]).filter(is_plain) {
+    for access in kernel.values_in(order).map(|value| &kernel[value]).filter(is_plain) {
         // The address's terms, each with the value that it would have to grow by to reach the next element.
         let mut terms = vec![(access.args[0], u64::from(kernel.accessed_type(access).bytes()))];
         while let Some((term, unit)) = terms.pop() {
@@ -50,7 +31,7 @@ pub fn find(kernel: &Function) -> Vec<Stride> {
                 }
                 _ => {}
             }
-            if found.len() == MAX_STRIDES {
+            if found.len() == MAX_PREMISES {
                 return found;
             }
         }
@@ -70,12 +51,11 @@ fn unscaled(function: &Function, value: Value, unit: u64) -> Option<(Value, u64)
     Some((inst.args[0], unit.checked_div(factor)?.max(1)))
 }
 
-fn as_stride(function: &Function, value: Value, unit: u64, depth: u32) -> Option<Stride> {
-    if let Some((offset, bytes)) = argument(&function[value]) {
-        return Some(Stride { offset, bytes, unit: unit as u8 });
-    }
-    let (inner, unit) = unscaled(function, value, unit)?;
-    as_stride(function, inner, unit, depth.checked_sub(1)?)
+fn as_stride(function: &Function, value: Value, unit: u64, depth: u32) -> Option<Premise> {
+    about(&function[value], Claim::Unit(unit as u8)).or_else(|| {
+        let (inner, unit) = unscaled(function, value, unit)?;
+        as_stride(function, inner, unit, depth.checked_sub(1)?)
+    })
 }
 
 /// For each value, whether it is likely to grow from each thread to the next. A remainder is, and a quotient is not.
