@@ -124,11 +124,28 @@ impl Builder {
         match (op, self.known(constant)) {
             (And | Or, _) if left == right => Some(left),
             (Add | Sub | Or | Xor | Shl | LShr | AShr, Some(0)) | (Mul | UDiv | SDiv, Some(1)) => Some(other),
+            (AShr, Some(count)) if self.ty(left) == Type::I64 => self.extended(left, count),
             (Mul | And, Some(0)) => Some(constant),
             (And, Some(bits)) if bits == ones => Some(other),
             (Or, Some(bits)) if bits == ones => Some(constant),
             _ => None,
         }
+    }
+
+    /// LLVM cuts 64 bits to an `int`, adds to that and extends it again by shifting it up and down. Analyses of indices
+    /// look for the casts.
+    fn extended(&mut self, high: Value, count: u64) -> Option<Value> {
+        let with_constant = |value: Value, op: Binary| {
+            let inst = &self.function[value];
+            (inst.op == Op::Binary(op)).then(|| Some((inst.args[0], self.known(inst.args[1])?)))?
+        };
+        let (shifted, added) = with_constant(high, Binary::Add).unwrap_or((high, 0));
+        let (whole, 32) = with_constant(shifted, Binary::Shl)? else { return None };
+        (count <= 32 && added.trailing_zeros() >= 32).then_some(())?;
+        let word = self.unsigned(whole, Type::I32);
+        let word = self.add(word, added >> 32);
+        let extended = self.cast(Cast::SExt, word, Type::I64);
+        Some(self.shl(extended, 32 - count))
     }
 
     /// The 64 bits that have been cut into two words, which are now back in their places.

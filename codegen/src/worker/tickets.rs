@@ -38,7 +38,8 @@ impl Blocks {
         })
     }
 
-    /// Splits the blocks into runs of up to `length`. Both `run` and this give the index of the block after their last.
+    /// Splits the blocks into runs of up to `length`, each within a row of the grid. Both `run` and this give the index of
+    /// the block after their last.
     pub fn in_runs_of(
         self,
         b: &mut Builder,
@@ -47,7 +48,13 @@ impl Blocks {
     ) -> [Value; 3] {
         let [x, y, z] = self.first;
         let last = b.repeat(&[x, y, z, self.count], |b, now| {
-            let count = if length == 1 { b.constant(Type::I64, 1) } else { b.least(Compare::ULt, now[3], length) };
+            let mut count = b.constant(Type::I64, length);
+            if length > 1 {
+                let [width, ..] = grid_size(b);
+                let in_row = b.sub(width, now[0]);
+                let limits = [now[3], b.unsigned(in_row, Type::I64)];
+                count = limits.into_iter().fold(count, |least, limit| b.least(Compare::ULt, limit, least));
+            }
             let [x, y, z] = run(b, Self { first: [now[0], now[1], now[2]], count });
             let left = b.sub(now[3], count);
             (vec![x, y, z, left], b.is_set(left))
