@@ -18,14 +18,15 @@ impl Cpu {
         action.is_plain() && self.0.contains(if ty.bytes() >= 4 { Features::INTRINSICS } else { Features::AVX_512 })
     }
 
-    /// AMD's processors take long over the masked stores of AVX2.
-    pub fn stores_fast_under_masks(self) -> bool {
+    /// AMD's processors take long over the masked stores of AVX2, even if the mask is full. Its masked loads are several
+    /// times as slow as plain ones where a loop strides through more memory than the cache holds.
+    pub fn has_fast_masks(self) -> bool {
         self.0.contains(Features::AVX_512)
     }
 
     /// Whether a few masked stores are faster than a scatter.
     pub fn stores_sparsely(self, action: Action) -> bool {
-        matches!(action, Action::Store(_)) && action.is_plain() && self.stores_fast_under_masks()
+        matches!(action, Action::Store(_)) && action.is_plain() && self.has_fast_masks()
     }
 
     /// Whether it gathers or scatters them. AVX2 has no scatters.

@@ -221,7 +221,7 @@ impl Choice<'_> {
         if can_mask {
             let masked = |b: &mut Builder| {
                 let indexed = first.indexed(b);
-                first.masked(b, &indexed, whole)
+                first.masked(b, &indexed, at.is_allowed, whole)
             };
             return b.if_else(at.guard, masked, apart);
         }

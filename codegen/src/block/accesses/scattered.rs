@@ -147,12 +147,17 @@ impl Choice<'_> {
         self.cpu.masks(self.action, self.ty) && offsets.chunks(WIDTH.into()).all(are_consecutive)
     }
 
-    /// The CPU's masked access. Gives the result, if there is one.
-    pub fn masked(&self, b: &mut Builder, at: &Indexed, whole: impl FnOnce(&mut Builder) -> Vec<Value>) -> Vec<Value> {
-        // Some CPUs are slow to store under a mask, even a full one.
-        let is_full = self.is_full(b);
-        let is_whole = if self.operands.is_empty() { b.boolean(b.known(is_full) == Some(1)) } else { is_full };
-        let is_slow = !self.operands.is_empty() && !self.cpu.stores_fast_under_masks();
+    /// The CPU's masked access, or a `whole` one if that `is_allowed` and may be faster. Gives the result, if there is one.
+    pub fn masked(
+        &self,
+        b: &mut Builder,
+        at: &Indexed,
+        is_allowed: Value,
+        whole: impl FnOnce(&mut Builder) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (writes, is_fast) = (!self.operands.is_empty(), self.cpu.has_fast_masks());
+        let is_whole = if is_fast && !writes { b.boolean(b.known(is_allowed) == Some(1)) } else { is_allowed };
+        let is_slow = writes && !is_fast;
         let manner = if is_slow && is_border(self.source, self.mask) { Manner::ByHalves } else { Manner::Consecutive };
         b.if_else(is_whole, whole, |b| self.each_lane(b, at, self.mask, manner))
     }

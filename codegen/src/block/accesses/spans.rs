@@ -78,7 +78,9 @@ impl Choice<'_> {
     /// Gives the result, if there is one.
     pub fn masked_span(&self, b: &mut Builder, span: Span, access: Access) -> Vec<Value> {
         let at = by_stride(b, span.base, self.ty.bytes().into());
-        self.masked(b, &at, |b| Self::streamed_or(b, &[self], span.base, |b| self.whole(b, span, access)))
+        let is_allowed =
+            if self.operands.is_empty() && !access.volatile { self.is_readable(b, span) } else { self.is_full(b) };
+        self.masked(b, &at, is_allowed, |b| Self::streamed_or(b, &[self], span.base, |b| self.whole(b, span, access)))
     }
 
     /// The access of every lane, idle or not. Gives the result, if there is one.

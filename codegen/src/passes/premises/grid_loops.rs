@@ -3,7 +3,7 @@
 //! Most launches have a thread for each element. The counter starts at zero or more, so its first step then takes it
 //! to the bound. That holds only if nothing wraps, which a limit on the grid ensures.
 
-use super::{about, unconverted};
+use super::about;
 use crate::BlockShape;
 use crate::analysis::bounds::Limits;
 use crate::analysis::strides::stepping;
@@ -86,4 +86,14 @@ fn as_grid_step(function: &Function, step: Value, most_blocks: u32) -> Option<Gr
         counts_threads,
         most_blocks,
     })
+}
+
+/// The integer that a value is a conversion of, with no step through fewer than 32 bits.
+fn unconverted(function: &Function, mut value: Value) -> Value {
+    while let Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc) = function[value].op
+        && function[function[value].args[0]].ty.bits() >= 32
+    {
+        value = function[value].args[0];
+    }
+    value
 }

@@ -28,6 +28,8 @@ pub fn find(kernel: &Function, order: &[BlockId]) -> Vec<Premise> {
                 (Op::Binary(Binary::Mul), factors, _) => {
                     let stride = factors.iter().find_map(|&factor| as_stride(kernel, factor, unit, DEPTH));
                     found.extend(stride.filter(|new| found.iter().all(|old| old.offset != new.offset)));
+                    // The other factor counts elements, and may have a stride of its own.
+                    terms.extend(factors.iter().filter(|_| stride.is_some()).map(|&factor| (factor, 1)));
                 }
                 _ => {}
             }
@@ -59,12 +61,16 @@ fn as_stride(function: &Function, value: Value, unit: u64, depth: u32) -> Option
 }
 
 /// For each value, whether it is likely to grow from each thread to the next. A remainder is, and a quotient is not.
+/// But a thread's index may be shifted by nothing.
 fn follow_lanes(kernel: &Function, order: &[BlockId]) -> Vec<bool> {
     let axis = (0..3).map(Op::ThreadIndex).find(|axis| kernel.any(|inst| inst.op == *axis));
     let mut follows = vec![false; kernel.value_count()];
     for value in kernel.values_in(order) {
         let inst = &kernel[value];
         follows[value.index()] = match inst.op {
+            Op::Binary(Binary::LShr) if kernel.constant(inst.args[1]).is_none() => {
+                matches!(kernel[inst.args[0]].op, Op::ThreadIndex(_)) && follows[inst.args[0].index()]
+            }
             Op::Binary(Binary::UDiv | Binary::SDiv | Binary::LShr | Binary::AShr) => false,
             Op::Binary(_) | Op::Offset | Op::Copy | Op::Cast(_) | Op::Phi(_) | Op::Select => {
                 inst.args.iter().any(|arg| follows[arg.index()])
