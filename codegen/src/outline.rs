@@ -68,12 +68,26 @@ fn prepare(function: &mut Function) -> Vec<Piece> {
     let pieces: Vec<_> = find_runs(function).into_iter().filter_map(|run| enclose(function, run)).collect();
     let cfg = Cfg::new(function);
     if function.demote(&cfg, |home, at| !cfg.dominates(home, at)) {
+        pieces.iter().for_each(|piece| clear_variables(function, piece));
         function.promote_variables();
     }
     for piece in &pieces {
         function.split_block(piece.last(), function.phis(piece.last()).count());
     }
     pieces
+}
+
+/// A piece's one way out hides that a value is made before each use. Unless its variable is cleared on the way in, the
+/// value seems to come from an earlier round, and goes round every loop that holds the piece.
+fn clear_variables(function: &mut Function, piece: &Piece) {
+    let sets =
+        Vec::from_iter(function.values_in(&piece.blocks).filter(|&value| matches!(function[value].op, Op::Set(_))));
+    let clear = |set: Value| {
+        let zero = function.make(Op::Const(0), function[function[set].args[0]].ty, &[]);
+        function.make(function[set].op.clone(), Type::VOID, &[zero])
+    };
+    let clears = Vec::from_iter(sets.into_iter().map(clear));
+    function[piece.blocks[0]].insts.splice(..0, clears);
 }
 
 /// Spills the values that cross a border. Gives the frame's address.

@@ -14,7 +14,7 @@ pub struct Premise {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Claim {
-    /// It is a stride, and has this value, with which neighbouring threads have neighbouring elements.
+    /// It is a stride. With this value neighbouring threads have neighbouring elements, and with zero they share one.
     Unit(u8),
     /// It divides a thread's index within its block, and is no larger than the block.
     PartOfBlock,
@@ -53,7 +53,7 @@ impl Premise {
         let bytes = arguments.get(self.offset as usize..)?.get(..self.bytes.into())?;
         let given = bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
         let (holds, value) = match self.claim {
-            Claim::Unit(unit) => (given == unit.into(), Some(given as u16)),
+            Claim::Unit(unit) => (given == unit.into() || given == 0, Some(given as u16)),
             Claim::PartOfBlock => ((1..=block.iter().product::<u32>().into()).contains(&given), Some(given as u16)),
             Claim::Covered(step) => (step.length(grid, block).is_some_and(|length| given <= length), None),
         };
@@ -83,6 +83,9 @@ mod tests {
         assert_eq!([160, 161, -1].map(|bound| value(covered, 10, bound)), [Some(None), None, None]);
         assert_eq!(value(covered, 17, 0), None);
         assert_eq!([0, 32, 33].map(|size| value(Claim::PartOfBlock, 1, size)), [None, Some(Some(32)), None]);
-        assert_eq!([4, 4 + (1 << 16)].map(|stride| value(Claim::Unit(4), 1, stride)), [Some(Some(4)), None]);
+        assert_eq!(
+            [4, 0, 1 << 16].map(|stride| value(Claim::Unit(4), 1, stride)),
+            [Some(Some(4)), Some(Some(0)), None]
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the arguments that are strides between neighbouring threads. They are nearly always one element.
+//! Finds the arguments that are strides between neighbouring threads. They are nearly always one element, or zero.
 
 use super::about;
 use crate::ssa::*;
