@@ -156,6 +156,20 @@ fn a_loop_over_the_grid_goes_if_its_first_step_reaches_its_bound() {
 }
 
 #[test]
+fn an_argument_is_a_switch_if_zero_skips_a_wait() {
+    let guarded = |test: &str| {
+        kernel(&format!(
+            "size: i32 = parameter.{}\nlocks: bool = {test}\nbranch locks, spin, done\nspin:\n\
+             old: i32 = atomic.exchange.acquire.device buffer, 1:i32\nis_held: bool = ne old, 0:i32\n\
+             branch is_held, spin, done\ndone:",
+            size_of::<Header>() + 8
+        ))
+    };
+    assert_eq!(guarded("slt 0:i32, size").premises(), [about_argument(Claim::Zero)]);
+    assert_eq!(guarded("slt size, 5:i32").premises(), []);
+}
+
+#[test]
 fn a_fetch_is_answered_only_by_an_image_of_its_own_kind() {
     let image = ImageType { shape: Shape::Plane, channel: Channel::Unorm8, channels: 1 };
     let plane = Sampling { image, sampler: Sampler { is_linear: false, repeats: false } };

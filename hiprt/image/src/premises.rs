@@ -20,6 +20,7 @@ pub enum Claim {
     PartOfBlock,
     /// It is the bound of a loop, which the first step reaches.
     Covered(GridStep),
+    Zero,
 }
 
 /// A multiple of the grid's size along one axis.
@@ -56,6 +57,7 @@ impl Premise {
             Claim::Unit(unit) => (given == unit.into() || given == 0, Some(given as u16)),
             Claim::PartOfBlock => ((1..=block.iter().product::<u32>().into()).contains(&given), Some(given as u16)),
             Claim::Covered(step) => (step.length(grid, block).is_some_and(|length| given <= length), None),
+            Claim::Zero => (given == 0, Some(0)),
         };
         holds.then_some(Granted { premise: self, value })
     }

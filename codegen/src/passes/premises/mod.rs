@@ -7,9 +7,11 @@
 //! | A stride | Every later pass sees that the accesses are contiguous, which spares a multiplication and a test for each |
 //! | The width of a tile | Dividing a thread's index by it gives a fixed pattern of lanes |
 //! | The bound of a grid-stride loop | A kernel without the loop need not suspend its gangs, and is a plain map |
+//! | One that switches off a lock | A kernel that cannot wait needs no scheduler, and its workers take many blocks at a time |
 
 mod grid_loops;
 mod strides;
+mod switches;
 mod widths;
 
 use super::specialise::with_constants;
@@ -22,7 +24,12 @@ pub fn find(kernel: &Function) -> Vec<Premise> {
     let order = Cfg::new(kernel).order;
     let bounds = grid_loops::find(kernel, &order).map(|found| found.premise);
     let mut found = Vec::new();
-    for premise in strides::find(kernel, &order).into_iter().chain(widths::find(kernel, &order)).chain(bounds) {
+    for premise in strides::find(kernel, &order)
+        .into_iter()
+        .chain(widths::find(kernel, &order))
+        .chain(bounds)
+        .chain(switches::find(kernel))
+    {
         if !found.contains(&premise) && found.len() < MAX_PREMISES {
             found.push(premise);
         }
