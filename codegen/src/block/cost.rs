@@ -36,10 +36,11 @@ impl Cost {
         self.in_gang <= self.alone
     }
 
-    pub fn of_kernel(thread: &Analysed, shape: BlockShape) -> Self {
+    /// Counts only the strides that hold across so many lanes.
+    pub fn of_kernel(thread: &Analysed, shape: BlockShape, lanes: u32) -> Self {
         let mut function = thread.function.clone();
-        let frame = Frame::new(&mut function, NARROWEST, thread.setting.parameter_bytes);
-        let source = Shaped::new(function, &Group::gang(NARROWEST, shape, &frame.private_steps));
+        let frame = Frame::new(&mut function, lanes, thread.setting.parameter_bytes);
+        let source = Shaped::new(function, &Group::gang(lanes, shape, &frame.private_steps));
         let walks = strips::find(&source, shape, &FxHashSet::default()).into_iter().flat_map(|walk| walk.walking);
         let turns = strides::turns(&source.function, &source.regions, shape.threads());
         let in_rows = walks.chain(accesses::in_rows(&source)).map(|access| (access, IN_A_ROW));
@@ -73,7 +74,7 @@ impl Cost {
 
     fn as_strided(source: &Shaped, value: Value) -> Self {
         let alone = Self::of(source, value).alone;
-        Self { alone, in_gang: alone * if source[value].op.is_access() { 2.0 } else { 1.0 } / f64::from(source.lanes) }
+        Self { alone, in_gang: alone * if source[value].op.is_access() { 2.0 } else { 1.0 } / f64::from(NARROWEST) }
     }
 
     fn of(source: &Shaped, value: Value) -> Self {
@@ -93,7 +94,7 @@ impl Cost {
             _ if inst.ty.is_float() && !matches!(inst.op, Op::Load(_)) => 2.0,
             _ => 1.0,
         };
-        let lanes = f64::from(source.lanes);
+        let lanes = f64::from(NARROWEST);
         let in_gang = match inst.op {
             Op::Atomic(Atomic { update, .. })
                 if source.is_uniform(inst.args[0]) && accesses::combines(update, inst.ty) =>

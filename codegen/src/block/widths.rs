@@ -55,12 +55,12 @@ fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
 /// For a kernel that cannot tell. No gang is wider than the narrowest warp.
 fn by_cost(thread: &Analysed) -> u32 {
     let shape = thread.setting.shape;
-    let cost = |shape| Cost::of_kernel(thread, shape);
-    let narrow = cost(shape);
-    let wide = 2 * NARROWEST;
+    let (narrow, wide) = (Cost::of_kernel(thread, shape, NARROWEST), 2 * NARROWEST);
     let may_be_wide = is_short(&thread.function) && shape.threads().is_none_or(|threads| threads > NARROWEST);
     // Where rows gain little, the second vector is worth more: it fills the waits of a chain of arithmetic.
-    let keeps_rows = || shape.is_along_rows(wide) || cost(BlockShape::ANY).in_gang <= ROWS_GAIN * narrow.in_gang;
+    // A kernel may also cut rows of its own, as with `threadIdx.x % 16`.
+    let rows = if shape.is_along_rows(wide) { shape } else { BlockShape::ANY };
+    let keeps_rows = || Cost::of_kernel(thread, rows, wide).in_gang <= ROWS_GAIN * narrow.in_gang;
     match narrow.pays() {
         false => 1,
         true if may_be_wide && keeps_rows() => wide,
@@ -71,7 +71,7 @@ fn by_cost(thread: &Analysed) -> u32 {
 /// The cost of a thread in a kernel that demands nothing, with the lanes that it would get.
 pub fn estimate(thread: &Analysed, padded_row: Option<u32>) -> f64 {
     let Analysed { function, setting: Setting { shape, .. }, .. } = thread;
-    let Cost { alone, mut in_gang } = Cost::of_kernel(thread, *shape);
+    let Cost { alone, mut in_gang } = Cost::of_kernel(thread, *shape, NARROWEST);
     let [threads, lanes] = match padded_row {
         Some(threads) => [threads, shape.row_unit()],
         None => shape.threads().map_or([1, 1], |threads| [threads, threads.next_multiple_of(NARROWEST)]),
