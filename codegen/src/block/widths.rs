@@ -47,9 +47,12 @@ fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
         Ordering::Less => demands.allows_split_warps() || demands.allows_barriers_for_meetings(),
     };
     // A gang that spans rows gathers all that it reads, so a narrow block does better with a gang for each row.
-    let mut in_rows = [WIDEST, 2 * NARROWEST, NARROWEST].into_iter().filter(|&lanes| setting.shape.rows_hold(lanes));
+    let in_rows = [WIDEST, 2 * NARROWEST, NARROWEST].into_iter().filter(|&lanes| setting.shape.rows_hold(lanes));
     let otherwise = if demands.allows_split_warps() { NARROWEST } else { setting.warp_size };
-    in_rows.find(|&lanes| is_allowed(lanes)).unwrap_or(otherwise)
+    let cost = |lanes| Cost::of_kernel(thread, setting.shape, lanes).in_gang;
+    let better = |wide, narrow| if is_short(function) && cost(wide) > ROWS_GAIN * cost(narrow) { narrow } else { wide };
+    let allowed = Vec::from_iter(in_rows.filter(|&lanes| is_allowed(lanes)));
+    allowed.into_iter().reduce(better).unwrap_or(otherwise)
 }
 
 /// For a kernel that cannot tell. No gang is wider than the narrowest warp.
