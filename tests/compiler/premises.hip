@@ -53,7 +53,8 @@ void strides() {
   HIP(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
 
   // There are more sets than get code of their own.
-  for (Strides given : {Strides{1, 4, 1}, {1, 4 + (1L << 32), 1}, {3, 8, -1}, {1, -4, 0}, {2, 4, 1}, {2, 8, 1}, {1, 4, 1}}) {
+  for (Strides given :
+       {Strides{1, 4, 1}, {1, 4 + (1L << 32), 1}, {3, 8, -1}, {1, -4, 0}, {2, 4, 1}, {2, 8, 1}, {1, 4, 1}}) {
     own = given, left.bytes = given.left;
     gather<<<2, 64>>>(out, own.out, left, middle, own.right);
     check(out, given);

@@ -56,13 +56,8 @@ impl<'a> Loop<'a> {
         let is_quiet =
             |value: Value| function[value].is_phi() || function[value].is_plain() && !meetings.contains(&value);
         let may_wait = waits.iter().any(|wait| regions.contains(region, regions.all[wait.region].header()));
-        (!may_wait && function.values_in(&own.blocks).all(is_quiet)).then_some(Self {
-            thread,
-            homes,
-            region,
-            last,
-            exit,
-        })
+        (!may_wait && function.values_in(&own.blocks).all(is_quiet)).then_some(())?;
+        Some(Self { thread, homes, region, last, exit })
     }
 
     /// The stores to a fixed address that no other access of the loop may touch.
