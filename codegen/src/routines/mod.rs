@@ -4,6 +4,7 @@ pub mod atomic;
 pub mod double;
 mod lane_loop;
 pub mod lanewise;
+mod refined;
 pub mod rounded;
 
 use crate::ssa::{Atomic, Builder, Function, Inst, Module, Op, Signature, Type};
@@ -23,6 +24,11 @@ pub enum Routine {
         ty: Type,
     },
     Rounded(Rounded),
+    /// The same result, in this type, by a quicker way where that can be proved right.
+    Refined {
+        what: Rounded,
+        ty: Type,
+    },
     Double(Double),
     /// A negation that the driver does not see among its caller's instructions.
     Negate(Type),
@@ -73,6 +79,7 @@ impl Routine {
             }
             Self::Atomic { atomic, address, ty } => [vec![address], vec![ty; atomic.update.operands()]].concat(),
             Self::Rounded(rounded) => vec![Type::F32; rounded.operands()],
+            Self::Refined { what, ty } => vec![ty; what.operands()],
             Self::Double(double) => double.parameters(),
             Self::Negate(ty) => vec![ty],
         }
@@ -84,7 +91,7 @@ impl Routine {
             Self::Atomic { atomic, ty, .. } => atomic::result(atomic.update, ty),
             Self::Rounded(_) => Type::F32,
             Self::Double(double) => double.result(),
-            Self::Negate(ty) => ty,
+            Self::Refined { ty, .. } | Self::Negate(ty) => ty,
         }
     }
 
@@ -106,6 +113,7 @@ impl Routine {
             }
             Self::Atomic { atomic, ty, .. } => Some(atomic::by_exchange(&mut b, atomic, ty, args[0], &args[1..])),
             Self::Rounded(rounded) => Some(rounded.build(&mut b, &args)),
+            Self::Refined { what, .. } => Some(refined::build(&mut b, what, &args)),
             Self::Double(double) => Some(double.build(&mut b, &args)),
             Self::Negate(ty) => Some(b.emit(Op::Negate, ty, &args)),
         };

@@ -2,7 +2,9 @@
 //! OpenCL's 2.5 and 3 ULP. Its estimate is put right with integer remainders, which are small enough to survive wrapping.
 
 use super::Routine;
+use crate::Target;
 use crate::ssa::*;
+use rosehip_image::{Dialect, Features, Workarounds};
 
 const INFINITY: u64 = 0x7f80_0000;
 const SIGN: u64 = 1 << 31;
@@ -14,22 +16,24 @@ pub enum Rounded {
     Root,
 }
 
-/// Makes a function call these routines, for each lane of a vector.
-pub fn substitute(function: &mut Function) {
+/// Makes a function call these routines, or the quicker ones that fall back on them, for each lane of a vector.
+pub fn substitute(function: &mut Function, target: &Target) {
+    let refines = !target.has(Workarounds::UNFUSED_FMA);
+    let refines_doubles = refines && target.dialect == Dialect::Vulkan && target.features.contains(Features::DOUBLE);
     function.expand(|b, inst| {
-        let rounded = match inst.op {
-            _ if inst.ty.scalar != Scalar::F32 => return None,
-            Op::Binary(Binary::FDiv) => Rounded::Quotient,
-            Op::Math(Math::sqrt) => Rounded::Root,
-            _ => return None,
-        };
-        let call = Op::Routine(Routine::Rounded(rounded));
+        let what = [Rounded::Quotient, Rounded::Root].into_iter().find(|what| what.operation() == inst.op)?;
+        let ty = inst.ty.element();
+        let call = Op::Routine(match ty {
+            Type::F32 if !refines => Routine::Rounded(what),
+            Type::F64 if !refines_doubles => return None,
+            _ => Routine::Refined { what, ty },
+        });
         if inst.ty.lanes == 1 {
-            return Some(b.emit(call, Type::F32, &inst.args));
+            return Some(b.emit(call, ty, &inst.args));
         }
         let lane = |lane: u64| {
             let args: Vec<_> = inst.args.iter().map(|&arg| b.extract(arg, lane)).collect();
-            b.emit(call.clone(), Type::F32, &args)
+            b.emit(call.clone(), ty, &args)
         };
         let lanes: Vec<_> = (0..inst.ty.lanes.into()).map(lane).collect();
         Some(b.emit(Op::Gather, inst.ty, &lanes))
@@ -41,14 +45,17 @@ impl Rounded {
         if self == Self::Quotient { 2 } else { 1 }
     }
 
+    pub fn operation(self) -> Op {
+        if self == Self::Quotient { Op::Binary(Binary::FDiv) } else { Op::Math(Math::sqrt) }
+    }
+
     pub fn build(self, b: &mut Builder, args: &[Value]) -> Value {
-        let mut is_needed = b.boolean(true);
         let bits: Vec<_> = args.iter().map(|&arg| b.cast(Cast::Bits, arg, Type::I32)).collect();
-        let sizes: Vec<_> =
-            bits.iter().map(|&bits| if self == Self::Root { bits } else { b.and(bits, !SIGN) }).collect();
+        let sizes: Vec<_> = bits.iter().map(|&bits| b.and(bits, !SIGN)).collect();
         // Every driver is right for zeros, infinities, NaN and the roots of negative numbers. Beside one of those only an
         // ordinary number's sign matters, so one stands in for it: a driver may flush it, or its reciprocal, to zero.
         let mut stand_ins = Vec::new();
+        let mut is_needed = if self == Self::Root { b.compare(Compare::ULt, bits[0], SIGN) } else { b.boolean(true) };
         for (&size, &bits) in sizes.iter().zip(&bits) {
             let below = b.sub(size, 1);
             let is_ordinary = b.compare(Compare::ULt, below, INFINITY - 1);
@@ -74,10 +81,7 @@ impl Rounded {
     }
 
     fn by_driver(self, b: &mut Builder, args: &[Value]) -> Value {
-        match self {
-            Self::Quotient => b.binary(Binary::FDiv, args[0], args[1]),
-            Self::Root => b.math(Math::sqrt, args),
-        }
+        b.emit(self.operation(), Type::F32, args)
     }
 
     /// The driver's result for integers, times `scale` and rounded down.

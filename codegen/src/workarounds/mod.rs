@@ -27,7 +27,7 @@ pub fn with_routines(module: &mut Module, target: &Target) {
     let hides_negations = target.has(Workarounds::SHARED_NEGATIONS) && module.any(|inst| inst.op == Op::Barrier);
     for function in &mut module.functions {
         if target.has(Workarounds::ROUGH_DIVISION) {
-            rounded::substitute(function);
+            rounded::substitute(function, target);
         }
         if hides_negations {
             function.change_operations(|inst| (inst.op == Op::Negate).then_some(Op::Routine(Routine::Negate(inst.ty))));

@@ -142,6 +142,7 @@ spelling!(Scalar {
 
 spelling!(Routine {
     Lanewise(lanewise) "lanewise", Atomic { atomic, address, ty } "atomic", Rounded(rounded) "rounded",
+    Refined { what, ty } "refined",
     Double(double) "double", Negate(ty) "negate",
 });
 

@@ -1,0 +1,78 @@
+//! Division and square roots are correctly rounded on a driver whose own are as rough as they may be.
+
+mod numbers;
+
+use rosehip_codegen::ssa::*;
+use rosehip_codegen::{Kernel, Lowered, Target, Verifying};
+use rosehip_image::{Dialect, Features, FormKind, Workarounds};
+
+/// Spoils a normal number by up to two of a float's last places.
+fn roughen(b: &mut Builder, number: Value) -> Value {
+    let ty = b.ty(number);
+    let (digits, exponents) = if ty == Type::F32 { (23, 0xff) } else { (52, 0x7ff) };
+    let bits = b.cast(Cast::Bits, number, Type::integer(ty.bits()));
+    let noise = b.and(bits, 3);
+    let error = b.sub(noise, 2);
+    let error = b.shl(error, digits - 23);
+    let rough = b.add(bits, error);
+    let exponent = b.lshr(bits, digits);
+    let exponent = b.and(exponent, exponents);
+    let above_least = b.sub(exponent, 2);
+    let is_normal = b.compare(Compare::ULt, above_least, exponents - 3);
+    let bits = b.select(is_normal, rough, bits);
+    b.cast(Cast::Bits, bits, ty)
+}
+
+fn flush(b: &mut Builder, number: Value) -> Value {
+    let ty = b.ty(number);
+    let least = b.float(ty, if ty == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
+    let (size, zero) = (b.math(Math::fabs, &[number]), b.float(ty, 0.0));
+    let (is_denormal, signed_zero) = (b.compare(Compare::FLt, size, least), b.binary(Binary::FMul, number, zero));
+    b.select(is_denormal, signed_zero, number)
+}
+
+fn lower(kernel: &Kernel, workarounds: Workarounds, flushes: bool) -> Lowered {
+    let target = Target {
+        dialect: Dialect::Vulkan,
+        features: Features::DOUBLE,
+        workarounds: workarounds | Workarounds::ROUGH_DIVISION,
+        ..Target::new(FormKind::Native, numbers::SHAPE)
+    };
+    let mut lowered = kernel.lower(&target, &mut Verifying).unwrap();
+    for function in &mut lowered.module.functions {
+        function.expand(|b, inst| {
+            let is_rough = matches!(inst.op, Op::Binary(Binary::FDiv) | Op::Math(Math::sqrt));
+            (is_rough || matches!(inst.op, Op::Binary(Binary::FMul) | Op::Math(Math::fma))).then(|| {
+                let held = |b: &mut Builder, number| if flushes { flush(b, number) } else { number };
+                let args: Vec<_> = inst.args.iter().map(|&arg| held(b, arg)).collect();
+                let exact = b.emit(inst.op.clone(), inst.ty, &args);
+                let result = if is_rough { roughen(b, exact) } else { exact };
+                held(b, result)
+            })
+        });
+    }
+    lowered
+}
+
+fn check(op: Op, ty: Type, operands: usize, host: impl Fn([f64; 3]) -> f64) {
+    let drivers = [(Workarounds::empty(), false), (Workarounds::empty(), true), (Workarounds::UNFUSED_FMA, true)];
+    let write = |b: &mut Builder, all: [Value; 3]| {
+        let args: Vec<_> = all[..operands].iter().map(|&number| b.cast(Cast::FloatToFloat, number, ty)).collect();
+        let result = b.emit(op.clone(), ty, &args);
+        b.cast(Cast::FloatToFloat, result, Type::F64)
+    };
+    let lower = |kernel: &Kernel| drivers.map(|(workarounds, flushes)| lower(kernel, workarounds, flushes)).into();
+    numbers::check_each(lower, write, |all| Some(host(all)));
+}
+
+#[test]
+fn of_floats() {
+    check(Op::Binary(Binary::FDiv), Type::F32, 2, |[x, y, _]| (x as f32 / y as f32).into());
+    check(Op::Math(Math::sqrt), Type::F32, 1, |[x, ..]| (x as f32).sqrt().into());
+}
+
+#[test]
+fn of_doubles() {
+    check(Op::Binary(Binary::FDiv), Type::F64, 2, |[x, y, _]| x / y);
+    check(Op::Math(Math::sqrt), Type::F64, 1, |[x, ..]| x.sqrt());
+}
