@@ -176,7 +176,15 @@ fn features(offer: &Offer) -> Features {
     let (keeps_32, keeps_64) = (controls.shader_denorm_preserve_float32, controls.shader_denorm_preserve_float64);
     let may_keep = controls.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE
         || for_both(keeps_32, keeps_64);
+    let has_exact_halves = all([
+        v12.shader_float16,
+        controls.shader_denorm_preserve_float16,
+        controls.shader_rounding_mode_rte_float16,
+        controls.shader_signed_zero_inf_nan_preserve_float16,
+    ]) && [controls.denorm_behavior_independence, controls.rounding_mode_independence]
+        == [vk::ShaderFloatControlsIndependence::ALL; 2];
     let each = [
+        (Features::HALF, has_exact_halves),
         (Features::DOUBLE, has_double),
         (Features::ATOMICS_64, all([v12.shader_buffer_int64_atomics])),
         (
@@ -217,7 +225,8 @@ fn workarounds(offer: &Offer) -> Workarounds {
         || is_lavapipe(offer) && host_fuses;
     let mut workarounds = Workarounds::empty();
     workarounds.set(Workarounds::ROUGH_DIVISION, !is_lavapipe(offer));
-    workarounds.set(Workarounds::UNMASKED_LOADS | Workarounds::CONFUSED_BARRIERS, is_lavapipe(offer));
+    let of_lavapipe = Workarounds::UNMASKED_LOADS | Workarounds::CONFUSED_BARRIERS | Workarounds::UNROUNDED_DOUBLES;
+    workarounds.set(of_lavapipe, is_lavapipe(offer));
     let is_wide = is_lavapipe(offer) && offer.figures.v11.subgroup_size == WIDEST_IN_LAVAPIPE;
     workarounds.set(Workarounds::FAULTY_HALVES | Workarounds::ROUGH_ROUNDING, is_wide);
     workarounds.set(Workarounds::UNFUSED_FMA, !fuses);

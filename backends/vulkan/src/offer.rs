@@ -141,6 +141,7 @@ impl Offer {
             },
             v12: vk::PhysicalDeviceVulkan12Features {
                 storage_buffer8_bit_access: v12.storage_buffer8_bit_access,
+                shader_float16: v12.shader_float16,
                 shader_buffer_int64_atomics: v12.shader_buffer_int64_atomics,
                 shader_shared_int64_atomics: v12.shader_shared_int64_atomics,
                 shader_subgroup_extended_types: v12.shader_subgroup_extended_types,

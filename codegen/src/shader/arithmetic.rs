@@ -15,8 +15,9 @@ pub fn call_routines(function: &mut Function, target: &Target) -> Result<(), Ref
             }
             Op::Math(Math::fma) => target.has(Workarounds::UNFUSED_FMA),
             Op::Math(Math::ceil | Math::floor | Math::rint) if target.has(Workarounds::ROUGH_ROUNDING) => true,
-            // lavapipe takes any double above 2^24 to be whole.
-            Op::Math(Math::ceil | Math::floor | Math::rint | Math::round | Math::trunc) => inst.ty == Type::F64,
+            Op::Math(Math::ceil | Math::floor | Math::rint | Math::round | Math::trunc) => {
+                inst.ty == Type::F64 && target.has(Workarounds::UNROUNDED_DOUBLES)
+            }
             Op::Math(Math::fabs | Math::fmin | Math::fmax) => false,
             Op::Math(_) => b.ty(inst.args[0]).is_float(),
             _ => false,

@@ -99,6 +99,8 @@ bitflags::bitflags! {
         const ROUGH_ROUNDING = 1 << 21;
         /// A function gets only half of each vector register, unless it calls the driver's library on whole ones.
         const HALF_REGISTERS = 1 << 22;
+        /// A shader takes any double above 2^24 to be whole.
+        const UNROUNDED_DOUBLES = 1 << 23;
     }
 }
 

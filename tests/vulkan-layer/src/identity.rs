@@ -81,8 +81,12 @@ pub unsafe extern "system" fn properties2(device: vk::PhysicalDevice, out: &mut 
     unsafe {
         instance().get_physical_device_properties2(device, out);
         properties(device, &mut out.properties);
-        if let Some(v12) = find::<vk::PhysicalDeviceVulkan12Properties>(out.p_next).filter(|_| *SETTING == "bare") {
-            v12.driver_id = vk::DriverId::GOOGLE_SWIFTSHADER;
+        if let Some(v12) = find::<vk::PhysicalDeviceVulkan12Properties>(out.p_next) {
+            match &SETTING[..] {
+                "bare" => v12.driver_id = vk::DriverId::GOOGLE_SWIFTSHADER,
+                // lavapipe does so, but does not promise it.
+                _ => v12.shader_denorm_preserve_float16 = vk::TRUE,
+            }
         }
         if let Some(placing) = find::<vk::PhysicalDeviceMapMemoryPlacedPropertiesEXT>(out.p_next) {
             placing.min_placed_memory_map_alignment = page() as u64;

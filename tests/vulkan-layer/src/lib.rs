@@ -1,5 +1,5 @@
 //! A test-only Vulkan layer that makes lavapipe look like a discrete GPU. The host cannot map its device memory, and sees
-//! its other memory away from the device's address.
+//! its other memory away from the device's address. Unless it is bare, it keeps the denormals of halves.
 //!
 //! `ROSEHIP_TEST_DRIVER` chooses what else it is:
 //!

@@ -6,7 +6,7 @@ use crate::spirv::instruction::{binary, compare, conversion};
 use crate::spirv::module::{Id, MATH};
 use crate::ssa::{Binary, Cast, Compare, Math, Type};
 use rosehip_image::Features;
-use spirv::{Decoration, GLOp, Op};
+use spirv::{Capability, Decoration, GLOp, Op};
 
 /// `OpFmaKHR`, with the capability and the extension that it needs.
 const FUSED: (u16, u32, &str) = (4427, 6030, "SPV_KHR_fma");
@@ -69,6 +69,7 @@ impl Writer<'_> {
         let converted = match cast {
             Cast::PtrToInt => return self.number_of(id, from),
             Cast::IntToPtr => return self.with_bits(id, to),
+            Cast::FromHalf | Cast::ToHalf => return self.shader_half(cast, id),
             _ if held(from) == held(to) => id,
             Cast::Trunc | Cast::ZExt | Cast::SExt | Cast::Bits => self.make(conversion(cast), to, &[id]),
             // A driver may otherwise drop a conversion there and back.
@@ -78,6 +79,23 @@ impl Writer<'_> {
             }
         };
         if cast == Cast::ZExt { converted } else { self.wrapped(converted, to) }
+    }
+
+    /// A word is cast to and from a pair of halves, since a device need not have integers of their width.
+    fn shader_half(&mut self, cast: Cast, id: Id) -> Id {
+        self.module.need(Capability::Float16);
+        let half = self.module.declare(Op::TypeFloat, None, &[16]);
+        let pair = self.module.declare(Op::TypeVector, None, &[half, 2]);
+        if cast == Cast::FromHalf {
+            let both = self.make_typed(Op::Bitcast, pair, &[id]);
+            let low = self.make_typed(Op::CompositeExtract, half, &[both, 0]);
+            let widened = self.make(Op::FConvert, Type::F32, &[low]);
+            return self.precise(widened);
+        }
+        let narrowed = self.make_typed(Op::FConvert, half, &[id]);
+        let halves = [self.precise(narrowed), self.module.declare(Op::ConstantNull, Some(half), &[])];
+        let both = self.make_typed(Op::CompositeConstruct, pair, &halves);
+        self.make(Op::Bitcast, Type::I32, &[both])
     }
 
     fn glsl(&mut self, function: GLOp, ty: Type, args: &[Id]) -> Id {

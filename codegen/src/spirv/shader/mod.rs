@@ -73,11 +73,15 @@ pub fn execution_modes(module: &mut Module, entry: Id, form: Form, target: &Targ
             modes.push((ExecutionMode::SubgroupUniformControlFlowKHR, Vec::new()));
         }
     }
-    let widths = [(32, Features::DENORMALS), (64, Features::DOUBLE_DENORMALS)];
-    for (width, denormals) in widths.into_iter().take(1 + usize::from(has(Features::DOUBLE))) {
+    let widths = [
+        (16, Features::HALF, Features::HALF, Features::HALF),
+        (32, Features::empty(), Features::ROUNDING_MODE, Features::DENORMALS),
+        (64, Features::DOUBLE, Features::ROUNDING_MODE, Features::DOUBLE_DENORMALS),
+    ];
+    for (width, _, rounding, denormals) in widths.into_iter().filter(|&(_, needed, ..)| has(needed)) {
         let controls = [
             (true, Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve),
-            (has(Features::ROUNDING_MODE), Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
+            (has(rounding), Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
             (has(denormals), Capability::DenormPreserve, ExecutionMode::DenormPreserve),
         ];
         for (_, capability, mode) in controls.into_iter().filter(|control| control.0) {
