@@ -27,14 +27,14 @@ struct Loop<'a> {
 /// Gives nothing if there is no such loop. The `meetings` stay what they were.
 pub fn sink(thread: &Analysed, meetings: &FxHashSet<Value>) -> Option<Function> {
     let homes = &thread.function.uses_shared_memory().then(|| thread.function.homes())?;
-    let (mut function, mut sunk) = (thread.function.clone(), FxHashSet::default());
+    let (mut changed, mut sunk) = (None, FxHashSet::default());
     for own in thread.regions.loops().filter_map(|(region, _)| Loop::if_quiet(thread, homes, region, meetings)) {
         let stores = Vec::from_iter(own.sinkable().into_iter().filter(|&store| sunk.insert(store)));
         if !stores.is_empty() {
-            function.edit(|b| own.defer(b, &stores));
+            changed.get_or_insert_with(|| thread.function.clone()).edit(|b| own.defer(b, &stores));
         }
     }
-    (!sunk.is_empty()).then_some(())?;
+    let mut function = changed?;
     function.promote_variables();
     canonical::run(&mut function);
     Some(function)

@@ -49,10 +49,17 @@ fn round_a_warp(thread: &Analysed, demands: &Demands) -> u32 {
     // A gang that spans rows gathers all that it reads, so a narrow block does better with a gang for each row.
     let in_rows = [WIDEST, 2 * NARROWEST, NARROWEST].into_iter().filter(|&lanes| setting.shape.rows_hold(lanes));
     let otherwise = if demands.allows_split_warps() { NARROWEST } else { setting.warp_size };
-    let cost = |lanes| Cost::of_kernel(thread, setting.shape, lanes).in_gang;
-    let better = |wide, narrow| if is_short(function) && cost(wide) > ROWS_GAIN * cost(narrow) { narrow } else { wide };
     let allowed = Vec::from_iter(in_rows.filter(|&lanes| is_allowed(lanes)));
-    allowed.into_iter().reduce(better).unwrap_or(otherwise)
+    if allowed.len() < 2 || !is_short(function) {
+        return allowed.first().copied().unwrap_or(otherwise);
+    }
+    let costs = allowed.into_iter().map(|lanes| (lanes, Cost::of_kernel(thread, setting.shape, lanes)));
+    let best = costs.reduce(|wide, narrow| if width_pays(&wide.1, &narrow.1) { wide } else { narrow });
+    best.map_or(otherwise, |(lanes, _)| lanes)
+}
+
+fn width_pays(wide: &Cost, narrow: &Cost) -> bool {
+    wide.in_gang <= ROWS_GAIN * narrow.in_gang
 }
 
 /// For a kernel that cannot tell. No gang is wider than the narrowest warp.
@@ -63,10 +70,9 @@ fn by_cost(thread: &Analysed) -> u32 {
     // Where rows gain little, the second vector is worth more: it fills the waits of a chain of arithmetic.
     // A kernel may also cut rows of its own, as with `threadIdx.x % 16`.
     let rows = if shape.is_along_rows(wide) { shape } else { BlockShape::ANY };
-    let keeps_rows = || Cost::of_kernel(thread, rows, wide).in_gang <= ROWS_GAIN * narrow.in_gang;
     match narrow.pays() {
         false => 1,
-        true if may_be_wide && keeps_rows() => wide,
+        true if may_be_wide && width_pays(&Cost::of_kernel(thread, rows, wide), &narrow) => wide,
         true => NARROWEST,
     }
 }

@@ -162,3 +162,35 @@ impl Builder {
         (cut(low)? == whole).then_some(whole)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn value_at(b: &Builder, value: Value, argument: u64) -> u64 {
+        let Inst { op, ty, args } = &b.function[value];
+        let operands = Vec::from_iter(args.iter().map(|&arg| value_at(b, arg, argument)));
+        match op {
+            Op::Argument(_) => argument,
+            Op::Const(bits) => *bits,
+            _ => evaluate(op, b.ty(args[0]), &operands).unwrap() & ty.ones(),
+        }
+    }
+
+    #[test]
+    fn shifts_that_extend_a_word_become_a_cast() {
+        for (added, count, is_cast) in
+            [(0, 32, true), (-3i64 << 32, 32, true), (5 << 32, 30, true), (0, 33, false), (1 << 31, 31, false)]
+        {
+            let mut b = Builder::default();
+            let whole = b.add_parameter(Type::I64);
+            let high = b.shl(whole, 32);
+            let sum = b.add(high, added as u64);
+            let result = b.ashr(sum, count);
+            assert_eq!(b.function.any(|inst| inst.op == Op::Cast(Cast::SExt)), is_cast);
+            for argument in [0, 2, -1, 0x7fff_fffe, 0x8000_0001, 0x1234_5678_9abc_def0i64] {
+                assert_eq!(value_at(&b, result, argument as u64) as i64, (argument << 32).wrapping_add(added) >> count);
+            }
+        }
+    }
+}

@@ -192,7 +192,7 @@ impl Choice<'_> {
             _ => self.is_readable(b, span),
         };
         let is_usable = b.and(span.guard, is_readable);
-        let whole = |b: &mut Builder| vec![span.skewed_by(self.skew).access(b, access, self.ty, &[])];
+        let whole = |b: &mut Builder| vec![span.skewed_by(b, self.skew).access(b, access, self.ty, &[])];
         b.if_else(is_usable, whole, |b| self.without_span(b, access, span))[0]
     }
 

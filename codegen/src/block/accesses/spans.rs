@@ -42,8 +42,9 @@ impl Span {
         Self { base, guard, step, permutation: b.constant(Type::I32, 0), skew: 0 }
     }
 
-    pub fn skewed_by(self, skew: u8) -> Self {
-        Self { skew, ..self }
+    /// Lanes that are permuted have no skew.
+    pub fn skewed_by(self, b: &Builder, skew: u8) -> Self {
+        if b.known(self.permutation) == Some(0) { Self { skew, ..self } } else { self }
     }
 
     pub fn access(self, b: &mut Builder, access: Access, result: Type, stored: &[Value]) -> Value {

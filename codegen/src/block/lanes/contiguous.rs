@@ -21,7 +21,7 @@ impl Contiguous {
 
     /// Without a skew, it reads nothing beyond the first and the last lane.
     pub fn load(self, b: &mut Builder, access: Access, ty: Type, parts: usize) -> Vec<Value> {
-        if self.skew != 0 && b.known(self.permutation) == Some(0) {
+        if self.skew != 0 {
             let (skew, width) = (u32::from(self.skew), u32::from(WIDTH));
             let base = b.sub(self.base, u64::from(skew * ty.bytes()));
             let stored = Self::array(b, base).load(b, access, ty, parts + 1);

@@ -22,6 +22,10 @@ use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
+/// How many of each may get code of their own, which bounds the builds of a kernel whose launches keep changing.
+const SETS_OF_TEXTURES: usize = 3;
+const SETS_OF_GRANTS: usize = 4;
+
 static FUNCTIONS: Table<Function> = Table::new();
 
 pub struct Function {
@@ -46,8 +50,8 @@ struct Found {
     arenas: Box<[OnceLock<usize>]>,
     /// For each device.
     builds: Box<[Builds]>,
-    textures: Known<Textures, 3>,
-    grants: Known<Grants, 4>,
+    textures: Known<Textures, SETS_OF_TEXTURES>,
+    grants: Known<Grants, SETS_OF_GRANTS>,
 }
 
 impl Function {
