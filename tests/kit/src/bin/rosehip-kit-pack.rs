@@ -18,6 +18,9 @@ const SECONDS: u32 = 60;
 /// A measurement repeats its work, and a slow device takes seconds for one sort.
 const MEASURING_SECONDS: u32 = 180;
 
+/// The runtime's other tests must be told which driver they are on, or need more than the kit carries.
+const RUNTIME_TESTS: [&str; 6] = ["copies", "event_times", "fault_waits", "streams", "texture_references", "threads"];
+
 /// An item's name, the line of `hipInfo`'s that excuses its failure, and why.
 const EXCUSES: [(&str, [&str; 2], &str); 2] = [
     ("cases/clock_times_section", ["clock", "only a counter"], "the device has no clock"),
@@ -60,17 +63,18 @@ impl Packer {
         Ok(())
     }
 
-    /// The first build of each of a folder's programs, as its directives say, if that suits any device.
-    fn add_tests(&mut self, folder: &str) -> Result<()> {
+    /// The first build of each of a folder's `wanted` programs, as its directives say, if that suits any device.
+    fn add_tests(&mut self, folder: &str, wanted: impl Fn(&str) -> bool) -> Result<()> {
         let sources = fs::read_dir(repository().join("tests").join(folder))?.map(|entry| Ok(entry?.path()));
         let mut sources = sources.collect::<Result<Vec<_>>>()?;
         sources.retain(|source| source.extension().is_some_and(|extension| extension == "hip"));
         sources.sort();
         for source in sources {
+            let stem = source.file_stem().unwrap_or_default().to_string_lossy();
             let bytes = fs::read(&source)?;
             let text = String::from_utf8_lossy(&bytes);
             // hipRTC needs the compiler, which the kit does not carry.
-            if text.contains("<hip/hiprtc.h>") {
+            if !wanted(&stem) || text.contains("<hip/hiprtc.h>") {
                 continue;
             }
             let mut builds = directives::parse(&text)?.into_iter();
@@ -80,7 +84,7 @@ impl Packer {
             else {
                 continue;
             };
-            let name = format!("{folder}/{}", source.file_stem().unwrap_or_default().display());
+            let name = format!("{folder}/{stem}");
             let excuse = EXCUSES.iter().find(|excuse| excuse.0 == name).map(|(_, property, reason)| Excuse {
                 property: property.map(String::from).into(),
                 reason: String::from(*reason),
@@ -140,9 +144,12 @@ fn main() -> Result<()> {
     let self_test =
         Item { arguments: vec!["0".into()], not_offered: Some(NOT_OFFERED), ..item(String::new(), SELF_TEST) };
     packer.add_listed("self-test", &self_test)?;
-    packer.add_tests("cases")?;
+    for folder in ["cases", "compiler", "device"] {
+        packer.add_tests(folder, |_| true)?;
+    }
+    packer.add_tests("runtime", |name| RUNTIME_TESTS.contains(&name))?;
     packer.add_random_kernels(&tool.with_file_name("rosehip-random"))?;
-    packer.add_tests("thrust")?;
+    packer.add_tests("thrust", |_| true)?;
     for group in ["kernels", "calls"] {
         let program = packer.build(&repository().join(format!("benches/programs/{group}_alone.hip")), group, &[])?;
         packer
