@@ -54,6 +54,17 @@ template <hipMemcpyKind kind, size_t size, bool is_pinned> void copy() {
   size < COPY_BYTES ? say_time(work) : say_speed(size, work);
 }
 
+// The way in which a library passes a table to its next kernel.
+void copy_and_launch() {
+  int *counter = device_array<int>(16), host[16] = {};
+  say_time([&] {
+    HIP(hipMemcpyAsync(counter, host, sizeof host, hipMemcpyHostToDevice, nullptr));
+    bump<<<1, 1>>>(counter);
+  });
+  HIP(hipMemcpy(host, counter, sizeof host, hipMemcpyDeviceToHost));
+  REQUIRE(host[0] == 1);
+}
+
 std::vector<unsigned> random_keys() {
   std::vector<unsigned> keys(KEYS);
   std::generate(keys.begin(), keys.end(), std::mt19937());
@@ -92,6 +103,7 @@ const std::pair<std::string, void (*)()> ROWS[] = {
     {"copy_within", copy_within},
     {"copy_64_bytes_in", copy<hipMemcpyHostToDevice, 64, false>},
     {"copy_64_bytes_out", copy<hipMemcpyDeviceToHost, 64, false>},
+    {"copy_64_bytes_and_launch", copy_and_launch},
     {"copy_in", copy<hipMemcpyHostToDevice, COPY_BYTES, false>},
     {"copy_out", copy<hipMemcpyDeviceToHost, COPY_BYTES, false>},
     {"copy_pinned_in", copy<hipMemcpyHostToDevice, COPY_BYTES, true>},

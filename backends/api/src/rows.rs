@@ -21,6 +21,8 @@ pub struct Copy {
     pub dst: Rows,
     pub src: Rows,
     pub extent: Extent,
+    /// HIP lets no kernel write such a source. So it may be read early, once the gates before the copy have opened.
+    pub is_from_pageable: bool,
 }
 
 /// The low `bytes` bytes of `value`: one, two or four.
@@ -89,7 +91,7 @@ impl Rows {
 impl Copy {
     pub fn linear(dst: usize, src: usize, size: usize) -> Self {
         let extent = Extent::linear(size);
-        Self { dst: Rows::dense(dst, extent), src: Rows::dense(src, extent), extent }
+        Self { dst: Rows::dense(dst, extent), src: Rows::dense(src, extent), extent, is_from_pageable: false }
     }
 
     /// The destination, source and size of each run.
@@ -143,7 +145,14 @@ mod tests {
 
     fn runs(pitch: usize, slice_pitch: usize) -> Vec<(usize, usize, usize)> {
         let extent = Extent { width: 4, height: 2, depth: 2 };
-        Copy { dst: Rows { address: 100, pitch, slice_pitch }, src: Rows::dense(0, extent), extent }.runs().collect()
+        Copy {
+            dst: Rows { address: 100, pitch, slice_pitch },
+            src: Rows::dense(0, extent),
+            extent,
+            is_from_pageable: false,
+        }
+        .runs()
+        .collect()
     }
 
     #[test]

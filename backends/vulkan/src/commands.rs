@@ -8,9 +8,12 @@ use crate::slots::{SLOT_BYTES, Slot};
 use ash::vk;
 use rosehip_backend::{Dispatch, Fill, Patch, Result, own};
 use rosehip_image::launch::Preamble;
+use std::ops::Range;
 
 /// The most runs of a copy or a fill in one submission.
 const MOST_RUNS: usize = 4096;
+/// The most that Vulkan takes within a command.
+pub const MOST_WRITTEN_BYTES: usize = 1 << 16;
 
 /// The destination, source and size of some adjacent bytes.
 pub type Run = (usize, usize, usize);
@@ -21,7 +24,51 @@ fn in_sets<T>(mut items: impl Iterator<Item = T>, mut each: impl FnMut(&[T]) -> 
     sets.take_while(|set| !set.is_empty()).try_for_each(|set| each(&set).map(drop))
 }
 
+/// Cuts a run into the offsets of its whole words, and those of the bytes before and after them. Any may be empty.
+fn in_words(dst: Site, pointer: usize, size: usize) -> (Range<u64>, [Range<u64>; 2]) {
+    let (start, end) = (dst.offset(pointer), dst.offset(pointer + size));
+    let first = start.next_multiple_of(4).min(end);
+    let last = (end / 4 * 4).max(first);
+    (first..last, [start..first, last..end])
+}
+
 impl Line {
+    /// Copies bytes from a place in the slot's room.
+    ///
+    /// # Safety
+    /// The slot is being recorded, and the range lies in the buffer.
+    unsafe fn copy_ragged(&self, slot: Slot, place: u64, dst: Site, Range { start, end }: Range<u64>) {
+        if start < end {
+            let region =
+                vk::BufferCopy { src_offset: u64::from(slot.offset) + place, dst_offset: start, size: end - start };
+            // SAFETY: the caller vouches for both.
+            unsafe { self.gpu.cmd_copy_buffer(slot.commands, slot.buffer, dst.buffer, &[region]) };
+        }
+    }
+
+    /// Puts at most [`MOST_WRITTEN_BYTES`] in the commands themselves, so that nothing waits for the host.
+    ///
+    /// # Safety
+    /// They fit at `pointer` in this buffer, which stays alive until they have been written.
+    pub unsafe fn write(&self, dst: Site, pointer: usize, bytes: &[u8]) -> Result<()> {
+        let (words, ends) = in_words(dst, pointer, bytes.len());
+        let part = |range: &Range<u64>| {
+            &bytes[(range.start - dst.offset(pointer)) as usize..][..(range.end - range.start) as usize]
+        };
+        // SAFETY: the slot's room is this submission's, and the caller vouches for the run.
+        let record = |slot: Slot| unsafe {
+            if !words.is_empty() {
+                self.gpu.cmd_update_buffer(slot.commands, dst.buffer, words.start, part(&words));
+            }
+            for (place, end) in [0, 4].into_iter().zip(ends) {
+                ((slot.data + place) as *mut u8).copy_from(part(&end).as_ptr(), part(&end).len());
+                self.copy_ragged(slot, place as u64, dst, end);
+            }
+        };
+        // SAFETY: as above.
+        unsafe { self.submit(Kept::default(), record) }.map(drop)
+    }
+
     /// # Safety
     /// The runs lie in these buffers, which stay alive until the copy completes.
     pub unsafe fn copy(&self, dst: Site, src: Site, runs: impl Iterator<Item = Run>) -> Result<()> {
@@ -50,20 +97,11 @@ impl Line {
             unsafe {
                 (slot.data as *mut u32).write(word);
                 for &(pointer, size) in runs {
-                    let (start, end) = (dst.offset(pointer), dst.offset(pointer + size));
-                    let first = start.next_multiple_of(4).min(end);
-                    let last = (end / 4 * 4).max(first);
-                    if first < last {
-                        self.gpu.cmd_fill_buffer(slot.commands, dst.buffer, first, last - first, word);
+                    let (words, ends) = in_words(dst, pointer, size);
+                    if !words.is_empty() {
+                        self.gpu.cmd_fill_buffer(slot.commands, dst.buffer, words.start, words.end - words.start, word);
                     }
-                    for (from, to) in [(start, first), (last, end)].into_iter().filter(|(from, to)| from < to) {
-                        let ragged = vk::BufferCopy {
-                            src_offset: u64::from(slot.offset) + from % 4,
-                            dst_offset: from,
-                            size: to - from,
-                        };
-                        self.gpu.cmd_copy_buffer(slot.commands, slot.buffer, dst.buffer, &[ragged]);
-                    }
+                    ends.into_iter().for_each(|end| self.copy_ragged(slot, end.start % 4, dst, end));
                 }
             }
         };

@@ -138,7 +138,12 @@ impl Line {
         Ok(())
     }
 
-    fn reach(&self, number: u64) -> Result<()> {
+    /// The number of the last submission.
+    pub fn last(&self) -> u64 {
+        self.state.lock().submitted
+    }
+
+    pub fn reach(&self, number: u64) -> Result<()> {
         self.wait(number)?;
         self.retire(&mut self.state.lock(), number)
     }

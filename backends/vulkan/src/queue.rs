@@ -1,17 +1,23 @@
 //! A stream's queue.
 //!
 //! [`Direct`] gives work to the driver. [`Holding`] keeps back what must wait for the host. [`Queue`] adds the copies to
-//! and from memory that the driver does not know: each is a gate, behind which a thread makes the copy in its turn.
+//! and from memory that the driver does not know: each is a gate, behind which a thread makes the copy in its turn. A small
+//! one from pageable memory needs neither, since its bytes go in the commands.
 
+use crate::commands::MOST_WRITTEN_BYTES;
 use crate::device::Shared;
 use crate::line::{Fence, Line};
-use rosehip_backend::{self as backend, Copy, Error, Gate, Holding, Op, Result, own};
+use rosehip_backend::{self as backend, Copy, Error, Gate, Holding, Op, Result, Rows, own};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread::JoinHandle;
 
 struct Direct {
     shared: &'static Shared,
     line: Arc<Line>,
+}
+
+fn fits_in_commands(copy: &Copy) -> bool {
+    copy.is_from_pageable && copy.runs().len() == 1 && copy.extent.bytes() <= MOST_WRITTEN_BYTES
 }
 
 impl backend::Queue for Direct {
@@ -21,6 +27,10 @@ impl backend::Queue for Direct {
         // SAFETY: the caller keeps alive everything that the operation reaches.
         unsafe {
             match op {
+                Op::Copy(copy) if fits_in_commands(copy) => {
+                    let bytes = std::slice::from_raw_parts(copy.src.address as *const u8, copy.extent.bytes());
+                    line.write(site(copy.dst.address)?, copy.dst.address, bytes)
+                }
                 Op::Copy(copy) => line.copy(site(copy.dst.address)?, site(copy.src.address)?, copy.runs()),
                 Op::Fill(fill) => line.fill(site(fill.dst.address)?, fill),
                 Op::Upload(_, []) => Ok(()),
@@ -31,7 +41,6 @@ impl backend::Queue for Direct {
     }
 
     unsafe fn copy_and_wait(&self, copy: &Copy) -> Result<()> {
-        self.line.finish()?;
         // SAFETY: the caller's promise is the same.
         unsafe { self.shared.staging.copy(&self.shared.memory, &self.line, copy) }
     }
@@ -96,8 +105,9 @@ impl Drop for Queue {
 impl backend::Queue for Queue {
     unsafe fn submit(&self, op: Op<'_>) -> Result<()> {
         let memory = &self.shared.memory;
+        let is_known = |side: Rows| memory.find(side.address).is_some();
         match op {
-            Op::Copy(copy) if [copy.dst, copy.src].iter().any(|side| memory.find(side.address).is_none()) => {
+            Op::Copy(copy) if !is_known(copy.dst) || !fits_in_commands(copy) && !is_known(copy.src) => {
                 let (errands, _) = self.helper.get_or_init(|| self.start_helper()).as_ref().map_err(Error::clone)?;
                 let errand = (*copy, self.held.signal()?, self.held.gate()?);
                 return errands.send(errand).map_err(|_| Error::Driver("the thread for copies has ended".into()));

@@ -8,7 +8,7 @@ use crate::memory::{Memory, Site};
 use parking_lot::Mutex;
 use rosehip_backend::{Copy, Result};
 
-const STAGE_BYTES: usize = 4 << 20;
+const HALF_BYTES: usize = 2 << 20;
 
 /// A buffer that the host sees, and through which one copy at a time passes.
 struct Stage {
@@ -29,12 +29,12 @@ impl Staging {
     fn stage(&self) -> Result<Stage> {
         let idle = self.idle.lock().pop();
         idle.map(Ok).unwrap_or_else(|| {
-            let buffer = Buffer::new(self.gpu, STAGE_BYTES, Use::Both)?;
+            let buffer = Buffer::new(self.gpu, 2 * HALF_BYTES, Use::Both)?;
             Ok(Stage { site: Site { buffer: buffer.handle, origin: buffer.map()?, is_mapped: true }, _buffer: buffer })
         })
     }
 
-    /// Makes a copy now, and waits for it. Only the device's part of it follows the line's earlier work.
+    /// Makes a copy after the line's earlier work, and waits for it.
     ///
     /// # Safety
     /// Both sides are valid for the whole extent.
@@ -43,11 +43,15 @@ impl Staging {
         // SAFETY: the caller vouches for both sides, and each is used only by one that can reach it.
         unsafe {
             match (sites, sites.map(|site| site.filter(|site| !site.is_mapped))) {
-                (_, [None, None]) => self.gpu.check().map(|()| copy.run_here()),
+                (_, [None, None]) => line.finish().map(|()| copy.run_here()),
                 ([Some(dst), Some(src)], _) => line.copy(dst, src, copy.runs()).and(line.finish()),
                 (_, [dst, src]) => {
+                    // A wait costs a GPU more than a small copy does, so there is only one where that serves.
+                    if src.is_none() && !copy.is_from_pageable {
+                        line.finish()?;
+                    }
                     let stage = self.stage()?;
-                    let outcome = stage.pass(line, [dst, src], copy);
+                    let outcome = stage.pass(line, [dst, src], copy).inspect_err(|_| _ = line.finish());
                     self.idle.lock().push(stage);
                     outcome
                 }
@@ -57,42 +61,37 @@ impl Staging {
 }
 
 impl Stage {
+    /// The device works on one half of the stage while the host works on the other.
+    ///
     /// # Safety
     /// Both sides are valid for the whole extent. One has a site, and the host can touch the other.
     unsafe fn pass(&self, line: &Line, [dst, src]: [Option<Site>; 2], copy: &Copy) -> Result<()> {
         let pieces = copy.runs().flat_map(|(to, from, size)| {
-            (0..size).step_by(STAGE_BYTES).map(move |done| (to + done, from + done, STAGE_BYTES.min(size - done)))
+            (0..size).step_by(HALF_BYTES).map(move |done| (to + done, from + done, HALF_BYTES.min(size - done)))
         });
         let mut pieces = pieces.peekable();
+        // SAFETY: each run lies in the stage and in a side that the caller vouches for.
+        let on_host = |runs: Vec<Run>| {
+            runs.into_iter().for_each(|(to, from, size)| unsafe { Copy::linear(to, from, size).run_here() })
+        };
+        let complete = |(number, rest)| line.reach(number).map(|()| on_host(rest));
+        let (mut half, mut running) = (0, None);
         while pieces.peek().is_some() {
             let (mut inwards, mut outwards) = (Vec::new(), Vec::new());
             let mut used = 0;
-            while let Some((to, from, size)) = pieces.next_if(|&(.., size)| used + size <= STAGE_BYTES) {
-                inwards.push((self.site.origin + used, from, size));
-                outwards.push((to, self.site.origin + used, size));
+            while let Some((to, from, size)) = pieces.next_if(|&(.., size)| used + size <= HALF_BYTES) {
+                inwards.push((self.site.origin + half + used, from, size));
+                outwards.push((to, self.site.origin + half + used, size));
                 used += size;
             }
-            // SAFETY: each run lies in the stage and in a side that the caller vouches for.
-            unsafe {
-                carry(line, src.map(|src| [self.site, src]), inwards)?;
-                carry(line, dst.map(|dst| [dst, self.site]), outwards)?;
-            }
+            let [before, on_device, after] =
+                if src.is_some() { [Vec::new(), inwards, outwards] } else { [inwards, outwards, Vec::new()] };
+            on_host(before);
+            // SAFETY: as above.
+            unsafe { line.copy(dst.unwrap_or(self.site), src.unwrap_or(self.site), on_device.into_iter()) }?;
+            running.replace((line.last(), after)).map_or(Ok(()), complete)?;
+            half ^= HALF_BYTES;
         }
-        Ok(())
-    }
-}
-
-/// Copies on the device if both sides have sites, and else on the host.
-///
-/// # Safety
-/// The runs are valid for whichever copies them.
-unsafe fn carry(line: &Line, sites: Option<[Site; 2]>, runs: Vec<Run>) -> Result<()> {
-    // SAFETY: the caller vouches for the runs.
-    unsafe {
-        let Some([dst, src]) = sites else {
-            runs.into_iter().for_each(|(to, from, size)| Copy::linear(to, from, size).run_here());
-            return Ok(());
-        };
-        line.copy(dst, src, runs.into_iter()).and(line.finish())
+        running.map_or(Ok(()), complete)
     }
 }

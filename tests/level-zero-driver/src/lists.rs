@@ -229,7 +229,7 @@ pub unsafe extern "C" fn copy_region(
         let (dst, extent) = side(dst as usize, &*dst_region, [dst_pitch, dst_slice_pitch]);
         let (src, other) = side(src as usize, &*src_region, [src_pitch, src_slice_pitch]);
         require(extent == other, "a copy's regions differ in size");
-        append(list, (signal, 0), |list| list.copy(Copy { dst, src, extent }, waits, events))
+        append(list, (signal, 0), |list| list.copy(Copy { dst, src, extent, is_from_pageable: false }, waits, events))
     }
 }
 

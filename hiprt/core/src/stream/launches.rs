@@ -129,7 +129,6 @@ impl Stream {
     }
 
     pub(super) fn clear_counters(&self, scratch: usize) -> Result {
-        self.operate(Op::Fill(&backend::Fill::zeros(scratch, launch::SCRATCH_COUNTER_BYTES as usize)))
     }
 
     /// Copies a parameter to where it stays until its launch completes, and gives the address.
@@ -152,7 +151,8 @@ impl Stream {
         }
         .address;
         let staged = arguments.to_vec();
-        let result = self.operate(Op::Copy(&backend::Copy::linear(address, staged.as_ptr() as usize, staged.len())));
+        let copy = backend::Copy::linear(address, staged.as_ptr() as usize, staged.len());
+        let result = self.operate(Op::Copy(&backend::Copy { is_from_pageable: true, ..copy }));
         self.hold_locked(state, number, staged);
         result.map(|()| address as u64)
     }

@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Home {
-    /// Memory that the runtime does not know, and that the program may change as soon as a call returns.
+    /// Memory that is not registered for kernels. If it is the program's, that may change it as soon as a call returns.
     Pageable,
     /// Memory that the host may touch, and the device whose driver allocated it.
     Host(Option<&'static Device>),
@@ -83,7 +83,7 @@ impl Place {
 
     /// Host memory of the runtime's own, which it keeps for as long as a copy needs.
     pub(crate) fn staging(address: usize, extent: Extent) -> Self {
-        Self { rows: Rows::dense(address, extent), home: Home::Host(None) }
+        Self { rows: Rows::dense(address, extent), home: Home::Pageable }
     }
 }
 
@@ -148,7 +148,8 @@ impl Copy {
     }
 
     pub(crate) fn raw(&self) -> backend::Copy {
-        backend::Copy { dst: self.dst.rows, src: self.src.rows, extent: self.extent }
+        let is_from_pageable = self.src.home == Home::Pageable;
+        backend::Copy { dst: self.dst.rows, src: self.src.rows, extent: self.extent, is_from_pageable }
     }
 }
 
