@@ -29,6 +29,26 @@ template <bool waits> void launch() {
   REQUIRE(after - before == launches);
 }
 
+void graph_of_100_kernels() {
+  int *counter = device_array<int>(1), before, after, launches = 0;
+  hipStream_t stream;
+  hipGraph_t graph;
+  hipGraphExec_t ready;
+  HIP(hipMemcpy(&before, counter, sizeof before, hipMemcpyDeviceToHost));
+  HIP(hipStreamCreate(&stream));
+  HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  for (int node = 0; node < 100; node++)
+    bump<<<1, 1, 0, stream>>>(counter);
+  HIP(hipStreamEndCapture(stream, &graph));
+  HIP(hipGraphInstantiateWithFlags(&ready, graph, 0));
+  say_time([&] {
+    HIP(hipGraphLaunch(ready, stream));
+    launches += 100;
+  });
+  HIP(hipMemcpy(&after, counter, sizeof after, hipMemcpyDeviceToHost));
+  REQUIRE(after - before == launches);
+}
+
 void allocate() {
   say_time([] {
     void *memory;
@@ -98,6 +118,7 @@ void sort() {
 const std::pair<std::string, void (*)()> ROWS[] = {
     {"launch", launch<false>},
     {"launch_and_synchronise", launch<true>},
+    {"graph_of_100_kernels", graph_of_100_kernels},
     {"malloc_and_free", allocate},
     {"fill", fill},
     {"copy_within", copy_within},

@@ -127,7 +127,7 @@ impl Line {
     /// # Safety
     /// All that the kernel can reach stays alive until it completes.
     pub unsafe fn dispatch(&self, dispatch: Dispatch<'_>, bias: usize) -> Result<()> {
-        let Dispatch { parameter, groups, .. } = dispatch;
+        let Dispatch { parameter, groups, group_size, .. } = dispatch;
         assert!(size_of::<Preamble>() + parameter.len() <= SLOT_BYTES);
         let (gpu, kernel) = (self.gpu, own::<Kernel>(dispatch.kernel)?);
         let images = dispatch.images.iter().map(|sampled| Ok((own::<Image>(&*sampled.image)?, sampled.sampler)));
@@ -138,10 +138,12 @@ impl Line {
         for first_group in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
             let [width, height, depth] = [0, 1, 2].map(|axis| most[axis].min(groups[axis] - first_group[axis]));
             let preamble = Preamble { bias: bias as u64, first_group, ..Preamble::default() };
+            let threads =
+                [width, height, depth].into_iter().chain(group_size).map(u64::from).fold(1, u64::saturating_mul);
             let compute = vk::PipelineBindPoint::COMPUTE;
             // SAFETY: the slot's room is this submission's and is large enough, and the caller vouches for the kernel.
             unsafe {
-                self.submit(Kept::of(kernel), |Slot { commands, set, offset, data, .. }| {
+                self.submit(Kept::of(kernel, threads), |Slot { commands, set, offset, data, .. }| {
                     (data as *mut Preamble).write(preamble);
                     ((data + size_of::<Preamble>()) as *mut u8).copy_from(parameter.as_ptr(), parameter.len());
                     gpu.cmd_bind_pipeline(commands, compute, kernel.pipeline());

@@ -1,4 +1,6 @@
-//! Submissions in order, each of which raises a timeline semaphore by one.
+//! Numbered steps in order. A timeline semaphore holds the number of the last that is complete.
+//!
+//! A step is a submission to the driver, except in a *batch*, where several share one. A wait submits what is open first.
 //!
 //! A driver may have just one queue for all lines. So a line waits only for work that the driver already has.
 
@@ -15,6 +17,9 @@ use std::time::Instant;
 
 /// A wait looks this often, in nanoseconds, whether another thread has found the device lost.
 const PATIENCE: u64 = 200_000_000;
+/// The limits of one submission. The device idles until it comes, and a driver may limit how long it runs.
+const MOST_STEPS: usize = 32;
+const MOST_THREADS: u64 = 1 << 22;
 
 pub struct Line {
     pub gpu: &'static Gpu,
@@ -28,28 +33,49 @@ struct State {
     submitted: u64,
     /// The last of those that have been submitted.
     running: VecDeque<Step>,
-    /// What the next submission must wait for.
+    /// What the next step must wait for.
     awaited: Vec<(Arc<Line>, u64)>,
+    open: Option<Open>,
+    batches: usize,
 }
 
-/// What lasts as long as a submission.
+/// The command buffer that holds the last steps, which the driver does not have yet.
+struct Open {
+    commands: vk::CommandBuffer,
+    steps: usize,
+    threads: u64,
+}
+
+pub struct Batch(Arc<Line>);
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        let state = &mut *self.0.state.lock();
+        // A failure loses the device.
+        _ = self.0.flush(state);
+        state.batches -= 1;
+    }
+}
+
+/// What lasts as long as a step.
 #[derive(Default)]
 pub struct Kept {
     _kernel: Option<Kernel>,
+    threads: u64,
     /// Where its timestamp goes, and when it was submitted.
     stamp: Option<(Arc<OnceLock<u64>>, Instant)>,
 }
 
 impl Kept {
-    pub fn of(kernel: &Kernel) -> Self {
-        Self { _kernel: Some(kernel.clone()), stamp: None }
+    pub fn of(kernel: &Kernel, threads: u64) -> Self {
+        Self { _kernel: Some(kernel.clone()), threads, stamp: None }
     }
 }
 
 struct Step {
     slot: Slot,
     kept: Kept,
-    _awaited: Vec<(Arc<Line>, u64)>,
+    awaited: Vec<(Arc<Line>, u64)>,
 }
 
 pub struct Fence {
@@ -65,11 +91,18 @@ impl Line {
         let semaphore =
             unsafe { gpu.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut timeline), None) };
         let semaphore = semaphore.during("making a stream")?;
-        let state = State { slots: Slots::new(gpu), submitted: 0, running: VecDeque::new(), awaited: Vec::new() };
+        let state = State {
+            slots: Slots::new(gpu),
+            submitted: 0,
+            running: VecDeque::new(),
+            awaited: Vec::new(),
+            open: None,
+            batches: 0,
+        };
         Ok(Arc::new(Self { gpu, queue: gpu.next_queue(), semaphore, state: Mutex::new(state) }))
     }
 
-    /// Gives the submission's number.
+    /// Gives the step's number.
     ///
     /// # Safety
     /// `record` adds valid commands, and all that they reach stays alive until they complete.
@@ -79,29 +112,62 @@ impl Line {
         if state.slots.free.is_empty() {
             self.retire(state, self.completed()?)?;
         }
+        if !state.awaited.is_empty() {
+            self.flush(state)?;
+        }
         let slot = state.slots.take()?;
-        let number = state.submitted + 1;
+        if state.open.is_none() {
+            let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+            // SAFETY: the slot is idle, and the lock keeps its pool.
+            gpu.watch("submitting work", || unsafe { gpu.begin_command_buffer(slot.commands, &once) })?;
+        }
+        let open = state.open.get_or_insert(Open { commands: slot.commands, steps: 0, threads: 0 });
+        record(Slot { commands: open.commands, ..slot });
+        // SAFETY: the buffer is being recorded.
+        unsafe { publish(gpu, open.commands) };
+        open.steps += 1;
+        open.threads = open.threads.saturating_add(kept.threads);
+        let is_due = kept.stamp.is_some() || open.steps >= MOST_STEPS || open.threads >= MOST_THREADS;
+        state.submitted += 1;
+        state.running.push_back(Step { slot, kept, awaited: std::mem::take(&mut state.awaited) });
+        if is_due || state.batches == 0 {
+            self.flush(state)?;
+        }
+        Ok(state.submitted)
+    }
+
+    /// Gives the open command buffer to the driver. Only the first of its steps can wait for another line.
+    fn flush(&self, state: &mut State) -> Result<()> {
+        let Some(open) = state.open.take() else { return Ok(()) };
+        let (gpu, first) = (self.gpu, state.running.len() - open.steps);
         let (semaphores, numbers): (Vec<_>, Vec<_>) =
-            state.awaited.iter().map(|(line, number)| (line.semaphore, *number)).unzip();
+            state.running[first].awaited.iter().map(|(line, number)| (line.semaphore, *number)).unzip();
         let stages = vec![vk::PipelineStageFlags::ALL_COMMANDS; semaphores.len()];
-        let (commands, own, own_number) = ([slot.commands], [self.semaphore], [number]);
+        let (commands, own, own_number) = ([open.commands], [self.semaphore], [state.submitted]);
         let mut values = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&numbers)
             .signal_semaphore_values(&own_number);
         let request = vk::SubmitInfo::default().wait_semaphores(&semaphores).wait_dst_stage_mask(&stages);
         let request = request.command_buffers(&commands).signal_semaphores(&own).push_next(&mut values);
-        // SAFETY: the slot is idle and the lock keeps its pool, and the caller vouches for the commands.
-        gpu.watch("submitting work", || unsafe {
-            let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-            gpu.begin_command_buffer(slot.commands, &once)?;
-            record(slot);
-            publish(gpu, slot.commands);
-            gpu.end_command_buffer(slot.commands)?;
+        // SAFETY: the lock keeps the buffer's pool, and whoever recorded the commands vouches for them.
+        let outcome = gpu.watch("submitting work", || unsafe {
+            gpu.end_command_buffer(open.commands)?;
             gpu.queue_submit(*self.queue.lock(), &[request], vk::Fence::null())
-        })?;
-        state.submitted = number;
-        state.running.push_back(Step { slot, kept, _awaited: std::mem::take(&mut state.awaited) });
-        Ok(number)
+        });
+        outcome.inspect_err(|error| {
+            state.submitted -= open.steps as u64;
+            state.running.drain(first..).for_each(|step| state.awaited.extend(step.awaited));
+            // The callers of a batch's steps have been told that those will run.
+            if state.batches > 0 {
+                gpu.lose(error.clone());
+            }
+        })
+    }
+
+    /// Until the result is dropped, steps share command buffers.
+    pub fn batch(self: &Arc<Self>) -> Batch {
+        self.state.lock().batches += 1;
+        Batch(self.clone())
     }
 
     fn completed(&self) -> Result<u64> {
@@ -109,7 +175,7 @@ impl Line {
         self.gpu.watch("looking at a stream", || unsafe { self.gpu.get_semaphore_counter_value(self.semaphore) })
     }
 
-    /// Takes back the slots of the submissions up to this one, which are complete.
+    /// Takes back the slots of the steps up to this one, which are complete.
     fn retire(&self, state: &mut State, completed: u64) -> Result<()> {
         while state.running.len() as u64 > state.submitted.saturating_sub(completed) {
             let Step { slot, kept, .. } = state.running.pop_front().expect("it has a length");
@@ -138,9 +204,10 @@ impl Line {
         Ok(())
     }
 
-    /// The number of the last submission.
-    pub fn last(&self) -> u64 {
-        self.state.lock().submitted
+    /// The number of the last step, which the driver then has.
+    pub fn last(&self) -> Result<u64> {
+        let state = &mut *self.state.lock();
+        self.flush(state).map(|()| state.submitted)
     }
 
     pub fn reach(&self, number: u64) -> Result<()> {
@@ -149,7 +216,8 @@ impl Line {
     }
 
     pub fn finish(&self) -> Result<()> {
-        let state = self.state.lock();
+        let mut state = self.state.lock();
+        self.flush(&mut state)?;
         let (last, awaited) = (state.submitted, state.awaited.clone());
         drop(state);
         for (other, number) in awaited {
@@ -161,7 +229,7 @@ impl Line {
 
     pub fn signal(self: &Arc<Self>) -> Result<Fence> {
         let time = Arc::<OnceLock<u64>>::default();
-        let kept = Kept { _kernel: None, stamp: Some((time.clone(), Instant::now())) };
+        let kept = Kept { stamp: Some((time.clone(), Instant::now())), ..Kept::default() };
         // SAFETY: the query is the slot's own.
         let number = unsafe {
             self.submit(kept, |Slot { commands, queries, query, .. }| {

@@ -136,6 +136,10 @@ impl backend::Queue for Queue {
         self.held.gate()
     }
 
+    fn batch(&self, _: usize) -> Result<Option<Gate>> {
+        Ok(Some(Box::new(self.line.batch())))
+    }
+
     fn finish(&self) -> Result<()> {
         self.held.finish()
     }

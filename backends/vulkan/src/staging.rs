@@ -89,7 +89,7 @@ impl Stage {
             on_host(before);
             // SAFETY: as above.
             unsafe { line.copy(dst.unwrap_or(self.site), src.unwrap_or(self.site), on_device.into_iter()) }?;
-            running.replace((line.last(), after)).map_or(Ok(()), complete)?;
+            running.replace((line.last()?, after)).map_or(Ok(()), complete)?;
             half ^= HALF_BYTES;
         }
         running.map_or(Ok(()), complete)
