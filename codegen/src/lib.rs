@@ -179,7 +179,10 @@ impl Prepared {
         };
         observer.module(target.form.name(), Stage::Machine, &lowered.module.functions);
 
-        lowered.module.functions.iter_mut().for_each(|function| features::small_numbers(function, target));
+        for function in &mut lowered.module.functions {
+            features::small_numbers(function, target);
+            features::multiply_add::settle(function, target);
+        }
         workarounds::with_routines(&mut lowered.module, target);
         for function in lowered.module.functions.iter_mut().filter(|_| is_shader) {
             shader::arithmetic::call_routines(function, target)?;

@@ -1,5 +1,6 @@
 //! What a kernel is lowered for.
 
+use crate::ssa::Type;
 use rosehip_image::checks::Checks;
 use rosehip_image::launch::{Header, LEAST_STACK_BYTES, MAX_SHARED_BYTES};
 use rosehip_image::premises::Grants;
@@ -173,6 +174,15 @@ impl Target {
     /// PoCL's library converts half a vector at a time, and a scalar in integer arithmetic.
     pub(crate) fn converts_halves_by_intrinsics(&self) -> bool {
         self.calls_intrinsics() && self.features & (Features::AVX_512 | Features::HALF) == Features::AVX_512
+    }
+
+    /// Whether `fma` of this type can be left as it is. Where doubles are in software, their routine is fused.
+    pub(crate) fn fuses(&self, ty: Type) -> bool {
+        self.dialect != Dialect::Vulkan
+            || match ty {
+                Type::F32 => !self.has(Workarounds::UNFUSED_FMA),
+                _ => !self.has(Workarounds::UNFUSED_DOUBLE_FMA) || !self.features.contains(Features::DOUBLE),
+            }
     }
 
     pub(crate) fn has(&self, fault: Workarounds) -> bool {

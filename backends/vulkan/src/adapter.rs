@@ -19,6 +19,8 @@ const NVIDIA: u32 = 0x10de;
 const WIDEST_IN_LAVAPIPE: u32 = 16;
 /// Some before this one end a loop after 65,535 rounds, and say nothing.
 const OLDEST_LAVAPIPE: u32 = vk::make_api_version(0, 26, 1, 0);
+/// The first whose `fma` has been looked into.
+const KNOWN_RADV: u32 = vk::make_api_version(0, 24, 0, 0);
 
 pub struct Adapter {
     offer: Arc<Offer>,
@@ -163,6 +165,7 @@ pub fn may_choose_width(offer: &Offer) -> bool {
 }
 
 fn features(offer: &Offer) -> Features {
+    const ALL: vk::ShaderFloatControlsIndependence = vk::ShaderFloatControlsIndependence::ALL;
     let Switches { v11, v12, aliasing, floats, clock, flow, fma, dot, .. } = offer.switches;
     let controls = &offer.figures.v12;
     let has_double = all([offer.core.shader_float64, controls.shader_signed_zero_inf_nan_preserve_float64]);
@@ -176,13 +179,14 @@ fn features(offer: &Offer) -> Features {
     let (keeps_32, keeps_64) = (controls.shader_denorm_preserve_float32, controls.shader_denorm_preserve_float64);
     let may_keep = controls.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE
         || for_both(keeps_32, keeps_64);
+    let rounds = for_both(controls.shader_rounding_mode_rte_float32, controls.shader_rounding_mode_rte_float64);
     let has_exact_halves = all([
         v12.shader_float16,
         controls.shader_denorm_preserve_float16,
         controls.shader_rounding_mode_rte_float16,
         controls.shader_signed_zero_inf_nan_preserve_float16,
-    ]) && [controls.denorm_behavior_independence, controls.rounding_mode_independence]
-        == [vk::ShaderFloatControlsIndependence::ALL; 2];
+    ]) && (controls.denorm_behavior_independence == ALL || for_both(keeps_32, keeps_64))
+        && (controls.rounding_mode_independence == ALL || rounds);
     let each = [
         (Features::HALF, has_exact_halves),
         (Features::DOUBLE, has_double),
@@ -202,10 +206,7 @@ fn features(offer: &Offer) -> Features {
         (Features::SHARED_ATOMICS_64, is_aliased && all([v12.shader_shared_int64_atomics])),
         (Features::DENORMALS, may_keep && all([keeps_32])),
         (Features::DOUBLE_DENORMALS, may_keep && all([keeps_64])),
-        (
-            Features::ROUNDING_MODE,
-            for_both(controls.shader_rounding_mode_rte_float32, controls.shader_rounding_mode_rte_float64),
-        ),
+        (Features::ROUNDING_MODE, rounds),
         (Features::RECONVERGENCE, all([flow.shader_subgroup_uniform_control_flow])),
         (Features::DOT, all([dot.shader_integer_dot_product])),
         (Features::FMA_INSTRUCTION, for_both(fma.widths[1], fma.widths[2])),
@@ -223,13 +224,17 @@ fn workarounds(offer: &Offer) -> Workarounds {
     let fuses = features(offer).contains(Features::FMA_INSTRUCTION)
         || [ARM, INTEL, NVIDIA].contains(&vendor)
         || is_lavapipe(offer) && host_fuses;
+    // RADV fuses doubles on every GPU, and floats from RDNA 2, which is the first to have variable shading rates.
+    let is_radv = offer.figures.v12.driver_id == vk::DriverId::MESA_RADV && offer.basics.driver_version >= KNOWN_RADV;
+    let radv_fuses_floats = is_radv && offer.has(ash::khr::fragment_shading_rate::NAME);
     let mut workarounds = Workarounds::empty();
     workarounds.set(Workarounds::ROUGH_DIVISION, !is_lavapipe(offer));
     let of_lavapipe = Workarounds::UNMASKED_LOADS | Workarounds::CONFUSED_BARRIERS | Workarounds::UNROUNDED_DOUBLES;
     workarounds.set(of_lavapipe, is_lavapipe(offer));
     let is_wide = is_lavapipe(offer) && offer.figures.v11.subgroup_size == WIDEST_IN_LAVAPIPE;
     workarounds.set(Workarounds::FAULTY_HALVES | Workarounds::ROUGH_ROUNDING, is_wide);
-    workarounds.set(Workarounds::UNFUSED_FMA, !fuses);
+    workarounds.set(Workarounds::UNFUSED_FMA, !fuses && !radv_fuses_floats);
+    workarounds.set(Workarounds::UNFUSED_DOUBLE_FMA, !fuses && !is_radv);
     workarounds.set(Workarounds::SERIAL_SUB_GROUPS, ![AMD, INTEL, NVIDIA].contains(&vendor));
     workarounds
 }

@@ -38,7 +38,9 @@ fn is_short(function: &Function, arm: BlockId) -> bool {
     use Math::*;
     let is_cheap = |&value: &Value| match function[value].op {
         Op::Binary(op) => !op.divides() && op != Binary::FDiv,
-        Op::Math(own) => matches!(own, fabs | fma | fmin | fmax | copysign | s_abs | s_min | s_max | u_min | u_max),
+        Op::Math(own) => {
+            matches!(own, fabs | fma | mad | fmin | fmax | copysign | s_abs | s_min | s_max | u_min | u_max)
+        }
         Op::Compare(_) | Op::Select | Op::Cast(_) | Op::Negate | Op::Offset => true,
         _ => false,
     };

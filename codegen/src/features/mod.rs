@@ -2,6 +2,7 @@
 
 mod dot;
 pub mod half;
+pub mod multiply_add;
 
 use crate::routines::double;
 use crate::routines::lanewise::WIDTH;

@@ -4,7 +4,7 @@
 use super::Routine;
 use crate::Target;
 use crate::ssa::*;
-use rosehip_image::{Dialect, Features, Workarounds};
+use rosehip_image::{Dialect, Features};
 
 const INFINITY: u64 = 0x7f80_0000;
 const SIGN: u64 = 1 << 31;
@@ -18,13 +18,13 @@ pub enum Rounded {
 
 /// Makes a function call these routines, or the quicker ones that fall back on them, for each lane of a vector.
 pub fn substitute(function: &mut Function, target: &Target) {
-    let refines = !target.has(Workarounds::UNFUSED_FMA);
-    let refines_doubles = refines && target.dialect == Dialect::Vulkan && target.features.contains(Features::DOUBLE);
+    let refines_doubles =
+        target.fuses(Type::F64) && target.dialect == Dialect::Vulkan && target.features.contains(Features::DOUBLE);
     function.expand(|b, inst| {
         let what = [Rounded::Quotient, Rounded::Root].into_iter().find(|what| what.operation() == inst.op)?;
         let ty = inst.ty.element();
         let call = Op::Routine(match ty {
-            Type::F32 if !refines => Routine::Rounded(what),
+            Type::F32 if !target.fuses(ty) => Routine::Rounded(what),
             Type::F64 if !refines_doubles => return None,
             _ => Routine::Refined { what, ty },
         });

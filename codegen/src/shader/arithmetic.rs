@@ -13,7 +13,7 @@ pub fn call_routines(function: &mut Function, target: &Target) -> Result<(), Ref
             Op::Binary(Binary::FDiv) | Op::Math(Math::sqrt) => {
                 inst.ty == Type::F64 && target.has(Workarounds::ROUGH_DIVISION)
             }
-            Op::Math(Math::fma) => target.has(Workarounds::UNFUSED_FMA),
+            Op::Math(Math::fma) => !target.fuses(inst.ty),
             Op::Math(Math::ceil | Math::floor | Math::rint) if target.has(Workarounds::ROUGH_ROUNDING) => true,
             Op::Math(Math::ceil | Math::floor | Math::rint | Math::round | Math::trunc) => {
                 inst.ty == Type::F64 && target.has(Workarounds::UNROUNDED_DOUBLES)

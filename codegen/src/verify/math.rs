@@ -13,7 +13,7 @@ pub fn are_right(function: Math, args: &[Type], ty: Type) -> bool {
         }
         ceil | floor | rint | round | trunc | fabs | sqrt => floats(1),
         atan2 | fmax | fmin | fmod | pow => floats(2),
-        fma => floats(3),
+        fma | mad => floats(3),
         ldexp | pown => ty.is_float() && args == [ty, int],
         ilogb => matches!(args, [number] if number.is_float() && number.lanes == ty.lanes) && ty == int,
         s_abs | clz | ctz | popcount => integers(1),

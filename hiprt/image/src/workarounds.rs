@@ -87,7 +87,7 @@ bitflags::bitflags! {
         const NO_SEQUENTIAL_FENCES = 1 << 15;
         /// No scope is wider than the device.
         const NO_SYSTEM_SCOPE = 1 << 16;
-        /// A shader's `fma` may round its product.
+        /// A shader's `fma` of floats may round its product.
         const UNFUSED_FMA = 1 << 17;
         /// A shader loads from an address that a whole sub-group shares, even where none of its work-items comes.
         const UNMASKED_LOADS = 1 << 18;
@@ -101,6 +101,8 @@ bitflags::bitflags! {
         const HALF_REGISTERS = 1 << 22;
         /// A shader takes any double above 2^24 to be whole.
         const UNROUNDED_DOUBLES = 1 << 23;
+        /// A shader's `fma` of doubles may round its product.
+        const UNFUSED_DOUBLE_FMA = 1 << 24;
     }
 }
 

@@ -140,7 +140,7 @@ impl<'c> Importer<'_, 'c> {
                 let subtracted = if at == 0 { 2 } else { 0 };
                 args[subtracted] = floats::negate(&mut this.b, args[subtracted]);
             }
-            Ok(vec![this.b.math(Math::fma, &args)])
+            Ok(vec![this.b.math(Math::mad, &args)])
         });
         fused.map(Some)
     }

@@ -112,12 +112,14 @@ fn float(
         }
         "modf" => floats::modf(b, x[0]).to_vec(),
         "sincos" => vec![b.math(Math::sin, &x), b.math(Math::cos, &x)],
-        "fma" | "fmuladd" if matches!(format, Format::Small(_)) => vec![small_floats::fused(b, x[0], x[1], x[2])],
         "minimum" | "maximum" => vec![floats::extreme(b, base == "minimum", x[0], x[1])],
         "minnum" | "minimumnum" => vec![b.math(Math::fmin, &x)],
         "maxnum" | "maximumnum" => vec![b.math(Math::fmax, &x)],
         "nearbyint" | "roundeven" => vec![b.math(Math::rint, &x)],
-        "fmuladd" => vec![b.math(Math::fma, &x)],
+        "fma" | "fmuladd" => vec![match format {
+            Format::Small(small) => small_floats::fused(b, small, [x[0], x[1], x[2]]),
+            _ => b.math(if base == "fma" { Math::fma } else { Math::mad }, &x),
+        }],
         "powi" => vec![b.math(Math::pown, &x)],
         "frexp" => return None,
         _ => vec![b.math(math_named(base)?, &x)],

@@ -1,7 +1,8 @@
 //! Half and bfloat16, which not every device has, as bits. Each operation is done in `float` and rounded at once.
 
 use rosehip_codegen::features::half;
-use rosehip_codegen::ssa::{Binary, Builder, Cast, Compare, Op, Type, Value};
+use rosehip_codegen::features::multiply_add::{sum_to_odd, to_odd};
+use rosehip_codegen::ssa::{Binary, Builder, Cast, Compare, Math, Type, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Small {
@@ -42,20 +43,6 @@ impl Small {
     }
 }
 
-/// Of the two floats round a number, the one with an odd last bit. Rounding that again is as good as rounding once.
-/// `nearest` is the nearest float, and `error` has the sign of what it lacks.
-fn to_odd(b: &mut Builder, nearest: Value, error: Value) -> Value {
-    let (bits, zero) = (as_bits(b, nearest), b.constant(b.ty(error), 0));
-    let (inexact, lacks_less) = (b.compare(Compare::FNe, error, zero), b.compare(Compare::FLt, error, zero));
-    let is_negative = b.compare(Compare::SLt, bits, 0);
-    let is_too_large = b.xor(lacks_less, is_negative);
-    let back = b.unsigned(is_too_large, Type::I32);
-    let truncated = b.sub(bits, back);
-    let odd = b.or(truncated, 1);
-    let bits = b.select(inexact, odd, bits);
-    as_float(b, bits)
-}
-
 /// A float that narrows as the double itself would.
 pub fn from_double(b: &mut Builder, double: Value) -> Value {
     let nearest = b.cast(Cast::FloatToFloat, double, Type::F32);
@@ -64,14 +51,9 @@ pub fn from_double(b: &mut Builder, double: Value) -> Value {
     to_odd(b, nearest, error)
 }
 
-/// A float that narrows as `x * y + z` would. The product of two small floats is exact.
-pub fn fused(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
+/// A float that narrows as `x * y + z` would. The product of two small floats is exact, but that of two bfloat16s may overflow.
+pub fn fused(b: &mut Builder, small: Small, [x, y, z]: [Value; 3]) -> Value {
     let product = b.binary(Binary::FMul, x, y);
-    let sum = b.emit(Op::Math(rosehip_codegen::ssa::Math::fma), Type::F32, &[x, y, z]);
-    // Knuth's two-sum gives the error of the addition exactly.
-    let from_z = b.binary(Binary::FSub, sum, product);
-    let from_product = b.binary(Binary::FSub, sum, from_z);
-    let errors = [b.binary(Binary::FSub, product, from_product), b.binary(Binary::FSub, z, from_z)];
-    let error = b.binary(Binary::FAdd, errors[0], errors[1]);
-    to_odd(b, sum, error)
+    let sum = b.math(if small == Small::Half { Math::mad } else { Math::fma }, &[x, y, z]);
+    sum_to_odd(b, sum, [product, z])
 }

@@ -1,4 +1,4 @@
-//! Division and square roots are correctly rounded on a driver whose own are as rough as they may be.
+//! Division, square roots and `fma` are correctly rounded on a driver whose own are as rough as they may be.
 
 mod numbers;
 
@@ -41,6 +41,8 @@ fn lower(kernel: &Kernel, workarounds: Workarounds, flushes: bool) -> Lowered {
     let mut lowered = kernel.lower(&target, &mut Verifying).unwrap();
     for function in &mut lowered.module.functions {
         function.expand(|b, inst| {
+            let fault = if inst.ty == Type::F32 { Workarounds::UNFUSED_FMA } else { Workarounds::UNFUSED_DOUBLE_FMA };
+            assert!(inst.op != Op::Math(Math::fma) || !workarounds.contains(fault));
             let is_rough = matches!(inst.op, Op::Binary(Binary::FDiv) | Op::Math(Math::sqrt));
             (is_rough || matches!(inst.op, Op::Binary(Binary::FMul) | Op::Math(Math::fma))).then(|| {
                 let held = |b: &mut Builder, number| if flushes { flush(b, number) } else { number };
@@ -54,25 +56,40 @@ fn lower(kernel: &Kernel, workarounds: Workarounds, flushes: bool) -> Lowered {
     lowered
 }
 
-fn check(op: Op, ty: Type, operands: usize, host: impl Fn([f64; 3]) -> f64) {
-    let drivers = [(Workarounds::empty(), false), (Workarounds::empty(), true), (Workarounds::UNFUSED_FMA, true)];
+/// Each has its faults, and whether it flushes denormals.
+const FUSING: [(Workarounds, bool); 2] = [(Workarounds::empty(), false), (Workarounds::empty(), true)];
+const UNFUSED: (Workarounds, bool) = (Workarounds::UNFUSED_FMA.union(Workarounds::UNFUSED_DOUBLE_FMA), false);
+const ALL: &[(Workarounds, bool)] = &[FUSING[0], FUSING[1], (Workarounds::UNFUSED_FMA, true), UNFUSED];
+
+fn check(drivers: &[(Workarounds, bool)], op: Op, ty: Type, operands: usize, host: impl Fn([f64; 3]) -> f64) {
     let write = |b: &mut Builder, all: [Value; 3]| {
         let args: Vec<_> = all[..operands].iter().map(|&number| b.cast(Cast::FloatToFloat, number, ty)).collect();
         let result = b.emit(op.clone(), ty, &args);
         b.cast(Cast::FloatToFloat, result, Type::F64)
     };
-    let lower = |kernel: &Kernel| drivers.map(|(workarounds, flushes)| lower(kernel, workarounds, flushes)).into();
+    let lower =
+        |kernel: &Kernel| drivers.iter().map(|&(workarounds, flushes)| lower(kernel, workarounds, flushes)).collect();
     numbers::check_each(lower, write, |all| Some(host(all)));
 }
 
 #[test]
 fn of_floats() {
-    check(Op::Binary(Binary::FDiv), Type::F32, 2, |[x, y, _]| (x as f32 / y as f32).into());
-    check(Op::Math(Math::sqrt), Type::F32, 1, |[x, ..]| (x as f32).sqrt().into());
+    check(ALL, Op::Binary(Binary::FDiv), Type::F32, 2, |[x, y, _]| (x as f32 / y as f32).into());
+    check(ALL, Op::Math(Math::sqrt), Type::F32, 1, |[x, ..]| (x as f32).sqrt().into());
 }
 
 #[test]
 fn of_doubles() {
-    check(Op::Binary(Binary::FDiv), Type::F64, 2, |[x, y, _]| x / y);
-    check(Op::Math(Math::sqrt), Type::F64, 1, |[x, ..]| x.sqrt());
+    check(ALL, Op::Binary(Binary::FDiv), Type::F64, 2, |[x, y, _]| x / y);
+    check(ALL, Op::Math(Math::sqrt), Type::F64, 1, |[x, ..]| x.sqrt());
+}
+
+#[test]
+fn a_product_is_rounded_only_where_that_is_allowed_and_saves_software() {
+    let fused = |[x, y, z]: [f64; 3]| (x as f32).mul_add(y as f32, z as f32).into();
+    check(&[UNFUSED], Op::Math(Math::fma), Type::F32, 3, fused);
+    check(&[UNFUSED], Op::Math(Math::fma), Type::F64, 3, |[x, y, z]| x.mul_add(y, z));
+    check(&FUSING[..1], Op::Math(Math::mad), Type::F32, 3, fused);
+    check(&[UNFUSED], Op::Math(Math::mad), Type::F32, 3, |[x, y, z]| (x as f32 * y as f32 + z as f32).into());
+    check(&[(Workarounds::UNFUSED_FMA, false)], Op::Math(Math::mad), Type::F64, 3, |[x, y, z]| x.mul_add(y, z));
 }
