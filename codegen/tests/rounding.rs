@@ -93,3 +93,35 @@ fn a_product_is_rounded_only_where_that_is_allowed_and_saves_software() {
     check(&[UNFUSED], Op::Math(Math::mad), Type::F32, 3, |[x, y, z]| (x as f32 * y as f32 + z as f32).into());
     check(&[(Workarounds::UNFUSED_FMA, false)], Op::Math(Math::mad), Type::F64, 3, |[x, y, z]| x.mul_add(y, z));
 }
+
+/// Two numbers are shifted by some of the third's bits, so that quotients have every length.
+#[test]
+fn a_rough_estimate_gives_the_exact_quotient_of_wide_integers() {
+    type Host = fn(u64, u64) -> Option<u64>;
+    let operations: [(Binary, Host); 4] = [
+        (Binary::UDiv, u64::checked_div),
+        (Binary::URem, u64::checked_rem),
+        (Binary::SDiv, |x, y| (x as i64).checked_div(y as i64).map(|quotient| quotient as u64)),
+        (Binary::SRem, |x, y| (x as i64).checked_rem(y as i64).map(|remainder| remainder as u64)),
+    ];
+    // Each half is checked by itself, since all that look like NaN would pass for each other.
+    for ((op, host), half) in operations.into_iter().flat_map(|operation| [(operation, 0), (operation, 32)]) {
+        let write = |b: &mut Builder, all: [Value; 3]| {
+            let [x, y, z] = all.map(|number| b.cast(Cast::Bits, number, Type::I64));
+            let counts = [b.lshr(z, 46), b.lshr(z, 40)].map(|count| b.and(count, 63));
+            let y = b.ashr(y, counts[0]);
+            let is_odd = b.and(z, 1);
+            let count = b.mul(counts[1], is_odd);
+            let (x, y) = (b.ashr(x, count), b.or(y, 1));
+            let result = b.binary(op, x, y);
+            let result = b.lshr(result, half);
+            b.and(result, low_bits(32))
+        };
+        let host = |all: [f64; 3]| {
+            let [x, y, z] = all.map(|number| number.to_bits() as i64);
+            host((x >> ((z >> 40 & 63) * (z & 1))) as u64, (y >> (z >> 46 & 63) | 1) as u64)
+                .map(|result| f64::from_bits(result >> half & low_bits(32)))
+        };
+        numbers::check_each(|kernel| vec![lower(kernel, Workarounds::empty(), true)], write, host);
+    }
+}

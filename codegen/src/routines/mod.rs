@@ -6,8 +6,9 @@ mod lane_loop;
 pub mod lanewise;
 mod refined;
 pub mod rounded;
+pub(crate) mod wide_division;
 
-use crate::ssa::{Atomic, Builder, Function, Inst, Module, Op, Signature, Type};
+use crate::ssa::{Atomic, Binary, Builder, Function, Inst, Module, Op, Signature, Type};
 use double::Double;
 use lanewise::Lanewise;
 use rosehip_image::Features;
@@ -30,6 +31,8 @@ pub enum Routine {
         ty: Type,
     },
     Double(Double),
+    /// Of 64-bit integers, by `UDiv` or `SDiv`.
+    WideQuotient(Binary),
     /// A negation that the driver does not see among its caller's instructions.
     Negate(Type),
 }
@@ -81,6 +84,7 @@ impl Routine {
             Self::Rounded(rounded) => vec![Type::F32; rounded.operands()],
             Self::Refined { what, ty } => vec![ty; what.operands()],
             Self::Double(double) => double.parameters(),
+            Self::WideQuotient(_) => vec![Type::I64; 2],
             Self::Negate(ty) => vec![ty],
         }
     }
@@ -91,6 +95,7 @@ impl Routine {
             Self::Atomic { atomic, ty, .. } => atomic::result(atomic.update, ty),
             Self::Rounded(_) => Type::F32,
             Self::Double(double) => double.result(),
+            Self::WideQuotient(_) => Type::I64,
             Self::Refined { ty, .. } | Self::Negate(ty) => ty,
         }
     }
@@ -115,6 +120,7 @@ impl Routine {
             Self::Rounded(rounded) => Some(rounded.build(&mut b, &args)),
             Self::Refined { what, .. } => Some(refined::build(&mut b, what, &args)),
             Self::Double(double) => Some(double.build(&mut b, &args)),
+            Self::WideQuotient(op) => Some(wide_division::build(&mut b, [args[0], args[1]], op == Binary::SDiv)),
             Self::Negate(ty) => Some(b.emit(Op::Negate, ty, &args)),
         };
         b.give(result.filter(|_| self.result() != Type::VOID).as_slice());

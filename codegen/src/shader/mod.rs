@@ -65,6 +65,7 @@ pub fn local_bytes(kernel: &Function, target: &Target) -> u32 {
 pub fn finish(lowered: &mut Lowered, target: &Target, observer: &mut dyn Observer) {
     let module = &mut lowered.module;
     memory::run(module, target.features);
+    module.functions.iter_mut().for_each(routines::wide_division::substitute);
     routines::link(module, target.features);
     observer.module("words", Stage::Machine, &module.functions);
     let target = Target { workarounds: target.workarounds | WEAK_ORDERS, ..*target };

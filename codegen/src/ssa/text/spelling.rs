@@ -142,8 +142,8 @@ spelling!(Scalar {
 
 spelling!(Routine {
     Lanewise(lanewise) "lanewise", Atomic { atomic, address, ty } "atomic", Rounded(rounded) "rounded",
-    Refined { what, ty } "refined",
-    Double(double) "double", Negate(ty) "negate",
+    Refined { what, ty } "refined", Double(double) "double", WideQuotient(op) "wide",
+    Negate(ty) "negate",
 });
 
 spelling!(Action { Load(access) "load", Store(access) "store", Atomic(atomic) "atomic", Unshared(update) "unshared", });
