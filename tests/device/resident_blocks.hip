@@ -59,7 +59,8 @@ int main() {
   int each, rounds = 4;
   HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&each, rotate, 96, 0));
   int blocks = each * device.multiProcessorCount, size = blocks * 96;
-  WANT(blocks >= (is_cpu ? 256 : 2));
+  // A driver may not say how many units it has.
+  WANT(blocks >= (is_cpu ? 256 : std::min(2, device.multiProcessorCount)));
   WANT(each <= device.maxBlocksPerMultiProcessor && each * 96 <= device.maxThreadsPerMultiProcessor);
   int *values[2] = {poisoned<int>(size), poisoned<int>(size)};
   // Two at once, each with a barrier of its own.
