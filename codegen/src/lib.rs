@@ -109,16 +109,22 @@ impl Kernel {
         if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
             passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
         }
-        kernel.prepare_as(target.shape, is_checked, observer).lower(target, observer)
+        kernel.prepare_as(target.shape, target.dialect, is_checked, observer).lower(target, observer)
     }
 
     /// The passes that come before every form. The kernel must not recurse, and if it indexes its arguments it then has
     /// only the block form.
     pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
-        self.prepare_as(shape, false, observer)
+        self.prepare_as(shape, Dialect::OpenCl, false, observer)
     }
 
-    fn prepare_as(&self, shape: BlockShape, is_checked: bool, observer: &mut dyn Observer) -> Prepared {
+    fn prepare_as(
+        &self,
+        shape: BlockShape,
+        dialect: Dialect,
+        is_checked: bool,
+        observer: &mut dyn Observer,
+    ) -> Prepared {
         observer.module("imported", Stage::Imported, &self.functions);
         let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();
         routines::atomic::pad_shared_memory(&mut functions);
@@ -135,7 +141,11 @@ impl Kernel {
         observer.module("joins", Stage::Imported, &functions);
         functions.iter_mut().for_each(passes::canonical::run);
         observer.module("canonical", Stage::Thread, &functions);
-        functions.iter_mut().for_each(|function| passes::unroll::run(function, shape));
+        functions.iter_mut().for_each(|function| passes::unroll::trees(function, shape));
+        // OpenCL's drivers have this in their own optimisers.
+        if dialect == Dialect::Vulkan {
+            passes::unroll::arrays(&mut functions[0], shape);
+        }
         observer.module("unroll", Stage::Thread, &functions);
 
         let accesses_memory = analysis::accesses_memory(&functions);

@@ -1,11 +1,11 @@
 //! What a target's features and gaps make of one kernel.
 
-use rosehip_codegen::ssa::{Function, Math, Module, Op};
+use rosehip_codegen::ssa::{Function, Inst, Math, Module, Op};
 use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
 use rosehip_image::premises::{Claim, Granted, GridStep, Premise};
 use rosehip_image::sampling::{Channel, ImageType, Sampler, Sampling, Shape};
-use rosehip_image::{Features, FormKind, Workarounds};
+use rosehip_image::{Dialect, Features, FormKind, Workarounds};
 
 /// `body` may use `buffer`.
 fn kernel(body: &str) -> Kernel {
@@ -224,4 +224,49 @@ fn a_driver_that_inlines_eagerly_has_its_library_called_on_single_registers() {
     };
     assert_eq!([16, 32, 64].map(|bytes| lanes(Workarounds::EAGER_INLINING, bytes)), [2, 4, 8].map(Some));
     assert_eq!(lanes(Workarounds::empty(), 32), Some(16));
+}
+
+#[test]
+fn a_shader_indexes_a_private_array_only_by_constants_where_it_can() {
+    let text = format!(
+        "private 64 align 4
+        entry:
+          buffer: ptr = parameter.{}
+          array: ptr = private.0
+          thread: i32 = thread_index.0
+          is_inside: bool = ult thread, 5:i32
+          jump outer
+        outer:
+          row: i64 = phi entry 0:i64, between next_row
+          jump inner
+        inner:
+          column: i64 = phi outer 0:i64, inner next_column
+          bytes: i64 = add row, column
+          cell: ptr = offset array, bytes
+          store.4 cell, thread
+          next_column: i64 = add column, 4:i64
+          has_column: bool = ult next_column, 16:i64
+          branch has_column, inner, between
+        between:
+          next_row: i64 = add row, 16:i64
+          has_row: bool = ult next_row, 64:i64
+          branch has_row, outer, done
+        done:
+          chosen: ptr = select is_inside, buffer, array
+          second: ptr = offset chosen, 4:i64
+          value: i32 = load.4 second
+          store.4 buffer, value
+          return",
+        size_of::<Header>()
+    );
+    let kernel = Kernel { functions: vec![text.parse().unwrap()], ..kernel("") };
+    let target = Target { dialect: Dialect::Vulkan, ..Target::new(FormKind::Native, BlockShape::Exactly([32, 1, 1])) };
+    let function = &kernel.lower(&target, &mut Verifying).unwrap().module.functions[0];
+    let is_unknown = |inst: &Inst| match inst.op {
+        Op::Private(_) => false,
+        Op::Offset => function.constant(inst.args[1]).is_none(),
+        _ => true,
+    };
+    assert!(!function.any(|inst| inst.ty.points_within_block() && is_unknown(inst)), "{function}");
+    assert_eq!(function.to_string().matches("store.4").count(), 17, "{function}");
 }

@@ -1,44 +1,114 @@
-//! Unrolls the loops in which a distance doubles or halves, once the block's size has fixed their rounds.
+//! Unrolls two kinds of loop, once the block's size has fixed their rounds.
 //!
-//! Those are the trees of reductions and scans. With each distance a constant, a shuffle is a fixed permute, and the
-//! lanes that take part in a round are a fixed pattern.
+//! | Loops | Why |
+//! |---|---|
+//! | Trees, in which a distance doubles or halves | With each distance a constant, a shuffle is a fixed permute, and the lanes that take part in a round are a fixed pattern |
+//! | Those that index a private array | A GPU keeps an array in registers only if each index is a constant. The image has only what is short enough for a CPU unrolled, whatever `#pragma unroll` says |
 
 use super::{canonical, specialise};
 use crate::BlockShape;
 use crate::analysis::counted;
 use crate::analysis::regions::Regions;
 use crate::ssa::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A tree over the largest block has no more.
-const MOST_ROUNDS: usize = 11;
-/// The most instructions that one loop may become, and that all may add.
-const LONGEST: usize = 600;
-const GROWTH: usize = 2000;
+struct Budget {
+    most_rounds: usize,
+    /// The most instructions that one loop may become, and that all may still add.
+    longest: usize,
+    room: usize,
+}
 
-/// Takes a function in canonical form, and leaves it so.
-pub fn run(function: &mut Function, shape: BlockShape) {
+/// A tree over the largest block has no more rounds.
+const FOR_TREES: Budget = Budget { most_rounds: 11, longest: 600, room: 2000 };
+const FOR_ARRAYS: Budget = Budget { most_rounds: 64, longest: 8000, room: 24_000 };
+/// Each sweep takes the innermost loops of every nest.
+const MOST_SWEEPS: usize = 6;
+/// No thread has registers for a larger array.
+const LARGEST_ARRAY: u32 = 512;
+
+/// Both of these take a function in canonical form, and leave it so.
+pub fn trees(function: &mut Function, shape: BlockShape) {
     let regions = Regions::new(function);
-    let mut room = GROWTH;
-    for (region, own) in regions.loops() {
+    let wanted = regions.loops().map(|(region, _)| region).filter(|&region| has_distance(function, &regions, region));
+    let wanted = wanted.collect();
+    sweep(function, &regions, shape, &wanted, &mut { FOR_TREES });
+}
+
+pub fn arrays(function: &mut Function, shape: BlockShape) {
+    let mut budget = FOR_ARRAYS;
+    for _ in 0..if function.privates.is_empty() { 0 } else { MOST_SWEEPS } {
+        let regions = Regions::new(function);
+        let indexing = indexing_loops(function, &regions);
+        // A loop can be unrolled only after those within it.
+        let is_wanted = |header| regions.loops_round(header).any(|outer| indexing.contains(&outer));
+        let wanted = regions.loops().filter(|(_, own)| is_wanted(own.header())).map(|(region, _)| region).collect();
+        if !sweep(function, &regions, shape, &wanted, &mut budget) {
+            return;
+        }
+    }
+}
+
+/// Unrolls those of the `wanted` loops that are innermost, and says whether there were any.
+fn sweep(
+    function: &mut Function,
+    regions: &Regions,
+    shape: BlockShape,
+    wanted: &FxHashSet<usize>,
+    budget: &mut Budget,
+) -> bool {
+    let room = budget.room;
+    for (region, own) in regions.loops().filter(|(region, _)| wanted.contains(region)) {
         let is_innermost = own.blocks.iter().all(|&block| regions.innermost(block) == region);
         // An earlier loop that leads straight here has a way in from each of its copies by now.
         let has_one_way_in = function.phis(own.header()).all(|phi| function[phi].args.len() == 2);
-        if !is_innermost || !has_one_way_in || !has_distance(function, &regions, region) {
+        if !is_innermost || !has_one_way_in || function.phis(own.header()).next().is_none() {
             continue;
         }
-        let Some(rounds) = counted::rounds(function, &regions, region) else { continue };
+        let Some(rounds) = counted::rounds(function, regions, region) else { continue };
         let size = rounds * function.values_in(&own.blocks).count();
-        if rounds <= MOST_ROUNDS && size <= LONGEST.min(room) {
-            room -= size;
-            (0..rounds).for_each(|_| peel(function, &regions, region));
+        if rounds <= budget.most_rounds && size <= budget.longest.min(budget.room) {
+            budget.room -= size;
+            (0..rounds).for_each(|_| peel(function, regions, region));
         }
     }
-    if room < GROWTH {
+    if budget.room < room {
         // Nothing reaches the loops themselves once their counters have folded.
         *function = specialise::run(function, shape);
         canonical::run(function);
     }
+    budget.room < room
+}
+
+/// The counted loops whose counters go into an address within a small private array.
+fn indexing_loops(function: &Function, regions: &Regions) -> FxHashSet<usize> {
+    let (homes, mut arrays, mut pending) = (function.homes(), FxHashSet::default(), Vec::new());
+    for value in function.values_in(&regions.cfg.order) {
+        match (&function[value].op, &function[value].args[..]) {
+            (&Op::Private(slot), _) if function.privates[slot as usize].bytes <= LARGEST_ARRAY => {
+                _ = arrays.insert(value)
+            }
+            (Op::Offset, &[base, index]) if arrays.contains(&base) => {
+                arrays.insert(value);
+                pending.push(index);
+            }
+            _ => {}
+        }
+    }
+    let (mut seen, mut loops) = (FxHashSet::default(), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        match function[value].op {
+            _ if !seen.insert(value) => {}
+            Op::Binary(_) | Op::Cast(_) => pending.extend(&function[value].args),
+            Op::Phi(_) => {
+                let home = homes[value.index()].expect("a phi is in a block");
+                loops.extend(regions.loops_round(home).next().filter(|&own| regions.all[own].header() == home));
+            }
+            _ => {}
+        }
+    }
+    loops.retain(|&region| counted::rounds(function, regions, region).is_some());
+    loops
 }
 
 fn has_distance(function: &Function, regions: &Regions, region: usize) -> bool {

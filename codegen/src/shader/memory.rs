@@ -12,7 +12,14 @@ use std::ops::RangeInclusive;
 pub const SHARED_APERTURE: u64 = 1 << 56;
 pub const PRIVATE_APERTURE: u64 = 2 << 56;
 
+/// How many offsets may lie between a choice of pointers and its access.
+const MOST_OFFSETS: usize = 4;
+
 pub fn run(module: &mut Module, features: Features) {
+    for function in &mut module.functions {
+        function.expand(by_choice);
+        function.remove_dead_code();
+    }
     let mut apertures = vec![(Space::Shared, SHARED_APERTURE), (Space::Private, PRIVATE_APERTURE)];
     apertures.retain(|&(space, _)| module.functions.iter().any(|function| spaces::escapes(function, space)));
     for function in &mut module.functions {
@@ -28,14 +35,33 @@ pub fn run(module: &mut Module, features: Features) {
     }
 }
 
-/// Gives the result, if there is one.
+/// Makes an access through `is_inside ? global : &local` on each side of a branch. A driver keeps private memory in registers
+/// only if it knows every index into it, which the test of an aperture would hide.
+fn by_choice(b: &mut Builder, access: &Inst) -> Option<Value> {
+    (b.function.accessed_space(access)? == Space::Generic).then_some(())?;
+    let base = |&pointer: &Value| (b.function[pointer].op == Op::Offset).then(|| b.function[pointer].args[0]);
+    let mut path = Vec::from_iter(std::iter::successors(Some(access.args[0]), base).take(MOST_OFFSETS + 1));
+    let choice = &b.function[path.pop()?];
+    let (Op::Select, &[condition, yes, no]) = (&choice.op, &choice.args[..]) else { return None };
+    [yes, no].iter().any(|&side| b.ty(side).points_within_block()).then_some(())?;
+    let through = |b: &mut Builder, side| {
+        let address = path.iter().rev().fold(side, |address, &step| b.offset(address, b.function[step].args[1]));
+        at(b, access, address)
+    };
+    Some(b.if_else(condition, |b| through(b, yes), |b| through(b, no)).first().copied().unwrap_or(access.args[0]))
+}
+
+/// Makes the access at another address, and gives the result if there is one.
+fn at(b: &mut Builder, access: &Inst, address: Value) -> Vec<Value> {
+    let result = b.emit(access.op.clone(), access.ty, &[&[address], &access.args[1..]].concat());
+    Vec::from_iter((access.ty != Type::VOID).then_some(result))
+}
+
 fn in_any_space(b: &mut Builder, access: &Inst, apertures: &[(Space, u64)]) -> Vec<Value> {
     let number = b.cast(Cast::PtrToInt, access.args[0], Type::I64);
     let in_space = |b: &mut Builder, space| {
-        let mut args = access.args.clone();
-        args[0] = b.cast(Cast::IntToPtr, number, Type::pointer(space));
-        let result = b.emit(access.op.clone(), access.ty, &args);
-        Vec::from_iter((access.ty != Type::VOID).then_some(result))
+        let address = b.cast(Cast::IntToPtr, number, Type::pointer(space));
+        at(b, access, address)
     };
     let [(space, aperture), others @ ..] = apertures else { return in_space(b, Space::Global) };
     let high = b.lshr(number, 32);
