@@ -109,19 +109,19 @@ impl Kernel {
         if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
             passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
         }
-        kernel.prepare_as(target.shape, target.dialect, is_checked, observer).lower(target, observer)
+        kernel.prepare_as(target.shape, target.features, is_checked, observer).lower(target, observer)
     }
 
     /// The passes that come before every form. The kernel must not recurse, and if it indexes its arguments it then has
     /// only the block form.
     pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
-        self.prepare_as(shape, Dialect::OpenCl, false, observer)
+        self.prepare_as(shape, Features::empty(), false, observer)
     }
 
     fn prepare_as(
         &self,
         shape: BlockShape,
-        dialect: Dialect,
+        features: Features,
         is_checked: bool,
         observer: &mut dyn Observer,
     ) -> Prepared {
@@ -142,8 +142,7 @@ impl Kernel {
         functions.iter_mut().for_each(passes::canonical::run);
         observer.module("canonical", Stage::Thread, &functions);
         functions.iter_mut().for_each(|function| passes::unroll::trees(function, shape));
-        // OpenCL's drivers have this in their own optimisers.
-        if dialect == Dialect::Vulkan {
+        if features.contains(Features::MANY_REGISTERS) {
             passes::unroll::arrays(&mut functions[0], shape);
         }
         observer.module("unroll", Stage::Thread, &functions);

@@ -260,7 +260,11 @@ fn a_shader_indexes_a_private_array_only_by_constants_where_it_can() {
         size_of::<Header>()
     );
     let kernel = Kernel { functions: vec![text.parse().unwrap()], ..kernel("") };
-    let target = Target { dialect: Dialect::Vulkan, ..Target::new(FormKind::Native, BlockShape::Exactly([32, 1, 1])) };
+    let target = Target {
+        dialect: Dialect::Vulkan,
+        features: Features::MANY_REGISTERS,
+        ..Target::new(FormKind::Native, BlockShape::Exactly([32, 1, 1]))
+    };
     let function = &kernel.lower(&target, &mut Verifying).unwrap().module.functions[0];
     let is_unknown = |inst: &Inst| match inst.op {
         Op::Private(_) => false,

@@ -189,6 +189,7 @@ fn features(offer: &Offer) -> Features {
         && (controls.rounding_mode_independence == ALL || rounds);
     let each = [
         (Features::HALF, has_exact_halves),
+        (Features::MANY_REGISTERS, offer.basics.device_type != vk::PhysicalDeviceType::CPU),
         (Features::DOUBLE, has_double),
         (Features::ATOMICS_64, all([v12.shader_buffer_int64_atomics])),
         (

@@ -37,7 +37,10 @@ pub fn trees(function: &mut Function, shape: BlockShape) {
 
 pub fn arrays(function: &mut Function, shape: BlockShape) {
     let mut budget = FOR_ARRAYS;
-    for _ in 0..if function.privates.is_empty() { 0 } else { MOST_SWEEPS } {
+    if function.privates.is_empty() {
+        return;
+    }
+    for _ in 0..MOST_SWEEPS {
         let regions = Regions::new(function);
         let indexing = indexing_loops(function, &regions);
         // A loop can be unrolled only after those within it.

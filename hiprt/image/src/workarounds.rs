@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const RECONVERGENCE = 1 << 11;
         /// `OpFmaKHR`.
         const FMA_INSTRUCTION = 1 << 12;
+        /// Registers can hold a small private array, if its loops are unrolled. OpenCL's drivers see to that themselves.
+        const MANY_REGISTERS = 1 << 19;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
