@@ -70,8 +70,8 @@ impl Stage {
             (0..size).step_by(HALF_BYTES).map(move |done| (to + done, from + done, HALF_BYTES.min(size - done)))
         });
         let mut pieces = pieces.peekable();
-        // SAFETY: each run lies in the stage and in a side that the caller vouches for.
         let on_host = |runs: Vec<Run>| {
+            // SAFETY: each run lies in the stage and in a side that the caller vouches for.
             runs.into_iter().for_each(|(to, from, size)| unsafe { Copy::linear(to, from, size).run_here() })
         };
         let complete = |(number, rest)| line.reach(number).map(|()| on_host(rest));
