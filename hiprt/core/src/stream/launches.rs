@@ -129,6 +129,7 @@ impl Stream {
     }
 
     pub(super) fn clear_counters(&self, scratch: usize) -> Result {
+        self.operate(Op::Fill(&backend::Fill::zeros(scratch, launch::SCRATCH_COUNTER_BYTES as usize)))
     }
 
     /// Copies a parameter to where it stays until its launch completes, and gives the address.
