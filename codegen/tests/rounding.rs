@@ -112,14 +112,14 @@ fn a_rough_estimate_gives_the_exact_quotient_of_wide_integers() {
             let y = b.ashr(y, counts[0]);
             let is_odd = b.and(z, 1);
             let count = b.mul(counts[1], is_odd);
-            let (x, y) = (b.ashr(x, count), b.or(y, 1));
+            let (x, y) = (b.ashr(x, count), b.greatest(Compare::ULt, y, 1));
             let result = b.binary(op, x, y);
             let result = b.lshr(result, half);
             b.and(result, low_bits(32))
         };
         let host = |all: [f64; 3]| {
             let [x, y, z] = all.map(|number| number.to_bits() as i64);
-            host((x >> ((z >> 40 & 63) * (z & 1))) as u64, (y >> (z >> 46 & 63) | 1) as u64)
+            host((x >> ((z >> 40 & 63) * (z & 1))) as u64, ((y >> (z >> 46 & 63)) as u64).max(1))
                 .map(|result| f64::from_bits(result >> half & low_bits(32)))
         };
         numbers::check_each(|kernel| vec![lower(kernel, Workarounds::empty(), true)], write, host);

@@ -33,6 +33,21 @@ void betweenKernels(std::initializer_list<size_t> sizes, size_t offsets, bool bl
   HIP(hipFree(device));
 }
 
+// Nothing waits between these, so each ragged end needs its own place while it is under way.
+void manyAtOnce() {
+  std::minstd_rand random;
+  Bytes wanted(3000);
+  std::generate(wanted.begin(), wanted.end(), std::ref(random));
+  hipStream_t stream = newStream(hipStreamDefault);
+  auto *device = poisoned<unsigned char>(wanted.size());
+  for (size_t done = 0, size; done < wanted.size(); done += size) {
+    size = std::min<size_t>(1 + random() % 11, wanted.size() - done);
+    Bytes piece(&wanted[done], &wanted[done] + size);
+    HIP(hipMemcpyAsync(device + done, piece.data(), size, hipMemcpyHostToDevice, stream));
+  }
+  WANT(fetch(device, wanted.size()) == wanted);
+}
+
 // A graph's copy reads what the nodes before it have written.
 void throughTheHost() {
   hipStream_t stream = newStream();
@@ -58,5 +73,6 @@ int main() {
     betweenKernels({1, 2, 3, 4, 5, 7, 8, 65535, 65536, 65537}, 4, blocks);
     betweenKernels({(7 << 20) + 3}, 2, blocks);
   }
+  manyAtOnce();
   throughTheHost();
 }

@@ -25,10 +25,13 @@ fn main() -> Result<ExitCode> {
     let list = repository().join("tests/expected-failures.txt");
     let tests = expectations::apply(&fs::read_to_string(&list)?, tests).context(list.display().to_string())?;
     let long = fs::read_to_string(repository().join("tests/long.txt"))?;
-    let long = long.lines().filter(|line| !line.starts_with('#')).map(Pattern::new).collect::<Result<Vec<_>, _>>()?;
+    let patterns = |lines: Vec<&str>| lines.into_iter().map(Pattern::new).collect::<Result<Vec<_>, _>>();
+    let spared = patterns(long.lines().filter_map(|line| line.strip_prefix("but ")).collect())?;
+    let long = patterns(long.lines().filter(|line| !line.starts_with('#') && !line.starts_with("but ")).collect())?;
     let times = Arc::new(File::create(scratch.join("seconds.txt"))?);
     let trials = tests.into_iter().map(|test| {
-        let (is_long, times) = (long.iter().any(|pattern| pattern.matches(&test.name)), times.clone());
+        let is_among = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(&test.name));
+        let (is_long, times) = (is_among(&long) && !is_among(&spared), times.clone());
         let trial = Trial::test(test.name.clone(), move || {
             let (started, result) = (Instant::now(), (test.run)());
             (&*times).write_all(format!("{:.1} {}\n", started.elapsed().as_secs_f32(), test.name).as_bytes())?;

@@ -2,7 +2,7 @@
 
 use crate::image::{Image, LAYOUT};
 use crate::kernel::Kernel;
-use crate::line::{Kept, Line};
+use crate::line::{Line, Work};
 use crate::memory::Site;
 use crate::slots::{SLOT_BYTES, Slot};
 use ash::vk;
@@ -66,7 +66,7 @@ impl Line {
             }
         };
         // SAFETY: as above.
-        unsafe { self.submit(Kept::default(), record) }.map(drop)
+        unsafe { self.submit(Work::Transfer, record) }.map(drop)
     }
 
     /// # Safety
@@ -79,9 +79,7 @@ impl Line {
         });
         // SAFETY: the caller vouches for the regions.
         in_sets(regions, |regions| unsafe {
-            self.submit(Kept::default(), |slot| {
-                self.gpu.cmd_copy_buffer(slot.commands, src.buffer, dst.buffer, regions)
-            })
+            self.submit(Work::Transfer, |slot| self.gpu.cmd_copy_buffer(slot.commands, src.buffer, dst.buffer, regions))
         })
     }
 
@@ -106,7 +104,7 @@ impl Line {
             }
         };
         // SAFETY: as above.
-        in_sets(fill.runs(), |runs| unsafe { self.submit(Kept::default(), |slot| record(slot, runs)) })
+        in_sets(fill.runs(), |runs| unsafe { self.submit(Work::Transfer, |slot| record(slot, runs)) })
     }
 
     /// # Safety
@@ -116,7 +114,7 @@ impl Line {
         let regions = patches.iter().map(|patch| image.region(patch, src.offset(patch.src)));
         // SAFETY: the caller vouches for the regions.
         in_sets(regions, |regions| unsafe {
-            self.submit(Kept::default(), |slot| {
+            self.submit(Work::Transfer, |slot| {
                 self.gpu.cmd_copy_buffer_to_image(slot.commands, src.buffer, image.handle, LAYOUT, regions)
             })
         })
@@ -143,14 +141,17 @@ impl Line {
             let compute = vk::PipelineBindPoint::COMPUTE;
             // SAFETY: the slot's room is this submission's and is large enough, and the caller vouches for the kernel.
             unsafe {
-                self.submit(Kept::of(kernel, threads), |Slot { commands, set, offset, data, .. }| {
-                    (data as *mut Preamble).write(preamble);
-                    ((data + size_of::<Preamble>()) as *mut u8).copy_from(parameter.as_ptr(), parameter.len());
-                    gpu.cmd_bind_pipeline(commands, compute, kernel.pipeline());
-                    gpu.cmd_bind_descriptor_sets(commands, compute, gpu.pipeline_layout, 0, &[set], &[offset]);
-                    gpu.samplers.iter().for_each(|samplers| samplers.push(commands, gpu.pipeline_layout, &images));
-                    gpu.cmd_dispatch(commands, width, height, depth);
-                })
+                self.submit(
+                    Work::Dispatch { _kernel: kernel.clone(), threads },
+                    |Slot { commands, set, offset, data, .. }| {
+                        (data as *mut Preamble).write(preamble);
+                        ((data + size_of::<Preamble>()) as *mut u8).copy_from(parameter.as_ptr(), parameter.len());
+                        gpu.cmd_bind_pipeline(commands, compute, kernel.pipeline());
+                        gpu.cmd_bind_descriptor_sets(commands, compute, gpu.pipeline_layout, 0, &[set], &[offset]);
+                        gpu.samplers.iter().for_each(|samplers| samplers.push(commands, gpu.pipeline_layout, &images));
+                        gpu.cmd_dispatch(commands, width, height, depth);
+                    },
+                )
             }?;
         }
         Ok(())

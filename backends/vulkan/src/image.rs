@@ -3,7 +3,7 @@
 use crate::During;
 use crate::buffer::{Use, allocate};
 use crate::gpu::Gpu;
-use crate::line::{Fence, Kept, Line};
+use crate::line::{Fence, Line, Work};
 use ash::vk::{self, Format, FormatFeatureFlags as Uses};
 use rosehip_backend::sampling::{Channel, ImageType, Shape};
 use rosehip_backend::{self as backend, Error, ImageLayout, Patch, Result};
@@ -55,7 +55,7 @@ impl Image {
 
             let transition = vk::ImageMemoryBarrier::default().image(handle).subresource_range(all).new_layout(LAYOUT);
             let (stages, flags) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::DependencyFlags::empty());
-            line.submit(Kept::default(), |slot| {
+            line.submit(Work::Transfer, |slot| {
                 gpu.cmd_pipeline_barrier(slot.commands, stages, stages, flags, &[], &[], &[transition]);
             })?;
             image.ready = Some(line.signal()?);

@@ -57,24 +57,20 @@ impl Drop for Batch {
     }
 }
 
-/// What lasts as long as a step.
-#[derive(Default)]
-pub struct Kept {
-    _kernel: Option<Kernel>,
-    threads: u64,
-    /// Where its timestamp goes, and when it was submitted.
-    stamp: Option<(Arc<OnceLock<u64>>, Instant)>,
-}
-
-impl Kept {
-    pub fn of(kernel: &Kernel, threads: u64) -> Self {
-        Self { _kernel: Some(kernel.clone()), threads, stamp: None }
-    }
+/// What a step does, with what must last as long as it.
+pub enum Work {
+    Transfer,
+    Dispatch {
+        _kernel: Kernel,
+        threads: u64,
+    },
+    /// Where a timestamp goes, and when it was submitted.
+    Stamp(Arc<OnceLock<u64>>, Instant),
 }
 
 struct Step {
     slot: Slot,
-    kept: Kept,
+    work: Work,
     awaited: Vec<(Arc<Line>, u64)>,
 }
 
@@ -106,7 +102,7 @@ impl Line {
     ///
     /// # Safety
     /// `record` adds valid commands, and all that they reach stays alive until they complete.
-    pub unsafe fn submit(&self, kept: Kept, record: impl FnOnce(Slot)) -> Result<u64> {
+    pub unsafe fn submit(&self, work: Work, record: impl FnOnce(Slot)) -> Result<u64> {
         let gpu = self.gpu;
         let state = &mut *self.state.lock();
         if state.slots.free.is_empty() {
@@ -126,10 +122,12 @@ impl Line {
         // SAFETY: the buffer is being recorded.
         unsafe { publish(gpu, open.commands) };
         open.steps += 1;
-        open.threads = open.threads.saturating_add(kept.threads);
-        let is_due = kept.stamp.is_some() || open.steps >= MOST_STEPS || open.threads >= MOST_THREADS;
+        if let Work::Dispatch { threads, .. } = work {
+            open.threads = open.threads.saturating_add(threads);
+        }
+        let is_due = matches!(work, Work::Stamp(..)) || open.steps >= MOST_STEPS || open.threads >= MOST_THREADS;
         state.submitted += 1;
-        state.running.push_back(Step { slot, kept, awaited: std::mem::take(&mut state.awaited) });
+        state.running.push_back(Step { slot, work, awaited: std::mem::take(&mut state.awaited) });
         if is_due || state.batches == 0 {
             self.flush(state)?;
         }
@@ -178,10 +176,12 @@ impl Line {
     /// Takes back the slots of the steps up to this one, which are complete.
     fn retire(&self, state: &mut State, completed: u64) -> Result<()> {
         while state.running.len() as u64 > state.submitted.saturating_sub(completed) {
-            let Step { slot, kept, .. } = state.running.pop_front().expect("it has a length");
+            let Step { slot, work, .. } = state.running.pop_front().expect("it has a length");
             state.slots.free.push(slot);
             // Nothing asks for the time of a fence that has been dropped.
-            if let Some((time, submitted)) = kept.stamp.filter(|(time, _)| Arc::strong_count(time) > 1) {
+            if let Work::Stamp(time, submitted) = work
+                && Arc::strong_count(&time) > 1
+            {
                 let (mut ticks, flags) = ([0u64], vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
                 // SAFETY: the submission has written the query.
                 let read = || unsafe { self.gpu.get_query_pool_results(slot.queries, slot.query, &mut ticks, flags) };
@@ -229,10 +229,9 @@ impl Line {
 
     pub fn signal(self: &Arc<Self>) -> Result<Fence> {
         let time = Arc::<OnceLock<u64>>::default();
-        let kept = Kept { stamp: Some((time.clone(), Instant::now())), ..Kept::default() };
         // SAFETY: the query is the slot's own.
         let number = unsafe {
-            self.submit(kept, |Slot { commands, queries, query, .. }| {
+            self.submit(Work::Stamp(time.clone(), Instant::now()), |Slot { commands, queries, query, .. }| {
                 self.gpu.cmd_reset_query_pool(commands, queries, query, 1);
                 self.gpu.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, queries, query);
             })

@@ -70,28 +70,43 @@ impl Stage {
             (0..size).step_by(HALF_BYTES).map(move |done| (to + done, from + done, HALF_BYTES.min(size - done)))
         });
         let mut pieces = pieces.peekable();
-        let on_host = |runs: Vec<Run>| {
-            // SAFETY: each run lies in the stage and in a side that the caller vouches for.
-            runs.into_iter().for_each(|(to, from, size)| unsafe { Copy::linear(to, from, size).run_here() })
+        // SAFETY: each run lies in the stage and in a side that the caller vouches for.
+        let on_host = |(to, from, size): Run| unsafe { Copy::linear(to, from, size).run_here() };
+        let complete = |(number, parts): (u64, Vec<Part>)| {
+            line.reach(number)?;
+            parts.iter().filter(|_| dst.is_none()).map(Part::outwards).for_each(on_host);
+            Ok(())
         };
-        let complete = |(number, rest)| line.reach(number).map(|()| on_host(rest));
         let (mut half, mut running) = (0, None);
         while pieces.peek().is_some() {
-            let (mut inwards, mut outwards) = (Vec::new(), Vec::new());
-            let mut used = 0;
-            while let Some((to, from, size)) = pieces.next_if(|&(.., size)| used + size <= HALF_BYTES) {
-                inwards.push((self.site.origin + half + used, from, size));
-                outwards.push((to, self.site.origin + half + used, size));
-                used += size;
+            let (mut parts, mut used) = (Vec::new(), 0);
+            while let Some(run) = pieces.next_if(|&(.., size)| used + size <= HALF_BYTES) {
+                parts.push(Part { run, place: self.site.origin + half + used });
+                used += run.2;
             }
-            let [before, on_device, after] =
-                if src.is_some() { [Vec::new(), inwards, outwards] } else { [inwards, outwards, Vec::new()] };
-            on_host(before);
+            parts.iter().filter(|_| src.is_none()).map(Part::inwards).for_each(on_host);
+            let on_device = parts.iter().map(if src.is_some() { Part::inwards } else { Part::outwards });
             // SAFETY: as above.
-            unsafe { line.copy(dst.unwrap_or(self.site), src.unwrap_or(self.site), on_device.into_iter()) }?;
-            running.replace((line.last()?, after)).map_or(Ok(()), complete)?;
+            unsafe { line.copy(dst.unwrap_or(self.site), src.unwrap_or(self.site), on_device) }?;
+            running.replace((line.last()?, parts)).map_or(Ok(()), complete)?;
             half ^= HALF_BYTES;
         }
         running.map_or(Ok(()), complete)
+    }
+}
+
+/// A run of a copy, and its place in the stage.
+struct Part {
+    run: Run,
+    place: usize,
+}
+
+impl Part {
+    fn inwards(&self) -> Run {
+        (self.place, self.run.1, self.run.2)
+    }
+
+    fn outwards(&self) -> Run {
+        (self.run.0, self.place, self.run.2)
     }
 }

@@ -5,7 +5,7 @@ use crate::ssa::*;
 use rustc_hash::FxHashMap;
 
 /// Both keep the cost small. Beyond them, there is no answer.
-const MOST_ROUNDS: usize = 64;
+pub const MOST_ROUNDS: usize = 64;
 const MOST_DEPTH: u32 = 4;
 
 /// After how many rounds the latch leaves the loop, if it tests only constants, and counters that start as constants.

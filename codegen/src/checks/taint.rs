@@ -156,8 +156,7 @@ impl Checker<'_> {
         let (source, of_source, mut taint) = (self.value(args[1]), self.taint(args[1]), self.taint(args[0]));
         if self.b.known(taint) != Some(0) {
             let b = &mut self.b;
-            let [low, high] = [taint, b.lshr(taint, 32)].map(|half| {
-                let half = b.unsigned(half, Type::I32);
+            let [low, high] = b.words(taint).map(|half| {
                 let moved = b.emit(Op::Shuffle, Type::I32, &[half, source]);
                 b.unsigned(moved, Type::I64)
             });

@@ -21,7 +21,7 @@ struct Budget {
 
 /// A tree over the largest block has no more rounds.
 const FOR_TREES: Budget = Budget { most_rounds: 11, longest: 600, room: 2000 };
-const FOR_ARRAYS: Budget = Budget { most_rounds: 64, longest: 8000, room: 24_000 };
+const FOR_ARRAYS: Budget = Budget { most_rounds: counted::MOST_ROUNDS, longest: 8000, room: 24_000 };
 /// Each sweep takes the innermost loops of every nest.
 const MOST_SWEEPS: usize = 6;
 /// No thread has registers for a larger array.

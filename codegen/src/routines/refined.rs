@@ -19,10 +19,6 @@ pub(super) fn build(b: &mut Builder, what: Rounded, args: &[Value]) -> Value {
         // Vulkan promises a double only a float's precision.
         _ => (f64::EPSILON, f64::MIN_POSITIVE, f64::INFINITY.to_bits(), 2),
     };
-    let times = |b: &mut Builder, value, factor: f64| {
-        let factor = b.float(ty, factor);
-        b.binary(Binary::FMul, value, factor)
-    };
     let over = |b: &mut Builder, top: f64, value| {
         let top = b.float(ty, top);
         b.binary(Binary::FDiv, top, value)
@@ -47,13 +43,13 @@ pub(super) fn build(b: &mut Builder, what: Rounded, args: &[Value]) -> Value {
         result = b.math(Math::fma, &[left, reciprocal, result]);
     }
 
-    let neighbour = times(b, result, 1.0 - epsilon / 2.0);
+    let neighbour = b.scale(result, 1.0 - epsilon / 2.0);
     let bits = b.cast(Cast::Bits, neighbour, Type::integer(ty.bits()));
     let bits = b.and(bits, exponent_bits);
     let binade = b.cast(Cast::Bits, bits, ty);
     let (slope, step) = match what {
-        Rounded::Quotient => (b.math(Math::fabs, &[args[1]]), times(b, binade, epsilon / 2.0)),
-        Rounded::Root => (result, times(b, binade, epsilon)),
+        Rounded::Quotient => (b.math(Math::fabs, &[args[1]]), b.scale(binade, epsilon / 2.0)),
+        Rounded::Root => (result, b.scale(binade, epsilon)),
     };
     let bound = b.binary(Binary::FMul, slope, step);
     let left = remainder(b, result);

@@ -1,7 +1,7 @@
 //! Correctly rounded `float` division and square roots, as HIP and the math library need, where a driver has only
 //! OpenCL's 2.5 and 3 ULP. Its estimate is put right with integer remainders, which are small enough to survive wrapping.
 
-use super::Routine;
+use super::{Routine, double};
 use crate::Target;
 use crate::ssa::*;
 use rosehip_image::{Dialect, Features};
@@ -17,15 +17,16 @@ pub enum Rounded {
 }
 
 /// Makes a function call these routines, or the quicker ones that fall back on them, for each lane of a vector.
+/// OpenCL's doubles need neither.
 pub fn substitute(function: &mut Function, target: &Target) {
-    let refines_doubles =
-        target.fuses(Type::F64) && target.dialect == Dialect::Vulkan && target.features.contains(Features::DOUBLE);
+    let refines_doubles = target.fuses(Type::F64) && target.features.contains(Features::DOUBLE);
     function.expand(|b, inst| {
         let what = [Rounded::Quotient, Rounded::Root].into_iter().find(|what| what.operation() == inst.op)?;
         let ty = inst.ty.element();
         let call = Op::Routine(match ty {
             Type::F32 if !target.fuses(ty) => Routine::Rounded(what),
-            Type::F64 if !refines_doubles => return None,
+            Type::F64 if target.dialect != Dialect::Vulkan => return None,
+            Type::F64 if !refines_doubles => return double::in_software(b, inst).ok(),
             _ => Routine::Refined { what, ty },
         });
         if inst.ty.lanes == 1 {
@@ -87,8 +88,8 @@ impl Rounded {
     /// The driver's result for integers, times `scale` and rounded down.
     fn estimate(self, b: &mut Builder, args: &[Value], scale: f64) -> Value {
         let args: Vec<_> = args.iter().map(|&arg| b.cast(Cast::SignedToFloat, arg, Type::F32)).collect();
-        let (result, scale) = (self.by_driver(b, &args), b.float(Type::F32, scale));
-        let scaled = b.binary(Binary::FMul, result, scale);
+        let result = self.by_driver(b, &args);
+        let scaled = b.scale(result, scale);
         let whole = b.math(Math::floor, &[scaled]);
         b.cast(Cast::FloatToSigned, whole, Type::I32)
     }

@@ -30,11 +30,7 @@ pub fn substitute(function: &mut Function) {
         let (block, quotient) =
             earlier.unwrap_or_else(|| (home, b.emit(Op::Routine(Routine::WideQuotient(op)), Type::I64, &operands)));
         latest.insert((op, operands), (block, quotient));
-        if matches!(inst.op, Op::Binary(Binary::SDiv | Binary::UDiv)) {
-            return Some(quotient);
-        }
-        let whole = b.mul(quotient, operands[1]);
-        Some(b.sub(operands[0], whole))
+        Some(if inst.op == Op::Binary(op) { quotient } else { b.remainder(operands, quotient) })
     });
 }
 
@@ -83,24 +79,16 @@ fn by_estimates(b: &mut Builder, [top, bottom]: [Value; 2]) -> Value {
 
 /// By words, since a driver's own conversions of 64 bits are long.
 fn to_float(b: &mut Builder, number: Value) -> Value {
-    let [low, high] = [number, b.lshr(number, 32)].map(|half| {
-        let word = b.unsigned(half, Type::I32);
-        b.cast(Cast::UnsignedToFloat, word, Type::F32)
-    });
-    let high = scaled(b, high, WORD);
+    let [low, high] = b.words(number).map(|word| b.cast(Cast::UnsignedToFloat, word, Type::F32));
+    let high = b.scale(high, WORD);
     b.binary(Binary::FAdd, high, low)
 }
 
 fn to_integer(b: &mut Builder, number: Value) -> Value {
-    let words = scaled(b, number, 1.0 / WORD);
+    let words = b.scale(number, 1.0 / WORD);
     let high = b.math(Math::trunc, &[words]);
-    let whole_words = scaled(b, high, WORD);
+    let whole_words = b.scale(high, WORD);
     let low = b.binary(Binary::FSub, number, whole_words);
     let halves = [high, low].map(|half| b.cast(Cast::FloatToUnsigned, half, Type::I32));
     b.emit(Op::Math(Math::u_upsample), Type::I64, &halves)
-}
-
-fn scaled(b: &mut Builder, number: Value, factor: f64) -> Value {
-    let factor = b.float(Type::F32, factor);
-    b.binary(Binary::FMul, number, factor)
 }

@@ -10,15 +10,12 @@ pub fn call_routines(function: &mut Function, target: &Target) -> Result<(), Ref
     let mut missing = None;
     function.expand(|b, inst| {
         let is_rough = match inst.op {
-            Op::Binary(Binary::FDiv) | Op::Math(Math::sqrt) => {
-                inst.ty == Type::F64 && target.has(Workarounds::ROUGH_DIVISION)
-            }
             Op::Math(Math::fma) => !target.fuses(inst.ty),
             Op::Math(Math::ceil | Math::floor | Math::rint) if target.has(Workarounds::ROUGH_ROUNDING) => true,
             Op::Math(Math::ceil | Math::floor | Math::rint | Math::round | Math::trunc) => {
                 inst.ty == Type::F64 && target.has(Workarounds::UNROUNDED_DOUBLES)
             }
-            Op::Math(Math::fabs | Math::fmin | Math::fmax) => false,
+            Op::Math(Math::fabs | Math::fmin | Math::fmax | Math::sqrt) => false,
             Op::Math(_) => b.ty(inst.args[0]).is_float(),
             _ => false,
         };
@@ -34,8 +31,7 @@ pub fn write_out(function: &mut Function) {
             // Vulkan leaves a remainder undefined if either operand is negative.
             (Op::Binary(Binary::SRem), &[left, right]) => {
                 let quotient = b.binary(Binary::SDiv, left, right);
-                let whole = b.mul(quotient, right);
-                b.sub(left, whole)
+                b.remainder([left, right], quotient)
             }
             (Op::Math(Math::round), &[number]) => round(b, number),
             (Op::Math(what @ (Math::clz | Math::ctz | Math::popcount)), &[bits]) if inst.ty != Type::I32 => {
@@ -86,14 +82,10 @@ fn round(b: &mut Builder, number: Value) -> Value {
     b.select(goes_up, above, otherwise)
 }
 
-fn halves(b: &mut Builder, bits: Value) -> [Value; 2] {
-    [bits, b.lshr(bits, 32)].map(|half| b.unsigned(half, Type::I32))
-}
-
 fn count(b: &mut Builder, what: Math, bits: Value) -> Value {
     let ty = b.ty(bits);
     let total = if ty == Type::I64 {
-        let [low, high] = halves(b, bits).map(|half| b.math(what, &[half]));
+        let [low, high] = b.words(bits).map(|half| b.math(what, &[half]));
         let both = b.add(low, high);
         let nearer = if what == Math::clz { high } else { low };
         let runs_on = if what == Math::popcount { b.boolean(true) } else { b.compare(Compare::Eq, nearer, 32) };
@@ -122,7 +114,7 @@ fn high_product(b: &mut Builder, left: Value, right: Value) -> Value {
         return b.unsigned(high, ty);
     }
     // A product of halves has room for two more halves, so no sum here carries.
-    let [left, right] = [left, right].map(|factor| halves(b, factor));
+    let [left, right] = [left, right].map(|factor| b.words(factor));
     let [low, first, second, high] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| product(b, [left[i], right[j]]));
     let carry = b.lshr(low, 32);
     let first = b.add(first, carry);

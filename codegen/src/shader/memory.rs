@@ -16,7 +16,8 @@ pub const PRIVATE_APERTURE: u64 = 2 << 56;
 const MOST_OFFSETS: usize = 4;
 
 pub fn run(module: &mut Module, features: Features) {
-    for function in &mut module.functions {
+    let chooses = |function: &Function| function.any(|inst| inst.op == Op::Select && inst.ty == Type::PTR);
+    for function in module.functions.iter_mut().filter(|function| chooses(function)) {
         function.expand(by_choice);
         function.remove_dead_code();
     }

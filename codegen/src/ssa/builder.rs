@@ -181,6 +181,18 @@ impl Builder {
 
     binary!(add Add, sub Sub, mul Mul, udiv UDiv, urem URem, shl Shl, lshr LShr, ashr AShr, and And, or Or, xor Xor);
 
+    /// A float times a constant.
+    pub fn scale(&mut self, number: Value, factor: f64) -> Value {
+        let factor = self.float(self.ty(number), factor);
+        self.binary(Binary::FMul, number, factor)
+    }
+
+    /// What is left of a dividend, with or without a sign, once its quotient is known.
+    pub fn remainder(&mut self, [dividend, divisor]: [Value; 2], quotient: Value) -> Value {
+        let whole = self.mul(quotient, divisor);
+        self.sub(dividend, whole)
+    }
+
     pub fn not(&mut self, value: Value) -> Value {
         self.xor(value, u64::MAX)
     }
@@ -236,6 +248,11 @@ impl Builder {
 
     pub fn unsigned(&mut self, value: Value, to: Type) -> Value {
         self.resize(Cast::ZExt, value, to)
+    }
+
+    /// The low and the high word of 64 bits.
+    pub fn words(&mut self, bits: Value) -> [Value; 2] {
+        [bits, self.lshr(bits, 32)].map(|half| self.unsigned(half, Type::I32))
     }
 
     /// An address as 64 bits, whether it is held so or as a pointer.
