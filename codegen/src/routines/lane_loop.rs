@@ -5,7 +5,7 @@
 //!
 //! It is short and has no variables, since some drivers inline every call and take long over long code.
 
-use super::lanewise::{ARRAY_BYTES, Index, Lanewise, staged};
+use super::lanewise::{ARRAY_BYTES, Index, Lanewise};
 use crate::ssa::*;
 
 /// The lanes of a batch. Their indices fit in the registers of x86.
@@ -17,6 +17,11 @@ struct Call<'a> {
     scale: Value,
     arrays: Value,
     ramp: &'a [Value],
+}
+
+/// Volatile, or a driver would take the lanes from the vector after all.
+fn staged(align: u32) -> Access {
+    Access { align, volatile: true }
 }
 
 pub fn build(b: &mut Builder, routine: Lanewise, args: &[Value]) {

@@ -119,42 +119,53 @@ impl Lanewise {
     }
 
     /// Straight-line code for a vector whose lanes are all active. `vectors` are the indices and then the operands.
-    pub fn all_lanes(self, b: &mut Builder, [base, scale, arrays]: [Value; 3], vectors: &[Value]) -> Option<Value> {
-        // A lane takes fewer instructions to read from memory than from a vector, but longer. That pays for two vectors.
-        let varies =
-            |b: &Builder, vector: Value| !matches!(b.function[vector].op, Op::Const(_) | Op::ConstLanes(_) | Op::Splat);
-        let are_many = vectors.iter().filter(|&&vector| varies(b, vector)).count() > 1;
-        let mut stage = |(array, &vector): (u64, &Value)| {
-            (are_many && varies(b, vector)).then(|| {
-                let address = b.add(arrays, array * u64::from(ARRAY_BYTES));
-                b.store(address, vector, staged(b.ty(vector).element().bytes()));
-                address
-            })
-        };
-        let places: Vec<_> = (0..).zip(vectors).map(&mut stage).collect();
-        let results: Vec<_> = (0..WIDTH.into())
-            .map(|lane: u64| {
-                let read = |(&vector, place): (&Value, &Option<Value>)| {
-                    let (Some(array), ty) = (*place, b.ty(vector).element()) else { return b.extract(vector, lane) };
-                    let address = b.add(array, lane * u64::from(ty.bytes()));
-                    b.load(ty, address, staged(ty.bytes()))
-                };
-                let scalars: Vec<_> = vectors.iter().zip(&places).map(read).collect();
-                self.one_lane(b, base, scale, &scalars)
-            })
-            .collect();
+    pub fn all_lanes(self, b: &mut Builder, base: Value, scale: Value, vectors: &[Value]) -> Option<Value> {
+        let mut results = Vec::new();
+        self.each_index(b, vectors[0], |b, index| {
+            let lane = results.len() as u64;
+            let operands: Vec<_> = vectors[1..].iter().map(|&vector| b.extract(vector, lane)).collect();
+            let address = Index::Wide.address(b, base, index, scale);
+            results.push(self.action.perform_on_cpu(b, self.ty, address, &operands));
+        });
         self.has_result().then(|| b.concatenate(&results))
+    }
+
+    /// Shows `each` the index of every lane in turn, as 64 bits.
+    ///
+    /// A move out of a vector costs more than the access that it serves, so each takes 64 bits, which are then cut up.
+    /// That is done without narrowing, which LLVM would turn back into a move for each lane.
+    fn each_index(self, b: &mut Builder, indices: Value, mut each: impl FnMut(&mut Builder, Value)) {
+        let Inst { op, args, .. } = &b.function[indices];
+        if self.is_ramp || self.index == Index::Wide || matches!(op, Op::Const(_) | Op::ConstLanes(_) | Op::Splat) {
+            return (0..u64::from(WIDTH)).for_each(|lane| {
+                let index = b.extract(indices, lane);
+                let wide = self.index.widen(b, index);
+                each(b, wide)
+            });
+        }
+        // A driver works out bytes in the lanes of words, and would have to pack them first.
+        let is_packed =
+            |narrow| !b.ty(narrow).is_bool() && !matches!(b.function[narrow].op, Op::Binary(_) | Op::Cast(_));
+        let (packed, is_signed) = match op {
+            Op::Cast(Cast::ZExt) if is_packed(args[0]) => (args[0], false),
+            _ => (indices, self.index == Index::Signed32),
+        };
+        let (bits, count) = (u64::from(b.ty(packed).bits()), b.ty(packed).bytes() / 8);
+        let words = b.emit(Op::Cast(Cast::Bits), Type::I64.times(count as u8), &[packed]);
+        for number in 0..u64::from(count) {
+            let word = b.extract(words, number);
+            for above in (0..64 / bits).rev() {
+                let top = b.shl(word, above * bits);
+                let index = b.binary(if is_signed { Binary::AShr } else { Binary::LShr }, top, 64 - bits);
+                each(b, index);
+            }
+        }
     }
 
     pub(super) fn one_lane(self, b: &mut Builder, base: Value, scale: Value, scalars: &[Value]) -> Value {
         let address = self.index.address(b, base, scalars[0], scale);
         self.action.perform_on_cpu(b, self.ty, address, &scalars[1..])
     }
-}
-
-/// Volatile, or a driver would take the lanes from the vector after all.
-pub(super) fn staged(align: u32) -> Access {
-    Access { align, volatile: true }
 }
 
 /// A vector of booleans from the low bits of a 32-bit mask.

@@ -59,7 +59,6 @@ impl Vectoriser<'_> {
     fn unrolled(&mut self, routine: Lanewise, at: &Operands) -> Vec<Value> {
         let indices = self.indices(at);
         let part = |part: usize| [&indices].into_iter().chain(&at.values).map(|all| all[part]).collect::<Vec<_>>();
-        let place = [at.base, at.scale, self.lane_arrays()];
         let mut results = Vec::new();
         let parts = self.parts();
         let b = &mut self.b;
@@ -70,7 +69,7 @@ impl Vectoriser<'_> {
             let any = if parts.len() == 1 { b.boolean(true) } else { b.on_mask(Mask::Any(lanes), at.mask) };
             results.extend(b.if_then_or(any, |b| {
                 let vectors = b.if_else(is_full, |_| vectors.clone(), |b| only_active(b, mask, number, &vectors));
-                let loaded = routine.all_lanes(b, place, &vectors);
+                let loaded = routine.all_lanes(b, at.base, at.scale, &vectors);
                 loaded.into_iter().map(|loaded| (loaded, b.constant(b.ty(loaded), 0))).collect()
             }));
         }
