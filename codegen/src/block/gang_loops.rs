@@ -103,7 +103,7 @@ impl Translate for Loops<'_> {
             Op::Gang(Gang::StartRegion) => _ = self.begin(b),
             Op::Barrier => self.open().suspensions.push(Suspension::new(b, false)),
             Op::Yield | Op::Gang(Gang::ChangeOver(_)) => {
-                let has_progressed = inst.args.first().copied().unwrap_or_else(|| b.boolean(true));
+                let has_progressed = if inst.op == Op::Yield { inst.args[0] } else { b.boolean(true) };
                 self.report(b, has_progressed);
                 self.open().suspensions.push(Suspension::new(b, true));
                 self.open().waits |= inst.op == Op::Yield;

@@ -150,7 +150,7 @@ pub fn lower(
     pipeline.observer.function("fission", Stage::Masked, &masked);
     if form.suspends || lanes > 1 {
         let source = pipeline.shaped(0, masked);
-        masked = prefetch::insert(&source, &Streams::find(&source, pipeline.cache_bytes), form);
+        masked = prefetch::insert(&source, &Streams::find(&source, pipeline.cache_bytes), form, pipeline.shape);
         pipeline.observer.function("prefetch", Stage::Masked, &masked);
     }
     let mut chosen = vec![pipeline.choose_accesses(0, masked, unrolling)];

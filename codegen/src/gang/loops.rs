@@ -100,13 +100,13 @@ impl Lineariser<'_> {
     }
 
     /// Ends the gang's turn if that is over, and the loop is not. Takes the turn's earlier rounds, and gives the next count.
-    fn change_over(&mut self, turn: u8, count: Value, again: Value) -> Value {
-        let count = self.b.add(count, 1);
-        let is_over =
-            if turn == 1 { self.b.boolean(true) } else { self.b.compare(Compare::Eq, count, u64::from(turn)) };
+    fn change_over(&mut self, turn: u8, earlier: Value, again: Value) -> Value {
+        let earlier = if turn == 1 { self.b.constant(Type::I32, 0) } else { earlier };
+        let count = self.b.add(earlier, 1);
+        let is_over = self.b.compare(Compare::Eq, count, u64::from(turn));
         let stops = self.b.and(again, is_over);
         let stop = |this: &mut Self| {
-            this.b.effect(Op::Gang(Gang::ChangeOver(turn)));
+            this.b.gang(Gang::ChangeOver(turn), Type::VOID, &[earlier]);
             vec![this.b.constant(Type::I32, 0)]
         };
         self.if_else(stops, stop, |_| vec![count])[0]

@@ -36,6 +36,7 @@ pub enum Gang {
     /// No gang of the block goes on until all have come here. See `gang::fission`.
     StartRegion,
     /// Lets the block's other gangs run, so that they make better use of the cache. It comes after so many rounds.
+    /// Its operand counts those of the turn that came before this one.
     ChangeOver(u8),
     /// A load whose result serves every gang of the block.
     Broadcast(Access),

@@ -198,7 +198,7 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
 fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
     match (op, args) {
         (Gang::Undefined, []) => ty != Type::VOID,
-        (Gang::StartRegion | Gang::ChangeOver(_), []) => ty == Type::VOID,
+        (Gang::StartRegion, []) | (Gang::ChangeOver(_), [Type::I32]) => ty == Type::VOID,
         (Gang::Broadcast(access), &[address]) => is_address(address) && is_stored(access, ty),
         (Gang::Scratch, []) => ty == Type::I64,
         (Gang::Base | Gang::Leader(_) | Gang::Reduce(_) | Gang::Prefix | Gang::Column(_), &[value])
