@@ -4,7 +4,7 @@
 
 use super::Shaped;
 use crate::analysis::regions::{Kind, OUTERMOST};
-use crate::ssa::{Binary, BlockId, Compare, End, Function, Mask, Op, Value};
+use crate::ssa::{Binary, BlockId, Cast, Compare, End, Function, Mask, Op, Value};
 
 /// A longer function has work enough for each gang to hide the cost of its masks, and is slow to build twice.
 const SHORT_INSTRUCTIONS: usize = 400;
@@ -90,9 +90,30 @@ fn is_bound(source: &Shaped, condition: Value, depth: u32) -> bool {
     match inst.op {
         _ if source.is_uniform(condition) => true,
         Op::Compare(Compare::Eq) => false,
-        Op::Compare(_) => inst.args.iter().all(|&arg| source.stride(arg).is_some()),
+        Op::Compare(_) => inst.args.iter().all(|&arg| is_index(source, arg, DEPTH)),
         Op::Binary(Binary::And | Binary::Or | Binary::Xor) | Op::Select if depth > 0 => {
             inst.args.iter().all(|&arg| is_bound(source, arg, depth - 1))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a value differs little among the lanes. It has a stride, or is the number of a lane's group, as `threadIdx.x / 4` is,
+/// or a counter that starts from that.
+fn is_index(source: &Shaped, value: Value, depth: u32) -> bool {
+    use Binary::*;
+    let inst = &source[value];
+    let inherits = |arg: Value| depth > 0 && is_index(source, arg, depth - 1);
+    let steps_evenly = |next: Value| match (&source[next].op, &source[next].args[..]) {
+        (Op::Binary(Add | Sub), &[old, step]) => old == value && source.is_uniform(step),
+        _ => false,
+    };
+    match (&inst.op, &inst.args[..]) {
+        _ if source.stride(value).is_some() => true,
+        (Op::Binary(LShr | AShr | UDiv | SDiv | Mul | Shl), &[index, by]) => source.is_uniform(by) && inherits(index),
+        (Op::Binary(Add | Sub) | Op::Cast(Cast::ZExt | Cast::SExt), args) => args.iter().copied().all(inherits),
+        (Op::Phi(_), &[first, second]) => {
+            steps_evenly(second) && inherits(first) || steps_evenly(first) && inherits(second)
         }
         _ => false,
     }

@@ -32,6 +32,9 @@ use contiguous::Contiguous;
 use held::{Conversions, Held, Layout};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// How many instructions back a sum is followed.
+const SUM_DEPTH: u32 = 8;
+
 pub struct Options<'a> {
     pub frame: &'a Frame,
     pub shape: BlockShape,
@@ -223,11 +226,7 @@ impl Vectoriser<'_> {
     fn for_gang(&mut self, op: Gang, inst: &Inst) -> Held {
         let result = match (op, &inst.args[..]) {
             (Gang::Scratch, _) => self.place.scratch,
-            (Gang::Base, &[value]) if self.source.stride(value).is_some() => self.strided(value).0,
-            (Gang::Base, &[value]) => {
-                let first = self.vectors(value)[0];
-                self.b.extract(first, 0)
-            }
+            (Gang::Base, &[value]) => self.first_lane(value, SUM_DEPTH),
             (Gang::Column(at), &[rows]) => return Held::Vectors(self.columns[&rows][usize::from(at)].clone()),
             (Gang::Leader(lanes), &[value]) => {
                 let leaders = (0..WIDTH).map(|lane| u32::from(lane - lane % lanes));
@@ -259,6 +258,26 @@ impl Vectoriser<'_> {
             _ => return self.once(inst),
         };
         self.exactly(result)
+    }
+
+    /// Lane 0's value. A sum is made again from its terms, since often only a fallback needs it in the other lanes.
+    fn first_lane(&mut self, value: Value, depth: u32) -> Value {
+        let inst = &self.source[value];
+        if self.source.stride(value).is_some() {
+            return self.strided(value).0;
+        }
+        match (&inst.op, &inst.args[..]) {
+            (&Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl)), &[left, right])
+                if depth > 0 =>
+            {
+                let [left, right] = [left, right].map(|term| self.first_lane(term, depth - 1));
+                self.b.binary(op, left, right)
+            }
+            _ => {
+                let first = self.vectors(value)[0];
+                self.b.extract(first, 0)
+            }
+        }
     }
 
     fn last_active(&mut self, value: Value, mask: Value) -> Value {
