@@ -5,7 +5,7 @@
 
 use super::Vectoriser;
 use super::held::Held;
-use super::transposes::{deinterleave, interleave};
+use super::transposes::{CHUNK_BYTES, deinterleave, interleave};
 use crate::block::cpu::Cpu;
 use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
@@ -86,7 +86,7 @@ impl Vectoriser<'_> {
             }
             let load = |start| {
                 let (memory, offsets) = piece(b, start);
-                memory.load(b, offsets)
+                memory.load(b, cpu, offsets)
             };
             let pieces: Vec<_> = starts.map(load).collect();
             let flat = pieces.chunks((LANES / piece_words) as usize).map(|pieces| b.concatenate(pieces)).collect();
@@ -150,13 +150,16 @@ impl Memory {
         }
     }
 
-    fn load(self, b: &mut Builder, offsets: &[u32]) -> Value {
+    fn load(self, b: &mut Builder, cpu: Cpu, offsets: &[u32]) -> Value {
         let is_piece = |&count: &usize| offsets.chunks(count).all(|piece| self.consecutive(piece) == count);
         let count = [16, 8, 4, 2, 1].into_iter().find(is_piece).unwrap_or(1);
         let mut starts: Vec<_> = offsets.iter().copied().step_by(count).collect();
         starts.sort();
         starts.dedup();
-        if let Some(windows) = self.windows(offsets).filter(|windows| 2 * windows.len() <= starts.len()) {
+        // A whole chunk is loaded into its place, where a window's words would need a permute across chunks.
+        let are_chunks = !cpu.permutes() && count as u32 * self.word.bytes() >= CHUNK_BYTES;
+        if let Some(windows) = self.windows(offsets).filter(|windows| !are_chunks && 2 * windows.len() <= starts.len())
+        {
             return windows.into_iter().fold(b.constant(self.word.times(WIDTH), 0), |lanes, start| {
                 let address = self.address(b, start);
                 let window = b.load(self.word.times(WIDTH), address, self.access);

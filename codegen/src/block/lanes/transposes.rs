@@ -10,7 +10,7 @@ use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 
 const LANES: u32 = WIDTH as u32;
-const CHUNK_BYTES: u32 = 16;
+pub const CHUNK_BYTES: u32 = 16;
 
 /// A vector whose lanes are numbered on through two or more others.
 pub fn pick(b: &mut Builder, vectors: &[Value], source: impl Fn(u32) -> u32) -> Value {
@@ -81,7 +81,7 @@ pub fn interleave(b: &mut Builder, cpu: Cpu, mut vectors: Vec<Value>) -> Vec<Val
 /// Gives nothing unless the rows are to be transposed in bands.
 fn words_in_chunk(b: &Builder, cpu: Cpu, vectors: &[Value]) -> Option<u32> {
     let (side, words) = (CHUNK_BYTES / b.ty(vectors[0]).element().bytes(), vectors.len() as u32);
-    let gains = words.is_multiple_of(side) || side <= 4 && !words.is_power_of_two();
+    let gains = words.is_multiple_of(side) || side <= 4 && words > 1;
     (!cpu.permutes() && gains).then_some(side)
 }
 
