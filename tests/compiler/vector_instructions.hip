@@ -163,10 +163,11 @@ template <class T> struct Masked {
   }
 };
 
-// An index is negative, or is unsigned with its top bit set, or is scaled by more than a gather can.
+// An index is a byte, or is negative, or is unsigned with its top bit set, or is scaled by more than a gather can.
 template <class T> struct Gathered {
   unsigned high;
   THREAD {
+    out[768 + t] = in[reinterpret_cast<const unsigned char *>(in)[t]];
     int place = int(in[t]) & 255;
     if (place % 3 == 0)
       return;
