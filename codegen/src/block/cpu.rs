@@ -13,6 +13,15 @@ pub fn is_scale(bytes: &u64) -> bool {
 }
 
 impl Cpu {
+    /// How many vector registers it has. Those of a CPU that is not known are taken to be AVX2's, as Arm's hold as much.
+    pub fn registers(self) -> u32 {
+        if self.0.contains(Features::AVX_512) { 32 } else { 16 }
+    }
+
+    pub fn register_bytes(self) -> u32 {
+        if self.0.contains(Features::AVX_512) { 64 } else { 32 }
+    }
+
     /// Whether it accesses consecutive elements of a type under a mask.
     pub fn masks(self, action: Action, ty: Type) -> bool {
         action.is_plain() && self.0.contains(if ty.bytes() >= 4 { Features::INTRINSICS } else { Features::AVX_512 })
@@ -37,7 +46,7 @@ impl Cpu {
 
     /// How many lanes one gather or scatter has, if the wider of its values and its indices has so many bits.
     pub fn gathered_lanes(self, bits: u32) -> u32 {
-        (if self.0.contains(Features::AVX_512) { 512 } else { 256 }) / bits
+        8 * self.register_bytes() / bits
     }
 
     /// Whether it picks a vector's words by indices that are not constant.

@@ -33,6 +33,7 @@ mod constant_divisions;
 mod cost;
 mod counters;
 mod cpu;
+mod distribution;
 mod divisions;
 mod fields;
 mod gang_loops;
@@ -106,7 +107,7 @@ pub fn lower(
     let thread = turned.as_ref().unwrap_or(thread);
     let (features, cpu) = (target.features, Cpu(target.features));
     let may_stream = cpu.streams() && ![&thread.function].into_iter().chain(callees).any(streams::may_signal);
-    let lanes = widths::choose(thread, demands, padded_row.is_some());
+    let lanes = widths::choose(thread, demands, cpu, padded_row.is_some());
     let changed = if demands.waiting_loop.is_some() {
         Some(thread.with(passes::yields::insert(thread), "yields", observer))
     } else if lanes < thread.setting.warp_size && !demands.allows_split_warps() {
@@ -117,6 +118,9 @@ pub fn lower(
         None
     };
     let thread = changed.as_ref().unwrap_or(thread);
+    let distributed = distribution::run(thread, lanes, cpu, &demands.meetings);
+    let distributed = distributed.map(|function| thread.with(function, "distribution", observer));
+    let thread = distributed.as_ref().unwrap_or(thread);
     let mut kernel = thread.function.clone();
     let frame = &Frame::new(&mut kernel, lanes, thread.setting.parameter_bytes);
     let signatures = || [&thread.function].into_iter().chain(callees).map(|function| &function.signature);

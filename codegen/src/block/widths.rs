@@ -1,6 +1,8 @@
 //! Chooses how many lanes a kernel's gangs have, from what its demands allow.
 
 use super::cost::Cost;
+use super::cpu::Cpu;
+use super::distribution;
 use crate::BlockShape;
 use crate::analysis::demands::Demands;
 use crate::analysis::{Analysed, Setting};
@@ -22,10 +24,13 @@ const WIDEST: u32 = u64::BITS;
 
 /// A gang narrower than a warp needs the kernel's meetings, if it has any, to become barriers. The lanes that pad a row are
 /// masked as the end of a gang, so each gang must then be a vector within one row.
-pub fn choose(thread: &Analysed, demands: &Demands, is_padded: bool) -> u32 {
+pub fn choose(thread: &Analysed, demands: &Demands, cpu: Cpu, is_padded: bool) -> u32 {
     let is_alone = thread.setting.shape.threads() == Some(1) && demands.allows_split_warps();
     if is_alone || demands.wants_single_lanes() {
         1
+    } else if demands.allows_split_warps() && distribution::run(thread, NARROWEST, cpu, &demands.meetings).is_some() {
+        // The registers then hold more of a thread's sums, which share their operands.
+        NARROWEST
     } else if thread.function.uses_shared_memory() || !demands.allows_split_warps() {
         round_a_warp(thread, demands)
     } else if is_padded {

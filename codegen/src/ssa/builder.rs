@@ -174,6 +174,11 @@ impl Builder {
         self.function.add_incoming(phi, from, value);
     }
 
+    /// An operand in its phi's type. It may point into a narrower space than the phi does.
+    pub fn as_for(&mut self, phi: Value, operand: Value) -> Value {
+        if self.ty(operand) == self.ty(phi) { operand } else { self.emit(Op::Copy, self.ty(phi), &[operand]) }
+    }
+
     pub fn binary(&mut self, op: Binary, left: Value, right: impl Operand) -> Value {
         let right = right.like(self, left);
         self.emit(Op::Binary(op), self.ty(left), &[left, right])

@@ -110,7 +110,7 @@ impl Walk {
 
         // These pass from strip to strip: the loop's phis, what it would leave for its exit, and whether it goes on.
         let [phis, leaving] = [block, exit].map(|at| Vec::from_iter(b.function.phis(at)));
-        let mut carried: Vec<_> = phis.iter().map(|&phi| as_for(b, phi, b.function[phi].operand_from(start))).collect();
+        let mut carried: Vec<_> = phis.iter().map(|&phi| b.as_for(phi, b.function[phi].operand_from(start))).collect();
         carried.extend(leaving.iter().map(|&phi| b.constant(b.ty(phi), 0)));
         carried.push(b.boolean(true));
         for rounds in lengths {
@@ -161,7 +161,7 @@ impl Walk {
             }
             let next = |&phi: &Value| match self.counted.steps.contains_key(&phi) {
                 true => self.in_round(b, phi, round + 1, first),
-                false => as_for(b, phi, copy_of(&copies, b.function[phi].operand_from(block))),
+                false => b.as_for(phi, copy_of(&copies, b.function[phi].operand_from(block))),
             };
             now = phis.iter().map(next).collect();
         }
@@ -174,7 +174,7 @@ impl Walk {
                 b.copy(inst.clone());
             }
         }
-        now.extend(leaving.iter().map(|&phi| as_for(b, phi, copy_of(&copies, b.function[phi].operand_from(block)))));
+        now.extend(leaving.iter().map(|&phi| b.as_for(phi, copy_of(&copies, b.function[phi].operand_from(block)))));
         let End::Branch(condition, yes, _) = b.function[block].end else { unreachable!("the loop is counted") };
         now.push(b.xor(copy_of(&copies, condition), u64::from(yes != block)));
         now
@@ -212,9 +212,4 @@ impl Walk {
         }
         loaded
     }
-}
-
-/// A phi's operand may point into a narrower space than the phi does.
-fn as_for(b: &mut Builder, phi: Value, operand: Value) -> Value {
-    if b.ty(operand) == b.ty(phi) { operand } else { b.emit(Op::Copy, b.ty(phi), &[operand]) }
 }
