@@ -141,7 +141,10 @@ impl Kernel {
         observer.module("joins", Stage::Imported, &functions);
         functions.iter_mut().for_each(passes::canonical::run);
         observer.module("canonical", Stage::Thread, &functions);
-        functions.iter_mut().for_each(|function| passes::unroll::trees(function, shape));
+        for function in &mut functions {
+            passes::unroll::trees(function, shape);
+            passes::unroll::tiles(function, shape);
+        }
         if features.contains(Features::MANY_REGISTERS) {
             passes::unroll::arrays(&mut functions[0], shape);
         }

@@ -128,6 +128,12 @@ impl BlockShape {
         self.row_unit().is_multiple_of(lanes)
     }
 
+    /// The block's width, if each gang is whole rows of one plane.
+    pub fn width_of_whole_rows(self, lanes: u32) -> Option<u32> {
+        let Self::Exactly([width, height, _]) = self else { return None };
+        (lanes.is_multiple_of(width) && (width * height).is_multiple_of(lanes)).then_some(width)
+    }
+
     /// Whether the block is a whole number of gangs.
     pub fn holds(self, lanes: u32) -> bool {
         match self {

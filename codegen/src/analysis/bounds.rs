@@ -1,5 +1,6 @@
 //! Bounds the integers that a thread works out from its indices.
 
+use super::strides::stepping;
 use crate::BlockShape;
 use crate::indices::{block_axis, grid_axis};
 use crate::ssa::*;
@@ -45,8 +46,28 @@ impl Limits {
             Op::Binary(Binary::LShr) => of(0)? >> constant().filter(|&count| count < 64).unwrap_or(0),
             Op::Binary(Binary::UDiv) => of(0)?.checked_div(constant()?)?,
             Op::Copy | Op::Cast(Cast::ZExt | Cast::SExt | Cast::Trunc) => of(0)?,
+            Op::Phi(_) => last_count(function, value)?,
             _ => return None,
         };
         (bound <= inst.ty.ones() / 2).then_some(bound)
     }
+}
+
+/// A bound on a counter that starts at a constant, and rises by a constant for as long as it is below another.
+fn last_count(function: &Function, phi: Value) -> Option<u64> {
+    let small = |value: Value| function.constant(value).filter(|&number| number <= function[phi].ty.ones() / 4);
+    let of_way_round = |[(_, start), (latch, _)]: [(BlockId, Value); 2]| {
+        let (next, step) = stepping(function, phi, latch)?;
+        let End::Branch(test, header, exit) = function[latch].end else { return None };
+        let (Op::Compare(Compare::ULt | Compare::SLt), &[tested, limit]) =
+            (&function[test].op, &function[test].args[..])
+        else {
+            return None;
+        };
+        let goes_on_while_below = header != exit && function.phis(header).any(|own| own == phi);
+        let rises = function[next].op == Op::Binary(Binary::Add) && [phi, next].contains(&tested);
+        (goes_on_while_below && rises).then_some(small(start)?.max(small(limit)? + small(step)?))
+    };
+    let [first, second] = Vec::from_iter(function[phi].incoming())[..] else { return None };
+    of_way_round([first, second]).or_else(|| of_way_round([second, first]))
 }

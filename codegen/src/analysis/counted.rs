@@ -10,12 +10,22 @@ const MOST_DEPTH: u32 = 4;
 
 /// After how many rounds the latch leaves the loop, if it tests only constants, and counters that start as constants.
 pub fn rounds(function: &Function, regions: &Regions, region: usize) -> Option<usize> {
+    rounds_from(function, regions, region, FxHashMap::default())
+}
+
+/// The same, if some of the values from before the loop are taken to be these.
+pub fn rounds_from(
+    function: &Function,
+    regions: &Regions,
+    region: usize,
+    starts: FxHashMap<Value, u64>,
+) -> Option<usize> {
     let header = regions.all[region].header();
     let latch = regions.latch(region);
     let End::Branch(condition, yes, no) = function[latch].end else { return None };
     let mut ways_in = regions.cfg.predecessors(header).iter().filter(|&&from| from != latch);
     let (Some(&preheader), None) = (ways_in.next(), ways_in.next()) else { return None };
-    let mut counters = FxHashMap::default();
+    let mut counters = starts;
     let mut from = preheader;
     for round in 1..=MOST_ROUNDS {
         let next = |phi: Value| Some((phi, value(function, &counters, function[phi].operand_from(from), MOST_DEPTH)?));

@@ -34,7 +34,7 @@ impl Patterns {
     /// The function must have been linearised, so that no phi mixes lanes.
     pub fn new(source: &Shaped, shape: BlockShape) -> Self {
         let found = vec![Found::Unknown; source.function.value_count()];
-        let mut search = Search { source, shape, residues: Residues::new(source), found };
+        let mut search = Search { source, shape, residues: Residues::new(source, shape), found };
         let is_number = |&value: &Value| source[value].ty.is_integer() || source[value].ty.space().is_some();
         let values: Vec<_> = source.function.values_in(&source.regions.cfg.order).filter(is_number).collect();
         let mut changed = true;
@@ -108,13 +108,9 @@ impl Search<'_> {
         self.combine(value, &args).unwrap_or(Found::Nothing)
     }
 
-    /// In a gang that is whole rows of one plane.
     fn thread_index(&self, axis: u8) -> Option<Found> {
-        let BlockShape::Exactly([width, height, _]) = self.shape else { return None };
-        let lanes = self.source.lanes;
-        (lanes.is_multiple_of(width) && (width * height).is_multiple_of(lanes)).then(|| {
-            self.lanes(Type::I32, |lane| [lane as u32 % width, lane as u32 / width, 0][usize::from(axis)].into())
-        })
+        let width = self.shape.width_of_whole_rows(self.source.lanes)?;
+        Some(self.lanes(Type::I32, |lane| [lane as u32 % width, lane as u32 / width, 0][usize::from(axis)].into()))
     }
 
     fn combine(&mut self, value: Value, args: &[Rc<[u64]>]) -> Option<Found> {

@@ -1,5 +1,6 @@
 //! The low bits that a value has in each lane of a gang, where those follow from the lane's number alone.
 
+use crate::BlockShape;
 use crate::gang::Shaped;
 use crate::ssa::*;
 use rustc_hash::FxHashMap;
@@ -9,12 +10,13 @@ const DEPTH: u32 = 16;
 
 pub struct Residues<'a> {
     source: &'a Shaped,
+    shape: BlockShape,
     found: FxHashMap<(Value, u32), Option<Vec<u64>>>,
 }
 
 impl<'a> Residues<'a> {
-    pub fn new(source: &'a Shaped) -> Self {
-        Self { source, found: FxHashMap::default() }
+    pub fn new(source: &'a Shaped, shape: BlockShape) -> Self {
+        Self { source, shape, found: FxHashMap::default() }
     }
 
     /// Each lane's value, modulo two to the power `bits`.
@@ -42,13 +44,20 @@ impl<'a> Residues<'a> {
         } else if let Some(stride) = source.exact_stride(value).filter(|stride| stride.zeros >= bits) {
             return Some(lanes.map(|lane| (stride.step as u64).wrapping_mul(lane as u64)).collect());
         }
+        if let (Op::ThreadIndex(axis), Some(width)) = (&inst.op, self.shape.width_of_whole_rows(source.lanes)) {
+            // The gang's first row is a multiple of its count of rows.
+            let is_known = *axis == 0 || *axis == 1 && bits <= (source.lanes / width).trailing_zeros();
+            let index = |lane: u64| if *axis == 0 { lane % u64::from(width) } else { lane / u64::from(width) };
+            return is_known.then(|| lanes.map(|lane| index(lane as u64)).collect());
+        }
         // How many low bits of each operand the result's depend on.
         let needs = match (&inst.op, source.second_constant(value)) {
             (Op::Binary(Binary::And), Some(mask)) => [bits.min(64 - mask.leading_zeros()); 3],
             (Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::And | Binary::Or | Binary::Xor), _) => {
                 [bits; 3]
             }
-            (Op::Binary(Binary::Shl), _) => [bits, 64, 64],
+            (Op::Binary(Binary::Shl), Some(count)) if count >= bits.into() => return Some(vec![0; lanes.len()]),
+            (Op::Binary(Binary::Shl), count) => [bits - count.unwrap_or(0) as u32, 64, 64],
             (Op::Binary(Binary::LShr | Binary::AShr), Some(count)) => [bits + count as u32, 64, 64],
             (Op::Select | Op::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt), _) => [bits; 3],
             (Op::Binary(_) | Op::Compare(_), _) => [64; 3],

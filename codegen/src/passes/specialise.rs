@@ -38,12 +38,22 @@ fn by_bounds(b: &mut Builder, inst: &Inst, limits: Limits) -> Option<Value> {
     let ty = b.ty(left);
     let constant = |value| b.known(value).filter(|&bits| ty.is_integer() && bits <= ty.ones() / 2);
     let bound = |value| limits.upper_bound(&b.function, value, DEPTH);
+    // An index that has a bound does not wrap, so it is at least the constant that has been added to it.
+    let addend = |value: Value| match (&b.function[value].op, &b.function[value].args[..]) {
+        (Op::Binary(Binary::Add), &[rest, added]) => Some((rest, constant(added)?)),
+        _ => None,
+    };
+    let least = |value| addend(value).map_or(0, |(_, added)| added);
     match inst.op {
+        Op::Binary(Binary::Add) => {
+            let ((rest, earlier), later) = (addend(left)?, constant(right)?);
+            Some(b.add(rest, earlier + later))
+        }
         Op::Compare(compare @ (Compare::ULt | Compare::SLt | Compare::ULe | Compare::SLe)) => {
-            // The answer changes once at most between zero and the bound.
+            // The answer changes once at most between the bounds.
             let ends = match (constant(left), constant(right)) {
-                (Some(known), _) => [[known, 0], [known, bound(right)?]],
-                (_, known) => [[0, known?], [bound(left)?, known?]],
+                (Some(known), _) => [[known, least(right)], [known, bound(right)?]],
+                (_, known) => [[least(left), known?], [bound(left)?, known?]],
             };
             let [least, most] = ends.map(|operands| evaluate(&Op::Compare(compare), ty, &operands));
             least.filter(|_| least == most).map(|truth| b.boolean(truth != 0))

@@ -1,14 +1,17 @@
-//! Unrolls two kinds of loop, once the block's size has fixed their rounds.
+//! Unrolls three kinds of loop, once the block's size has fixed their rounds.
 //!
 //! | Loops | Why |
 //! |---|---|
 //! | Trees, in which a distance doubles or halves | With each distance a constant, a shuffle is a fixed permute, and the lanes that take part in a round are a fixed pattern |
+//! | Those in which a block shares out a tile, as `for (i = threadIdx.x; i < 1024; i += 256)` does | All threads then make the same rounds, and the lanes of each access lie in a fixed pattern |
 //! | Those that index a private array | A GPU keeps an array in registers only if each index is a constant. The image has only what is short enough for a CPU unrolled, whatever `#pragma unroll` says |
 
 use super::{canonical, specialise};
 use crate::BlockShape;
+use crate::analysis::bounds::Limits;
 use crate::analysis::counted;
-use crate::analysis::regions::Regions;
+use crate::analysis::regions::{Region, Regions};
+use crate::analysis::strides::stepping;
 use crate::ssa::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,18 +24,38 @@ struct Budget {
 
 /// A tree over the largest block has no more rounds.
 const FOR_TREES: Budget = Budget { most_rounds: 11, longest: 600, room: 2000 };
+const FOR_TILES: Budget = Budget { most_rounds: 8, longest: 300, room: 1000 };
 const FOR_ARRAYS: Budget = Budget { most_rounds: counted::MOST_ROUNDS, longest: 8000, room: 24_000 };
 /// Each sweep takes the innermost loops of every nest.
 const MOST_SWEEPS: usize = 6;
+/// How many instructions back a counter's start is followed.
+const DEPTH: u32 = 6;
 /// No thread has registers for a larger array.
 const LARGEST_ARRAY: u32 = 512;
 
-/// Both of these take a function in canonical form, and leave it so.
+/// Each of these takes a function in canonical form, and leave it so.
 pub fn trees(function: &mut Function, shape: BlockShape) {
     let regions = Regions::new(function);
     let wanted = regions.loops().map(|(region, _)| region).filter(|&region| has_distance(function, &regions, region));
-    let wanted = wanted.collect();
+    let wanted = with_rounds(function, &regions, wanted);
     sweep(function, &regions, shape, &wanted, &mut { FOR_TREES });
+}
+
+pub fn tiles(function: &mut Function, shape: BlockShape) {
+    let (regions, limits) = (Regions::new(function), Limits { shape, blocks: None });
+    let rounds_of_first_thread = |(region, own): (usize, &Region)| {
+        let latch = regions.latch(region);
+        let start = |phi: Value| {
+            let (_, step) = stepping(function, phi, latch)?;
+            let (_, start) = function[phi].incoming().find(|&(from, _)| from != latch)?;
+            let last = limits.upper_bound(function, start, DEPTH)?;
+            (function.constant(start).is_none() && last < function.constant(step)?).then_some((start, 0))
+        };
+        let starts: FxHashMap<_, _> = function.phis(own.header()).filter_map(start).collect();
+        (!starts.is_empty()).then(|| Some((region, counted::rounds_from(function, &regions, region, starts)?)))?
+    };
+    let wanted: Vec<_> = regions.loops().filter_map(rounds_of_first_thread).collect();
+    sweep(function, &regions, shape, &wanted, &mut { FOR_TILES });
 }
 
 pub fn arrays(function: &mut Function, shape: BlockShape) {
@@ -45,30 +68,35 @@ pub fn arrays(function: &mut Function, shape: BlockShape) {
         let indexing = indexing_loops(function, &regions);
         // A loop can be unrolled only after those within it.
         let is_wanted = |header| regions.loops_round(header).any(|outer| indexing.contains(&outer));
-        let wanted = regions.loops().filter(|(_, own)| is_wanted(own.header())).map(|(region, _)| region).collect();
+        let wanted = regions.loops().filter(|(_, own)| is_wanted(own.header())).map(|(region, _)| region);
+        let wanted = with_rounds(function, &regions, wanted);
         if !sweep(function, &regions, shape, &wanted, &mut budget) {
             return;
         }
     }
 }
 
-/// Unrolls those of the `wanted` loops that are innermost, and says whether there were any.
+fn with_rounds(function: &Function, regions: &Regions, loops: impl Iterator<Item = usize>) -> Vec<(usize, usize)> {
+    loops.filter_map(|region| Some((region, counted::rounds(function, regions, region)?))).collect()
+}
+
+/// Peels so many rounds off those of the `wanted` loops that are innermost, and says whether there were any.
 fn sweep(
     function: &mut Function,
     regions: &Regions,
     shape: BlockShape,
-    wanted: &FxHashSet<usize>,
+    wanted: &[(usize, usize)],
     budget: &mut Budget,
 ) -> bool {
     let room = budget.room;
-    for (region, own) in regions.loops().filter(|(region, _)| wanted.contains(region)) {
+    for &(region, rounds) in wanted {
+        let own = &regions.all[region];
         let is_innermost = own.blocks.iter().all(|&block| regions.innermost(block) == region);
         // An earlier loop that leads straight here has a way in from each of its copies by now.
         let has_one_way_in = function.phis(own.header()).all(|phi| function[phi].args.len() == 2);
         if !is_innermost || !has_one_way_in || function.phis(own.header()).next().is_none() {
             continue;
         }
-        let Some(rounds) = counted::rounds(function, regions, region) else { continue };
         let size = rounds * function.values_in(&own.blocks).count();
         if rounds <= budget.most_rounds && size <= budget.longest.min(budget.room) {
             budget.room -= size;

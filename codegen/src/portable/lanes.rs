@@ -64,7 +64,7 @@ pub fn place(source: &Shaped, plan: Plan, results: &[&[Type]]) -> Function {
         };
         sums.extend(source.function.values().filter(is_sum));
     }
-    let (collective, mut residues) = (Collective::new(source, &sums), Residues::new(source));
+    let (collective, mut residues) = (Collective::new(source, &sums), Residues::new(source, plan.shape));
     let mut placer = Placer {
         b,
         source,
