@@ -140,14 +140,9 @@ impl Quirks {
         }
     }
 
-    /// Intel's CPU driver reads the clock from the processor's name, and reports zero if that gives none. Programs divide by it.
+    /// Programs divide readings of the clock by this. Intel's CPU driver counts nanoseconds, whatever rate it reports.
     pub fn clock_mhz(&self, reported: u32) -> u32 {
-        let from_system = || {
-            let processors = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-            let (_, value) = processors.lines().find(|line| line.starts_with("cpu MHz"))?.split_once(':')?;
-            value.trim().parse::<f32>().ok().map(|mhz| mhz as u32)
-        };
-        if reported > 0 { reported } else { self.in_process.then(from_system).flatten().unwrap_or(1000) }
+        if self.intel_cpu_compiler || reported == 0 { 1000 } else { reported }
     }
 
     /// The size of the last level of cache. Intel's CPU driver reports a core's own.
