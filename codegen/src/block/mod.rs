@@ -9,6 +9,7 @@
 //! | `accumulators` | Sinks the stores to a thread's own place in shared memory out of loops |
 //! | `tiles` | Groups threads so that gangs lie along rows of memory |
 //! | `axes` | Makes a block that runs along y or z run along x |
+//! | `distribution` | Splits a loop whose sums outnumber the registers |
 //! | `selects` | Turns a divergent branch round a little arithmetic into selects |
 //! | `strips` | Unrolls the loops in which each thread walks along its own row |
 //! | `fields` | Brings together the stores to a struct's fields |

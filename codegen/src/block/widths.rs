@@ -28,7 +28,7 @@ pub fn choose(thread: &Analysed, demands: &Demands, cpu: Cpu, is_padded: bool) -
     let is_alone = thread.setting.shape.threads() == Some(1) && demands.allows_split_warps();
     if is_alone || demands.wants_single_lanes() {
         1
-    } else if demands.allows_split_warps() && distribution::run(thread, NARROWEST, cpu, &demands.meetings).is_some() {
+    } else if demands.allows_split_warps() && distribution::gains(thread, NARROWEST, cpu, &demands.meetings) {
         // The registers then hold more of a thread's sums, which share their operands.
         NARROWEST
     } else if thread.function.uses_shared_memory() || !demands.allows_split_warps() {

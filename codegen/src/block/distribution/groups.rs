@@ -59,7 +59,7 @@ impl Loop<'_> {
     pub fn plan(mut self) -> Option<(Self, Vec<Values>)> {
         let spills = |this: &Self, values: &Values| SPILL * this.pressure(values).saturating_sub(room(this.cpu));
         let before = self.total_cost(&self.body) + spills(&self, &self.body);
-        let groups = self.groups();
+        let groups = Some(self.groups()).filter(|groups| groups.len() > 1)?;
         let expanded = self.dear_and_shared(&groups);
         let stores: u32 = expanded.iter().map(|&value| STORE * self.registers(value)).sum();
         let first_loop = self.total_cost(&self.slice(expanded.iter().copied())) + stores;

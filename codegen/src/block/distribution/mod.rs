@@ -47,26 +47,48 @@ struct Loop<'a> {
 
 /// Gives nothing if no loop gains. One that has any of the `meetings` keeps the order of its accesses.
 pub fn run(thread: &Analysed, lanes: u32, cpu: Cpu, meetings: &FxHashSet<Value>) -> Option<Function> {
-    let is_crowded = |block: BlockId| {
-        let bytes: u32 = thread.function.phis(block).map(|phi| thread.function[phi].ty.bytes() * lanes).sum();
-        bytes > room(cpu) * cpu.register_bytes()
-    };
-    let loops = thread.regions.loops().filter(|(_, own)| own.blocks.len() == 1 && is_crowded(own.header()));
-    let crowded = Some(Vec::from_iter(loops.map(|(_, own)| own.header()))).filter(|all| !all.is_empty())?;
-
-    let mut framed = thread.function.clone();
-    let frame = Frame::new(&mut framed, lanes, thread.setting.parameter_bytes);
-    let mut source = Shaped::new(framed, &Group::gang(lanes, thread.setting.shape, &frame.private_steps));
-    let patterns = Patterns::new(&source, thread.setting.shape);
-    // The frame has scaled the offsets into private arrays, and will do so again. Every value keeps its number.
-    source.function = thread.function.clone();
-    let plans = Vec::from_iter(
-        crowded.into_iter().filter_map(|block| Loop::find(&source, &patterns, cpu, block, meetings)?.plan()),
-    );
+    let crowded = Crowded::find(thread, lanes, cpu)?;
+    let plans = Vec::from_iter(crowded.plans(meetings));
     let mut function = (!plans.is_empty()).then(|| thread.function.clone())?;
     function.edit(|b| plans.iter().for_each(|(own, groups)| own.write(b, groups)));
     canonical::run(&mut function);
     Some(function)
+}
+
+/// Whether [`run`] would change anything.
+pub fn gains(thread: &Analysed, lanes: u32, cpu: Cpu, meetings: &FxHashSet<Value>) -> bool {
+    Crowded::find(thread, lanes, cpu).is_some_and(|crowded| crowded.plans(meetings).next().is_some())
+}
+
+/// A kernel's loops of one block whose phis outnumber the registers.
+struct Crowded {
+    source: Shaped,
+    patterns: Patterns,
+    cpu: Cpu,
+    blocks: Vec<BlockId>,
+}
+
+impl Crowded {
+    fn find(thread: &Analysed, lanes: u32, cpu: Cpu) -> Option<Self> {
+        let is_crowded = |block: BlockId| {
+            let bytes: u32 = thread.function.phis(block).map(|phi| thread.function[phi].ty.bytes() * lanes).sum();
+            bytes > room(cpu) * cpu.register_bytes()
+        };
+        let loops = thread.regions.loops().filter(|(_, own)| own.blocks.len() == 1 && is_crowded(own.header()));
+        let blocks = Some(Vec::from_iter(loops.map(|(_, own)| own.header()))).filter(|all| !all.is_empty())?;
+
+        let mut framed = thread.function.clone();
+        let frame = Frame::new(&mut framed, lanes, thread.setting.parameter_bytes);
+        let mut source = Shaped::new(framed, &Group::gang(lanes, thread.setting.shape, &frame.private_steps));
+        let patterns = Patterns::new(&source, thread.setting.shape);
+        // The frame has scaled the offsets into private arrays, and will do so again. Every value keeps its number.
+        source.function = thread.function.clone();
+        Some(Self { source, patterns, cpu, blocks })
+    }
+
+    fn plans(&self, meetings: &FxHashSet<Value>) -> impl Iterator<Item = (Loop<'_>, Vec<Values>)> {
+        self.blocks.iter().filter_map(|&block| Loop::find(self, block, meetings)?.plan())
+    }
 }
 
 /// The registers that a group's accumulators may fill. With AVX2, three quarters leave a driver too few for the operands.
@@ -75,13 +97,8 @@ fn room(cpu: Cpu) -> u32 {
 }
 
 impl<'a> Loop<'a> {
-    fn find(
-        source: &'a Shaped,
-        patterns: &'a Patterns,
-        cpu: Cpu,
-        block: BlockId,
-        meetings: &FxHashSet<Value>,
-    ) -> Option<Self> {
+    fn find(crowded: &'a Crowded, block: BlockId, meetings: &FxHashSet<Value>) -> Option<Self> {
+        let &Crowded { ref source, ref patterns, cpu, .. } = crowded;
         let Shaped { function, regions, .. } = source;
         let End::Branch(condition, yes, no) = function[block].end else { return None };
         let exit = if yes == block { no } else { yes };
@@ -114,7 +131,7 @@ impl<'a> Loop<'a> {
             rounds,
         };
 
-        let results: Values = found.accumulators.iter().map(|&phi| found.next(phi)).collect();
+        let results: Values = function.phis(block).map(|phi| found.next(phi)).collect();
         let mut leaving = function.phis(exit).map(|phi| function[phi].operand_from(block));
         let leaves_results = leaving.all(|value| results.contains(&value) || !found.body.contains(&value));
         let is_counted = !found.slice([condition]).iter().any(|&value| found.is_data(value));

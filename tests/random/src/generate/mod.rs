@@ -9,6 +9,7 @@ mod irreducible;
 mod launch;
 mod meetings;
 mod statement;
+mod sums;
 mod waits;
 
 use crate::evaluate::{Undefined, evaluate};
