@@ -1,6 +1,6 @@
 //! What a target's features and gaps make of one kernel.
 
-use rosehip_codegen::ssa::{Function, Inst, Math, Module, Op};
+use rosehip_codegen::ssa::{Cast, Function, Inst, Math, Module, Op};
 use rosehip_codegen::{BlockShape, Kernel, KnownTexture, Target, Verifying};
 use rosehip_image::launch::Header;
 use rosehip_image::premises::{Claim, Granted, GridStep, Premise};
@@ -224,6 +224,22 @@ fn a_driver_that_inlines_eagerly_has_its_library_called_on_single_registers() {
     };
     assert_eq!([16, 32, 64].map(|bytes| lanes(Workarounds::EAGER_INLINING, bytes)), [2, 4, 8].map(Some));
     assert_eq!(lanes(Workarounds::empty(), 32), Some(16));
+}
+
+#[test]
+fn such_a_driver_converts_single_registers_outside_the_entry_point() {
+    let convert = "thread: i32 = thread_index.0\nwide: i64 = zext thread\nbytes: i64 = mul wide, 8:i64\n\
+                   own: ptr = offset buffer, bytes\nx: i32 = load.4 own\ny: f64 = sitofp x\nstore.8 own, y";
+    let mut kernel = kernel(&format!("{convert}\ndone: tuple = call.1 buffer"));
+    kernel.functions.push(format!("takes ptr\nentry:\nbuffer: ptr = argument.0\n{convert}\nreturn").parse().unwrap());
+    let workarounds = Workarounds::EAGER_INLINING;
+    let target = Target { workarounds, register_bytes: 32, ..Target::new(FormKind::Block, BlockShape::USUAL) };
+    let Module { functions } = kernel.lower(&target, &mut Verifying).unwrap().module;
+    let lanes = |function: &Function| {
+        let insts = function.values().map(|value| &function[value]);
+        insts.filter(|inst| inst.op == Op::Cast(Cast::SignedToFloat)).map(|inst| inst.ty.lanes).max()
+    };
+    assert_eq!(Vec::from_iter(functions.iter().filter_map(lanes)), [16, 4]);
 }
 
 #[test]

@@ -68,14 +68,12 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
         if target.has(Workarounds::HALF_REGISTERS) && matches!(form, Form::Block(_)) {
             claim_whole_registers(function);
         }
-        if target.has(Workarounds::EAGER_INLINING) {
-            library_calls::split(function, target.register_bytes);
-        }
         if vectoriser::is_kept_out(*form, target) {
             vectoriser::mark_loops(function);
         }
     }
     if target.has(Workarounds::EAGER_INLINING) {
+        library_calls::split(&mut module.functions, target.register_bytes);
         signatures::narrow(module);
         repeat_only_calls(module);
     }
