@@ -10,6 +10,8 @@
 //! | `tiles` | Groups threads so that gangs lie along rows of memory |
 //! | `axes` | Makes a block that runs along y or z run along x |
 //! | `distribution` | Splits a loop whose sums outnumber the registers |
+//! | `partial_sums` | Gives each worker its own copy of what threads add to atomically |
+//! | `zero_updates` | Branches round atomic updates by zero |
 //! | `selects` | Turns a divergent branch round a little arithmetic into selects |
 //! | `strips` | Unrolls the loops in which each thread walks along its own row |
 //! | `fields` | Brings together the stores to a struct's fields |
@@ -40,6 +42,7 @@ mod fields;
 mod gang_loops;
 mod lanes;
 mod masks;
+mod partial_sums;
 mod prefetch;
 mod quotients;
 mod residents;
@@ -50,6 +53,7 @@ mod tiles;
 mod widths;
 mod word_masks;
 mod worker;
+mod zero_updates;
 
 use crate::analysis::block_uniform::broadcasts;
 use crate::analysis::demands::Demands;
@@ -122,7 +126,10 @@ pub fn lower(
     let distributed = distribution::run(thread, lanes, cpu, &demands.meetings);
     let distributed = distributed.map(|function| thread.with(function, "distribution", observer));
     let thread = distributed.as_ref().unwrap_or(thread);
-    let mut kernel = thread.function.clone();
+    // Checks follow every access to memory, and would not know of the tables.
+    let privatised = target.checks.is_empty().then(|| partial_sums::privatise(thread, demands)).flatten();
+    privatised.iter().for_each(|(function, _)| observer.function("partial_sums", Stage::Thread, function));
+    let (mut kernel, tables) = privatised.unwrap_or_else(|| (thread.function.clone(), Vec::new()));
     let frame = &Frame::new(&mut kernel, lanes, thread.setting.parameter_bytes);
     let signatures = || [&thread.function].into_iter().chain(callees).map(|function| &function.signature);
     let mut pipeline = Pipeline {
@@ -164,7 +171,8 @@ pub fn lower(
     // Only now are the shapes of all arguments known.
     let mut gangs: Vec<_> =
         chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
-    gangs[0] = worker::Plan::new(&kernel, &gangs[0], frame, pipeline.shape, form).write(&mut form, pipeline.observer);
+    gangs[0] =
+        worker::Plan::new(&kernel, &gangs[0], frame, &tables, pipeline.shape, form).write(&mut form, pipeline.observer);
     axes::settle(&mut gangs[0], thread.setting.shape);
     gangs.iter_mut().filter(|_| cpu.multiplies_low_words()).for_each(constant_divisions::run);
     gangs.iter_mut().filter(|_| features.contains(Features::DOUBLE)).for_each(divisions::by_doubles);
@@ -183,6 +191,10 @@ impl Pipeline<'_> {
     fn with_runs(&mut self, number: usize, function: Function, meetings: &FxHashSet<Value>) -> (Shaped, Unrolling) {
         let mut thread = self.shaped(number, function);
         let unrolling = Unrolling::choose(&thread);
+        if let Some(guarded) = zero_updates::skip(&thread.function, meetings) {
+            self.observer.function("zero_updates", Stage::Thread, &guarded);
+            thread = self.shaped(number, guarded);
+        }
         if self.lanes > 1 {
             if let Some(converted) = selects::run(&thread) {
                 self.observer.function("selects", Stage::Thread, &converted);

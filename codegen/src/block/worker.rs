@@ -2,6 +2,7 @@
 
 use super::carry;
 use super::gang_loops::{Block, Written};
+use super::partial_sums::Table;
 use super::residents::{self, Scheduler};
 use crate::gang::Shaped;
 use crate::indices::{advance, block_size};
@@ -23,6 +24,7 @@ pub struct Plan<'a> {
     thread: &'a Function,
     gang: &'a Function,
     frame: &'a Frame,
+    tables: &'a [Table],
     sweeps_rows: bool,
     is_flat: bool,
 }
@@ -39,12 +41,20 @@ struct Worker<'a> {
 
 impl<'a> Plan<'a> {
     /// Takes a kernel as one thread's code, and as one gang's.
-    pub fn new(thread: &'a Shaped, gang: &'a Function, frame: &'a Frame, shape: BlockShape, form: WorkerForm) -> Self {
+    pub fn new(
+        thread: &'a Shaped,
+        gang: &'a Function,
+        frame: &'a Frame,
+        tables: &'a [Table],
+        shape: BlockShape,
+        form: WorkerForm,
+    ) -> Self {
         let is_vector = shape.rows_hold(form.lanes) && form.lanes > 1;
         Self {
             thread: &thread.function,
             gang,
             frame,
+            tables,
             sweeps_rows: is_vector && !form.suspends && maps_rows(thread),
             is_flat: shape.is_flat(),
         }
@@ -66,6 +76,7 @@ impl<'a> Plan<'a> {
         let memory = scheduler.as_ref().map_or_else(|| scratch::own_slot(b), |open| open.memory);
         let scratch = Scratch::new(b, self.frame, memory);
         scratch.copy_parameter(b);
+        self.tables.iter().for_each(|table| table.clear(b, scratch));
         let gang_bytes = GangBytes::new(b);
         let progress = scheduler.as_ref().map(|open| open.progress);
         let mut worker = Worker { plan: self, form: *form, scratch, gang_bytes, progress, written: Written::default() };
@@ -84,6 +95,7 @@ impl<'a> Plan<'a> {
             let stopped = b.constant(Type::I64, 0);
             residents::write_pulse(b, stopped);
         }
+        self.tables.iter().for_each(|table| table.flush(b, scratch));
         let nothing = b.constant(Type::I64, 0);
         write_mark(b, mark, [nothing; 2]);
         counters::sign_off(b);

@@ -69,7 +69,8 @@ pub fn updated(b: &mut Builder, update: Update, old: Value, operands: &[Value]) 
 /// A relaxed update that leaves the word as it was is a relaxed load, which needs no line of the cache to itself.
 pub fn often_changes_nothing(atomic: Atomic) -> bool {
     use Update::*;
-    atomic.order == Order::Relaxed && matches!(atomic.update, SMin | SMax | UMin | UMax | FMin | FMax | CompareExchange)
+    atomic.order == Order::Relaxed
+        && matches!(atomic.update, And | Or | SMin | SMax | UMin | UMax | FMin | FMax | CompareExchange)
 }
 
 /// Loads the word, and updates it only if that would change it. Takes the operation's operands, and gives the old value.
