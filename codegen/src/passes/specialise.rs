@@ -18,6 +18,13 @@ pub fn run(source: &Function, shape: BlockShape) -> Function {
         match &mut inst.op {
             Op::Load(access) | Op::Store(access) => access.align = access.align.min(bytes),
             Op::SyncMask => return inst.args[0],
+            // Such a counter wraps as any integer does, and devices have an instruction for that.
+            Op::Atomic(Atomic { update: update @ (Update::Increment | Update::Decrement), .. })
+                if b.known(inst.args[1]) == Some(inst.ty.ones()) =>
+            {
+                *update = if *update == Update::Increment { Update::Add } else { Update::Sub };
+                inst.args[1] = b.constant(inst.ty, 1);
+            }
             _ => {}
         }
         let known = match inst.op {
