@@ -10,6 +10,7 @@ pub fn update(page: &str, results: &Results) -> Result<String> {
         "native",
         "kernels",
         "shapes",
+        "sums",
         "textures",
         "checks",
         "calls",

@@ -53,6 +53,7 @@ pub fn run(options: &Options, root: &Path) -> Result<Vec<Row>> {
     let mut suite = Suite { options, root, hipcc, work: tempfile::tempdir()?, rows: vec![] };
     suite.kernels()?;
     suite.self_timed("shapes", &["shapes/"], &[])?;
+    suite.self_timed("sums", &["sums/"], &[])?;
     suite.self_timed("textures", &["textures/"], OPENCL)?;
     suite.self_timed("calls", &["calls/", "memory/after_a_million_launches"], OPENCL)?;
     suite.self_timed("growth", &["growth/"], &[])?;
