@@ -72,10 +72,16 @@ __global__ void clusters(Cluster *all) {
   atomicAdd(&all[id() % 7].members, 1);
 }
 
-// One thread's additions round in its own order.
-__global__ void in_turn(float *sum, int rounds) {
-  for (int round = 0; round < rounds; round++)
-    atomicAdd(sum, 1.0f);
+// One thread's additions round in its own order, through whichever pointer it makes them.
+template <class Add> __host__ __device__ void in_turn(float *sums, float *alias, int rounds, Add add) {
+  for (int round = 0; round < rounds; round++) {
+    add(&sums[round % 5], 1.0f + round);
+    add(&alias[round % 3], round % 4 ? 0.7f : sums[round % 7] / 1024);
+  }
+}
+
+__global__ void one_thread(float *sums, float *alias, int rounds) {
+  in_turn(sums, alias, rounds, [](float *sum, float term) { atomicAdd(sum, term); });
 }
 
 // The workers' sums start from different values, and meet an infinity.
@@ -118,7 +124,9 @@ int main() {
   weigh<<<BLOCKS, BLOCK>>>(sums, n);
   want_each(sums, 5, [](int at) { return at < 4 ? 7 + at * (n / 16) : -INFINITY; });
 
-  float *sum = filled(1, 0x1p24f);
-  in_turn<<<1, 1>>>(sum, 100);
-  want_each(sum, 1, [](int) { return 0x1p24f; });
+  std::vector<float> serial(7, 0x1p24f);
+  float *rounded = filled(7, serial[0]);
+  in_turn(&serial[0], &serial[3], 500, [](float *sum, float term) { *sum += term; });
+  one_thread<<<1, 1>>>(rounded, rounded + 3, 500);
+  want_each(rounded, 7, [&](int at) { return serial[at]; });
 }

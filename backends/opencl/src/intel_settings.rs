@@ -42,6 +42,7 @@ fn without_the_pass() -> OsString {
 
 /// Building for an AMD processor, the driver makes some permutes with SSE4a's `extrq` and `insertq`. Those have no VEX
 /// form, and among AVX instructions each stalls a Zen 3 for 100 ns. Without AVX-512, a build for Haswell loses nothing.
+/// A Zen 5, which has that, does not stall.
 fn stalls_on_sse4a() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("sse4a")

@@ -4,10 +4,10 @@
 //! from each other. The start of the array is a *window*, and the worker's copy of it a *table*. That is shared memory
 //! which outlives the block.
 //!
-//! A relaxed addition whose result is unused may take effect at any time, until something that it happens before looks at
-//! the word. Only the code that can follow it could make such a thing of another block's access, by a fence or a signal. A
-//! kernel with such code is left alone. The block's own later accesses each test for the window, and first *settle* the
-//! word: they take its sum from the table and add that.
+//! A relaxed addition whose result is unused can be put off until an access that is ordered after it. Another block's access
+//! is so ordered only by a fence or a signal that follows the addition, and a kernel with either is left alone. The block's
+//! own later accesses may go through any pointer. So each tests for the window, and first *settles* its word there: it
+//! empties the table's cell into memory.
 
 mod table;
 

@@ -122,14 +122,13 @@ impl Table {
         let place = b.offset(cell, u64::from(self.room()));
         let origin = b.relaxed(Update::Load, self.word(), &[place]);
         let found = b.relaxed(Update::CompareExchange, self.word(), &[address, sum, origin]);
-        let has_changed = b.compare(Compare::Ne, found, origin);
-        b.if_then(has_changed, |b| {
+        // Additions that have changed nothing are complete, as those to an infinity are.
+        let [has_failed, has_grown] = [found, sum].map(|bits| b.compare(Compare::Ne, bits, origin));
+        let is_owed = b.and(has_failed, has_grown);
+        b.if_then(is_owed, |b| {
             let [sum, origin] = [sum, origin].map(|bits| b.cast(Cast::Bits, bits, self.ty));
             let difference = b.binary(Binary::FSub, sum, origin);
-            // Two equal infinities have no difference.
-            let is_number = b.compare(Compare::FEq, difference, difference);
-            let added = b.select(is_number, difference, sum);
-            b.relaxed(Update::FAdd, self.ty, &[address, added]);
+            b.relaxed(Update::FAdd, self.ty, &[address, difference]);
         });
     }
 

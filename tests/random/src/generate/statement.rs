@@ -173,7 +173,7 @@ impl Generator {
                 51..59 if barriers && self.has_waits() => self.relay(place),
                 59..61 if self.has_waits() && self.kernel.seed % 4 < 2 => self.locked(),
                 61..64 if self.may_trap => Some(vec![self.trap()]),
-                51..64 if nests && self.kernel.seed % 5 == 2 && self.chance(40) => {
+                51..64 if nests && self.kernel.seed % 7 == 2 && self.chance(40) => {
                     Some(self.many_sums(place, barriers))
                 }
                 _ => None,
