@@ -6,7 +6,10 @@ use crate::syntax::Kernel;
 use crate::{Options, report};
 use anyhow::{Context, Result, bail};
 use rosehip_tests::devices::Device;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Mutex;
+use std::thread;
 
 /// Returns whether every seed passed.
 pub fn run(options: &Options) -> Result<bool> {
@@ -69,14 +72,7 @@ impl<'a> Campaign<'a> {
             Err(failure) if kernels.len() == 1 => return self.report(&kernels[0], None, failure),
             Err(_) => return kernels.chunks(kernels.len().div_ceil(4)).try_for_each(|part| self.check(part)),
         };
-        let mut verdicts = vec![];
-        for settings in self.settings.chunks(std::thread::available_parallelism()?.get()) {
-            std::thread::scope(|scope| {
-                let runs: Vec<_> = settings.iter().map(|setting| scope.spawn(|| program.run(setting))).collect();
-                verdicts.extend(runs.into_iter().map(|run| run.join().expect("the evaluator does not panic")));
-            });
-        }
-        for (setting, verdicts) in verdicts.into_iter().enumerate() {
+        for (setting, verdicts) in self.run_settings(&program)? {
             for (kernel, verdict) in kernels.iter().zip(verdicts?) {
                 match verdict {
                     Verdict::Right => self.tallies[setting].right += 1,
@@ -86,6 +82,17 @@ impl<'a> Campaign<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The verdicts by the index of their setting. Drivers differ tenfold in time, so a free core takes the next.
+    fn run_settings(&self, program: &Program) -> Result<BTreeMap<usize, Result<Vec<Verdict>>>> {
+        let settings = Mutex::new(self.settings.iter().enumerate());
+        let next = || settings.lock().ok()?.next();
+        let work = || Vec::from_iter(std::iter::from_fn(next).map(|(index, setting)| (index, program.run(setting))));
+        thread::scope(|scope| {
+            let cores = Vec::from_iter((0..thread::available_parallelism()?.get()).map(|_| scope.spawn(work)));
+            Ok(cores.into_iter().flat_map(|core| core.join().expect("the evaluator does not panic")).collect())
+        })
     }
 
     /// Prints a failure, with a shrunk kernel the first time that its seed fails.
