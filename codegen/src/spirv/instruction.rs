@@ -1,7 +1,7 @@
 //! The translation of each instruction.
 
 use super::function::Writer;
-use super::module::{Callee, Id, MATH, storage};
+use super::module::{Callee, Id, MATH};
 use crate::ssa::{self, Access, Atomic, Binary, Cast, Compare, Inst, Order, Scope, Space, Type, Update, Value};
 use rosehip_image::Shuffles;
 use spirv::{BuiltIn, Capability, GroupOperation, MemoryAccess, MemorySemantics, Op};
@@ -37,7 +37,7 @@ impl Writer<'_> {
                 .unwrap_or_else(|| self.make(Op::ExtInst, ty, &[&[MATH, *function as u32], &args[..]].concat())),
             ssa::Op::Intrinsic(ssa::Intrinsic::StreamingStore) => {
                 let stored = self.function[inst.args[1]].ty;
-                let pointer = self.typed_pointer(args[0], Type::I64, stored);
+                let pointer = self.typed_pointer(inst.args[0], stored);
                 // Unless it is volatile, a driver may merge it with the plain store in the other arm of its branch.
                 let flags = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL | MemoryAccess::VOLATILE;
                 self.push(Op::Store, &[pointer, args[1], flags.bits(), ssa::Slot::of(stored).align]);
@@ -49,10 +49,13 @@ impl Writer<'_> {
                 let base = self.id_as(inst.args[0], ty);
                 self.make(Op::PtrAccessChain, ty, &[base, args[1]])
             }
-            ssa::Op::Load(access) => self.load(ty, args[0], self.function[inst.args[0]].ty, *access),
+            ssa::Op::Load(access) => {
+                let operands = self.memory_operands(*access, self.function[inst.args[0]].ty);
+                self.load(ty, operands, |this, stored| this.typed_pointer(inst.args[0], stored))
+            }
             ssa::Op::Store(access) => {
                 let address = self.function[inst.args[0]].ty;
-                let pointer = self.typed_pointer(args[0], address, self.function[inst.args[1]].ty);
+                let pointer = self.typed_pointer(inst.args[0], self.function[inst.args[1]].ty);
                 self.push(Op::Store, &[[pointer, args[1]], self.memory_operands(*access, address)].concat());
                 NOTHING
             }
@@ -63,11 +66,11 @@ impl Writer<'_> {
                 NOTHING
             }
             ssa::Op::Prefetch(bytes) if self.module.has_intrinsics => {
-                self.prefetch_lines(args[0], *bytes);
+                self.prefetch_lines(inst.args[0], *bytes);
                 NOTHING
             }
             ssa::Op::Prefetch(bytes) => {
-                let pointer = self.typed_pointer(args[0], Type::I64, Type::I8);
+                let pointer = self.typed_pointer(inst.args[0], Type::I8);
                 let count = self.module.constant(Type::I64, (*bytes).into());
                 self.make(Op::ExtInst, ty, &[MATH, ssa::Math::prefetch as u32, pointer, count])
             }
@@ -83,7 +86,8 @@ impl Writer<'_> {
                     self.module.constant(Type::I64, (*offset).into()),
                 ];
                 let field = self.make(Op::InBoundsPtrAccessChain, private, &operands);
-                self.load(ty, field, private, Access::aligned(ty.bytes()))
+                let operands = self.memory_operands(Access::aligned(ty.bytes()), private);
+                self.load(ty, operands, |this, stored| this.retyped(field, Space::Private, stored))
             }
             ssa::Op::ParameterAddress => self.make(Op::Bitcast, ty, &[self.arguments[0]]),
             ssa::Op::DynamicShared => self.make(Op::Bitcast, ty, &[self.arguments[1]]),
@@ -193,22 +197,11 @@ impl Writer<'_> {
         self.make(conversion(cast), to, &[id])
     }
 
-    /// An address of type `address_type` as a pointer to `pointee`.
-    fn typed_pointer(&mut self, address: Id, address_type: Type, pointee: Type) -> Id {
-        let (space, id) = (address_type.space(), self.module.ty(pointee));
-        let pointer = self.module.pointer_to(storage(space.unwrap_or(Space::Global)), id);
-        match space {
-            None => self.make_typed(Op::ConvertUToPtr, pointer, &[address]),
-            Some(_) if pointee == Type::I8 => address,
-            Some(_) => self.make_typed(Op::Bitcast, pointer, &[address]),
-        }
-    }
-
-    fn load(&mut self, ty: Type, address: Id, address_type: Type, access: Access) -> Id {
+    /// Reads through the pointer that `pointer_to` gives for the type in memory, which for a pointer is a number.
+    fn load(&mut self, ty: Type, operands: [u32; 2], pointer_to: impl FnOnce(&mut Self, Type) -> Id) -> Id {
         let stored = if ty.space().is_some() { Type::I64 } else { ty };
-        let pointer = self.typed_pointer(address, address_type, stored);
-        let value =
-            self.make(Op::Load, stored, &[&[pointer], &self.memory_operands(access, address_type)[..]].concat());
+        let pointer = pointer_to(self, stored);
+        let value = self.make(Op::Load, stored, &[pointer, operands[0], operands[1]]);
         if stored == ty { value } else { self.make(Op::ConvertUToPtr, ty, &[value]) }
     }
 
@@ -242,10 +235,9 @@ impl Writer<'_> {
     }
 
     fn atomic(&mut self, atomic: Atomic, inst: &Inst, args: &[Id]) -> Id {
-        let address = self.function[inst.args[0]].ty;
         let ty = inst.args.get(1).map_or(inst.ty, |&value| self.function[value].ty);
         let mut operands =
-            vec![self.typed_pointer(args[0], address, ty), self.scope(atomic.scope), self.semantics(atomic.order)];
+            vec![self.typed_pointer(inst.args[0], ty), self.scope(atomic.scope), self.semantics(atomic.order)];
         if atomic.update == Update::CompareExchange {
             // An exchange that fails only reads.
             operands.push(self.semantics(match atomic.order {

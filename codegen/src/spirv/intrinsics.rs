@@ -4,7 +4,7 @@
 
 use super::function::Writer;
 use super::module::{Id, Module, text};
-use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Scalar, Space, Type};
+use crate::ssa::{Cast, Inst, Intrinsic, LINE, Math, Scalar, Space, Type, Value};
 use spirv::{Capability, Decoration, FunctionControl, LinkageType, Op};
 
 /// An operand's type, and its value.
@@ -61,18 +61,18 @@ impl Writer<'_> {
         let args = self.typed_operands(inst);
         let values = if inst.ty == Type::VOID { self.function[inst.args[args.len() - 2]].ty } else { inst.ty };
         let (name, operands) = match (intrinsic, &args[..]) {
-            (Intrinsic::MaskedLoad, &[(_, address), flags]) => {
+            (Intrinsic::MaskedLoad, &[_, flags]) => {
                 let operands =
-                    [self.pointer(address, Space::Global), self.immediate(1), flags, self.typed_constant(values, 0)];
+                    [self.global_pointer(inst.args[0], 0), self.immediate(1), flags, self.typed_constant(values, 0)];
                 (format!("masked.load.{}.p1", mangled(values)), operands.to_vec())
             }
-            (Intrinsic::MaskedStore, &[(_, address), stored, flags]) => {
-                let operands = [stored, self.pointer(address, Space::Global), self.immediate(1), flags];
+            (Intrinsic::MaskedStore, &[_, stored, flags]) => {
+                let operands = [stored, self.global_pointer(inst.args[0], 0), self.immediate(1), flags];
                 (format!("masked.store.{}.p1", mangled(values)), operands.to_vec())
             }
             // These take a pointer of LLVM's own address space, which SPIR-V calls private.
             (Intrinsic::Gather(scale), &[(_, base), indices, flags]) => {
-                let (idle, base) = (self.typed_constant(values, 0), self.pointer(base, Space::Private));
+                let (idle, base) = (self.typed_constant(values, 0), self.private_pointer(base));
                 let index = self.function[inst.args[1]].ty;
                 if self.module.has_avx_512 {
                     (indexed("gather", index, values), vec![idle, base, indices, flags, self.immediate(scale.into())])
@@ -82,8 +82,7 @@ impl Writer<'_> {
                 }
             }
             (Intrinsic::Scatter(scale), &[(_, base), indices, stored, flags]) => {
-                let operands =
-                    vec![self.pointer(base, Space::Private), flags, indices, stored, self.immediate(scale.into())];
+                let operands = vec![self.private_pointer(base), flags, indices, stored, self.immediate(scale.into())];
                 (indexed("scatter", self.function[inst.args[1]].ty, values), operands)
             }
             (Intrinsic::Pick, &[low, high, indices]) => {
@@ -132,15 +131,13 @@ impl Writer<'_> {
     }
 
     /// PoCL ignores OpenCL's own `prefetch`.
-    pub fn prefetch_lines(&mut self, address: Id, bytes: u32) {
+    pub fn prefetch_lines(&mut self, address: Value, bytes: u32) {
         const TO_READ: u64 = 0;
         const INTO_EVERY_CACHE: u64 = 3;
         const AS_DATA: u64 = 1;
         let manner = [TO_READ, INTO_EVERY_CACHE, AS_DATA].map(|number| self.immediate(number));
         for offset in (0..bytes).step_by(LINE as usize) {
-            let offset = self.module.constant(Type::I64, offset.into());
-            let line = self.make(Op::IAdd, Type::I64, &[address, offset]);
-            let pointer = self.pointer(line, Space::Global);
+            let pointer = self.global_pointer(address, offset.into());
             self.call_intrinsic("prefetch.p1", Type::VOID, &[&[pointer], &manner[..]].concat());
         }
     }
@@ -180,7 +177,12 @@ impl Writer<'_> {
         self.typed_constant(Type::I32, number)
     }
 
-    fn pointer(&mut self, address: Id, space: Space) -> Typed {
-        (self.module.ty(Type::pointer(space)), self.make(Op::ConvertUToPtr, Type::pointer(space), &[address]))
+    fn global_pointer(&mut self, address: Value, ahead: u64) -> Typed {
+        (self.module.ty(Type::pointer(Space::Global)), self.pointer_from_number(address, ahead))
+    }
+
+    fn private_pointer(&mut self, address: Id) -> Typed {
+        let ty = Type::pointer(Space::Private);
+        (self.module.ty(ty), self.make(Op::ConvertUToPtr, ty, &[address]))
     }
 }

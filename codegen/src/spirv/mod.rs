@@ -1,6 +1,7 @@
 //! Writes a module as SPIR-V. For OpenCL that is version 1.0 with no extensions, unless the target offers more. `shader` has
 //! what differs for Vulkan.
 
+mod addresses;
 mod dots;
 mod function;
 mod images;
