@@ -21,6 +21,7 @@
 //! | `accesses` | Chooses how each masked access is made |
 //! | `lanes` | Places the lanes in vectors |
 //! | `masks` | Holds each mask in a scalar or in vectors |
+//! | `turns` | Saves what a loop carries only when the gang's turn ends |
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
 //! | `constant_divisions`, `divisions` | Divide vectors of integers by multiplying, or as doubles |
@@ -50,6 +51,7 @@ mod selects;
 mod streams;
 mod strips;
 mod tiles;
+mod turns;
 mod widths;
 mod word_masks;
 mod worker;
@@ -171,6 +173,9 @@ pub fn lower(
     // Only now are the shapes of all arguments known.
     let mut gangs: Vec<_> =
         chosen.iter().enumerate().map(|(number, chosen)| pipeline.vectorise(number, chosen)).collect();
+    if turns::save_at_ends(&mut gangs[0]) {
+        pipeline.observer.function("turns", Stage::Gang, &gangs[0]);
+    }
     gangs[0] =
         worker::Plan::new(&kernel, &gangs[0], frame, &tables, pipeline.shape, form).write(&mut form, pipeline.observer);
     axes::settle(&mut gangs[0], thread.setting.shape);
