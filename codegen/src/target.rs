@@ -134,6 +134,12 @@ impl BlockShape {
         (lanes.is_multiple_of(width) && (width * height).is_multiple_of(lanes)).then_some(width)
     }
 
+    /// In such a gang, each lane's index along an axis less that of lane 0.
+    pub(crate) fn pattern_of_indices(self, lanes: u32, axis: u8) -> Option<Vec<u64>> {
+        let width = self.width_of_whole_rows(lanes)?;
+        Some((0..lanes).map(|lane| [lane % width, lane / width, 0][usize::from(axis)].into()).collect())
+    }
+
     /// Whether the block is a whole number of gangs.
     pub fn holds(self, lanes: u32) -> bool {
         match self {

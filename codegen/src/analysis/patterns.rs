@@ -109,8 +109,7 @@ impl Search<'_> {
     }
 
     fn thread_index(&self, axis: u8) -> Option<Found> {
-        let width = self.shape.width_of_whole_rows(self.source.lanes)?;
-        Some(self.lanes(Type::I32, |lane| [lane as u32 % width, lane as u32 / width, 0][usize::from(axis)].into()))
+        Some(Found::Pattern(self.shape.pattern_of_indices(self.source.lanes, axis)?.into()))
     }
 
     fn combine(&mut self, value: Value, args: &[Rc<[u64]>]) -> Option<Found> {

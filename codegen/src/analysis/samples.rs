@@ -2,7 +2,7 @@
 
 use super::patterns::Patterns;
 use crate::gang::Shaped;
-use crate::routines::lanewise::Action;
+use crate::routines::lanewise::{Action, WIDTH};
 use crate::ssa::*;
 
 /// How many instructions an address may be made of.
@@ -11,6 +11,19 @@ const BUDGET: u32 = 64;
 /// Stands for a value that only a launch decides. It is aligned, as sizes usually are, and differs for each `seed`.
 fn made_up(seed: u64) -> u64 {
     (seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54 | 1) << 10
+}
+
+/// If an address seems to rise evenly within equal runs of a vector's lanes: their length, and the step.
+pub fn runs(sample: &[u64]) -> Option<(u32, u32)> {
+    let step = sample[1].wrapping_sub(sample[0]).try_into().ok()?;
+    let mut lengths = (1..=WIDTH.ilog2()).rev().map(|bits| 1 << bits);
+    lengths.find(|&lanes| is_even(sample, lanes, step)).map(|lanes| (lanes, step))
+}
+
+/// Whether it rises by `step` within each run of so many lanes.
+pub fn is_even(sample: &[u64], lanes: u32, step: u32) -> bool {
+    let steps = |pair: &[u64]| pair[1].wrapping_sub(pair[0]) == step.into();
+    sample.chunks(lanes as usize).all(|run| run.windows(2).all(steps))
 }
 
 /// What each lane of a block's first gang might hold.

@@ -44,6 +44,8 @@ pub enum Gang {
     Scratch,
     /// Lane 0's value.
     Base,
+    /// That of the lane with this number.
+    InLane(u8),
     /// In each run of this many lanes, the value of the first.
     Leader(u8),
     /// Whether the lanes do keep to an inexact stride.

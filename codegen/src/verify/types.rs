@@ -201,7 +201,10 @@ fn gangs(op: Gang, args: &[Type], ty: Type) -> bool {
         (Gang::StartRegion, []) | (Gang::ChangeOver(_), [Type::I32]) => ty == Type::VOID,
         (Gang::Broadcast(access), &[address]) => is_address(address) && is_stored(access, ty),
         (Gang::Scratch, []) => ty == Type::I64,
-        (Gang::Base | Gang::Leader(_) | Gang::Reduce(_) | Gang::Prefix | Gang::Column(_), &[value])
+        (
+            Gang::Base | Gang::InLane(_) | Gang::Leader(_) | Gang::Reduce(_) | Gang::Prefix | Gang::Column(_),
+            &[value],
+        )
         | (Gang::LastActive, &[value, Type::I64]) => value == ty,
         (Gang::Flatten | Gang::Unflatten, [_, _, ..]) => args.iter().all(|&column| column == ty),
         (Gang::Guard, [_]) => ty == Type::BOOL,

@@ -183,7 +183,7 @@ impl Choice<'_> {
         let first = members[0];
         (members.len().is_power_of_two() && first.source.stride(first.address).is_none()).then_some(())?;
         let address = b.as_number(first.address);
-        let Segments { guard, offsets } = first.segments(b, address, members.len() as u32)?;
+        let Segments { guard, offsets } = first.segments(b, members.len() as u32)?;
         let is_allowed = first.is_full(b);
         Some(Self::by_rows(b, members, headrooms, Place { address, offsets, guard, is_allowed }))
     }

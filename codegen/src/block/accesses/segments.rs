@@ -4,8 +4,9 @@
 //! The segments are guessed from `analysis::samples`, and the code then tests the guess.
 
 use super::Choice;
+use super::scattered::Indexed;
 use crate::analysis::samples;
-use crate::routines::lanewise::WIDTH;
+use crate::routines::lanewise::Index;
 use crate::ssa::*;
 
 /// Shorter segments gain nothing on a gather.
@@ -19,27 +20,37 @@ pub struct Segments {
 }
 
 impl Choice<'_> {
-    /// For lanes that each access so many `words`, at the `addresses` that are given as numbers.
-    pub fn segments(&self, b: &mut Builder, addresses: Value, words: u32) -> Option<Segments> {
+    /// For lanes that each access so many `words`.
+    pub fn segments(&self, b: &mut Builder, words: u32) -> Option<Segments> {
         let sample = samples::of(self.source, self.patterns, self.address)?;
-        let holds = |lanes: u32, step: u32| {
-            let is_even = |pair: &[u64]| pair[1].wrapping_sub(pair[0]) == step.into();
-            sample.chunks(lanes as usize).all(|segment| segment.windows(2).all(is_even))
-        };
-        let step = (sample[1].wrapping_sub(sample[0])).try_into().ok()?;
+        let (lanes, step) = samples::runs(&sample)?;
         let is_shared = step == 0 && words == 1 && self.operands.is_empty();
-        let lanes = (1..=WIDTH.ilog2()).rev().map(|bits| 1 << bits).find(|&lanes| holds(lanes, step))?;
         let suits = is_shared || step == words * self.ty.bytes();
-        (suits && lanes * words >= LEAST_WORDS && !holds(self.source.lanes, step)).then_some(())?;
+        (suits && lanes * words >= LEAST_WORDS && !samples::is_even(&sample, self.source.lanes, step)).then_some(())?;
 
+        let at = self.indexed(b);
+        let guard = self.keeps_step(b, &at, lanes, step)?;
+        Some(Segments { guard, offsets: (0..lanes).map(|lane| lane * step).collect() })
+    }
+
+    /// Whether each lane's address is `step` beyond the last one's, within segments of so many `lanes`.
+    ///
+    /// It compares the indices, which are mostly half as wide as the addresses, and shared by neighbouring accesses.
+    fn keeps_step(&self, b: &mut Builder, at: &Indexed, lanes: u32, step: u32) -> Option<Value> {
+        let spacing = u64::from(step).checked_div(at.scale).filter(|spacing| spacing * at.scale == step.into())?;
+        let index = b.as_number(at.index);
         let (lane, first) =
-            (b.emit(Op::Lane, Type::I32, &[]), b.gang(Gang::Leader(lanes as u8), Type::I64, &[addresses]));
+            (b.emit(Op::Lane, Type::I32, &[]), b.gang(Gang::Leader(lanes as u8), b.ty(index), &[index]));
         let place = b.and(lane, u64::from(lanes) - 1);
-        let place = b.unsigned(place, Type::I64);
-        let offset = b.mul(place, u64::from(step));
-        let expected = b.add(first, offset);
-        let agrees = b.compare(Compare::Eq, addresses, expected);
+        let place = b.unsigned(place, b.ty(index));
+        let distance = b.mul(place, spacing);
+        let expected = b.add(first, distance);
+        let mut agrees = b.compare(Compare::Eq, index, expected);
+        if at.kind != Index::Wide {
+            let has_not_wrapped = b.compare(at.kind.at_most(), first, index);
+            agrees = b.and(agrees, has_not_wrapped);
+        }
         let agreeing = b.on_mask(Mask::Where, agrees);
-        Some(Segments { guard: self.source.every(b, agreeing), offsets: (0..lanes).map(|lane| lane * step).collect() })
+        Some(self.source.every(b, agreeing))
     }
 }

@@ -215,7 +215,7 @@ impl Vectoriser<'_> {
     }
 
     /// One operation with no effect, on scalars or on vectors.
-    fn apply(&mut self, op: &Op, ty: Type, args: &[Value]) -> Value {
+    pub fn apply(&mut self, op: &Op, ty: Type, args: &[Value]) -> Value {
         self.scratch().apply(&mut self.b, self.place.memory, op, ty, args)
     }
 }

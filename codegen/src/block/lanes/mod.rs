@@ -12,6 +12,7 @@ mod predicated;
 mod products;
 mod rows;
 mod scattered;
+mod single;
 mod transposes;
 mod warp;
 mod windows;
@@ -31,9 +32,6 @@ use crate::worker::scratch::machine_type;
 use contiguous::Contiguous;
 use held::{Conversions, Held, Layout};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// How many instructions back a sum is followed.
-const SUM_DEPTH: u32 = 8;
 
 pub struct Options<'a> {
     pub frame: &'a Frame,
@@ -226,7 +224,8 @@ impl Vectoriser<'_> {
     fn for_gang(&mut self, op: Gang, inst: &Inst) -> Held {
         let result = match (op, &inst.args[..]) {
             (Gang::Scratch, _) => self.place.scratch,
-            (Gang::Base, &[value]) => self.first_lane(value, SUM_DEPTH),
+            (Gang::Base, &[value]) => self.in_lane(value, 0),
+            (Gang::InLane(lane), &[value]) => self.in_lane(value, lane.into()),
             (Gang::Column(at), &[rows]) => return Held::Vectors(self.columns[&rows][usize::from(at)].clone()),
             (Gang::Leader(lanes), &[value]) => {
                 let leaders = (0..WIDTH).map(|lane| u32::from(lane - lane % lanes));
@@ -258,49 +257,6 @@ impl Vectoriser<'_> {
             _ => return self.once(inst),
         };
         self.exactly(result)
-    }
-
-    /// Lane 0's value. A sum is made again from its terms, since often only a fallback needs it in the other lanes.
-    fn first_lane(&mut self, value: Value, depth: u32) -> Value {
-        let inst = &self.source[value];
-        if self.source.stride(value).is_some() {
-            return self.strided(value).0;
-        }
-        match (&inst.op, &inst.args[..]) {
-            (&Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl)), &[left, right])
-                if depth > 0 =>
-            {
-                let [left, right] = [left, right].map(|term| self.first_lane(term, depth - 1));
-                self.b.binary(op, left, right)
-            }
-            _ => {
-                let first = self.vectors(value)[0];
-                self.b.extract(first, 0)
-            }
-        }
-    }
-
-    fn last_active(&mut self, value: Value, mask: Value) -> Value {
-        let vectors = self.vectors(value);
-        let mask = self.scalar(mask);
-        let active = self.b.on_mask(Mask::Bits, mask);
-        let above = self.b.math(Math::clz, &[active]);
-        let above = self.b.unsigned(above, Type::I32);
-        let lane = self.b.xor(above, 63);
-        self.lane_of(&vectors, lane)
-    }
-
-    /// The value in one lane, chosen at run time.
-    fn lane_of(&mut self, vectors: &[Value], lane: Value) -> Value {
-        let within = self.b.and(lane, u64::from(WIDTH) - 1);
-        let part = self.b.udiv(lane, u64::from(WIDTH));
-        let mut value = self.b.extract(vectors[0], within);
-        for (number, &vector) in (0..).zip(vectors).skip(1) {
-            let is_here = self.b.compare(Compare::Eq, part, number);
-            let here = self.b.extract(vector, within);
-            value = self.b.select(is_here, here, value);
-        }
-        value
     }
 
     fn layout(&self, value: Value) -> Layout {

@@ -3,6 +3,7 @@
 use super::Vectoriser;
 use super::held::Held;
 use crate::indices::{block_size, thread_index};
+use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 use crate::worker::scratch::{Scratch, machine_type};
 
@@ -62,14 +63,29 @@ impl<'a> Vectoriser<'a> {
         self.b.emit(Op::Mask(Mask::Below(Compare::ULt)), Type::I64, &first_and_end)
     }
 
+    /// The threads' indices along an axis, in a gang that spans rows.
+    fn indices_across_rows(&mut self, axis: u8) -> Vec<Value> {
+        let (size, first_thread) = (block_size(&mut self.b), self.place.first_thread);
+        let Some(pattern) = self.options.shape.pattern_of_indices(self.source.lanes, axis) else {
+            let numbers = self.ramp(first_thread, 1).into_iter();
+            return numbers.map(|numbers| thread_index(&mut self.b, size, numbers, axis)).collect();
+        };
+        let first =
+            if axis == 0 { self.b.constant(Type::I32, 0) } else { thread_index(&mut self.b, size, first_thread, axis) };
+        let first = self.b.splat(first, WIDTH);
+        let in_part = |pattern: &[u64]| {
+            let pattern = self.b.constant_lanes(Type::I32.times(WIDTH), pattern.iter().copied());
+            self.b.add(first, pattern)
+        };
+        pattern.chunks(WIDTH.into()).map(in_part).collect()
+    }
+
     /// An instruction with no operands.
     pub fn source_value(&mut self, inst: &Inst) -> Held {
         let place = self.place;
         let base = match inst.op {
             Op::ThreadIndex(axis) if self.source.lanes > 1 && !self.options.shape.is_along_rows(self.source.lanes) => {
-                let numbers = self.ramp(place.first_thread, 1).into_iter();
-                let size = block_size(&mut self.b);
-                return Held::Vectors(numbers.map(|numbers| thread_index(&mut self.b, size, numbers, axis)).collect());
+                return Held::Vectors(self.indices_across_rows(axis));
             }
             Op::ThreadIndex(axis) => place.first_index[usize::from(axis)],
             Op::BlockIndex(axis) => place.block[usize::from(axis)],

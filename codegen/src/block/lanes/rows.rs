@@ -12,6 +12,8 @@ use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
 const LANES: u32 = WIDTH as u32;
+/// The addresses of shorter segments are too many to work out one by one.
+const LEAST_SUMMED_SEGMENT: u32 = 8;
 
 /// The memory that a gang's rows lie in.
 #[derive(Clone, Copy)]
@@ -33,7 +35,7 @@ impl Vectoriser<'_> {
         let word = machine_type(inst.args.get(1).map_or(inst.ty, |&column| self.source[column].ty));
         let (words, access) = (u32::from(rows.words), Access::aligned(rows.align.min(word.bytes())));
         let is_whole = rows.offsets.len() == self.source.lanes as usize;
-        let addresses = if is_whole { vec![self.scalar(inst.args[0])] } else { self.vectors(inst.args[0]) };
+        let starts_of_segments = self.starts_of_segments(inst.args[0], rows.offsets.len() as u32);
         let end = rows.offsets.iter().max().map_or(0, |last| last + words * word.bytes());
         // The words of a segment, and of the *pieces* that it is moved in, which are a vector at most.
         let offsets: Vec<_> =
@@ -41,8 +43,7 @@ impl Vectoriser<'_> {
         let piece_words = if is_whole { LANES } else { LANES.min(offsets.len() as u32) };
 
         let to_next_gang = (rows.way == Way::Prefetching).then(|| {
-            let [first, second] = [0, 1].map(|lane: u64| self.b.extract(addresses[0], lane));
-            let step = self.b.sub(second, first);
+            let step = self.b.sub(starts_of_segments[1], starts_of_segments[0]);
             self.b.mul(step, u64::from(self.source.lanes))
         });
 
@@ -52,12 +53,8 @@ impl Vectoriser<'_> {
             let starts = (0..LANES * words).step_by(piece_words as usize);
             // Takes the number of a piece's first word, among those of this vector's lanes.
             let piece = |b: &mut Builder, start: u32| {
-                let within = (part * (LANES * words) as usize + start as usize) % offsets.len();
-                let base = if is_whole {
-                    addresses[0]
-                } else {
-                    b.extract(addresses[part], u64::from((start - within as u32) / words))
-                };
+                let number = part * (LANES * words) as usize + start as usize;
+                let (base, within) = (starts_of_segments[number / offsets.len()], number % offsets.len());
                 if let Some(distance) = to_next_gang {
                     let later = b.add(base, distance);
                     b.emit(Op::Prefetch(end), Type::VOID, &[later]);
@@ -94,6 +91,16 @@ impl Vectoriser<'_> {
             columns.iter_mut().zip(own).for_each(|(column, vector)| column.push(vector));
         }
         self.keep(value, columns)
+    }
+
+    /// The address that the first lane of each segment has, if those are `length` lanes long.
+    fn starts_of_segments(&mut self, address: Value, length: u32) -> Vec<Value> {
+        let leaders = (0..self.source.lanes).step_by(length as usize);
+        if length >= LEAST_SUMMED_SEGMENT {
+            return leaders.map(|lane| self.in_lane(address, lane)).collect();
+        }
+        let addresses = self.vectors(address);
+        leaders.map(|lane| self.b.extract(addresses[(lane / LANES) as usize], u64::from(lane % LANES))).collect()
     }
 
     pub fn transpose(&mut self, value: Value, turn: fn(&mut Builder, Cpu, Vec<Value>) -> Vec<Value>) -> Held {

@@ -4,17 +4,18 @@
 //! One that only streams has too many instructions between its loads for the CPU to keep enough of them in flight.
 
 mod drift;
+mod footprint;
 mod stripes;
 
-use super::accesses::contiguous_step;
 use super::counters::Counter;
 use super::streams::Streams;
 use crate::BlockShape;
+use crate::analysis::patterns::Patterns;
 use crate::analysis::regions::OUTERMOST;
 use crate::gang::Shaped;
-use crate::routines::lanewise::Action;
 use crate::ssa::*;
 use drift::Drift;
+use footprint::Footprint;
 use rosehip_image::WorkerForm;
 use rosehip_image::launch::Header;
 use rustc_hash::FxHashMap;
@@ -28,10 +29,18 @@ const BLOCKS_AHEAD: u64 = 2;
 /// The least distance in a kernel that only streams. A tile's rows would evict each other before they were used.
 const BYTES_AHEAD: u64 = 2048;
 
+struct Lookahead<'a> {
+    source: &'a Shaped,
+    homes: &'a [Option<BlockId>],
+    stripes: Stripes<'a>,
+    form: WorkerForm,
+}
+
 pub fn insert(source: &Shaped, streams: &Streams<'_>, form: WorkerForm, shape: BlockShape) -> Function {
     let Shaped { regions, .. } = source;
     let homes = &source.function.homes();
-    let (shared_loops, stripes) = (shared_loops(source, homes), Stripes::find(source, shape));
+    let (shared_loops, patterns) = (shared_loops(source, homes), Patterns::new(source, shape));
+    let lookahead = Lookahead { source, homes, stripes: Stripes::find(source, shape), form };
     // Where each address was last asked for, since the other gangs ran.
     let mut asked = FxHashMap::default();
     let mut function = source.function.clone();
@@ -40,68 +49,86 @@ pub fn insert(source: &Shaped, streams: &Streams<'_>, form: WorkerForm, shape: B
         if inst.op.lets_others_run() {
             asked.clear();
         }
-        let bytes = contiguous_bytes(source, inst)?;
         let home = homes[value.index()].filter(|&home| form.suspends || regions.innermost(home) == OUTERMOST)?;
+        let footprint = Footprint::of(source, &patterns, inst)?;
         let near = without_small_offsets(&source.function, inst.args[0]);
         if asked.get(&near).is_some_and(|&earlier| regions.cfg.dominates(earlier, home)) {
             return None;
         }
         asked.insert(near, home);
 
-        let shared_loop = regions.loops_round(home).find(|&region| shared_loops[region].is_some());
-        let drift = Drift { source, homes, shared_loop }.of(b, inst.args[0]);
-        if b.known(drift) != Some(0) {
-            let own_loop = shared_loop.and_then(|region| shared_loops[region]);
-            let mut distance = match own_loop {
-                Some(SharedLoop { rounds_ahead, round_of_turn, .. }) => {
-                    let round = round_of_turn.filter(|_| b.known(drift) == stripes.size(value));
-                    let shift = round.and_then(|round| stripes.shift(b, value, round, rounds_ahead));
-                    let ahead = b.mul(drift, rounds_ahead);
-                    shift.map_or(ahead, |shift| b.add(ahead, shift))
-                }
-                None => to_later_block(b, drift, form),
-            };
-            // A grid often has a thread for each element, and its loop then has no later round.
-            if let Some(counter) = own_loop.and_then(|own| own.counter) {
-                let [left, step] = counter.distance_and_step(source, b);
-                let drift = Drift { source, homes, shared_loop: None }.of(b, inst.args[0]);
-                let (has_one_round, later) = (b.compare(Compare::SLe, left, step), to_later_block(b, drift, form));
-                distance = b.select(has_one_round, later, distance);
-            }
-            if let Some(shift) = stripes.shift_of_unrolled(b, value) {
-                distance = b.add(distance, shift);
-            }
-            let base = source.base(b, inst.args[0]);
-            // If the lanes straddle lines, the last is the one that neighbours have not brought in.
-            let start = b.add(base, u64::from(bytes.min(LINE)) - 1);
-            let start = b.add(start, distance);
-            let passes_cache = streams.test(b, value, bytes);
-            let is_wanted = b.not(passes_cache);
-            b.if_then(is_wanted, |b| _ = b.emit(Op::Prefetch(bytes), Type::VOID, &[start]));
+        let mut distance = match regions.loops_round(home).find_map(|region| shared_loops[region]) {
+            Some(own) => lookahead.in_loop(b, value, own),
+            None => lookahead.to_later_block(b, value),
+        }?;
+        if let Some(shift) = lookahead.stripes.shift_of_unrolled(b, value) {
+            distance = b.add(distance, shift);
         }
+        let passes_cache = streams.test(b, value, footprint.bytes);
+        let is_wanted = b.not(passes_cache);
+        b.if_then(is_wanted, |b| footprint.ask(source, b, inst.args[0], distance));
         None
     });
     function.remove_dead_code();
     function
 }
 
-/// How far ahead to ask, for an address that grows by `drift` from each block to the next.
-fn to_later_block(b: &mut Builder, drift: Value, form: WorkerForm) -> Value {
-    if form.waits {
-        let workers = b.parameter(offset_of!(Header, workers), Type::I32);
-        let blocks = b.mul(workers, BLOCKS_AHEAD);
-        let blocks = b.unsigned(blocks, Type::I64);
-        b.mul(drift, blocks)
-    } else if form.suspends {
-        b.mul(drift, BLOCKS_AHEAD)
-    } else {
-        b.greatest(Compare::ULt, drift, BYTES_AHEAD)
+/// Each gives how far ahead to ask, unless the access seems to stay where it is.
+impl Lookahead<'_> {
+    fn drift(&self, b: &mut Builder, access: Value, rounds: Option<(usize, u64)>) -> Option<Value> {
+        let drift = Drift::new(self.source, self.homes, rounds).of(b, self.source[access].args[0]);
+        (b.known(drift) != Some(0)).then_some(drift)
+    }
+
+    fn to_later_block(&self, b: &mut Builder, access: Value) -> Option<Value> {
+        let drift = self.drift(b, access, None)?;
+        Some(if self.form.waits {
+            let workers = b.parameter(offset_of!(Header, workers), Type::I32);
+            let blocks = b.mul(workers, BLOCKS_AHEAD);
+            let blocks = b.unsigned(blocks, Type::I64);
+            b.mul(drift, blocks)
+        } else if self.form.suspends {
+            b.mul(drift, BLOCKS_AHEAD)
+        } else {
+            b.greatest(Compare::ULt, drift, BYTES_AHEAD)
+        })
+    }
+
+    fn in_loop(&self, b: &mut Builder, access: Value, own: SharedLoop) -> Option<Value> {
+        let Self { source, stripes, .. } = self;
+        let mut distance = self.drift(b, access, Some((own.region, own.rounds_ahead)))?;
+        let tile = stripes.size(access).map(|stripe| stripe * own.rounds_ahead);
+        let round = own.round_of_turn.filter(|_| tile.is_some() && b.known(distance) == tile);
+        let mut rounds = b.constant(Type::I64, own.rounds_ahead);
+        // A grid often has a thread for each element, and a block one for a few. Its loop then has no round so far on.
+        if let Some(counter) = own.counter {
+            let [mut left, step] = counter.distance_and_step(source, b);
+            if round.is_some() {
+                // The block's first thread has the most rounds, and so the tile as many stripes.
+                let first_thread = stripes.first_thread(b);
+                left = b.add(left, first_thread);
+                for later in (1..own.rounds_ahead).rev() {
+                    let reach = b.mul(step, later);
+                    let (ends, fewer) = (b.compare(Compare::SLe, left, reach), b.constant(Type::I64, later));
+                    rounds = b.select(ends, fewer, rounds);
+                }
+            }
+            // If the start is looked up in a table, a later block's memory most likely follows this one's.
+            if let Some(later) = self.to_later_block(b, access) {
+                let reach = b.mul(step, own.rounds_ahead);
+                let is_short = b.compare(Compare::SLe, left, reach);
+                distance = b.select(is_short, later, distance);
+            }
+        }
+        let shift = round.and_then(|round| stripes.shift(b, access, round, rounds));
+        Some(shift.map_or(distance, |shift| b.add(distance, shift)))
     }
 }
 
 /// A loop in which the other gangs run too.
 #[derive(Clone, Copy)]
 struct SharedLoop {
+    region: usize,
     rounds_ahead: u64,
     /// If a gang makes that many rounds in each turn, how many of them are over.
     round_of_turn: Option<Value>,
@@ -121,21 +148,10 @@ fn shared_loops(source: &Shaped, homes: &[Option<BlockId>]) -> Vec<Option<Shared
                 _ => continue,
             };
             loops[region] =
-                Some(SharedLoop { rounds_ahead, round_of_turn, counter: Counter::of(source, homes, region) });
+                Some(SharedLoop { region, rounds_ahead, round_of_turn, counter: Counter::of(source, homes, region) });
         }
     }
     loops
-}
-
-/// The size of the global memory that an instruction moves as whole vectors, if it does.
-fn contiguous_bytes(source: &Shaped, inst: &Inst) -> Option<u32> {
-    let (ty, widest_step) = match inst.op {
-        Op::Masked(Action::Load(_)) => (inst.ty, 4),
-        Op::Masked(Action::Store(_)) => (source[inst.args[1]].ty, 1),
-        _ => return None,
-    };
-    let step = contiguous_step(source, inst.args[0], ty).filter(|step| (1..=widest_step).contains(step))?;
-    (!source[inst.args[0]].ty.points_within_block()).then_some(step as u32 * ty.bytes() * source.lanes)
 }
 
 fn without_small_offsets(function: &Function, mut address: Value) -> Value {

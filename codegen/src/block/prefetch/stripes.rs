@@ -5,7 +5,7 @@
 //! stripe before the next gang runs, so memory is read in hops. The CPU's own prefetcher cannot follow those, and it alone
 //! keeps enough reads in flight to fill the bus. So the gangs ask for a later tile's pieces in order, whoever will use them.
 
-use super::contiguous_bytes;
+use super::footprint::contiguous_bytes;
 use crate::BlockShape;
 use crate::analysis::affine::Sum;
 use crate::gang::Shaped;
@@ -66,18 +66,24 @@ impl<'a> Stripes<'a> {
     /// [`Self::shift`] for an access that may be one of several to a tile.
     pub fn shift_of_unrolled(&self, b: &mut Builder, access: Value) -> Option<Value> {
         let [number, count] = *self.unrolled.get(&access)?;
-        let number = b.constant(Type::I32, number);
+        let (number, count) = (b.constant(Type::I32, number), b.constant(Type::I64, count));
         self.shift(b, access, number, count)
     }
 
     /// How far it is from the gang's piece of stripe `number`, of `count`, to the piece that is next in order of address.
-    pub fn shift(&self, b: &mut Builder, access: Value, number: Value, count: u64) -> Option<Value> {
+    pub fn shift(&self, b: &mut Builder, access: Value, number: Value, count: Value) -> Option<Value> {
         let (stripe, piece) = (self.size(access)?, u64::from(contiguous_bytes(self.source, &self.source[access])?));
-        let thread = thread_number(b, self.shape);
-        let first_thread = b.gang(Gang::Base, Type::I32, &[thread]);
-        let [first_thread, number] = [first_thread, number].map(|word| b.unsigned(word, Type::I64));
-        let forwards = b.mul(first_thread, piece / u64::from(self.source.lanes) * (count - 1));
+        let (first_thread, number, others) = (self.first_thread(b), b.unsigned(number, Type::I64), b.sub(count, 1));
+        let bytes = b.mul(others, piece / u64::from(self.source.lanes));
+        let forwards = b.mul(first_thread, bytes);
         let back = b.mul(number, stripe - piece);
         Some(b.sub(forwards, back))
+    }
+
+    /// The number in its block of the gang's first thread, in 64 bits.
+    pub fn first_thread(&self, b: &mut Builder) -> Value {
+        let thread = thread_number(b, self.shape);
+        let first = b.gang(Gang::Base, Type::I32, &[thread]);
+        b.unsigned(first, Type::I64)
     }
 }

@@ -92,7 +92,8 @@ spelling!(Intrinsic {
 
 spelling!(Gang {
     Undefined "undefined", StartRegion "start_region", ChangeOver(rounds) "change_over", Broadcast(access) "broadcast",
-    Scratch "scratch", Base "base", Leader(lanes) "leader", Guard "guard", LastActive "last_active", Reduce(update) "reduce",
+    Scratch "scratch", Base "base", InLane(lane) "in_lane", Leader(lanes) "leader", Guard "guard",
+    LastActive "last_active", Reduce(update) "reduce",
     Prefix "prefix", Flatten "flatten", Unflatten "unflatten", Column(at) "column",
     Contiguous { step, access, skew } "contiguous", Scattered(scattered) "scattered",
 });
