@@ -65,19 +65,29 @@ impl<'a> Vectoriser<'a> {
 
     /// The threads' indices along an axis, in a gang that spans rows.
     fn indices_across_rows(&mut self, axis: u8) -> Vec<Value> {
-        let (size, first_thread) = (block_size(&mut self.b), self.place.first_thread);
         let Some(pattern) = self.options.shape.pattern_of_indices(self.source.lanes, axis) else {
-            let numbers = self.ramp(first_thread, 1).into_iter();
+            let (size, numbers) = (block_size(&mut self.b), self.ramp(self.place.first_thread, 1).into_iter());
             return numbers.map(|numbers| thread_index(&mut self.b, size, numbers, axis)).collect();
         };
-        let first =
-            if axis == 0 { self.b.constant(Type::I32, 0) } else { thread_index(&mut self.b, size, first_thread, axis) };
+        let first = self.index_across_rows(axis, 0);
         let first = self.b.splat(first, WIDTH);
         let in_part = |pattern: &[u64]| {
             let pattern = self.b.constant_lanes(Type::I32.times(WIDTH), pattern.iter().copied());
             self.b.add(first, pattern)
         };
         pattern.chunks(WIDTH.into()).map(in_part).collect()
+    }
+
+    /// The same, in one lane.
+    pub fn index_across_rows(&mut self, axis: u8, lane: u32) -> Value {
+        let (size, first_thread) = (block_size(&mut self.b), self.place.first_thread);
+        let Some(pattern) = self.options.shape.pattern_of_indices(self.source.lanes, axis) else {
+            let number = self.b.add(first_thread, u64::from(lane));
+            return thread_index(&mut self.b, size, number, axis);
+        };
+        let first =
+            if axis == 0 { self.b.constant(Type::I32, 0) } else { thread_index(&mut self.b, size, first_thread, axis) };
+        self.b.add(first, pattern[lane as usize])
     }
 
     /// An instruction with no operands.

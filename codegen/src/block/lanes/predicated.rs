@@ -14,7 +14,8 @@ impl Vectoriser<'_> {
             let b = &mut self.b;
             let first = match &at.indices {
                 &Indices::Ramp(first, step) => b.add(first, (step as u64).wrapping_mul(part as u64 * u64::from(WIDTH))),
-                Indices::Vectors(vectors) => b.extract(vectors[part], 0),
+                Indices::Firsts(firsts) => firsts[part],
+                Indices::Vectors(_) => unreachable!("only the first lanes' are worked out"),
             };
             let address = index.address(b, at.base, first, at.scale);
             if manner == Manner::ByHalves {

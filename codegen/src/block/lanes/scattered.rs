@@ -22,6 +22,8 @@ pub struct Operands {
 pub enum Indices {
     /// Lane 0's, of 32 bits, and the step to the next. Vectors made of them just for a fallback would slow the rest.
     Ramp(Value, i64),
+    /// That of each vector's first lane, which is all that a masked instruction needs.
+    Firsts(Vec<Value>),
     Vectors(Vec<Value>),
 }
 
@@ -35,6 +37,10 @@ impl Vectoriser<'_> {
             scale: self.scalar(scale),
             indices: match source.exact_stride(index).filter(|_| source[index].ty == Type::I32) {
                 Some(stride) => Indices::Ramp(self.strided(index).0, stride.step),
+                None if matches!(scattered.manner, Manner::Consecutive | Manner::ByHalves) => {
+                    let firsts = (0..source.lanes).step_by(WIDTH.into());
+                    Indices::Firsts(firsts.map(|lane| self.in_lane(index, lane)).collect())
+                }
                 None => Indices::Vectors(self.vectors(index)),
             },
             values: values.iter().map(|&value| self.vectors(value)).collect(),
@@ -79,6 +85,7 @@ impl Vectoriser<'_> {
     pub fn indices(&mut self, at: &Operands) -> Vec<Value> {
         match &at.indices {
             &Indices::Ramp(first, step) => self.ramp(first, step),
+            Indices::Firsts(_) => unreachable!("every lane's is needed"),
             Indices::Vectors(vectors) => vectors.clone(),
         }
     }
@@ -92,7 +99,10 @@ impl Vectoriser<'_> {
         let mut args = vec![self.b.on_mask(Mask::Bits, at.mask), at.base, at.scale, arrays];
         match &at.indices {
             &Indices::Ramp(first, step) => args.extend([first, self.b.constant(Type::I32, step as u64)]),
-            Indices::Vectors(vectors) => self.store_array(arrays, vectors),
+            _ => {
+                let vectors = self.indices(at);
+                self.store_array(arrays, &vectors);
+            }
         }
         for (array, vectors) in (1..).zip(&at.values) {
             let array = self.b.add(arrays, array * u64::from(lanewise::ARRAY_BYTES));

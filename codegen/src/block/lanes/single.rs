@@ -5,32 +5,31 @@ use crate::routines::lanewise::WIDTH;
 use crate::ssa::*;
 use crate::worker::scratch::machine_type;
 
-/// How many instructions back a sum is followed.
-const SUM_DEPTH: u32 = 8;
+/// How many instructions back an index is followed.
+const DEPTH: u32 = 10;
 
 impl Vectoriser<'_> {
-    /// A sum is made again from its terms, since often only a fallback needs it in the other lanes.
+    /// An index or an address is worked out again in scalars, since often only a fallback needs it in the other lanes.
     pub fn in_lane(&mut self, value: Value, lane: u32) -> Value {
-        self.sum_in_lane(value, lane, SUM_DEPTH)
+        self.worked_out(value, lane, DEPTH)
     }
 
-    fn sum_in_lane(&mut self, value: Value, lane: u32, depth: u32) -> Value {
+    fn worked_out(&mut self, value: Value, lane: u32, depth: u32) -> Value {
         let inst = &self.source[value];
         if let Some(stride) = self.source.stride(value).filter(|stride| stride.exact || lane == 0) {
             let (base, distance) = (self.strided(value).0, (stride.step as u64).wrapping_mul(lane.into()));
             return if distance == 0 { base } else { self.b.add(base, distance) };
         }
-        let ty = machine_type(inst.ty);
-        let is_sum = match inst.op {
-            // A narrow one is cheap in vectors, and a later lane is dear to take from each of its terms.
-            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl) => lane == 0 || ty == Type::I64,
+        let is_index = match inst.op {
+            Op::ThreadIndex(axis) => return self.index_across_rows(axis, lane),
+            Op::Binary(op) => !op.divides() && !inst.ty.is_float() && !inst.ty.is_bool(),
             Op::Offset | Op::Cast(Cast::PtrToInt | Cast::IntToPtr) => true,
             Op::Cast(Cast::ZExt | Cast::SExt) => self.source[inst.args[0]].ty == Type::I32,
             _ => false,
         };
-        if is_sum && depth > 0 {
-            let terms = Vec::from_iter(inst.args.iter().map(|&term| self.sum_in_lane(term, lane, depth - 1)));
-            return self.apply(&inst.op, ty, &terms);
+        if is_index && depth > 0 {
+            let terms = Vec::from_iter(inst.args.iter().map(|&term| self.worked_out(term, lane, depth - 1)));
+            return self.apply(&inst.op, machine_type(inst.ty), &terms);
         }
         let vector = self.vectors(value)[(lane / u32::from(WIDTH)) as usize];
         self.b.extract(vector, u64::from(lane % u32::from(WIDTH)))
