@@ -1,7 +1,7 @@
 //! Functions laid out for running: a flat list of steps over numbered registers.
 
 use rosehip_codegen::ssa::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// The place of a value's first lane among a work-item's registers.
@@ -35,6 +35,8 @@ pub struct Instruction {
     pub ones: u64,
     pub result: Register,
     pub args: Vec<Operand>,
+    /// It is one of the loads from which a vector is put together, at constant distances from one address.
+    pub is_piece: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -119,6 +121,22 @@ impl Allocator<'_> {
     }
 }
 
+/// See [`Instruction::is_piece`].
+fn pieces(function: &Function) -> FxHashSet<Value> {
+    let base = |&load: &Value| {
+        let mut address = matches!(function[load].op, Op::Load(_)).then(|| function[load].args[0])?;
+        while function[address].op == Op::Binary(Binary::Add) && function.constant(function[address].args[1]).is_some()
+        {
+            address = function[address].args[0];
+        }
+        Some(address)
+    };
+    let share_base =
+        |loads: &[Value]| base(&loads[0]).is_some() && loads.iter().all(|own| base(own) == base(&loads[0]));
+    let vectors = function.values().map(|value| &function[value]).filter(|inst| inst.op == Op::Gather);
+    vectors.filter(|inst| share_base(&inst.args)).flat_map(|inst| inst.args.iter().copied()).collect()
+}
+
 impl Code {
     fn new(mut source: Function, module: &Module) -> Self {
         source.remove_unreachable_blocks();
@@ -128,7 +146,7 @@ impl Code {
             starts.push(starts[block.index()] + function[block].insts.len() - function.phis(block).count() + 1);
         }
         let mut allocator = Allocator { module, function, places: FxHashMap::default(), registers: Vec::new() };
-        let mut steps = Vec::new();
+        let (mut steps, pieces) = (Vec::new(), pieces(function));
         for block in function.block_ids() {
             for &value in function[block].insts.iter().filter(|&&value| !function[value].is_phi()) {
                 let inst = &function[value];
@@ -139,6 +157,7 @@ impl Code {
                     ones: inst.ty.ones(),
                     result: allocator.operand(value).register,
                     args: inst.args.iter().map(|&arg| allocator.operand(arg)).collect(),
+                    is_piece: pieces.contains(&value),
                 }));
             }
             let end = &function[block].end;

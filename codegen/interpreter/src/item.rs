@@ -201,7 +201,7 @@ impl<'a> Frame<'a> {
     ) -> Result<(), Problem> {
         let address = self.address(inst, access.align)?;
         let size = inst.ty.element().bytes() as usize;
-        let is_vector = inst.ty.lanes > 1;
+        let is_vector = inst.ty.lanes > 1 || inst.is_piece;
         for lane in 0..usize::from(inst.ty.lanes) {
             self.registers[inst.result + lane] = device.memory.load(address + (lane * size) as u64, size, is_vector)?;
         }

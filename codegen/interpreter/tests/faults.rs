@@ -42,6 +42,14 @@ fn an_exchange_needs_a_barrier() {
 }
 
 #[test]
+fn a_vector_that_is_read_in_pieces_may_have_idle_lanes() {
+    let pieces = "store.2 buffer, 1:i16; start: i64 = ptrtoint buffer; next: i64 = add start, 2:i64; \
+        low: i16 = load.2 start; high: i16 = load.2 next";
+    assert_eq!(problem(pieces), Some(Problem::Race));
+    assert_eq!(problem(&format!("{pieces}; both: i16.x2 = gather low, high")), None);
+}
+
+#[test]
 fn a_barrier_does_not_order_two_groups() {
     let body = "barrier; branch is_first, write, done; write:; old: i32 = load.4 buffer; new: i32 = add old, 1:i32; \
         store.4 buffer, new; jump done; done:";
