@@ -321,7 +321,9 @@ impl Generator {
         };
         match self.rng.u8(..12) {
             0 | 1 if level == Level::Thread && ty.bits >= 16 => {
-                let end = threads().with(Mul, 2).cast(I32).binary(Add, Expression::given(Given::Argument(1)));
+                // A block-stride loop. The longer one outlasts a gang's turn.
+                let rounds = if bound > 4 { 5 } else { 2 };
+                let end = threads().with(Mul, rounds).cast(I32).binary(Add, Expression::given(Given::Argument(1)));
                 let test = at().cast(I32).compare(Less, end);
                 [thread().cast(ty), test, at().binary(Add, threads())]
             }
