@@ -29,6 +29,14 @@ __global__ void by_tile(int *out, const int *in, int side) {
     blur(out, side, left + threadIdx.x, top + threadIdx.y, [&](int x, int y) { return tile[y - top][x - left]; });
 }
 
+// Each thread works out its neighbour's cell and swaps with it, so a warp must stay whole across its two rows.
+__global__ void by_warp(int *out, const int *in, int side) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  int other = y ^ 1;
+  auto at = [&](int x, int y) { return clamped(in, side, x, y); };
+  out[y * side + x] = __shfl_xor(at(x - 1, other) + at(x + 1, other) + at(x, other - 1) + at(x, other + 1), 16);
+}
+
 __global__ void by_number(int *out, const int *in, int side) {
   int number = blockIdx.x * blockDim.x + threadIdx.x;
   blur(out, side, number % side, number / side, [&](int x, int y) { return clamped(in, side, x, y); });
@@ -63,5 +71,6 @@ int main(int count, char **arguments) {
   row("one_thread", by_place<false>, dim3(SIDE, SIDE), 1);
   row("y_along_memory", by_place<true>, dim3(SIDE / 16, SIDE / 16), dim3(16, 16));
   row("shared_tile", by_tile, dim3(SIDE / 16, SIDE / 16), dim3(18, 18));
+  row("warp_across_rows", by_warp, dim3(SIDE / 16, SIDE / 16), dim3(16, 16));
   row("one_index", by_number, CELLS / 256, 256);
 }
