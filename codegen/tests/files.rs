@@ -7,6 +7,7 @@
 //! | `; width: ITEMS` | What follows is about sub-groups of that width, and not 32 |
 //! | `; cpu: intrinsics` | What follows is about a CPU that masks and gathers, and has a cache of 1 KiB |
 //! | `; cpu: avx2` | The same, with no scatters and narrower registers |
+//! | `; faults: NAMES` | What follows is about a driver that needs those [`Workarounds`] |
 //! | `; fusable: AXES` | What follows is about a launch whose blocks may be fused along those, such as `xy` |
 //! | `; after: PASS` | What follows is about the functions after that pass, or about `demands` or `forms` |
 //! | `; check: TEXT` | It holds the text, beyond that of the last `check` |
@@ -92,6 +93,7 @@ fn check(case: &str) -> Result<()> {
             "shape" => target.shape = numbers(value).map(|[width, height]| BlockShape::Exactly([width, height, 1]))?,
             "cpu" if value == "intrinsics" => target = with_intrinsics(target, AVX_512),
             "cpu" if value == "avx2" => target = with_intrinsics(target, AVX_2),
+            "faults" => target.workarounds = Workarounds::from_list(value).ok().context("no such workaround")?,
             "fusable" => target.fusable_axes = ['x', 'y', 'z'].map(|axis| value.contains(axis)),
             "width" => target.layout.sub_groups = sub_groups(value.parse()?, Shuffles::Khronos),
             "after" => {

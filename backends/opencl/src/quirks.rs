@@ -14,8 +14,10 @@ const POCL_FAULTS: Workarounds = Workarounds::REPEATED_LOADS
     .union(Workarounds::EAGER_INLINING)
     .union(Workarounds::UNSKIPPABLE_BARRIERS);
 /// Left to work across work-items, its vectoriser gets about one random kernel in 250 wrong.
-const INTEL_CPU_FAULTS: Workarounds =
-    Workarounds::FAULTY_VECTORISER.union(Workarounds::SHARED_NEGATIONS).union(Workarounds::LOST_FILLS);
+const INTEL_CPU_FAULTS: Workarounds = Workarounds::FAULTY_VECTORISER
+    .union(Workarounds::SHARED_NEGATIONS)
+    .union(Workarounds::LOST_FILLS)
+    .union(Workarounds::SPLIT_LOADS);
 
 #[derive(Clone)]
 pub struct Quirks {

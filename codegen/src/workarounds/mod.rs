@@ -5,6 +5,7 @@
 mod library_calls;
 pub mod memory_model;
 mod signatures;
+mod split_loads;
 pub mod uniformity;
 pub mod vectoriser;
 
@@ -13,7 +14,7 @@ use crate::routines::{Routine, rounded};
 use crate::ssa::*;
 use crate::{Lowered, Target, passes};
 use rosehip_image::launch::Header;
-use rosehip_image::{Dialect, Form, Workarounds};
+use rosehip_image::{Dialect, Features, Form, Workarounds};
 use std::mem::offset_of;
 
 /// A function of so few instructions may as well be inlined.
@@ -67,6 +68,12 @@ pub fn in_place(lowered: &mut Lowered, target: &Target) {
         }
         if target.has(Workarounds::HALF_REGISTERS) && matches!(form, Form::Block(_)) {
             claim_whole_registers(function);
+        }
+        if target.has(Workarounds::SPLIT_LOADS)
+            && target.calls_intrinsics()
+            && target.features.contains(Features::AVX_512)
+        {
+            split_loads::keep_whole(function);
         }
         if vectoriser::is_kept_out(*form, target) {
             vectoriser::mark_loops(function);

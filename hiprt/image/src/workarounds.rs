@@ -105,6 +105,8 @@ bitflags::bitflags! {
         const UNROUNDED_DOUBLES = 1 << 23;
         /// A shader's `fma` of doubles may round its product.
         const UNFUSED_DOUBLE_FMA = 1 << 24;
+        /// If only some lanes of a loaded vector are picked, those are loaded in pieces and put together again, which is slower.
+        const SPLIT_LOADS = 1 << 25;
     }
 }
 
