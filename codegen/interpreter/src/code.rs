@@ -124,12 +124,7 @@ impl Allocator<'_> {
 /// See [`Instruction::is_piece`].
 fn pieces(function: &Function) -> FxHashSet<Value> {
     let base = |&load: &Value| {
-        let mut address = matches!(function[load].op, Op::Load(_)).then(|| function[load].args[0])?;
-        while function[address].op == Op::Binary(Binary::Add) && function.constant(function[address].args[1]).is_some()
-        {
-            address = function[address].args[0];
-        }
-        Some(address)
+        matches!(function[load].op, Op::Load(_)).then(|| function.constant_term(function[load].args[0]).0)
     };
     let share_base =
         |loads: &[Value]| base(&loads[0]).is_some() && loads.iter().all(|own| base(own) == base(&loads[0]));

@@ -47,8 +47,7 @@ impl<'a> Residues<'a> {
         if let (Op::ThreadIndex(axis), Some(width)) = (&inst.op, self.shape.width_of_whole_rows(source.lanes)) {
             // The gang's first row is a multiple of its count of rows.
             let is_known = *axis == 0 || *axis == 1 && bits <= (source.lanes / width).trailing_zeros();
-            let index = |lane: u64| if *axis == 0 { lane % u64::from(width) } else { lane / u64::from(width) };
-            return is_known.then(|| lanes.map(|lane| index(lane as u64)).collect());
+            return self.shape.pattern_of_indices(source.lanes, *axis).filter(|_| is_known);
         }
         // How many low bits of each operand the result's depend on.
         let needs = match (&inst.op, source.second_constant(value)) {

@@ -2,21 +2,14 @@
 
 use super::function::Writer;
 use super::module::{Id, storage};
-use crate::ssa::{self, Binary, Space, Type, Value};
+use crate::ssa::{Space, Type, Value};
 use spirv::Op;
 
 impl Writer<'_> {
     pub fn typed_pointer(&mut self, address: Value, pointee: Type) -> Id {
-        match self.function[address].ty.space() {
-            Some(space) => {
-                let bytes = self.id(address);
-                self.retyped(bytes, space, pointee)
-            }
-            None => {
-                let bytes = self.pointer_from_number(address, 0);
-                self.retyped(bytes, Space::Global, pointee)
-            }
-        }
+        let space = self.function[address].ty.space();
+        let bytes = if space.is_some() { self.id(address) } else { self.pointer_from_number(address, 0) };
+        self.retyped(bytes, space.unwrap_or(Space::Global), pointee)
     }
 
     pub fn retyped(&mut self, to_bytes: Id, space: Space, pointee: Type) -> Id {
@@ -32,12 +25,9 @@ impl Writer<'_> {
     ///
     /// Constants are added to the pointer, and not to the number, since LLVM does not look through the conversion. It
     /// would give each access in a loop an induction variable of its own, and take any two of them to overlap.
-    pub fn pointer_from_number(&mut self, mut address: Value, mut ahead: u64) -> Id {
-        while self.function[address].op == ssa::Op::Binary(Binary::Add)
-            && let Some(constant) = self.function.constant(self.function[address].args[1])
-        {
-            (address, ahead) = (self.function[address].args[0], ahead.wrapping_add(constant));
-        }
+    pub fn pointer_from_number(&mut self, address: Value, ahead: u64) -> Id {
+        let (address, added) = self.function.constant_term(address);
+        let ahead = ahead.wrapping_add(added);
         let (ty, number) = (Type::pointer(Space::Global), self.id(address));
         let base = self.make(Op::ConvertUToPtr, ty, &[number]);
         if ahead == 0 {

@@ -268,6 +268,17 @@ impl Function {
         }
     }
 
+    /// Splits a number into a base and the sum of the constants that are added to it.
+    pub fn constant_term(&self, mut number: Value) -> (Value, u64) {
+        let mut sum = 0_u64;
+        while self[number].op == Op::Binary(Binary::Add)
+            && let Some(term) = self.constant(self[number].args[1])
+        {
+            (number, sum) = (self[number].args[0], sum.wrapping_add(term));
+        }
+        (number, sum)
+    }
+
     /// The bits in each lane of a constant.
     pub fn constant_lanes(&self, value: Value) -> Option<Vec<u64>> {
         match &self[value].op {

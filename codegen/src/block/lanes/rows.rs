@@ -95,12 +95,8 @@ impl Vectoriser<'_> {
 
     /// The address that the first lane of each segment has, if those are `length` lanes long.
     fn starts_of_segments(&mut self, address: Value, length: u32) -> Vec<Value> {
-        let leaders = (0..self.source.lanes).step_by(length as usize);
-        if length >= LEAST_SUMMED_SEGMENT {
-            return leaders.map(|lane| self.in_lane(address, lane)).collect();
-        }
-        let addresses = self.vectors(address);
-        leaders.map(|lane| self.b.extract(addresses[(lane / LANES) as usize], u64::from(lane % LANES))).collect()
+        let in_lane = if length >= LEAST_SUMMED_SEGMENT { Self::in_lane } else { Self::extracted };
+        (0..self.source.lanes).step_by(length as usize).map(|lane| in_lane(self, address, lane)).collect()
     }
 
     pub fn transpose(&mut self, value: Value, turn: fn(&mut Builder, Cpu, Vec<Value>) -> Vec<Value>) -> Held {

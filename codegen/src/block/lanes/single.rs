@@ -31,6 +31,11 @@ impl Vectoriser<'_> {
             let terms = Vec::from_iter(inst.args.iter().map(|&term| self.worked_out(term, lane, depth - 1)));
             return self.apply(&inst.op, machine_type(inst.ty), &terms);
         }
+        self.extracted(value, lane)
+    }
+
+    /// Takes it from the value's vectors.
+    pub fn extracted(&mut self, value: Value, lane: u32) -> Value {
         let vector = self.vectors(value)[(lane / u32::from(WIDTH)) as usize];
         self.b.extract(vector, u64::from(lane % u32::from(WIDTH)))
     }
