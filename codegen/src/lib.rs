@@ -109,22 +109,17 @@ impl Kernel {
         if target.form != FormKind::Block && passes::arguments::are_indexed(&self.functions[0]) {
             passes::arguments::read_from_memory(&mut kernel.to_mut().functions[0]);
         }
-        kernel.prepare_as(target.shape, target.features, is_checked, observer).lower(target, observer)
+        let extras = Extras { unrolls_arrays: target.features.contains(Features::MANY_REGISTERS), is_checked };
+        kernel.prepare_as(target.shape, extras, observer).lower(target, observer)
     }
 
     /// The passes that come before every form. The kernel must not recurse, and if it indexes its arguments it then has
     /// only the block form.
     pub fn prepare(&self, shape: BlockShape, observer: &mut dyn Observer) -> Prepared {
-        self.prepare_as(shape, Features::empty(), false, observer)
+        self.prepare_as(shape, Extras::default(), observer)
     }
 
-    fn prepare_as(
-        &self,
-        shape: BlockShape,
-        features: Features,
-        is_checked: bool,
-        observer: &mut dyn Observer,
-    ) -> Prepared {
+    fn prepare_as(&self, shape: BlockShape, extras: Extras, observer: &mut dyn Observer) -> Prepared {
         observer.module("imported", Stage::Imported, &self.functions);
         let mut functions: Vec<_> = self.functions.iter().map(|own| passes::specialise::run(own, shape)).collect();
         routines::atomic::pad_shared_memory(&mut functions);
@@ -145,14 +140,14 @@ impl Kernel {
             passes::unroll::trees(function, shape);
             passes::unroll::tiles(function, shape);
         }
-        if features.contains(Features::MANY_REGISTERS) {
+        if extras.unrolls_arrays {
             passes::unroll::arrays(&mut functions[0], shape);
         }
         observer.module("unroll", Stage::Thread, &functions);
 
         let accesses_memory = analysis::accesses_memory(&functions);
         let mut own = functions.remove(0);
-        if !is_checked {
+        if !extras.is_checked {
             passes::locks::run(&mut own, self.warp_size, shape);
         }
         observer.function("locks", Stage::Thread, &own);
@@ -164,6 +159,13 @@ impl Kernel {
     pub fn spirv(&self, lowered: &Lowered, target: &Target) -> Vec<u8> {
         spirv::write(self, lowered, target)
     }
+}
+
+/// What the passes before every form must know of a target, besides its shape.
+#[derive(Clone, Copy, Default)]
+struct Extras {
+    unrolls_arrays: bool,
+    is_checked: bool,
 }
 
 impl Prepared {

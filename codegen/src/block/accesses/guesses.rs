@@ -7,7 +7,7 @@ use super::Choice;
 use super::scattered::Indexed;
 use super::spans::Span;
 use crate::gang::Shaped;
-use crate::routines::lanewise::{Action, Index};
+use crate::routines::lanewise::Action;
 use crate::ssa::*;
 
 /// How many instructions an address may be made of.
@@ -83,30 +83,16 @@ impl Choice<'_> {
         guess: Option<Guess>,
         otherwise: impl FnOnce(&mut Builder, &Indexed) -> Vec<Value>,
     ) -> Option<Vec<Value>> {
-        let (source, bytes, writes) = (self.source, u64::from(self.ty.bytes()), !self.operands.is_empty());
-        let (guess, at) = (guess?, self.indexed(b));
-        let step = match guess {
-            Guess::Uniform if !writes => 0,
-            Guess::Contiguous if at.scale != 0 && bytes.is_multiple_of(at.scale) => 1,
-            _ => return None,
+        let writes = !self.operands.is_empty();
+        let step = match guess? {
+            Guess::Uniform if writes => return None,
+            Guess::Uniform => 0,
+            Guess::Contiguous => 1,
         };
-        // An address is a base plus a scaled index. Each lane's index must be lane 0's plus so much, without wrapping.
-        let index = b.as_number(at.index);
-        let spacing = if step == 0 { 0 } else { bytes / at.scale };
-        let (first, lane) = (b.gang(Gang::Base, b.ty(index), &[index]), b.emit(Op::Lane, Type::I32, &[]));
-        let lane = b.unsigned(lane, b.ty(index));
-        let distance = b.mul(lane, spacing);
-        let expected = b.add(first, distance);
-        let agrees = b.compare(Compare::Eq, index, expected);
-        let agreeing = b.on_mask(Mask::Where, agrees);
-        let mut guard = source.every(b, agreeing);
-        if at.kind != Index::Wide {
-            let last = b.add(first, spacing * u64::from(source.lanes - 1));
-            let in_order = b.compare(at.kind.at_most(), first, last);
-            guard = b.and(guard, in_order);
-        }
+        let at = self.indexed(b);
+        let (guard, first) = self.keeps_step(b, &at, self.source.lanes, step * self.ty.bytes())?;
         let base = at.kind.address(b, at.base, first, at.scale);
-        let span = Span::new(b, base, guard, step);
+        let span = Span::new(b, base, guard, step.into());
 
         if self.can_mask(span) {
             return Some(b.if_else(guard, |b| self.masked_span(b, span, access), |b| otherwise(b, &at)));

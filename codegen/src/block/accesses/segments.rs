@@ -29,28 +29,31 @@ impl Choice<'_> {
         (suits && lanes * words >= LEAST_WORDS && !samples::is_even(&sample, self.source.lanes, step)).then_some(())?;
 
         let at = self.indexed(b);
-        let guard = self.keeps_step(b, &at, lanes, step)?;
+        let (guard, _) = self.keeps_step(b, &at, lanes, step)?;
         Some(Segments { guard, offsets: (0..lanes).map(|lane| lane * step).collect() })
     }
 
-    /// Whether each lane's address is `step` beyond the last one's, within segments of so many `lanes`.
+    /// Whether each lane's address is `step` beyond the last one's, within segments of so many `lanes`. Also gives the
+    /// index of each segment's first lane.
     ///
     /// It compares the indices, which are mostly half as wide as the addresses, and shared by neighbouring accesses.
-    fn keeps_step(&self, b: &mut Builder, at: &Indexed, lanes: u32, step: u32) -> Option<Value> {
-        let spacing = u64::from(step).checked_div(at.scale).filter(|spacing| spacing * at.scale == step.into())?;
+    pub fn keeps_step(&self, b: &mut Builder, at: &Indexed, lanes: u32, step: u32) -> Option<(Value, Value)> {
+        let spacing = u64::from(step) / at.scale.max(1);
+        (spacing * at.scale == step.into()).then_some(())?;
         let index = b.as_number(at.index);
-        let (lane, first) =
-            (b.emit(Op::Lane, Type::I32, &[]), b.gang(Gang::Leader(lanes as u8), b.ty(index), &[index]));
+        let leader = if lanes == self.source.lanes { Gang::Base } else { Gang::Leader(lanes as u8) };
+        let (lane, first) = (b.emit(Op::Lane, Type::I32, &[]), b.gang(leader, b.ty(index), &[index]));
         let place = b.and(lane, u64::from(lanes) - 1);
         let place = b.unsigned(place, b.ty(index));
         let distance = b.mul(place, spacing);
         let expected = b.add(first, distance);
         let mut agrees = b.compare(Compare::Eq, index, expected);
         if at.kind != Index::Wide {
-            let has_not_wrapped = b.compare(at.kind.at_most(), first, index);
+            let last = b.add(first, spacing * u64::from(lanes - 1));
+            let has_not_wrapped = b.compare(at.kind.at_most(), first, last);
             agrees = b.and(agrees, has_not_wrapped);
         }
         let agreeing = b.on_mask(Mask::Where, agrees);
-        Some(self.source.every(b, agreeing))
+        Some((self.source.every(b, agreeing), first))
     }
 }

@@ -1,7 +1,7 @@
 //! Accesses that the CPU itself makes under a mask: masked loads and stores, gathers and scatters.
 
 use super::Vectoriser;
-use super::scattered::{Indices, Operands};
+use super::scattered::Operands;
 use crate::block::cpu::is_scale;
 use crate::routines::lanewise::{Index, WIDTH};
 use crate::ssa::*;
@@ -10,13 +10,10 @@ impl Vectoriser<'_> {
     /// For [`Manner::Consecutive`] and [`Manner::ByHalves`].
     pub fn masked(&mut self, manner: Manner, index: Index, at: &Operands) -> Vec<Value> {
         let intrinsic = if at.values.is_empty() { Intrinsic::MaskedLoad } else { Intrinsic::MaskedStore };
+        let parts = self.parts();
         let masked = |part: usize| {
+            let first = self.first_index(at, part);
             let b = &mut self.b;
-            let first = match &at.indices {
-                &Indices::Ramp(first, step) => b.add(first, (step as u64).wrapping_mul(part as u64 * u64::from(WIDTH))),
-                Indices::Firsts(firsts) => firsts[part],
-                Indices::Vectors(_) => unreachable!("only the first lanes' are worked out"),
-            };
             let address = index.address(b, at.base, first, at.scale);
             if manner == Manner::ByHalves {
                 store_by_halves(b, at, address, part);
@@ -25,7 +22,7 @@ impl Vectoriser<'_> {
             let vectors = values_and_flags(b, at, part);
             access(b, at, intrinsic, address, &vectors)
         };
-        (0..self.source.lanes as usize / usize::from(WIDTH)).filter_map(masked).collect()
+        parts.filter_map(masked).collect()
     }
 
     /// The CPU must have gathers for the type. One takes as long with few lanes as with many, so an idle vector skips it.

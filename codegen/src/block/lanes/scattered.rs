@@ -22,8 +22,8 @@ pub struct Operands {
 pub enum Indices {
     /// Lane 0's, of 32 bits, and the step to the next. Vectors made of them just for a fallback would slow the rest.
     Ramp(Value, i64),
-    /// That of each vector's first lane, which is all that a masked instruction needs.
-    Firsts(Vec<Value>),
+    /// A value of the source. Its vectors are made only if they are asked for, since a masked instruction needs few lanes.
+    Source(Value),
     Vectors(Vec<Value>),
 }
 
@@ -37,11 +37,7 @@ impl Vectoriser<'_> {
             scale: self.scalar(scale),
             indices: match source.exact_stride(index).filter(|_| source[index].ty == Type::I32) {
                 Some(stride) => Indices::Ramp(self.strided(index).0, stride.step),
-                None if matches!(scattered.manner, Manner::Consecutive | Manner::ByHalves) => {
-                    let firsts = (0..source.lanes).step_by(WIDTH.into());
-                    Indices::Firsts(firsts.map(|lane| self.in_lane(index, lane)).collect())
-                }
-                None => Indices::Vectors(self.vectors(index)),
+                None => Indices::Source(index),
             },
             values: values.iter().map(|&value| self.vectors(value)).collect(),
             mask: self.scalar(mask),
@@ -85,8 +81,18 @@ impl Vectoriser<'_> {
     pub fn indices(&mut self, at: &Operands) -> Vec<Value> {
         match &at.indices {
             &Indices::Ramp(first, step) => self.ramp(first, step),
-            Indices::Firsts(_) => unreachable!("every lane's is needed"),
+            &Indices::Source(index) => self.vectors(index),
             Indices::Vectors(vectors) => vectors.clone(),
+        }
+    }
+
+    /// That of the first lane in one vector.
+    pub fn first_index(&mut self, at: &Operands, part: usize) -> Value {
+        let lane = part as u32 * u32::from(WIDTH);
+        match &at.indices {
+            &Indices::Ramp(first, step) => self.b.add(first, (step as u64).wrapping_mul(lane.into())),
+            &Indices::Source(index) => self.in_lane(index, lane),
+            Indices::Vectors(vectors) => self.b.extract(vectors[part], 0),
         }
     }
 
