@@ -30,7 +30,7 @@ pub fn run(function: &mut Function, regions: &[Region], start: u32) -> u32 {
     let end = layout.demote_phis(function, start);
     layout.find_differences(function);
     let losses = Losses::new(function, &layout);
-    function.rewrite(&losses.cfg.order, &mut Rematerialise { losses: &losses });
+    function.rewrite(&losses.cfg.order, &mut Rematerialise { losses: &losses, originals: FxHashMap::default() });
     function.remove_dead_code_but(&cursors);
     layout.find_differences(function);
     let end = spill::across_suspensions(function, &layout, end);
@@ -160,6 +160,8 @@ impl Rewrite for Demote<'_> {
 
 struct Rematerialise<'a> {
     losses: &'a Losses<'a, Layout<'a>>,
+    /// What each new value repeats. It may be an operand of what a later region repeats in turn.
+    originals: FxHashMap<Value, Value>,
 }
 
 impl Rewrite for Rematerialise<'_> {
@@ -178,6 +180,7 @@ impl Rematerialise<'_> {
     }
 
     fn is_cheap(&self, function: &Function, value: Value, at: BlockId, budget: &mut u32) -> bool {
+        let value = self.original(value);
         if !self.losses.is_lost(value, at) || self.in_cursor(value, at).is_some() {
             return true;
         }
@@ -192,14 +195,24 @@ impl Rematerialise<'_> {
         is_quick && inst.args.iter().all(|&arg| self.is_cheap(function, arg, at, budget))
     }
 
-    fn again(&self, b: &mut Builder, value: Value) -> Value {
+    fn original(&self, value: Value) -> Value {
+        self.originals.get(&value).copied().unwrap_or(value)
+    }
+
+    fn again(&mut self, b: &mut Builder, value: Value) -> Value {
+        let value = self.original(value);
         if !self.losses.is_lost(value, b.block()) {
             return value;
         }
         self.in_cursor(value, b.block()).unwrap_or_else(|| {
             let Inst { op, ty, args } = b.function[value].clone();
             let args: Vec<_> = args.into_iter().map(|arg| self.again(b, arg)).collect();
-            b.emit(op, ty, &args)
+            let known = b.function.value_count();
+            let repeated = b.emit(op, ty, &args);
+            if repeated.index() >= known && b.function.constant_lanes(repeated).is_none() {
+                self.originals.insert(repeated, value);
+            }
+            repeated
         })
     }
 }
