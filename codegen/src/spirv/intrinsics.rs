@@ -103,6 +103,8 @@ impl Writer<'_> {
             Math::clz => ("ctlz", true),
             Math::ctz => ("cttz", true),
             Math::s_abs => ("abs", true),
+            Math::fmin => ("minnum", false),
+            Math::fmax => ("maxnum", false),
             Math::floor => ("floor", false),
             Math::ceil => ("ceil", false),
             Math::trunc => ("trunc", false),
