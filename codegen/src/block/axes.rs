@@ -19,8 +19,8 @@ pub fn turn(thread: &Analysed) -> Option<Analysed> {
     Some(Analysed::new(function, Setting { shape, ..thread.setting.clone() }))
 }
 
-/// Puts the block's size into a worker's own code. The launch's header has it with the axes unmoved.
-pub fn settle(worker: &mut Function, shape: BlockShape) {
+/// Puts the block's size into a gang's code. The launch's header has it with the axes unmoved.
+pub fn settle(gang: &mut Function, shape: BlockShape) {
     let BlockShape::Exactly(size) = shape else { return };
-    worker.expand(|b, inst| block_axis(inst).map(|axis| b.constant(Type::I32, size[axis].into())));
+    gang.expand(|b, inst| block_axis(inst).map(|axis| b.constant(Type::I32, size[axis].into())));
 }

@@ -4,7 +4,8 @@
 //! that, over *rounds*, in each of which every gang resumes once and runs to its next suspension.
 
 use super::lanes::Place;
-use crate::indices::{advance, block_size, volume};
+use crate::BlockShape;
+use crate::indices::{advance, known_block_size, volume};
 use crate::ssa::{Access, BlockId, Builder, Compare, Function, Gang, Inst, Op, Structured, Translate, Type, Value};
 use crate::worker::scratch::{GangBytes, Scratch};
 use crate::worker::suspensions::{Resumable, Suspension};
@@ -22,6 +23,8 @@ pub struct Region {
     /// Its blocks are those on the way from this one to `after`.
     pub first: BlockId,
     pub after: BlockId,
+    /// The header of the loop over gangs, whose phis are the cursor.
+    pub header: BlockId,
     pub cursor: Cursor,
     /// The block that goes on to the next gang.
     pub latch: BlockId,
@@ -35,8 +38,7 @@ pub struct Block<'a> {
     pub index: [Value; 3],
     /// The y and z of the only row to run.
     pub row: Option<[Value; 2]>,
-    /// They are all in one row.
-    pub is_one_row: bool,
+    pub shape: BlockShape,
     pub form: WorkerForm,
     pub scratch: Scratch<'a>,
     pub gang_bytes: GangBytes,
@@ -77,7 +79,7 @@ struct Open {
 
 impl Block<'_> {
     pub fn write(self, b: &mut Builder, gang: &Function) -> Written {
-        let size = block_size(b);
+        let size = known_block_size(b, self.shape);
         let threads = if self.row.is_some() { size[0] } else { volume(b, size) };
         let Scratch { start: scratch, first_gang, .. } = self.scratch;
         let block = self.index;
@@ -161,8 +163,8 @@ impl Loops<'_> {
         let open = self.open.take().expect("a region has begun");
         let suspends = !open.suspensions.is_empty();
         let (latch, after) = if suspends { self.in_rounds(b, &open) } else { self.next_gang(b, &open) };
-        let Open { round: first, cursor, broadcast, .. } = open;
-        self.done.regions.push(Region { first, after, cursor, latch, suspends, broadcast });
+        let Open { round: first, gang: header, cursor, broadcast, .. } = open;
+        self.done.regions.push(Region { first, after, header, cursor, latch, suspends, broadcast });
         if suspends {
             // What follows a region may rely on each gang having passed its latch just once.
             self.begin(b);
@@ -173,11 +175,11 @@ impl Loops<'_> {
     /// Closes the loop over gangs. Gives its latch and the block after it.
     fn next_gang(&self, b: &mut Builder, open: &Open) -> (BlockId, BlockId) {
         let ([memory, first_thread, x, y, z], lanes, size) =
-            (open.cursor, u64::from(self.block.form.lanes), block_size(b));
+            (open.cursor, u64::from(self.block.form.lanes), known_block_size(b, self.block.shape));
         let memory = if self.block.form.suspends { b.add(memory, self.block.gang_bytes.0) } else { memory };
         let next = b.add(first_thread, lanes);
-        let [x, y, z] =
-            if self.block.is_one_row { [b.add(x, lanes), y, z] } else { advance(b, [x, y, z], size, lanes) };
+        let is_one_row = self.block.row.is_some() || self.block.shape.is_flat();
+        let [x, y, z] = if is_one_row { [b.add(x, lanes), y, z] } else { advance(b, [x, y, z], size, lanes) };
         let (again, latch) = (b.compare(Compare::ULt, next, self.threads), b.block());
         open.cursor.into_iter().zip([memory, next, x, y, z]).for_each(|(phi, next)| b.add_incoming(phi, latch, next));
         (latch, b.go_back_if(again, open.gang))

@@ -24,6 +24,8 @@
 //! | `turns` | Saves what a loop carries only when the gang's turn ends |
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
+//! | `unrolled` | Unrolls a region's loop over gangs, where that makes each address a constant |
+//! | `forwarding` | Gives the loads from those addresses what was stored there |
 //! | `constant_divisions`, `divisions` | Divide vectors of integers by multiplying, or as doubles |
 //! | `word_masks` | Holds vectors of booleans as words, where the CPU has no mask registers |
 //!
@@ -32,6 +34,7 @@
 mod accesses;
 mod accumulators;
 mod axes;
+mod by_lines;
 mod carry;
 mod constant_divisions;
 mod cost;
@@ -40,6 +43,7 @@ mod cpu;
 mod distribution;
 mod divisions;
 mod fields;
+mod forwarding;
 mod gang_loops;
 mod lanes;
 mod masks;
@@ -52,6 +56,7 @@ mod streams;
 mod strips;
 mod tiles;
 mod turns;
+mod unrolled;
 mod widths;
 mod word_masks;
 mod worker;
@@ -176,9 +181,9 @@ pub fn lower(
     if turns::save_at_ends(&mut gangs[0]) {
         pipeline.observer.function("turns", Stage::Gang, &gangs[0]);
     }
+    axes::settle(&mut gangs[0], thread.setting.shape);
     gangs[0] =
         worker::Plan::new(&kernel, &gangs[0], frame, &tables, pipeline.shape, form).write(&mut form, pipeline.observer);
-    axes::settle(&mut gangs[0], thread.setting.shape);
     gangs.iter_mut().filter(|_| cpu.multiplies_low_words()).for_each(constant_divisions::run);
     gangs.iter_mut().filter(|_| features.contains(Features::DOUBLE)).for_each(divisions::by_doubles);
     gangs.iter_mut().filter(|_| cpu.has_word_masks()).for_each(word_masks::run);

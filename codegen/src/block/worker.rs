@@ -1,11 +1,11 @@
 //! The loops round a block's code: over a worker's tickets, and their blocks.
 
-use super::carry;
 use super::gang_loops::{Block, Written};
 use super::partial_sums::Table;
 use super::residents::{self, Scheduler};
+use super::{carry, forwarding, unrolled};
 use crate::gang::Shaped;
-use crate::indices::{advance, block_size};
+use crate::indices::{advance, known_block_size};
 use crate::ssa::*;
 use crate::worker::counters;
 use crate::worker::frame::Frame;
@@ -26,7 +26,7 @@ pub struct Plan<'a> {
     frame: &'a Frame,
     tables: &'a [Table],
     sweeps_rows: bool,
-    is_flat: bool,
+    shape: BlockShape,
 }
 
 struct Worker<'a> {
@@ -56,7 +56,7 @@ impl<'a> Plan<'a> {
             frame,
             tables,
             sweeps_rows: is_vector && !form.suspends && maps_rows(thread),
-            is_flat: shape.is_flat(),
+            shape,
         }
     }
 
@@ -106,6 +106,11 @@ impl<'a> Plan<'a> {
         let spilled_end = carry::run(&mut function, &regions, self.frame.saved_values);
         observer.function("carry", Stage::Worker, &function);
         form.gang_bytes = gang_bytes.settle(&mut function, self.thread, spilled_end);
+        if form.suspends && unrolled::run(&mut function, &regions, scratch) {
+            observer.function("unrolled", Stage::Worker, &function);
+            forwarding::run(&mut function, &regions, scratch, form.gang_bytes);
+            observer.function("forwarding", Stage::Worker, &function);
+        }
         if let Some(open) = scheduler {
             form.block_bytes = open.close(&mut function, end, &suspensions);
         }
@@ -163,7 +168,7 @@ impl Worker<'_> {
 
     /// Runs the first row of every block, then the second, and so on. Gives the index of the next block.
     fn sweep_rows(&mut self, b: &mut Builder, blocks: Blocks) -> [Value; 3] {
-        let ([_, height, depth], zero) = (block_size(b), b.constant(Type::I32, 0));
+        let ([_, height, depth], zero) = (known_block_size(b, self.plan.shape), b.constant(Type::I32, 0));
         let mut next = blocks.first;
         b.repeat(&[zero, zero], |b, row| {
             next = blocks.each(b, |b, block| self.run_block(b, block, Some([row[0], row[1]])));
@@ -176,8 +181,7 @@ impl Worker<'_> {
     /// Runs a block, or only its row with the given y and z.
     fn run_block(&mut self, b: &mut Builder, block: [Value; 3], row: Option<[Value; 2]>) {
         let Self { form, scratch, gang_bytes, progress, .. } = *self;
-        let is_one_row = row.is_some() || self.plan.is_flat;
-        self.written =
-            Block { index: block, row, is_one_row, form, scratch, gang_bytes, progress }.write(b, self.plan.gang);
+        let Plan { shape, gang, .. } = *self.plan;
+        self.written = Block { index: block, row, shape, form, scratch, gang_bytes, progress }.write(b, gang);
     }
 }

@@ -348,6 +348,24 @@ impl Builder {
         self.emit(Op::Permute(lanes), ty, &[first, second])
     }
 
+    /// A vector in which some lanes take those of a `source` that `pick` gives. That may have any length, or be a scalar.
+    pub fn blend(&mut self, vector: Value, source: Value, pick: impl Fn(u32) -> Option<u32>) -> Value {
+        let ty = self.ty(vector);
+        let lanes = 0..u32::from(ty.lanes);
+        if self.ty(source) == ty {
+            return self.permute(
+                vector,
+                source,
+                lanes.clone().map(|lane| pick(lane).map_or(lane, |own| lanes.end + own)),
+            );
+        }
+        let moved = match self.ty(source).lanes {
+            1 => self.splat(source, ty.lanes),
+            _ => self.permute(source, source, lanes.clone().map(|lane| pick(lane).unwrap_or(0))),
+        };
+        self.permute(vector, moved, lanes.clone().map(|lane| pick(lane).map_or(lane, |_| lanes.end + lane)))
+    }
+
     /// So many consecutive lanes of a vector. One alone is a scalar.
     pub fn slice(&mut self, vector: Value, first: u32, count: u32) -> Value {
         match count {

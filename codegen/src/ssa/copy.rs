@@ -75,58 +75,112 @@ impl Builder {
     ///
     /// The blocks keep their order, which tells the top of a loop that has several entries.
     pub fn append(&mut self, source: &Function, translate: &mut impl Translate) -> Vec<BlockId> {
+        let mut copier = Copier::new(source);
+        for block in source.block_ids() {
+            copier.starts[block.index()] = if block == BlockId::ENTRY { self.block() } else { self.add_block() };
+        }
+        copier.run(self, BlockId::ENTRY, None, translate)
+    }
+}
+
+/// Copies the rounds of loops, into a function that began as a clone of the source and so has all its values.
+pub struct Rounds<'a>(Copier<'a>);
+
+impl<'a> Rounds<'a> {
+    pub fn new(source: &'a Function) -> Self {
+        let values = (0..source.value_count()).map(|index| Some(Value(index as u32))).collect();
+        // Each round is acyclic, whatever the rest is.
+        Self(Copier { values, is_reducible: true, ..Copier::new(source) })
+    }
+
+    pub fn cfg(&self) -> &Cfg {
+        &self.0.cfg
+    }
+
+    /// What stands for a value from now on: its latest copy, or else itself.
+    pub fn latest(&self, value: Value) -> Value {
+        self.0.values.get(value.index()).copied().flatten().unwrap_or(value)
+    }
+
+    pub fn set(&mut self, value: Value, copy: Value) {
+        self.0.values[value.index()] = Some(copy);
+    }
+
+    /// Appends one round of a loop that holds no other, and that only its latch leaves. That is the last of its `others`.
+    /// The header's phis must have been [set](Self::set). It leaves the builder after the latch's instructions.
+    pub fn append(&mut self, b: &mut Builder, header: BlockId, others: &[BlockId], translate: &mut impl Translate) {
+        self.0.starts[header.index()] = b.block();
+        for block in others {
+            self.0.starts[block.index()] = b.add_block();
+            self.0.edges[block.index()].clear();
+        }
+        self.0.run(b, header, others.last().copied(), translate);
+    }
+}
+
+impl<'a> Copier<'a> {
+    fn new(source: &'a Function) -> Self {
         let cfg = Cfg::new(source);
-        let mut copier = Copier {
+        Self {
             source,
             is_reducible: cfg.irreducible_entry().is_none(),
             cfg,
             values: vec![None; source.value_count()],
-            starts: source
-                .block_ids()
-                .map(|block| if block == BlockId::ENTRY { self.block() } else { self.add_block() })
-                .collect(),
+            starts: vec![BlockId::ENTRY; source.block_count()],
             edges: vec![Vec::new(); source.block_count()],
-        };
+        }
+    }
+
+    /// Copies from the `first` block, less its phis, up to the end of any `last` one. Gives the blocks that return.
+    fn run(
+        &mut self,
+        b: &mut Builder,
+        first: BlockId,
+        last: Option<BlockId>,
+        translate: &mut impl Translate,
+    ) -> Vec<BlockId> {
+        let source = self.source;
         let mut phis = Vec::new();
         let mut returns = Vec::new();
-        let mut pending = BTreeSet::from([0]);
+        let mut pending = BTreeSet::from([self.cfg.place(first)]);
         while let Some(place) = pending.pop_first() {
-            let block = copier.cfg.order[place];
-            self.switch_to(copier.starts[block.index()]);
-            let has_all_edges = copier.is_reducible && copier.cfg.latches(block).next().is_none();
-            for &value in &source[block].insts {
+            let block = self.cfg.order[place];
+            b.switch_to(self.starts[block.index()]);
+            let has_all_edges = self.is_reducible && self.cfg.latches(block).next().is_none();
+            for &value in source[block].insts.iter().filter(|&&value| block != first || !source[value].is_phi()) {
                 let Inst { op, ty, args } = &source[value];
-                self.location = source.locations.get(value);
+                b.location = source.locations.get(value);
                 let copy = if source[value].is_phi() {
-                    let only = has_all_edges.then(|| copier.only_operand(self, block, value)).flatten();
-                    let copy = only.unwrap_or_else(|| self.phi(*ty));
+                    let only = has_all_edges.then(|| self.only_operand(b, block, value)).flatten();
+                    let copy = only.unwrap_or_else(|| b.phi(*ty));
                     phis.extend(only.is_none().then_some((block, value, copy)));
                     copy
                 } else {
-                    let args = args.iter().map(|&arg| copier.value(self, arg)).collect();
-                    translate.instruction(self, Inst { op: op.clone(), ty: *ty, args })
+                    let args = args.iter().map(|&arg| self.value(b, arg)).collect();
+                    translate.instruction(b, Inst { op: op.clone(), ty: *ty, args })
                 };
-                copier.values[value.index()] = Some(copy);
+                self.values[value.index()] = Some(copy);
             }
-            translate.before_end(self, block);
-            let successors = copier.end(self, block);
-            returns.extend(successors.is_empty().then_some(self.block()));
+            if last == Some(block) {
+                break;
+            }
+            translate.before_end(b, block);
+            let successors = self.end(b, block);
+            returns.extend(successors.is_empty().then_some(b.block()));
             for to in successors {
-                pending.extend(copier.edges[to.index()].is_empty().then_some(copier.cfg.place(to)));
-                copier.edges[to.index()].push((block, self.block()));
+                pending.extend(self.edges[to.index()].is_empty().then_some(self.cfg.place(to)));
+                self.edges[to.index()].push((block, b.block()));
             }
         }
         for (block, phi, copy) in phis {
-            for (from, operand) in copier.incoming(self, block, phi) {
-                self.add_incoming(copy, from, operand);
+            for (from, operand) in self.incoming(b, block, phi) {
+                b.add_incoming(copy, from, operand);
             }
         }
-        self.location = None;
+        b.location = None;
         returns
     }
-}
 
-impl Copier<'_> {
     fn value(&self, b: &mut Builder, value: Value) -> Value {
         self.values[value.index()].unwrap_or_else(|| b.copy(self.source[value].clone()))
     }

@@ -118,6 +118,12 @@ impl Builder {
         {
             return Some(whole);
         }
+        if op == Sub {
+            let [(base, more), (other, less)] = [left, right].map(|number| self.function.constant_term(number));
+            if base == other {
+                return Some(self.constant(self.ty(left), more.wrapping_sub(less)));
+            }
+        }
         let commutes = matches!(op, Add | Mul | And | Or | Xor);
         let (other, constant) = if commutes && self.known(left).is_some() { (right, left) } else { (left, right) };
         let ones = self.ty(left).ones();

@@ -17,7 +17,7 @@ mod types;
 mod variables;
 
 pub use builder::{Builder, Operand};
-pub use copy::Translate;
+pub use copy::{Rounds, Translate};
 pub use fold::evaluate;
 pub use gang_op::*;
 pub use locations::{Location, Locations};

@@ -13,6 +13,13 @@ pub struct Scratch<'a> {
     pub first_gang: Value,
 }
 
+/// A constant number of bytes from the start of the block's memory, or from that of its first gang's.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub is_in_gangs: bool,
+    pub offset: i64,
+}
+
 /// Stands for the size of a gang's part, until what it spills is known.
 #[derive(Clone, Copy)]
 pub struct GangBytes(pub Value);
@@ -71,6 +78,16 @@ impl<'a> Scratch<'a> {
         let end = b.add(dynamic, u64::from(frame.dynamic_shared) + SCRATCH_ALIGNMENT - 1);
         let end = b.and(end, !(SCRATCH_ALIGNMENT - 1));
         Self { frame, start, first_gang: b.add(start, end) }
+    }
+
+    /// Where an address is, if that is known.
+    pub fn spot(self, function: &Function, address: Value) -> Option<Spot> {
+        let (base, added) = function.constant_term(address);
+        [(self.start, false), (self.first_gang, true)].into_iter().find_map(|(start, is_in_gangs)| {
+            let (own, already) = function.constant_term(start);
+            let offset = added.wrapping_sub(already) as i64;
+            (own == base && (0..1 << 32).contains(&offset)).then_some(Spot { is_in_gangs, offset })
+        })
     }
 
     /// Gives the parameter an address, if the kernel takes that.

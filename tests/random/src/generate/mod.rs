@@ -9,6 +9,7 @@ mod irreducible;
 mod launch;
 mod meetings;
 mod statement;
+mod steps;
 mod sums;
 mod waits;
 

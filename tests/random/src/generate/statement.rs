@@ -163,6 +163,7 @@ impl Generator {
                 21..26 => self.jump(place).map(|jump| vec![jump]),
                 26..32 if warps => Some(self.warp_operation(place)),
                 32 | 33 if warps && place.level <= Level::Warp => self.lockstep_exchange(),
+                26..43 if barriers && self.kernel.seed % 5 == 3 && self.chance(60) => self.steps(),
                 34..38 if barriers => self.exchange(place),
                 38..43 if barriers => Some(self.block_vote()),
                 43 if barriers => Some(vec![self.barrier()]),
