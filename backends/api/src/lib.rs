@@ -94,6 +94,8 @@ pub struct Properties {
     pub pci: Option<[u32; 3]>,
     /// Each has its own local memory, and runs whole work-groups.
     pub compute_units: u32,
+    /// The processors that the program may use, if the units are threads that the driver has made with no regard to that.
+    pub processors: Option<u32>,
     pub clock_mhz: u32,
     pub memory_bytes: usize,
     pub cache_bytes: usize,
@@ -125,6 +127,11 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// How many workers the block form has. More would take turns, and one would spin while it waited for the other.
+    pub fn workers(&self) -> u32 {
+        self.compute_units.min(self.processors.unwrap_or(u32::MAX))
+    }
+
     /// Whether it runs the block form unless told otherwise. Any other device is treated as a GPU.
     pub fn prefers_block_form(&self) -> bool {
         self.kind == DeviceKind::Cpu && self.dialect == Dialect::OpenCl

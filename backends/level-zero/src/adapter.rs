@@ -109,6 +109,7 @@ impl Facts {
             uuid: Some(basics.uuid.id).filter(|id| *id != [0; 16]),
             pci: pci(&driver, &handle),
             compute_units: basics.numSlices.saturating_mul(basics.numSubslicesPerSlice).max(1),
+            processors: None,
             clock_mhz: if basics.coreClockRate > 0 { basics.coreClockRate } else { 1000 },
             memory_bytes: memories.iter().map(|memory| memory.totalSize as usize).sum(),
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),

@@ -85,6 +85,7 @@ fn examine(
     let versions = [platform.version().unwrap_or_default(), version];
     let sides = device.max_work_item_sizes().during(QUERY)?;
     let units = sub_groups::Units::of(&device, kind, has).during(QUERY)?;
+    let processors = std::thread::available_parallelism().ok().filter(|_| quirks.has_wandering_threads);
     let properties = Properties {
         name: name.into(),
         driver: driver.into(),
@@ -94,6 +95,7 @@ fn examine(
         uuid: has("cl_khr_device_uuid").then(|| device.uuid_khr().ok()).flatten(),
         pci: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device]),
         compute_units: units.count,
+        processors: processors.map(|count| count.get() as u32),
         clock_mhz: quirks.clock_mhz(device.max_clock_frequency().during(QUERY)?),
         memory_bytes: device.global_mem_size().during(QUERY)? as usize,
         cache_bytes: quirks.cache_bytes(device.global_mem_cache_size().during(QUERY)? as usize),

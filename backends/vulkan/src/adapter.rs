@@ -106,6 +106,7 @@ fn properties(offer: &Offer) -> Properties {
         uuid: Some(v11.device_uuid).filter(|id| *id != [0; 16]),
         pci: offer.has(ash::ext::pci_bus_info::NAME).then_some([pci.pci_domain, pci.pci_bus, pci.pci_device]),
         compute_units: compute_units(offer),
+        processors: None,
         // Vulkan does not tell the cores' rate. This is that of the clock which kernels read.
         clock_mhz: ((1000.0 / limits.timestamp_period).round() as u32).max(1),
         memory_bytes: heaps.map(|heap| heap.size as usize).max().unwrap_or(0),

@@ -62,6 +62,7 @@ fn properties() -> Properties {
         uuid: None,
         pci: None,
         compute_units: 1,
+        processors: None,
         clock_mhz: 1000,
         memory_bytes: 1 << 30,
         cache_bytes: 0,

@@ -100,7 +100,7 @@ impl Function {
     /// Fuses blocks if the launch and the kernel both gain by it.
     #[inline]
     fn block(&self, device: &Device, shape: &Shape, variant: Variant) -> Result<(Form, &Code)> {
-        let fusable_axes = Tiles::fusable_axes(shape.grid, shape.block, device.properties().compute_units);
+        let fusable_axes = Tiles::fusable_axes(shape.grid, shape.block, device.properties().workers());
         if fusable_axes.contains(&true)
             && self.kernel()?.shared_bytes == 0
             && let Outcome::Built(form, code) = self.build(device, Variant { fusable_axes, ..variant }, shape.block)?

@@ -167,7 +167,7 @@ impl Launch {
             Form::Block(worker) => {
                 let slot_bytes = worker.slot_bytes(threads, header.dynamic_shared_bytes);
                 let room = || occupancy::resident_in_block_form(properties, resident(), threads, slot_bytes);
-                header.share_out(&worker, properties.compute_units, if worker.waits_for_blocks { room() } else { 1 });
+                header.share_out(&worker, properties.workers(), if worker.waits_for_blocks { room() } else { 1 });
                 if header.blocks() / header.blocks_per_ticket >= MAX_TICKETS {
                     let reason = "a kernel with a loop that may wait can have fewer than 2^31 blocks";
                     return Err(function.refusal(hipErrorInvalidConfiguration, reason));
