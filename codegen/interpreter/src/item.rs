@@ -158,7 +158,7 @@ impl<'a> Frame<'a> {
             Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::MaskedStore) => {
                 return self.masked(inst, None, me, device);
             }
-            Op::Intrinsic(Intrinsic::Gather(scale) | Intrinsic::Scatter(scale)) => {
+            Op::Intrinsic(Intrinsic::Gather(scale) | Intrinsic::AtomicGather(scale) | Intrinsic::Scatter(scale)) => {
                 return self.masked(inst, Some(scale), me, device);
             }
             Op::Atomic(atomic) => self.atomic(inst, atomic, me, device)?,
@@ -240,6 +240,7 @@ impl<'a> Frame<'a> {
         let (last, stores) = (inst.args.len() - 1, inst.ty == Type::VOID);
         let ty = if stores { inst.args[last - 1].ty } else { inst.ty };
         let size = ty.element().bytes() as usize;
+        let is_plain = !matches!(inst.op, Op::Intrinsic(Intrinsic::AtomicGather(_)));
         for lane in 0..usize::from(ty.lanes) {
             let operand = |at: usize| self.registers[inst.args[at].register + lane];
             let offset = scale
@@ -255,7 +256,7 @@ impl<'a> Frame<'a> {
                 }
             };
             if let Some(races) = device.races.as_mut().filter(|_| may_race) {
-                races.access(me.number, address, size, stores, true)?;
+                races.access(me.number, address, size, stores, is_plain)?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What the CPU can do to a vector in one instruction, of the things that its driver can be asked for.
 
 use crate::routines::lanewise::Action;
-use crate::ssa::Type;
+use crate::ssa::{Order, Type, Update};
 use rosehip_image::Features;
 
 #[derive(Clone, Copy)]
@@ -40,8 +40,13 @@ impl Cpu {
 
     /// Whether it gathers or scatters them. AVX2 has no scatters.
     pub fn gathers(self, action: Action, ty: Type) -> bool {
-        let exists = matches!(action, Action::Load(_)) || self.0.contains(Features::AVX_512);
-        exists && action.is_plain() && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
+        let exists = match action {
+            Action::Load(access) => !access.volatile,
+            Action::Store(access) => !access.volatile && self.0.contains(Features::AVX_512),
+            Action::Atomic(atomic) => (atomic.update, atomic.order) == (Update::Load, Order::Relaxed),
+            Action::Unshared(_) => false,
+        };
+        exists && ty.bytes() >= 4 && self.0.contains(Features::GATHERS)
     }
 
     /// How many lanes one gather or scatter has, if the wider of its values and its indices has so many bits.

@@ -79,7 +79,7 @@ impl Forwarder<'_> {
     fn step(&self, b: &mut Builder, contents: &mut Contents, inst: &Inst) -> Option<Value> {
         let spot = inst.op.is_access().then(|| self.scratch.spot(&b.function, inst.args[0])).flatten();
         match (&inst.op, spot) {
-            (&Op::Load(access), Some(spot)) if spot.is_in_gangs == self.is_in_gangs => {
+            (&Op::Load(access), Some(spot)) if spot.is_in_gangs == self.is_in_gangs && !access.volatile => {
                 return forward(b, contents, spot.offset, inst, access);
             }
             (Op::Store(_), Some(spot)) if spot.is_in_gangs == self.is_in_gangs => {
@@ -138,7 +138,7 @@ fn forward(b: &mut Builder, contents: &Contents, start: i64, load: &Inst, access
     sources.retain(|&(offset, value)| b.ty(value).bits() == ty.bits() && (start - offset) % size == 0);
     (!sources.is_empty()).then_some(())?;
 
-    let mut result = b.load(ty, load.args[0], Access::aligned(access.align));
+    let mut result = b.load(ty, load.args[0], access);
     for (offset, value) in sources {
         let (value, shift) = (b.cast(Cast::Bits, value, ty), (start - offset) / size);
         let stored = 0..i64::from(b.ty(value).lanes);

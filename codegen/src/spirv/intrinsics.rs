@@ -71,7 +71,7 @@ impl Writer<'_> {
                 (format!("masked.store.{}.p1", mangled(values)), operands.to_vec())
             }
             // These take a pointer of LLVM's own address space, which SPIR-V calls private.
-            (Intrinsic::Gather(scale), &[(_, base), indices, flags]) => {
+            (Intrinsic::Gather(scale) | Intrinsic::AtomicGather(scale), &[(_, base), indices, flags]) => {
                 let (idle, base) = (self.typed_constant(values, 0), self.private_pointer(base));
                 let index = self.function[inst.args[1]].ty;
                 if self.module.has_avx_512 {

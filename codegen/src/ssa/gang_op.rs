@@ -135,6 +135,9 @@ pub enum Intrinsic {
     MaskedStore,
     /// Takes a base and signed indices, which it scales by this number of bytes. The wider of its vectors fills a register.
     Gather(u8),
+    /// The same, for relaxed atomic loads: the CPU reads each aligned element whole. A driver takes it for a plain read, which it
+    /// may share or hoist, so its base must come from a volatile load.
+    AtomicGather(u8),
     /// Takes those, and the values. Lower lanes store first.
     Scatter(u8),
     /// A nontemporal store. Takes an address, aligned as a [`Slot`](super::Slot) would be, and a vector.

@@ -349,7 +349,7 @@ impl Inst {
             self.op,
             Op::Atomic(_) | Op::ReadClock | Op::Call(_) | Op::Routine(_) | Op::Masked(_) | Op::Gang(Gang::Scattered(_))
         );
-        acts || self.ty == Type::VOID
+        acts || matches!(self.op, Op::Intrinsic(Intrinsic::AtomicGather(_))) || self.ty == Type::VOID
     }
 
     /// Whether it is an atomic addition of floats that orders nothing else.

@@ -183,7 +183,9 @@ fn intrinsics(op: Intrinsic, args: &[Type], ty: Type) -> bool {
     match (op, args) {
         (Intrinsic::MaskedLoad, &[Type::I64, flags]) => moves(ty, flags),
         (Intrinsic::MaskedStore, &[Type::I64, values, flags]) => moves(values, flags) && ty == Type::VOID,
-        (Intrinsic::Gather(scale), &[Type::I64, indices, flags]) => indexes(indices, scale, ty) && moves(ty, flags),
+        (Intrinsic::Gather(scale) | Intrinsic::AtomicGather(scale), &[Type::I64, indices, flags]) => {
+            indexes(indices, scale, ty) && moves(ty, flags)
+        }
         (Intrinsic::Scatter(scale), &[Type::I64, indices, values, flags]) => {
             indexes(indices, scale, values) && moves(values, flags) && ty == Type::VOID
         }

@@ -105,6 +105,8 @@ impl Choice<'_> {
         } else if !(is_likely && self.may_unroll) {
             let is_hot = is_likely && !self.is_rare && !self.source.function.signature.is_cold;
             if is_hot && !gathers && !matches!(self.action, Action::Atomic(_)) { Manner::InBatches } else { compact }
+        } else if gathers && !self.action.is_plain() {
+            Manner::Gathered
         } else if !self.action.is_plain() || b.function[at.index].op == Op::Lane {
             // Idle lanes may not repeat the first kind of access, and would cost the second its constant offsets.
             let (is_full, every) = (self.source.every(b, mask), b.constant(Type::I64, self.source.every_lane()));

@@ -3,7 +3,7 @@
 use super::Vectoriser;
 use super::scattered::Operands;
 use crate::block::cpu::is_scale;
-use crate::routines::lanewise::{Index, WIDTH};
+use crate::routines::lanewise::{Action, Index, WIDTH};
 use crate::ssa::*;
 
 impl Vectoriser<'_> {
@@ -26,20 +26,24 @@ impl Vectoriser<'_> {
     }
 
     /// The CPU must have gathers for the type. One takes as long with few lanes as with many, so an idle vector skips it.
-    pub fn gathered(&mut self, index: Index, at: &Operands) -> Vec<Value> {
+    pub fn gathered(&mut self, action: Action, index: Index, at: &Operands) -> Vec<Value> {
         let all = self.indices(at);
+        let (intrinsic, base): (fn(u8) -> Intrinsic, _) = match action {
+            Action::Load(_) => (Intrinsic::Gather, at.base),
+            Action::Store(_) => (Intrinsic::Scatter, at.base),
+            _ => (Intrinsic::AtomicGather, self.afresh(at.base)),
+        };
         let (b, cpu, is_alone) = (&mut self.b, self.options.cpu, all.len() == 1);
         let gathered = |(part, indices): (usize, Value)| {
             let lanes = low_bits(WIDTH.into()) << (part * usize::from(WIDTH));
             let any = if is_alone { b.boolean(true) } else { b.on_mask(Mask::Any(lanes), at.mask) };
             b.if_then_or(any, |b| {
-                let (base, scale, indices) = signed(b, at, index, indices);
-                let intrinsic = if at.values.is_empty() { Intrinsic::Gather(scale) } else { Intrinsic::Scatter(scale) };
+                let (base, scale, indices) = signed(b, base, at.scale, index, indices);
                 let vectors = [vec![indices], values_and_flags(b, at, part)].concat();
                 let width = cpu.gathered_lanes(at.ty.bits().max(b.ty(indices).bits()));
                 let in_register = |first: u32| {
                     let own: Vec<_> = vectors.iter().map(|&all| b.slice(all, first, width)).collect();
-                    access(b, at, intrinsic, base, &own)
+                    access(b, at, intrinsic(scale), base, &own)
                 };
                 let pieces: Vec<_> = (0..WIDTH.into()).step_by(width as usize).filter_map(in_register).collect();
                 let loaded = (!pieces.is_empty()).then(|| b.concatenate(&pieces));
@@ -47,6 +51,13 @@ impl Vectoriser<'_> {
             })
         };
         all.into_iter().enumerate().flat_map(gathered).collect()
+    }
+
+    /// The same address, which a driver must take to be another each time.
+    fn afresh(&mut self, address: Value) -> Value {
+        let (word, access) = (self.lane_arrays(), Access { align: 8, volatile: true });
+        self.b.store(word, address, access);
+        self.b.load(Type::I64, word, access)
     }
 }
 
@@ -84,15 +95,15 @@ fn access(b: &mut Builder, at: &Operands, intrinsic: Intrinsic, address: Value, 
 }
 
 /// The same addresses as a gather takes them: a base, a scale of up to 8, and signed indices.
-fn signed(b: &mut Builder, at: &Operands, index: Index, indices: Value) -> (Value, u8, Value) {
+fn signed(b: &mut Builder, base: Value, scale: Value, index: Index, indices: Value) -> (Value, u8, Value) {
     const SIGN: u64 = 1 << 31;
-    match (b.known(at.scale).filter(is_scale), index) {
-        (Some(scale), Index::Unsigned32) => (b.add(at.base, SIGN * scale), scale as u8, b.xor(indices, SIGN)),
-        (Some(scale), _) => (at.base, scale as u8, indices),
+    match (b.known(scale).filter(is_scale), index) {
+        (Some(scale), Index::Unsigned32) => (b.add(base, SIGN * scale), scale as u8, b.xor(indices, SIGN)),
+        (Some(scale), _) => (base, scale as u8, indices),
         _ => {
             let wide = index.widen(b, indices);
-            let scale = b.splat(at.scale, WIDTH);
-            (at.base, 1, b.mul(wide, scale))
+            let scale = b.splat(scale, WIDTH);
+            (base, 1, b.mul(wide, scale))
         }
     }
 }

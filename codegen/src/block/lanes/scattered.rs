@@ -51,7 +51,7 @@ impl Vectoriser<'_> {
         let routine = Lanewise { action, ty: at.ty, index, is_ramp, has_batches: manner == Manner::InBatches };
         match manner {
             Manner::InLoop | Manner::InBatches => self.in_a_loop(routine, at),
-            Manner::Gathered => self.gathered(index, at),
+            Manner::Gathered => self.gathered(action, index, at),
             Manner::Consecutive | Manner::ByHalves => self.masked(manner, index, at),
             Manner::Unrolled => self.unrolled(routine, at),
             Manner::Windowed => self.windowed(index, at),
@@ -96,7 +96,7 @@ impl Vectoriser<'_> {
         }
     }
 
-    fn lane_arrays(&mut self) -> Value {
+    pub fn lane_arrays(&mut self) -> Value {
         self.b.add(self.place.scratch, u64::from(self.options.frame.lane_arrays))
     }
 

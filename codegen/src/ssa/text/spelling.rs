@@ -87,6 +87,7 @@ spelling!(Op {
 
 spelling!(Intrinsic {
     MaskedLoad "masked_load", MaskedStore "masked_store", Gather(scale) "gather", Scatter(scale) "scatter",
+    AtomicGather(scale) "atomic_gather",
     StreamingStore "streaming_store", Pick "pick", SignBits "sign_bits", Opaque "opaque",
 });
 
