@@ -32,17 +32,22 @@ impl Piece {
     }
 }
 
+/// A block that a pass has emptied counts for nothing.
 fn size(function: &Function, block: BlockId) -> usize {
-    1 + function[block].insts.len()
+    function[block].insts.len() + usize::from(!matches!(function[block].end, End::Return(None)))
+}
+
+pub fn is_too_long(function: &Function, form: FormKind) -> bool {
+    let longest = if form == FormKind::Block { LONGEST_ON_A_CPU } else { LONGEST_ON_A_GPU };
+    function.block_ids().map(|block| size(function, block)).sum::<usize>() > longest
 }
 
 /// A function's pieces follow it in the module, so that callers still come first.
 pub fn run(module: &mut Module, form: FormKind) {
-    let longest = if form == FormKind::Block { LONGEST_ON_A_CPU } else { LONGEST_ON_A_GPU };
     let functions = &mut module.functions;
     for number in (0..functions.len()).rev() {
         let function = &mut functions[number];
-        if function.block_ids().map(|block| size(function, block)).sum::<usize>() <= longest {
+        if !is_too_long(function, form) {
             continue;
         }
         let pieces = prepare(function);

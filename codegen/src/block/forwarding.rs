@@ -6,7 +6,7 @@
 //! The stores to shared memory stay, and the driver drops those that are overwritten unread. A spill goes here, once nothing
 //! reloads it.
 
-use super::gang_loops::Region;
+use super::spills::Spills;
 use crate::analysis::cfg::Cfg;
 use crate::ssa::*;
 use crate::worker::scratch::{Scratch, Spot};
@@ -23,23 +23,16 @@ struct Forwarder<'a> {
     results: FxHashMap<Value, Value>,
 }
 
-pub fn run(function: &mut Function, regions: &[Region], scratch: Scratch<'_>, gang_bytes: u32) {
+pub fn run(function: &mut Function, spills: &Spills<'_>) {
+    let scratch = spills.scratch;
     // Spills go first, since each that stays hides some of shared memory.
     Forwarder { scratch, is_in_gangs: true, results: FxHashMap::default() }.run(function);
-    drop_spills(function, regions, scratch, gang_bytes);
+    drop_spills(function, spills);
     Forwarder { scratch, is_in_gangs: false, results: FxHashMap::default() }.run(function);
 }
 
-fn drop_spills(function: &mut Function, regions: &[Region], scratch: Scratch<'_>, gang_bytes: u32) {
-    let cursors: FxHashSet<_> = regions.iter().map(|region| region.cursor[0]).collect();
-    let slot = |inst: &Inst| {
-        let address = *inst.args.first().filter(|_| inst.op.is_access())?;
-        let offset = match (function.constant_term(address), scratch.spot(function, address)) {
-            ((base, offset), _) if cursors.contains(&base) => offset,
-            (_, spot) => spot.filter(|spot| spot.is_in_gangs)?.offset as u64 % u64::from(gang_bytes),
-        };
-        (offset >= scratch.frame.saved_values.into()).then_some(offset)
-    };
+fn drop_spills(function: &mut Function, spills: &Spills<'_>) {
+    let slot = |inst: &Inst| spills.slot(function, inst);
     let insts = || function.values().map(|value| (value, &function[value]));
     let read: FxHashSet<_> = insts().filter(|(_, inst)| inst.op.reads()).filter_map(|(_, inst)| slot(inst)).collect();
     let is_dead = |inst: &Inst| inst.op.writes() && slot(inst).is_some_and(|slot| !read.contains(&slot));

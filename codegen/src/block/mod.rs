@@ -34,7 +34,6 @@
 mod accesses;
 mod accumulators;
 mod axes;
-mod by_lines;
 mod carry;
 mod constant_divisions;
 mod cost;
@@ -52,6 +51,7 @@ mod prefetch;
 mod quotients;
 mod residents;
 mod selects;
+mod spills;
 mod streams;
 mod strips;
 mod tiles;

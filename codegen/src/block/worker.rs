@@ -1,8 +1,9 @@
 //! The loops round a block's code: over a worker's tickets, and their blocks.
 
-use super::gang_loops::{Block, Written};
+use super::gang_loops::{Block, Region, Written};
 use super::partial_sums::Table;
 use super::residents::{self, Scheduler};
+use super::spills::Spills;
 use super::{carry, forwarding, unrolled};
 use crate::gang::Shaped;
 use crate::indices::{advance, known_block_size};
@@ -11,9 +12,9 @@ use crate::worker::counters;
 use crate::worker::frame::Frame;
 use crate::worker::scratch::{self, GangBytes, Scratch};
 use crate::worker::tickets::{self, Blocks};
-use crate::{BlockShape, Observer, Stage};
-use rosehip_image::WorkerForm;
+use crate::{BlockShape, Observer, Stage, outline};
 use rosehip_image::launch::{Header, STACK_MARK};
+use rosehip_image::{FormKind, WorkerForm};
 use std::mem::offset_of;
 
 /// How many blocks have their rows run together: enough for long streams, and few enough that a stencil finds the row
@@ -106,10 +107,9 @@ impl<'a> Plan<'a> {
         let spilled_end = carry::run(&mut function, &regions, self.frame.saved_values);
         observer.function("carry", Stage::Worker, &function);
         form.gang_bytes = gang_bytes.settle(&mut function, self.thread, spilled_end);
-        if form.suspends && unrolled::run(&mut function, &regions, scratch) {
-            observer.function("unrolled", Stage::Worker, &function);
-            forwarding::run(&mut function, &regions, scratch, form.gang_bytes);
-            observer.function("forwarding", Stage::Worker, &function);
+        if form.suspends {
+            let spills = Spills::new(&regions, scratch, form.gang_bytes);
+            function = in_registers(&function, &regions, &spills, observer).unwrap_or(function);
         }
         if let Some(open) = scheduler {
             form.block_bytes = open.close(&mut function, end, &suspensions);
@@ -117,6 +117,21 @@ impl<'a> Plan<'a> {
         leave_at_traps(&mut function, exit);
         function
     }
+}
+
+/// Keeps what short regions pass to each other in registers. To be cut into pieces would cost a function more than that gains.
+fn in_registers(
+    worker: &Function,
+    regions: &[Region],
+    spills: &Spills<'_>,
+    observer: &mut dyn Observer,
+) -> Option<Function> {
+    let fits = |function: &Function| !outline::is_too_long(function, FormKind::Block);
+    let mut function = fits(worker).then(|| unrolled::run(worker, regions, spills))??;
+    observer.function("unrolled", Stage::Worker, &function);
+    forwarding::run(&mut function, spills);
+    observer.function("forwarding", Stage::Worker, &function);
+    Some(function).filter(fits)
 }
 
 /// See [`STACK_MARK`]. It is one vector, or a driver would give each word a variable of its own.

@@ -50,7 +50,8 @@ pub fn evaluate(op: &Op, ty: Type, args: &[u64]) -> Option<u64> {
 }
 
 impl Builder {
-    pub(super) fn fold(&mut self, inst: &Inst) -> Option<Value> {
+    /// What an instruction comes to, if that is a constant or a simpler value.
+    pub fn fold(&mut self, inst: &Inst) -> Option<Value> {
         let first = *inst.args.first()?;
         self.fold_constants(inst, first).or_else(|| self.fold_identity(inst, first))
     }

@@ -103,7 +103,11 @@ fn signed(b: &mut Builder, base: Value, scale: Value, index: Index, indices: Val
         _ => {
             let wide = index.widen(b, indices);
             let scale = b.splat(scale, WIDTH);
-            (base, 1, b.mul(wide, scale))
+            let offsets = b.mul(wide, scale);
+            // Such are those of a constant stride. One instruction takes twice as many words.
+            let fit = |lanes: Vec<u64>| lanes.into_iter().all(|offset| i32::try_from(offset as i64).is_ok());
+            let are_words = b.function.constant_lanes(offsets).is_some_and(fit);
+            (base, 1, if are_words { b.unsigned(offsets, Type::I32) } else { offsets })
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Makes a gather or a scatter at known places in scratch memory from whole lines and permutes.
+//! Makes a gather, a scatter or a masked access at known places in scratch memory from whole lines and permutes.
 //!
-//! That is quicker in itself, and `forwarding` then keeps the lines in registers. A scatter writes back the rest of each line,
+//! That is quicker in itself, and `forwarding` then keeps the lines in registers. A store writes back the rest of each line,
 //! which no other worker shares.
 
+use crate::ssa::Intrinsic::{Gather, MaskedLoad, MaskedStore, Scatter};
 use crate::ssa::*;
 use crate::worker::scratch::Scratch;
 use std::collections::BTreeMap;
@@ -16,18 +17,23 @@ struct Line {
 
 /// Gives nothing for any other instruction.
 pub fn access(b: &mut Builder, scratch: Scratch<'_>, inst: &Inst) -> Option<Value> {
-    let (Op::Intrinsic(Intrinsic::Gather(scale) | Intrinsic::Scatter(scale)), &[base, indices, ref stored @ .., flags]) =
-        (&inst.op, &inst.args[..])
-    else {
-        return None;
+    let (base, distances, stored, flags) = match (&inst.op, &inst.args[..]) {
+        (&Op::Intrinsic(Gather(scale) | Scatter(scale)), &[base, indices, ref stored @ .., flags]) => {
+            let distance = |number| b.ty(indices).signed(number).wrapping_mul(scale.into());
+            (base, Some(Vec::from_iter(b.function.constant_lanes(indices)?.into_iter().map(distance))), stored, flags)
+        }
+        (Op::Intrinsic(MaskedLoad | MaskedStore), &[base, ref stored @ .., flags]) => (base, None, stored, flags),
+        _ => return None,
     };
     let element = stored.first().map_or(inst.ty, |&values| b.ty(values)).element();
-    let (line, size) = (element.times((LINE / element.bytes()) as u8), i64::from(element.bytes()));
-    let (numbers, flags) = (b.function.constant_lanes(indices)?, b.function.constant_lanes(flags)?);
+    // No vector has so many bytes or halves as a line.
+    let size = Some(i64::from(element.bytes())).filter(|&size| size >= 4)?;
+    let line = element.times((LINE / element.bytes()) as u8);
 
     let mut lines = BTreeMap::new();
-    for (lane, number) in (0..).zip(numbers).filter(|&(lane, _)| flags[lane as usize] != 0) {
-        let address = b.add(base, b.ty(indices).signed(number).wrapping_mul((*scale).into()) as u64);
+    for (lane, _) in (0..).zip(b.function.constant_lanes(flags)?).filter(|&(_, flag)| flag != 0) {
+        let distance = distances.as_ref().map_or(i64::from(lane) * size, |distances| distances[lane as usize]);
+        let address = b.add(base, distance as u64);
         let spot = scratch.spot(&b.function, address).filter(|spot| spot.offset % size == 0)?;
         let within = spot.offset % i64::from(LINE);
         let first = || Line { address: b.add(address, -within as u64), lanes: Vec::new() };

@@ -5,10 +5,14 @@
 //!
 //! One gang may make other accesses too, as the first does that stores a result. Their code is long, but is then not repeated.
 
-use super::by_lines;
+mod by_lines;
+mod reloads;
+
 use super::gang_loops::Region;
+use super::spills::Spills;
 use crate::ssa::*;
 use crate::worker::scratch::Scratch;
+use reloads::Reloads;
 
 /// The most work that one region may become, once it has been folded.
 const LONGEST: usize = 500;
@@ -18,23 +22,25 @@ const ROOM: usize = 6000;
 struct Unroller<'a> {
     source: &'a Function,
     rounds: Rounds<'a>,
+    reloads: Reloads<'a>,
     scratch: Scratch<'a>,
     room: usize,
 }
 
-/// Says whether it has unrolled any. A value that is used after its region is the last gang's, as it was in the loop.
-pub fn run(function: &mut Function, regions: &[Region], scratch: Scratch<'_>) -> bool {
-    let source = &function.clone();
-    let mut unroller = Unroller { source, rounds: Rounds::new(source), scratch, room: ROOM };
+/// Gives nothing if it unrolls none. A value that is used after its region is the last gang's, as it was in the loop.
+pub fn run(source: &Function, regions: &[Region], spills: &Spills<'_>) -> Option<Function> {
+    let (rounds, reloads) = (Rounds::new(source), Reloads::new(source, regions, spills));
+    let mut unroller = Unroller { source, rounds, reloads, scratch: spills.scratch, room: ROOM };
     for value in source.values().filter(|&value| source[value].op == Op::Copy) {
         // Such is the size of a gang's memory.
         if source.constant(source[value].args[0]).is_some() {
             unroller.rounds.set(value, source[value].args[0]);
         }
     }
+    let mut function = source.clone();
     let count = function.edit(|b| regions.iter().filter(|region| unroller.region(b, region).is_some()).count());
     function.replace_operands(|value| unroller.rounds.latest(value));
-    count > 0
+    (count > 0).then_some(function)
 }
 
 impl Unroller<'_> {
@@ -43,8 +49,8 @@ impl Unroller<'_> {
         let old_blocks = b.function.block_count();
         let start = b.add_block();
         b.switch_to(start);
-        let is_kept = self.copy_gangs(b, region, &others).is_some();
         let body = [&[region.header], &others[..]].concat();
+        let is_kept = self.copy_gangs(b, region, &others).is_some();
         let dropped = if is_kept {
             b.end(End::Jump(region.after));
             b.function.redirect(region.first, region.header, start);
@@ -76,8 +82,11 @@ impl Unroller<'_> {
                 self.rounds.set(phi, value);
             }
             let (start, old_blocks) = (b.go_on(), b.function.block_count());
-            let scratch = self.scratch;
-            let mut copy = |b: &mut Builder, inst| by_lines::access(b, scratch, &inst).unwrap_or_else(|| b.copy(inst));
+            self.reloads.enter(b, region, from);
+            let mut copy = |b: &mut Builder, inst: Inst| {
+                let simpler = self.reloads.constant(b, &inst).or_else(|| by_lines::access(b, self.scratch, &inst));
+                simpler.unwrap_or_else(|| b.copy(inst))
+            };
             self.rounds.append(b, region.header, others, &mut copy);
 
             let function = &b.function;
