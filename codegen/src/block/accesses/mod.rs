@@ -149,8 +149,11 @@ impl Choice<'_> {
         if access.volatile || self.source.function.signature.is_cold || self.is_guess() {
             return self.scattered(b, true);
         }
-        // A pattern needs as few loads as it has lines, but a stride is no better than lanes that are unrolled.
-        let is_worthwhile = self.source.stride(self.address).is_none() && (self.may_unroll || self.operands.is_empty());
+        // A pattern needs as few loads as it has lines, but a wide stride is no better than lanes that are unrolled.
+        let is_worthwhile = match self.source.stride(self.address) {
+            Some(stride) => self.is_near(stride.step, self.ty.bytes()),
+            None => self.may_unroll || self.operands.is_empty(),
+        };
         match is_worthwhile.then(|| self.spread(b)).flatten() {
             Some(spread) => self.by_pattern(b, spread),
             None => Self::by_segments(b, &[self], &[]).unwrap_or_else(|| self.by_guess(b, access)),

@@ -229,7 +229,7 @@ impl Choice<'_> {
             let is_there = headroom.is_there(first.source, b, first.mask);
             b.and(so_far, is_there)
         });
-        if members.len() > 1 && first.can_store_masked(&at.offsets, bytes) {
+        if first.can_store_masked(&at.offsets, bytes) {
             let is_whole = if at.offsets[1] == bytes { at.is_allowed } else { b.boolean(false) };
             let masked = |b: &mut Builder| by_way(b, Way::Masked);
             return b.if_else(are_there, |b| b.if_else(is_whole, whole, masked), apart);
@@ -261,8 +261,13 @@ impl Choice<'_> {
         let step = offsets.get(1).copied().unwrap_or(0);
         let is_even =
             offsets.len() == self.source.lanes as usize && (0..).zip(offsets).all(|(lane, &own)| own == lane * step);
-        let is_near = (bytes..=SPARSEST * bytes).contains(&step) && step.is_multiple_of(self.ty.bytes());
-        self.cpu.stores_sparsely(self.action) && is_even && is_near
+        is_even && self.is_near(step.into(), bytes)
+    }
+
+    /// Whether masked stores would serve for rows of so many bytes that are a `step` apart.
+    pub fn is_near(&self, step: i64, bytes: u32) -> bool {
+        let is_dense = (i64::from(bytes)..=i64::from(SPARSEST * bytes)).contains(&step);
+        self.cpu.stores_sparsely(self.action) && is_dense && step % i64::from(self.ty.bytes()) == 0
     }
 
     /// Every lane's access of its row, past the cache if the rows are a stream's and leave no gaps.
