@@ -40,7 +40,8 @@ static uint count_below(uint bits, uint first) {
   uint lane = __rosehip_lane();
   uint below = lane < first ? 0 : lane - first < 32 ? lane - first : 32;
   // All bits is how programs ask for their lane, which must stay plain arithmetic to be seen as consecutive.
-  return bits == ~0u ? below : __builtin_popcount(bits & (uint)((1ul << below) - 1));
+  // So it is the clear bits that are counted, and that count then folds away.
+  return below - __builtin_popcount(~bits & (uint)((1ul << below) - 1));
 }
 uint __rosehip_amdgcn_mbcnt_lo(uint bits, uint base) { return base + count_below(bits, 0); }
 uint __rosehip_amdgcn_mbcnt_hi(uint bits, uint base) { return base + count_below(bits, 32); }
