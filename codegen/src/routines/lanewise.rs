@@ -22,6 +22,8 @@ pub struct Lanewise {
     pub is_ramp: bool,
     /// It has unrolled code too, for lanes that are all active.
     pub has_batches: bool,
+    /// Nothing uses what an atomic operation has found.
+    pub is_unused: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +117,7 @@ impl Action {
 
 impl Lanewise {
     pub fn has_result(self) -> bool {
-        self.action.update() != Update::Store
+        self.action.update() != Update::Store && !self.is_unused
     }
 
     /// Straight-line code for a vector whose lanes are all active. `vectors` are the indices and then the operands.

@@ -63,6 +63,7 @@ struct Vectoriser<'a> {
     columns: FxHashMap<Value, Vec<Vec<Value>>>,
     /// See [`warp::halved`].
     halved: FxHashSet<Value>,
+    used: Vec<bool>,
 }
 
 pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
@@ -80,6 +81,7 @@ pub fn vectorise(source: &Shaped, options: &Options<'_>) -> Function {
         conversions: vec![Conversions::default()],
         columns: FxHashMap::default(),
         halved: warp::halved(source),
+        used: source.function.used(),
     };
     vectoriser.declare_signature();
     vectoriser.run();
@@ -177,7 +179,7 @@ impl Vectoriser<'_> {
             Op::Fence(..) | Op::Trap | Op::Prefetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(_) => self.once(inst),
             Op::Gang(Gang::Flatten) => self.transpose(value, transposes::interleave),
             Op::Gang(Gang::Unflatten) => self.transpose(value, transposes::deinterleave),
-            Op::Gang(op) => self.for_gang(op, inst),
+            Op::Gang(op) => self.for_gang(op, value),
             Op::Rows(ref rows) => self.rows(value, rows),
             Op::Mask(op) => self.on_mask(op, inst),
             Op::Call(callee) => self.call(callee, inst),
@@ -221,7 +223,8 @@ impl Vectoriser<'_> {
         self.exactly(result)
     }
 
-    fn for_gang(&mut self, op: Gang, inst: &Inst) -> Held {
+    fn for_gang(&mut self, op: Gang, value: Value) -> Held {
+        let inst = &self.source[value];
         let result = match (op, &inst.args[..]) {
             (Gang::Scratch, _) => self.place.scratch,
             (Gang::Base, &[value]) => self.in_lane(value, 0),
@@ -242,7 +245,7 @@ impl Vectoriser<'_> {
                 let vectors = self.vectors(value);
                 return Held::Vectors(lanewise::prefix(&mut self.b, &vectors));
             }
-            (Gang::Scattered(scattered), _) => return Held::Vectors(self.scattered(scattered, inst)),
+            (Gang::Scattered(scattered), _) => return Held::Vectors(self.scattered(scattered, value)),
             (Gang::Contiguous { step, access, skew }, &[base, permutation, ref stored @ ..]) => {
                 let [base, permutation] = [base, permutation].map(|arg| self.scalar(arg));
                 let at = Contiguous { base, step: step.into(), permutation, skew };

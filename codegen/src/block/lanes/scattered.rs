@@ -17,6 +17,7 @@ pub struct Operands {
     pub indices: Indices,
     pub values: Vec<Vec<Value>>,
     pub mask: Value,
+    pub is_unused: bool,
 }
 
 pub enum Indices {
@@ -28,8 +29,8 @@ pub enum Indices {
 }
 
 impl Vectoriser<'_> {
-    pub fn scattered(&mut self, scattered: Scattered, inst: &Inst) -> Vec<Value> {
-        let source = self.source;
+    pub fn scattered(&mut self, scattered: Scattered, value: Value) -> Vec<Value> {
+        let (source, inst) = (self.source, &self.source[value]);
         let &[base, scale, index, ref values @ .., mask] = &inst.args[..] else { unreachable!("it has been verified") };
         let operands = Operands {
             ty: machine_type(values.first().map_or(inst.ty, |&value| source[value].ty)),
@@ -41,6 +42,7 @@ impl Vectoriser<'_> {
             },
             values: values.iter().map(|&value| self.vectors(value)).collect(),
             mask: self.scalar(mask),
+            is_unused: inst.ty != Type::VOID && !self.used[value.index()],
         };
         self.access_each_lane(scattered, &operands)
     }
@@ -48,7 +50,8 @@ impl Vectoriser<'_> {
     pub fn access_each_lane(&mut self, scattered: Scattered, at: &Operands) -> Vec<Value> {
         let Scattered { action, index, manner } = scattered;
         let is_ramp = matches!(at.indices, Indices::Ramp(..));
-        let routine = Lanewise { action, ty: at.ty, index, is_ramp, has_batches: manner == Manner::InBatches };
+        let has_batches = manner == Manner::InBatches;
+        let routine = Lanewise { action, ty: at.ty, index, is_ramp, has_batches, is_unused: at.is_unused };
         match manner {
             Manner::InLoop | Manner::InBatches => self.in_a_loop(routine, at),
             Manner::Gathered => self.gathered(action, index, at),

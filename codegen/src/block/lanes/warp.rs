@@ -79,6 +79,7 @@ impl Vectoriser<'_> {
             values: Vec::new(),
             // Every lane's index is in range, so the idle ones may read too.
             mask: self.b.constant(Type::I64, self.source.every_lane()),
+            is_unused: false,
         };
         let is_unrolled = self.options.unrolling.applies(&self.source.regions, self.block);
         let manner = if is_unrolled { Manner::Unrolled } else { Manner::InBatches };

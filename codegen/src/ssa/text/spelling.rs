@@ -296,6 +296,7 @@ impl Spelt for Lanewise {
         self.index.write(words);
         words.extend(self.is_ramp.then(|| "ramp".into()));
         words.extend(self.has_batches.then(|| "batches".into()));
+        words.extend(self.is_unused.then(|| "unused".into()));
     }
 
     fn read(words: &mut &[&str]) -> Option<Self> {
@@ -305,6 +306,7 @@ impl Spelt for Lanewise {
             index: Index::read(words)?,
             is_ramp: take(words, "ramp"),
             has_batches: take(words, "batches"),
+            is_unused: take(words, "unused"),
         })
     }
 }
