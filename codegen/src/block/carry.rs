@@ -79,7 +79,7 @@ impl<'a> Layout<'a> {
                 for &value in &function[block].insts {
                     let inst = &function[value];
                     let differs = match region {
-                        Some(region) if region.broadcast == Some(value) => false,
+                        Some(region) if region.broadcasts.contains(&value) => false,
                         Some(region) if region.suspends || !inst.is_repeatable() => true,
                         _ => inst.args.iter().any(|arg| self.differs[arg.index()]),
                     };
@@ -209,7 +209,7 @@ impl Rematerialise<'_> {
             let args: Vec<_> = args.into_iter().map(|arg| self.again(b, arg)).collect();
             let known = b.function.value_count();
             let repeated = b.emit(op, ty, &args);
-            if repeated.index() >= known && b.function.constant_lanes(repeated).is_none() {
+            if repeated.index() >= known && !b.function.is_constant(repeated) {
                 self.originals.insert(repeated, value);
             }
             repeated

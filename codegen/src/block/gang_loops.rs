@@ -10,6 +10,7 @@ use crate::ssa::{Access, BlockId, Builder, Compare, Function, Gang, Inst, Op, St
 use crate::worker::scratch::{GangBytes, Scratch};
 use crate::worker::suspensions::{Resumable, Suspension};
 use rosehip_image::WorkerForm;
+use rustc_hash::FxHashSet;
 
 /// A gang's state is the number of the place at which it resumes, or this once it has reached the end of the region.
 const FINISHED: u64 = 0x3fff_ffff;
@@ -29,8 +30,8 @@ pub struct Region {
     /// The block that goes on to the next gang.
     pub latch: BlockId,
     pub suspends: bool,
-    /// A load that is all that the region does, and whose result serves every gang.
-    pub broadcast: Option<Value>,
+    /// Its loads whose results serve every gang. It then has no effect.
+    pub broadcasts: FxHashSet<Value>,
 }
 
 /// The threads to run.
@@ -74,7 +75,7 @@ struct Open {
     suspensions: Vec<Suspension>,
     /// One of them is in a loop that may wait.
     waits: bool,
-    broadcast: Option<Value>,
+    broadcasts: FxHashSet<Value>,
 }
 
 impl Block<'_> {
@@ -100,7 +101,8 @@ impl Translate for Loops<'_> {
             Op::Argument(at) => return self.arguments[at as usize],
             Op::Gang(Gang::Broadcast(access)) => {
                 let value = b.load(inst.ty, inst.args[0], access);
-                return *self.open().broadcast.insert(value);
+                self.open().broadcasts.insert(value);
+                return value;
             }
             Op::Gang(Gang::StartRegion) => _ = self.begin(b),
             Op::Barrier => self.open().suspensions.push(Suspension::new(b, false)),
@@ -145,7 +147,7 @@ impl Loops<'_> {
             resumable: Resumable::begin(b),
             suspensions: Vec::new(),
             waits: false,
-            broadcast: None,
+            broadcasts: FxHashSet::default(),
         });
         cursor
     }
@@ -163,8 +165,8 @@ impl Loops<'_> {
         let open = self.open.take().expect("a region has begun");
         let suspends = !open.suspensions.is_empty();
         let (latch, after) = if suspends { self.in_rounds(b, &open) } else { self.next_gang(b, &open) };
-        let Open { round: first, gang: header, cursor, broadcast, .. } = open;
-        self.done.regions.push(Region { first, after, header, cursor, latch, suspends, broadcast });
+        let Open { round: first, gang: header, cursor, broadcasts, .. } = open;
+        self.done.regions.push(Region { first, after, header, cursor, latch, suspends, broadcasts });
         if suspends {
             // What follows a region may rely on each gang having passed its latch just once.
             self.begin(b);

@@ -12,6 +12,7 @@
 //! | `distribution` | Splits a loop whose sums outnumber the registers |
 //! | `partial_sums` | Gives each worker its own copy of what threads add to atomically |
 //! | `zero_updates` | Branches round atomic updates by zero |
+//! | `butterflies` | Shows that a warp's sum or maximum is uniform |
 //! | `selects` | Turns a divergent branch round a little arithmetic into selects |
 //! | `strips` | Unrolls the loops in which each thread walks along its own row |
 //! | `fields` | Brings together the stores to a struct's fields |
@@ -22,6 +23,7 @@
 //! | `lanes` | Places the lanes in vectors |
 //! | `masks` | Holds each mask in a scalar or in vectors |
 //! | `turns` | Saves what a loop carries only when the gang's turn ends |
+//! | `prologues` | Runs once for the block what each gang would load and work out alike after a barrier |
 //! | `worker`, `gang_loops` | Put each region in a loop over gangs, and the whole in one over blocks |
 //! | `carry` | Gets values from one region to another |
 //! | `unrolled` | Unrolls a region's loop over gangs, where that makes each address a constant |
@@ -34,6 +36,7 @@
 mod accesses;
 mod accumulators;
 mod axes;
+mod butterflies;
 mod carry;
 mod constant_divisions;
 mod cost;
@@ -48,6 +51,7 @@ mod lanes;
 mod masks;
 mod partial_sums;
 mod prefetch;
+mod prologues;
 mod quotients;
 mod residents;
 mod selects;
@@ -182,6 +186,10 @@ pub fn lower(
         pipeline.observer.function("turns", Stage::Gang, &gangs[0]);
     }
     axes::settle(&mut gangs[0], thread.setting.shape);
+    if let Some(split) = prologues::split(&gangs[0]) {
+        pipeline.observer.function("prologues", Stage::Gang, &split);
+        gangs[0] = split;
+    }
     gangs[0] =
         worker::Plan::new(&kernel, &gangs[0], frame, &tables, pipeline.shape, form).write(&mut form, pipeline.observer);
     gangs.iter_mut().filter(|_| cpu.multiplies_low_words()).for_each(constant_divisions::run);
@@ -206,6 +214,10 @@ impl Pipeline<'_> {
             thread = self.shaped(number, guarded);
         }
         if self.lanes > 1 {
+            if let Some(broadcast) = self.shape.holds(self.lanes).then(|| butterflies::run(&thread)).flatten() {
+                self.observer.function("butterflies", Stage::Thread, &broadcast);
+                thread = self.shaped(number, broadcast);
+            }
             if let Some(converted) = selects::run(&thread) {
                 self.observer.function("selects", Stage::Thread, &converted);
                 thread = self.shaped(number, converted);

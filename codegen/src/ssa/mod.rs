@@ -260,6 +260,10 @@ impl Function {
         }
     }
 
+    pub fn is_constant(&self, value: Value) -> bool {
+        matches!(self[value].op, Op::Const(_) | Op::ConstLanes(_))
+    }
+
     /// Splits a pointer into a base and a constant number of bytes.
     pub fn constant_offset(&self, pointer: Value) -> (Value, u64) {
         match &self[pointer] {

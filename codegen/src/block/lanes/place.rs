@@ -39,6 +39,13 @@ impl Place {
         (place, if is_kernel { b.constant(Type::I64, 0) } else { b.add_parameter(Type::I64) })
     }
 
+    /// Whether a kernel's argument is the same for all the gangs of a block.
+    pub fn is_common(number: u32) -> bool {
+        const MEMORY: u32 = 2;
+        const FIRST_THREAD: u32 = 7;
+        number != MEMORY && number < FIRST_THREAD
+    }
+
     /// A kernel's arguments.
     pub fn arguments(self) -> Vec<Value> {
         let Self { scratch, first_gang, memory, block, threads, first_thread, first_index } = self;

@@ -70,7 +70,7 @@ impl<'a> Reloads<'a> {
             return self.reloaded(b, inst, slot, depth);
         }
         if inst.args.is_empty() {
-            return self.source.constant_lanes(value).map(|_| value);
+            return self.source.is_constant(value).then_some(value);
         }
         inst.is_repeatable().then_some(())?;
         let args = inst.args.iter().map(|&arg| self.evaluate(b, arg, depth)).collect::<Option<_>>()?;

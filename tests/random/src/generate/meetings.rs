@@ -28,6 +28,9 @@ impl Generator {
             let result = (self.pick(&[U32, U64]), place.level.max(Level::Warp));
             return self.keep(result, |result| Action::WarpVote(vote, result), vec![predicate]);
         }
+        if self.chance(12) {
+            return self.butterfly();
+        }
         let source = self.pick(&[Source::Lane, Source::Lane, Source::Up, Source::Down, Source::Xor]);
         let width = self.pick(&[self.kernel.lanes, self.kernel.lanes, self.kernel.lanes, 32, 16, 8, 4, 2]);
         let lane = match self.rng.u8(..5) {
@@ -44,6 +47,26 @@ impl Generator {
         let level = if self.chance(10) { Level::Block } else { Level::Thread };
         let operands = vec![self.expression(ty, level, 1), lane];
         self.keep((ty, Level::Thread), |result| Action::Shuffle { source, width, result }, operands)
+    }
+
+    /// A reduction that leaves its result in every lane, unless it lacks a step or its operator does not commute.
+    fn butterfly(&mut self) -> Vec<Statement> {
+        self.loop_has_met = true;
+        let (ty, operator) = (self.pick(&[U32, U32, U64]), self.pick(&[Add, Add, Max, Xor, Sub]));
+        let value = self.expression(ty, Level::Thread, 1);
+        let [own, other] = [(); 2].map(|()| self.declare(ty, Level::Thread));
+        let mut statements = vec![self.simple(Action::Assign(own), [value])];
+        for bit in 0..self.kernel.lanes.ilog2() {
+            if self.chance(95) {
+                let shuffle = Action::Shuffle { source: Source::Xor, width: self.kernel.lanes, result: other };
+                let combined = self.variable(own).binary(operator, self.variable(other));
+                statements.push(self.simple(shuffle, [self.variable(own), Expression::constant(U32, 1 << bit)]));
+                statements.push(self.simple(Action::Assign(own), [combined]));
+            }
+        }
+        let target = self.target(Level::Thread);
+        statements.push(self.accumulate(target, self.variable(own)));
+        statements
     }
 
     pub(super) fn block_vote(&mut self) -> Vec<Statement> {

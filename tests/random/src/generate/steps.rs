@@ -26,7 +26,7 @@ impl Generator {
         Some(statements)
     }
 
-    /// An access under a guard. No two threads have the same index.
+    /// An access under a guard. Two threads seldom have the same index, and a store is then dropped.
     fn step(
         &mut self,
         array: usize,
@@ -35,7 +35,8 @@ impl Generator {
     ) -> Statement {
         let number = |value| Expression::constant(U32, value);
         let distance = self.pick(&[1, 2, 3, 4, 8, 15, 16, 17, 32, 64]);
-        let other = match self.rng.u8(..8) {
+        let other = match self.rng.u8(..9) {
+            8 => thread().with(And, self.lanes() - 1),
             0 | 1 => thread().with(Add, distance),
             2 => thread().with(Sub, distance),
             3 => thread().with(Xor, distance),

@@ -224,6 +224,7 @@ impl<'a> Lowering<'a> {
         };
         let is_inside = match source {
             Source::Lane => b.boolean(true),
+            Source::Xor if b.known(operand).is_some_and(|bits| bits < width) => b.boolean(true),
             Source::Up => b.compare(ssa::Compare::SLe, first, other),
             Source::Down | Source::Xor => b.compare(ssa::Compare::SLt, other, end),
         };
