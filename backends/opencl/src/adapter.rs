@@ -85,7 +85,7 @@ fn examine(
     let versions = [platform.version().unwrap_or_default(), version];
     let sides = device.max_work_item_sizes().during(QUERY)?;
     let units = sub_groups::Units::of(&device, kind, has).during(QUERY)?;
-    let processors = std::thread::available_parallelism().ok().filter(|_| quirks.has_wandering_threads);
+    let processors = quirks.has_wandering_threads.then(std::thread::available_parallelism).and_then(|count| count.ok());
     let properties = Properties {
         name: name.into(),
         driver: driver.into(),

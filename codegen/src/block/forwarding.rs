@@ -3,8 +3,8 @@
 //! A driver does so too, but only for a load of just what one store wrote. A step of a scan or a reduction reads across two
 //! stores. The CPU cannot forward those either, and would wait for both to reach its cache. Here it becomes a permute.
 //!
-//! The stores to shared memory stay, and the driver drops those that are overwritten unread. A spill goes here, once nothing
-//! reloads it.
+//! The stores to shared memory stay, and the driver drops those that are overwritten unread. A spill is dropped here, once
+//! nothing reloads it.
 
 use super::spills::Spills;
 use crate::analysis::cfg::Cfg;

@@ -107,7 +107,7 @@ impl<'a> Plan<'a> {
         let spilled_end = carry::run(&mut function, &regions, self.frame.saved_values);
         observer.function("carry", Stage::Worker, &function);
         form.gang_bytes = gang_bytes.settle(&mut function, self.thread, spilled_end);
-        if form.suspends {
+        if form.suspends && self.shape.threads().is_some() {
             let spills = Spills::new(&regions, scratch, form.gang_bytes);
             function = in_registers(&function, &regions, &spills, observer).unwrap_or(function);
         }

@@ -138,7 +138,7 @@ impl Lanewise {
     /// That is done without narrowing, which LLVM would turn back into a move for each lane.
     fn each_index(self, b: &mut Builder, indices: Value, mut each: impl FnMut(&mut Builder, Value)) {
         let Inst { op, args, .. } = &b.function[indices];
-        if self.is_ramp || self.index == Index::Wide || matches!(op, Op::Const(_) | Op::ConstLanes(_) | Op::Splat) {
+        if self.is_ramp || self.index == Index::Wide || *op == Op::Splat || b.function.is_constant(indices) {
             return (0..u64::from(WIDTH)).for_each(|lane| {
                 let index = b.extract(indices, lane);
                 let wide = self.index.widen(b, index);

@@ -121,7 +121,7 @@ impl Builder {
         let function = &mut self.function;
         *self.everywhere.entry(Inst { op, ty, args: SmallVec::new() }).or_insert_with_key(|inst| {
             let value = function.make(inst.op.clone(), ty, &[]);
-            if !matches!(inst.op, Op::Const(_) | Op::ConstLanes(_)) {
+            if !function.is_constant(value) {
                 function[BlockId::ENTRY].insts.push(value);
             }
             value
@@ -352,18 +352,14 @@ impl Builder {
     pub fn blend(&mut self, vector: Value, source: Value, pick: impl Fn(u32) -> Option<u32>) -> Value {
         let ty = self.ty(vector);
         let lanes = 0..u32::from(ty.lanes);
-        if self.ty(source) == ty {
-            return self.permute(
-                vector,
-                source,
-                lanes.clone().map(|lane| pick(lane).map_or(lane, |own| lanes.end + own)),
-            );
-        }
-        let moved = match self.ty(source).lanes {
+        let is_alike = self.ty(source) == ty;
+        let source = match self.ty(source).lanes {
+            _ if is_alike => source,
             1 => self.splat(source, ty.lanes),
             _ => self.permute(source, source, lanes.clone().map(|lane| pick(lane).unwrap_or(0))),
         };
-        self.permute(vector, moved, lanes.clone().map(|lane| pick(lane).map_or(lane, |_| lanes.end + lane)))
+        let taken = |lane: u32| pick(lane).map_or(lane, |own| lanes.end + if is_alike { own } else { lane });
+        self.permute(vector, source, lanes.clone().map(taken))
     }
 
     /// So many consecutive lanes of a vector. One alone is a scalar.
